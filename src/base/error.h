@@ -1,0 +1,28 @@
+/* Errors and warnings travel as values; only cli/ prints them. Both may hold raw bytes. */
+#pragma once
+
+#include "base/vec.h"
+
+struct error {
+	char message[1024];
+};
+
+PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);
+/* Puts "subject: " before the message. */
+void error_prefix(struct error *error, const char *subject);
+
+/* For `return FAIL(error, ...)` in a function that returns success. */
+#define FAIL(...) (error_set(__VA_ARGS__), false)
+#define FAIL_ABOUT(error, subject) (error_prefix(error, subject), false)
+
+/* Sentences for the user. All zeros is an empty list. */
+struct notes {
+	char **items;
+	size_t count, capacity;
+};
+
+/* A note that is already there is not added again. */
+PRINTF_LIKE(2) void notes_add(struct notes *notes, const char *format, ...);
+/* Copies `from`, each note behind "subject: " unless that is null. */
+void notes_append(struct notes *notes, const char *subject, const struct notes *from);
+void notes_release(struct notes *notes);

@@ -1,0 +1,29 @@
+/*
+ * Worker threads. The thread that owns the pool is worker 0 and runs tasks whenever it would
+ * otherwise wait, so a pool of one worker starts no thread. Only the owner calls these functions.
+ */
+#pragma once
+
+#include "base/types.h"
+
+struct pool;
+
+/* Embed it in the task's data. It must stay in place until pool_wait() has returned for it. */
+struct task {
+	void (*run)(struct task *task, unsigned worker);
+	struct task *next;
+	bool pending;
+};
+
+unsigned usable_cores(void);
+
+struct pool *pool_create(unsigned workers);
+void pool_destroy(struct pool *pool);
+unsigned pool_size(const struct pool *pool);
+
+void pool_submit(struct pool *pool, struct task *task);
+/* Returns at once for a task that is done or was never submitted. */
+void pool_wait(struct pool *pool, struct task *task);
+/* Calls run(context, i) for each i below count, in rising order of start, and waits for all. */
+void pool_for_each(struct pool *pool, size_t count, void (*run)(void *context, size_t i),
+                   void *context);
