@@ -1,0 +1,97 @@
+#include "input/blob.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+/* Above any kallsyms, and a stop for files under /proc that never end. */
+#define UNSIZED_FILE_LIMIT (256 * MIB)
+
+int open_regular(const char *path, struct stat *status, struct error *error)
+{
+	/* Merely opening a device can have effects, so look first. */
+	bool found = stat(path, status) == 0;
+	int fd = -1;
+
+	if (found && S_ISREG(status->st_mode)) {
+		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+		found = fd >= 0 && fstat(fd, status) == 0;
+		if (found && S_ISREG(status->st_mode))
+			return fd;
+	}
+	error_set(error, "%s", found ? "not a regular file" : strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
+bool blob_map(int fd, u64 size, struct blob *blob, struct error *error)
+{
+	*blob = (struct blob){0};
+	if (!size)
+		return true;
+	if (size != (size_t)size)
+		return FAIL(error, "too large for this machine's address space");
+	void *memory = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (memory == MAP_FAILED)
+		return FAIL(error, "cannot be mapped: %s", strerror(errno));
+	*blob = (struct blob){{memory, (size_t)size}, true};
+	return true;
+}
+
+static bool read_into_memory(int fd, struct blob *blob, struct error *error)
+{
+	struct text text = {0};
+
+	while (text.count < UNSIZED_FILE_LIMIT) {
+		vec_reserve(&text, 64 * KIB);
+		ssize_t size = read(fd, text.items + text.count, text.capacity - text.count);
+
+		if (size == 0) {
+			*blob = (struct blob){text_bytes(&text), false};
+			return true;
+		}
+		if (size < 0 && errno != EINTR)
+			break;
+		text.count += (size_t)MAX(size, 0);
+	}
+	error_set(error, "%s", strerror(text.count < UNSIZED_FILE_LIMIT ? errno : EFBIG));
+	text_release(&text);
+	return false;
+}
+
+bool blob_open(const char *path, struct blob *blob, struct error *error)
+{
+	struct stat status;
+	int fd = open_regular(path, &status, error);
+
+	*blob = (struct blob){0};
+	if (fd < 0)
+		return false;
+	bool ok = (status.st_size && blob_map(fd, (u64)status.st_size, blob, error)) ||
+	          read_into_memory(fd, blob, error);
+
+	close(fd);
+	return ok;
+}
+
+void blob_release(struct blob *blob)
+{
+	if (blob->mapped)
+		munmap((void *)blob->bytes.data, blob->bytes.size);
+	else
+		free((void *)blob->bytes.data);
+	*blob = (struct blob){0};
+}
+
+void blob_give_back(const struct blob *blob, struct bytes part)
+{
+	size_t lead = (uintptr_t)part.data & (size_t)(getpagesize() - 1);
+
+	if (blob && blob->mapped && part.size)
+		madvise((void *)(part.data - lead), part.size + lead, MADV_DONTNEED);
+}

@@ -1,0 +1,30 @@
+/* A file's contents as read-only memory. Whatever cannot be mapped goes through a spool first. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/progress.h"
+
+/* All zeros is an empty blob. */
+struct blob {
+	struct bytes bytes;
+	bool mapped;
+};
+
+/* What may be spent on temporary copies. */
+struct spool_options {
+	u64 limit;
+	struct progress *progress;
+};
+
+/* Opens without blocking, and refuses all but regular files: paths may come from a capture. */
+int open_regular(const char *path, struct stat *status, struct error *error);
+
+bool blob_map(int fd, u64 size, struct blob *blob, struct error *error);
+/* A regular file, also one under /proc or /sys, which has no size and cannot be mapped. */
+bool blob_open(const char *path, struct blob *blob, struct error *error);
+void blob_release(struct blob *blob);
+
+/* Takes consumed pages of a mapped blob out of the resident set. They stay readable. */
+void blob_give_back(const struct blob *blob, struct bytes part);

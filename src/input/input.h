@@ -1,0 +1,34 @@
+/* Turns what the user named (a file, a directory, an archive or "-") into plain bytes. */
+#pragma once
+
+#include <time.h>
+
+#include "input/archive.h"
+
+struct input_part {
+	struct bytes bytes;
+	const struct blob *blob; /* holds the bytes */
+};
+
+struct input {
+	const char *path; /* as given */
+	const char *name; /* for messages */
+	enum kind kind;   /* KIND_CAPTURE or KIND_TEXT */
+	/* The file itself, then the data.N streams of a directory capture. */
+	VEC(struct input_part) parts;
+	char *folder;            /* where it lies; null for stdin */
+	char *capture_directory; /* a directory capture's own folder, else null */
+	struct unpacked archive; /* what came with the capture, if it was in an archive */
+	struct timespec modified;
+	struct notes damage; /* in the wrapping */
+	VEC(struct blob *) blobs;
+};
+
+/* The input needs input_release() even if this fails. Errors do not name the input. */
+bool input_open(const char *path, const struct spool_options *options, struct input *input,
+                struct error *error);
+void input_release(struct input *input);
+
+/* Calls `visit` with each name in the directory but . and .., in bytewise order. */
+bool directory_each(const char *path, void (*visit)(void *context, const char *path),
+                    void *context);

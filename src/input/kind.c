@@ -1,0 +1,82 @@
+#include "input/kind.h"
+
+#include "base/lines.h"
+
+#define MAGIC(offset, literal, kind)                                                               \
+	{                                                                                          \
+		offset, literal, sizeof(literal) - 1, kind                                         \
+	}
+
+static const struct {
+	size_t offset;
+	const char *bytes;
+	size_t size;
+	enum kind kind;
+} magics[] = {
+	MAGIC(0, "PERFILE2", KIND_CAPTURE),
+	MAGIC(0, "2ELIFREP", KIND_CAPTURE),
+	MAGIC(0, "PERFFILE", KIND_CAPTURE),
+	MAGIC(0, "ELIFFREP", KIND_CAPTURE),
+	MAGIC(0, "\177ELF", KIND_ELF),
+	MAGIC(0, "DTiJ", KIND_JITDUMP),
+	MAGIC(0, "JiTD", KIND_JITDUMP),
+	MAGIC(0, "\x1f\x8b\x08", KIND_GZIP),
+	MAGIC(0, "\3757zXZ\0", KIND_XZ),
+	MAGIC(0, "\x28\xb5\x2f\xfd", KIND_ZSTD),
+	MAGIC(0, "\x50\x2a\x4d\x18", KIND_ZSTD), /* pzstd starts with a skippable frame */
+	MAGIC(4, "1AY&SY", KIND_BZIP2),
+	MAGIC(257, "ustar\0", KIND_ARCHIVE),
+	MAGIC(257, "ustar  \0", KIND_ARCHIVE),
+	MAGIC(0, "!<arch>\n", KIND_ARCHIVE),
+	MAGIC(0, "PK\3\4", KIND_ARCHIVE),
+	MAGIC(0, "\xed\xab\xee\xdb", KIND_ARCHIVE), /* rpm */
+};
+
+/* "address type name" or "address size name". */
+static enum kind kind_of_symbol_line(struct bytes line)
+{
+	struct bytes address = take_word(&line), second = take_word(&line);
+	size_t address_digits = address.size;
+	u64 number;
+
+	if (!take_hex(&address, &number) || address.size || !second.size || !trim(line).size)
+		return KIND_TEXT;
+	/* A size can be one letter too, but kallsyms pads addresses to the width of a word. */
+	if (second.size == 1 && !is_digit(second.data[0]) &&
+	    (address_digits == 16 || (address_digits == 8 && !strchr("cef", second.data[0]))))
+		return KIND_KALLSYMS;
+	return take_hex(&second, &number) && !second.size ? KIND_PERF_MAP : KIND_TEXT;
+}
+
+static bool looks_like_text(struct bytes head)
+{
+	size_t controls = 0;
+
+	if (bytes_start_with(head, "\xff\xfe") || bytes_start_with(head, "\xfe\xff"))
+		return true;
+	for (size_t i = 0; i < head.size; i++)
+		controls += head.data[i] < '\t' || (head.data[i] > '\r' && head.data[i] < 0x1b);
+	return controls * 32 <= head.size;
+}
+
+enum kind kind_of(struct bytes head)
+{
+	head = bytes_slice(head, 0, KIND_HEAD_BYTES);
+	if (!head.size)
+		return KIND_EMPTY;
+	for (size_t i = 0; i < COUNT_OF(magics); i++)
+		if (bytes_equal(bytes_slice(head, magics[i].offset, magics[i].size),
+		                (struct bytes){(const u8 *)magics[i].bytes, magics[i].size}))
+			return magics[i].kind;
+	return looks_like_text(head) ? kind_of_symbol_line(take_line(&head)) : KIND_UNKNOWN;
+}
+
+struct bytes without_compression_suffix(struct bytes name)
+{
+	static const char *const suffixes[] = {".gz", ".xz", ".zst", ".bz2"};
+
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+		if (bytes_end_with(name, suffixes[i]))
+			return bytes_slice(name, 0, name.size - strlen(suffixes[i]));
+	return name;
+}

@@ -1,0 +1,33 @@
+/* Tells kinds of file apart by their first bytes, never by name. */
+#pragma once
+
+#include "base/types.h"
+
+/* So many bytes are enough for kind_of(). */
+#define KIND_HEAD_BYTES 4096
+
+enum kind {
+	KIND_UNKNOWN,
+	KIND_EMPTY,
+	KIND_CAPTURE,
+	KIND_ARCHIVE,
+	KIND_ELF,
+	KIND_JITDUMP,
+	KIND_KALLSYMS,
+	KIND_PERF_MAP,
+	KIND_TEXT,
+	KIND_GZIP,
+	KIND_XZ,
+	KIND_ZSTD,
+	KIND_BZIP2,
+};
+
+enum kind kind_of(struct bytes head);
+
+static inline bool kind_is_compressed(enum kind kind)
+{
+	return kind >= KIND_GZIP;
+}
+
+/* The name without .gz, .xz, .zst or .bz2. */
+struct bytes without_compression_suffix(struct bytes name);

@@ -1,0 +1,118 @@
+#include "input/new_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define NAMES_TRIED 1000
+
+char *parent_folder(const char *path)
+{
+	SCOPED(memory) char *copy = string_copy(bytes_of(path));
+
+	return string_copy(bytes_of(dirname(copy)));
+}
+
+bool make_parent_folders(const char *path, struct error *error)
+{
+	SCOPED(memory) char *prefix = string_copy(bytes_of(path));
+
+	for (char *slash = prefix; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		if (mkdir(prefix, 0777) && errno != EEXIST)
+			return FAIL(error, "cannot make the folder %s: %s", prefix,
+			            strerror(errno));
+	}
+	return true;
+}
+
+static int create_named(struct new_file *file, const char *name)
+{
+	file->fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	return file->fd < 0 ? -1 : 0;
+}
+
+static int link_nameless(struct new_file *file, const char *name)
+{
+	SCOPED(memory) char *self = string_format("/proc/self/fd/%d", file->fd);
+
+	return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+}
+
+static bool take_temporary_name(struct new_file *file,
+                                int (*take)(struct new_file *file, const char *name))
+{
+	SCOPED(memory) char *folder = parent_folder(file->path);
+	sigset_t interrupts;
+
+	sigemptyset(&interrupts);
+	sigaddset(&interrupts, SIGINT);
+	sigaddset(&interrupts, SIGTERM);
+	sigaddset(&interrupts, SIGHUP);
+	pthread_sigmask(SIG_BLOCK, &interrupts, NULL);
+	for (int attempt = 0; attempt < NAMES_TRIED; attempt++) {
+		char *name = string_format("%s/.coldflame-%d-%d", folder, (int)getpid(), attempt);
+		int failure = take(file, name) ? errno : 0;
+
+		if (!failure) {
+			file->temporary = name;
+			return true;
+		}
+		free(name);
+		if ((errno = failure) != EEXIST)
+			break;
+	}
+	return false;
+}
+
+bool new_file_create(const char *path, struct new_file *file, struct error *error)
+{
+	struct stat status;
+	bool exists = stat(path, &status) == 0;
+	char *resolved = exists ? realpath(path, NULL) : NULL;
+
+	*file = (struct new_file){.fd = -1,
+	                          .path = resolved ? resolved : string_copy(bytes_of(path))};
+	pthread_sigmask(SIG_BLOCK, NULL, &file->signals_before);
+	SCOPED(memory) char *folder = parent_folder(file->path);
+
+	file->in_place = exists && (!S_ISREG(status.st_mode) || starts_with(path, "/dev/std") ||
+	                            starts_with(path, "/dev/fd/"));
+	if (file->in_place)
+		file->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+	else if (access("/proc/self/fd", F_OK) ||
+	         (file->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)) < 0)
+		take_temporary_name(file, create_named);
+	if (file->fd < 0)
+		return FAIL(error, "%s", strerror(errno));
+	if (exists && !file->in_place)
+		fchmod(file->fd, status.st_mode & 0777);
+	return true;
+}
+
+bool new_file_commit(struct new_file *file, struct error *error)
+{
+	if (file->in_place || (!file->temporary && link_nameless(file, file->path) == 0))
+		return true;
+	/* A network file system reports a full disk only on closing. */
+	if ((!file->temporary && !take_temporary_name(file, link_nameless)) ||
+	    close(dup(file->fd)) || rename(file->temporary, file->path))
+		return FAIL(error, "%s", strerror(errno));
+	free(file->temporary);
+	file->temporary = NULL;
+	return true;
+}
+
+void new_file_release(struct new_file *file)
+{
+	if (file->temporary)
+		unlink(file->temporary);
+	if (file->fd >= 0)
+		close(file->fd);
+	free(file->temporary);
+	free(file->path);
+	pthread_sigmask(SIG_SETMASK, &file->signals_before, NULL);
+}
