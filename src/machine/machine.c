@@ -1,0 +1,186 @@
+#include "machine/machine.h"
+
+#include "machine/mappings.h"
+
+/* Samples follow a thread's EXIT record, so its mappings are kept until this many more exit. */
+#define EXITS_REMEMBERED 2048
+
+void machine_start(struct machine *machine, struct module_table *modules, bool repairs)
+{
+	*machine = (struct machine){
+		.capture = modules->capture, .repairs = repairs, .modules = modules};
+	machine_thread(machine, 0, 0)->name = intern(&machine->names, bytes_of("swapper"));
+}
+
+static void leave_process(struct thread *thread)
+{
+	struct process *process = thread->process;
+
+	thread->process = NULL;
+	if (process && !--process->threads) {
+		space_drop(process->space);
+		free(process);
+	}
+}
+
+static void join_process(struct thread *thread, struct process *process)
+{
+	process->threads++;
+	leave_process(thread);
+	thread->process = process;
+}
+
+void machine_release(struct machine *machine)
+{
+	vec_each(thread, &machine->threads)
+		leave_process(thread);
+	vec_free(&machine->threads);
+	vec_free(&machine->recent_exits);
+	numbering_release(&machine->tids);
+	space_drop(machine->kernel);
+	interner_release(&machine->names);
+}
+
+static struct thread *slot_of(struct machine *machine, u32 tid)
+{
+	u32 number = numbering_add(&machine->tids, tid);
+
+	if (number == machine->threads.count)
+		vec_push(&machine->threads, (struct thread){.tid = tid, .name = NO_ID});
+	return &machine->threads.items[number];
+}
+
+static struct process *new_process(u32 pid)
+{
+	struct process *process = NEW(struct process);
+
+	process->pid = pid;
+	process->name = NO_ID;
+	return process;
+}
+
+/* A process is found through its main thread, which holds it even after that thread has exited. */
+static struct process *process_of(struct machine *machine, u32 pid)
+{
+	struct thread *leader = slot_of(machine, pid);
+
+	if (!leader->process || leader->process->pid != pid)
+		join_process(leader, new_process(pid));
+	return leader->process;
+}
+
+struct thread *machine_thread(struct machine *machine, u32 pid, u32 tid)
+{
+	struct thread *thread = slot_of(machine, tid);
+
+	if (thread->process && (thread->process->pid == pid || pid == NO_ID))
+		return thread;
+	struct process *process = process_of(machine, pid == NO_ID ? tid : pid);
+
+	thread = slot_of(machine, tid);
+	join_process(thread, process);
+	return thread;
+}
+
+u32 machine_thread_name(struct machine *machine, struct thread *thread)
+{
+	if (thread->name != NO_ID)
+		return thread->name;
+	SCOPED(text) struct text name = {0};
+
+	text_format(&name, ":%d", (int)thread->tid);
+	return intern(&machine->names, text_bytes(&name));
+}
+
+static void apply_comm(struct machine *machine, const struct comm_record *comm, bool is_exec)
+{
+	struct thread *thread = machine_thread(machine, comm->pid, comm->tid);
+
+	thread->name = intern(&machine->names, comm->name);
+	if (comm->pid == comm->tid)
+		thread->process->name = thread->name;
+	/* The old mappings stay: samples inside execve still hold addresses of the old program. */
+	if (is_exec) {
+		thread->exit_number = 0;
+		thread->process->jitdump_path = NULL;
+	}
+}
+
+/* A fork always means a new thread, which is all that the reuse of a pid needs. */
+static void apply_fork(struct machine *machine, const struct task_record *task, bool synthesized)
+{
+	struct thread parent = *machine_thread(machine, task->parent_pid, task->parent_tid);
+	struct process *process = parent.process;
+
+	if (task->pid != task->parent_pid && task->pid != task->tid) {
+		process = process_of(machine, task->pid);
+	} else if (task->pid != task->parent_pid) {
+		process = new_process(task->pid);
+		process->name = parent.name;
+		/* perf lists the mappings of a process that it found running. */
+		process->space = synthesized ? NULL : space_hold(parent.process->space);
+	}
+	struct thread *child = slot_of(machine, task->tid);
+
+	join_process(child, process);
+	child->name = parent.name;
+	child->exit_number = 0;
+}
+
+static void apply_exit(struct machine *machine, const struct task_record *task)
+{
+	struct thread *thread = slot_of(machine, task->tid);
+	size_t place = machine->exits % EXITS_REMEMBERED;
+
+	thread->exit_number = ++machine->exits;
+	vec_extend_to(&machine->recent_exits, place + 1);
+	struct thread *oldest = &machine->threads.items[machine->recent_exits.items[place]];
+
+	machine->recent_exits.items[place] = (u32)(thread - machine->threads.items);
+	if (oldest->process && oldest->exit_number &&
+	    oldest->exit_number + EXITS_REMEMBERED == machine->exits &&
+	    (oldest->tid != oldest->process->pid || oldest->process->threads == 1))
+		leave_process(oldest);
+}
+
+static bool parse_and_apply(struct machine *machine, const struct record *record)
+{
+	bool swap = machine->capture->swap;
+	struct mapping_record mapping;
+	struct comm_record comm;
+	struct task_record task;
+	struct ksymbol_record ksymbol;
+
+	if (record_is_mapping(record)) {
+		if (!parse_mapping(record, swap, &mapping))
+			return false;
+		if (mapping.in_kernel)
+			map_in_kernel(machine, &mapping);
+		else
+			map_in_process(machine,
+			               machine_thread(machine, mapping.pid, mapping.tid)->process,
+			               &mapping);
+	} else if (record->type == RECORD_COMM) {
+		if (!parse_comm(record, swap, &comm))
+			return false;
+		apply_comm(machine, &comm, record->misc & MISC_COMM_EXEC);
+	} else if (record->type == RECORD_FORK || record->type == RECORD_EXIT) {
+		if (!parse_task(record, swap, &task))
+			return false;
+		if (record->type == RECORD_FORK)
+			apply_fork(machine, &task, record->misc & MISC_FORK_SYNTHESIZED);
+		else
+			apply_exit(machine, &task);
+	} else if (record->type == RECORD_KSYMBOL) {
+		if (!parse_ksymbol(record, swap, &ksymbol))
+			return false;
+		map_ksymbol(machine, &ksymbol);
+	}
+	return true;
+}
+
+void machine_apply(struct machine *machine, const struct record *record)
+{
+	if (!misc_is_guest(record->misc) && !parse_and_apply(machine, record))
+		machine->malformed_records++;
+}

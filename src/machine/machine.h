@@ -1,0 +1,46 @@
+/* The threads and address spaces of the recorded machine, as of the last record applied. */
+#pragma once
+
+#include "machine/space.h"
+
+struct process {
+	u32 pid;
+	u32 threads;
+	u32 name; /* its main thread's */
+	struct space *space;
+	const char *jitdump_path;
+};
+
+struct thread {
+	u32 tid;
+	u32 name; /* an id in the machine's `names`, or NO_ID */
+	struct process *process;
+	u64 exit_number; /* 0 while it lives */
+};
+
+struct machine {
+	const struct capture *capture;
+	bool repairs; /* whether text that was remapped onto huge pages gets its file back */
+	struct module_table *modules;
+	const struct module *kernel_image;
+	struct space *kernel;
+	struct interner names;
+
+	struct numbering tids;
+	VEC(struct thread) threads; /* by their number in `tids` */
+	id_vec recent_exits;
+	u64 exits, last_serial;
+	u64 malformed_records;
+};
+
+/* The modules outlive the machine, and are found again if the capture is read once more. */
+void machine_start(struct machine *machine, struct module_table *modules, bool repairs);
+void machine_release(struct machine *machine);
+
+/* Ignores the types that are not about processes. */
+void machine_apply(struct machine *machine, const struct record *record);
+
+/* Makes the thread up if no record told of it. Valid until the next call on the machine. */
+struct thread *machine_thread(struct machine *machine, u32 pid, u32 tid);
+/* ":tid" where no record named it. */
+u32 machine_thread_name(struct machine *machine, struct thread *thread);

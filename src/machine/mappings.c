@@ -1,0 +1,191 @@
+#include "machine/mappings.h"
+
+#define HUGE_PAGE (2 * MIB)
+
+static struct mapping mapping_of(u64 start, u64 size, u64 offset, const struct module *module)
+{
+	return (struct mapping){start, saturating_add(start, size), offset - start, module};
+}
+
+static void lay_over(struct machine *machine, struct space **space, struct mapping mapping)
+{
+	if (mapping.start < mapping.end)
+		*space = space_add(*space, mapping, ++machine->last_serial);
+}
+
+static struct module module_from(const struct mapping_record *record, enum module_kind kind)
+{
+	return (struct module){.kind = kind,
+	                       .id = record->id,
+	                       .id_from_kernel = record->id.size > 0,
+	                       .inode = record->inode,
+	                       .start = record->start,
+	                       .size = record->size,
+	                       .offset = record->offset};
+}
+
+void map_in_kernel(struct machine *machine, const struct mapping_record *record)
+{
+	struct module_table *modules = machine->modules;
+	struct mapping mapping = mapping_of(record->start, record->size, 0, NULL);
+	struct module module = module_from(record, MODULE_KERNEL_MODULE);
+
+	if (bytes_start_with(record->path, KERNEL_PATH)) {
+		module.kind = MODULE_KERNEL;
+		module.reference_symbol = intern_string(
+			&modules->strings, bytes_from(record->path, strlen(KERNEL_PATH)));
+		machine->kernel_image = module_table_add(modules, module, bytes_of(KERNEL_PATH));
+		/* The size is 0 where kptr_restrict hid the addresses. */
+		mapping = mapping_of(record->start, record->size ? record->size : UINT64_MAX,
+		                     record->start, machine->kernel_image);
+	} else if (bytes_start_with(record->path, "/") || bytes_start_with(record->path, "[")) {
+		mapping.module = module_table_add(modules, module, record->path);
+	} else if (machine->kernel_image) {
+		/* A second view of the kernel's own text, as for x86's entry trampolines. */
+		mapping = mapping_of(record->start, record->size, record->offset,
+		                     machine->kernel_image);
+	}
+	lay_over(machine, &machine->kernel, mapping);
+}
+
+void map_ksymbol(struct machine *machine, const struct ksymbol_record *record)
+{
+	struct mapping mapping = mapping_of(record->start, record->size, 0, NULL);
+
+	if (!record->removed)
+		mapping.module = module_table_add(
+			machine->modules, (struct module){.kind = MODULE_KSYMBOL}, record->name);
+	lay_over(machine, &machine->kernel, mapping);
+}
+
+static bool is_anonymous(const struct mapping_record *record)
+{
+	static const char *const prefixes[] = {"//anon", "/dev/zero", "/anon_hugepage", "[heap]",
+	                                       "[stack", "[anon",     "/SYSV"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (bytes_start_with(record->path, prefixes[i]))
+			return true;
+	return record->huge_pages && !record->id.size;
+}
+
+static bool is_whole_huge_pages(struct mapping mapping)
+{
+	return mapping.start % HUGE_PAGE == 0 && mapping.end % HUGE_PAGE == 0;
+}
+
+static bool is_file(struct mapping mapping)
+{
+	return mapping.module && mapping.module->kind == MODULE_FILE;
+}
+
+static struct mapping as_remapped_text(struct machine *machine, struct mapping anonymous,
+                                       struct mapping file)
+{
+	struct module module = *file.module;
+
+	module.remapped = true;
+	anonymous.module = module_table_add(machine->modules, module, bytes_of(module.path));
+	anonymous.bias = file.bias;
+	return anonymous;
+}
+
+/*
+ * A program that moves its text onto huge pages leaves anonymous memory in its place. The file's
+ * other segments surround its text, so no unrelated memory can lie inside it or touch it.
+ */
+static struct mapping reclaim_from_text_before(struct machine *machine,
+                                               const struct process *process,
+                                               struct mapping anonymous)
+{
+	struct mapping under = space_find(process->space, anonymous.start);
+	struct mapping before = space_find(process->space, anonymous.start - 1);
+
+	if (is_file(under) && under.end >= anonymous.end)
+		return as_remapped_text(machine, anonymous, under);
+	if (is_file(before) && !before.module->remapped && before.end == anonymous.start)
+		return as_remapped_text(machine, anonymous, before);
+	return anonymous;
+}
+
+static void reclaim_for_text_after(struct machine *machine, struct process *process,
+                                   struct mapping file)
+{
+	struct mapping before = space_find(process->space, file.start - 1);
+
+	if (before.module && before.module->kind == MODULE_JIT && before.end == file.start &&
+	    is_whole_huge_pages(before) && file.start + file.bias >= before.end - before.start)
+		lay_over(machine, &process->space, as_remapped_text(machine, before, file));
+}
+
+static const struct module *generated_code(struct machine *machine, const struct process *process,
+                                           struct bytes path)
+{
+	struct module module = {
+		.kind = MODULE_JIT, .pid = process->pid, .jitdump_path = process->jitdump_path};
+	SCOPED(text) struct text map_path = {0};
+
+	text_format(&map_path, "/tmp/perf-%d.map", (int)process->pid);
+	return module_table_add(machine->modules, module, path.size ? path : text_bytes(&map_path));
+}
+
+static struct mapping code_mapping(struct machine *machine, struct process *process,
+                                   const struct mapping_record *record)
+{
+	struct mapping mapping = mapping_of(record->start, record->size, record->start, NULL);
+	struct module module = module_from(record, MODULE_FILE);
+	bool may_be_remapped = machine->repairs && record->start % HUGE_PAGE == 0;
+
+	if (is_anonymous(record)) {
+		if (may_be_remapped && is_whole_huge_pages(mapping))
+			mapping = reclaim_from_text_before(machine, process, mapping);
+		if (!mapping.module)
+			mapping.module = generated_code(machine, process, (struct bytes){0});
+		return mapping;
+	}
+	if (bytes_start_with(record->path, "/memfd:") && !record->id.size &&
+	    capture_find_recorded_id(machine->capture, record->path) == NO_ID) {
+		mapping.module = generated_code(machine, process, record->path);
+		return mapping;
+	}
+	if (bytes_equal(record->path, bytes_of("[vdso]")))
+		module = (struct module){.kind = MODULE_VDSO,
+		                         .id = record->id,
+		                         .size = record->size,
+		                         .is_32_bit = record->start <= UINT32_MAX};
+	else if (bytes_start_with(record->path, "["))
+		module = (struct module){.kind = MODULE_OTHER};
+	mapping.bias = module.offset - record->start;
+	mapping.module = module_table_add(machine->modules, module, record->path);
+	if (may_be_remapped && is_file(mapping))
+		reclaim_for_text_after(machine, process, mapping);
+	return mapping;
+}
+
+static bool covers_code(const struct space *space, struct mapping mapping)
+{
+	struct mapping found = space_find(space, mapping.start);
+
+	return found.module || found.end < mapping.end;
+}
+
+/* A runtime maps its jitdump only so that the path is recorded. */
+static bool announces_jitdump(struct bytes path)
+{
+	return bytes_end_with(path, ".dump") && memmem(path.data, path.size, "/jit-", 5);
+}
+
+void map_in_process(struct machine *machine, struct process *process,
+                    const struct mapping_record *record)
+{
+	struct mapping data = mapping_of(record->start, record->size, 0, NULL);
+
+	if (announces_jitdump(record->path))
+		process->jitdump_path = intern_string(&machine->modules->strings, record->path);
+	else if (record->executable)
+		lay_over(machine, &process->space, code_mapping(machine, process, record));
+	/* A runtime flips its code between writable and executable while frames point into it. */
+	else if (covers_code(process->space, data) &&
+	         !(is_anonymous(record) && !is_file(space_find(process->space, data.start))))
+		lay_over(machine, &process->space, data);
+}

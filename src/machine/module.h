@@ -1,0 +1,70 @@
+/* What a capture knows about each piece of code that was mapped. A module never changes. */
+#pragma once
+
+#include "perfdata/sideband.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+/* The kind also says what an offset into the module means. */
+enum module_kind {
+	MODULE_FILE,          /* the offset in the file */
+	MODULE_VDSO,          /* the offset in its image */
+	MODULE_KERNEL_MODULE, /* the distance from its start */
+	MODULE_KSYMBOL,       /* likewise: one BPF program or trampoline, named by its path */
+	MODULE_KERNEL,        /* the address itself */
+	MODULE_JIT,           /* likewise: all generated code of one process */
+	MODULE_OTHER,         /* [vsyscall] and the like, for which no file exists */
+};
+
+struct module {
+	u32 index;
+	enum module_kind kind;
+	const char *path; /* as recorded */
+	struct build_id id;
+	/* The kernel read the id from the very file that ran; the header's table is written later.
+	 */
+	bool id_from_kernel;
+	/* The table has several ids for the path: `id` is empty and this leads to them. Else NO_ID.
+	 */
+	u32 rival_ids;
+	struct inode inode;
+	bool is_32_bit; /* of the vdso */
+	bool remapped;  /* anonymous memory that its neighbours show to be this file's text */
+	u32 pid;        /* of generated code */
+	const char *jitdump_path;
+
+	/* The first executable mapping of it. */
+	u64 start, size, offset;
+	/* The kernel's: the symbol whose address at run time is `offset`, or 0 if that was hidden.
+	 */
+	const char *reference_symbol;
+};
+
+struct module_table {
+	const struct capture *capture;
+	VEC(struct module *) modules;
+	struct index index;
+	struct interner strings;
+	struct arena arena;
+};
+
+/*
+ * The module with the identity of `wanted`, added if it is new. `path` replaces the one in
+ * `wanted`. Modules stay in place, so other threads may use them while the table grows.
+ */
+const struct module *module_table_add(struct module_table *table, struct module wanted,
+                                      struct bytes path);
+void module_table_release(struct module_table *table);
+
+static inline bool module_is_in_kernel(const struct module *module)
+{
+	return module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE ||
+	       module->kind == MODULE_KSYMBOL;
+}
+
+/* The path without the " (deleted)" that the kernel appends. */
+struct bytes module_file_path(const struct module *module);
+/* For display: the base name, with no brackets around it, and a kernel module's own name. */
+void module_short_name(const struct module *module, struct text *name);
+/* The name of a kernel module, from its path or from "[name]". */
+void kernel_module_name(struct bytes path, struct text *name);

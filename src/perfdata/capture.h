@@ -1,0 +1,75 @@
+/* All that a capture says about itself outside its timed records. Constant once it is open. */
+#pragma once
+
+#include "base/build_id.h"
+#include "base/intern.h"
+#include "input/input.h"
+#include "perfdata/event.h"
+
+enum arch {
+	ARCH_UNKNOWN,
+	ARCH_X86_64,
+	ARCH_I386,
+	ARCH_ARM64,
+	ARCH_ARM,
+	ARCH_S390X,
+};
+
+/* An entry of the build-id table. */
+struct recorded_id {
+	const char *path;
+	struct build_id id;
+	u32 previous; /* the entry before it with the same path, or NO_ID */
+};
+
+/* How the CPU's cycle counter, which some jitdumps use, maps to the capture's clock. */
+struct time_conversion {
+	u64 shift, multiplier, zero;
+};
+
+struct capture {
+	const struct input *input;
+	bool swap, is_pipe;
+	bool unfinished; /* the recorder never wrote the size of its data */
+	bool cut;        /* the file ends before its data does */
+	bool has_aux_trace, is_stat, wants_streams;
+	VEC(struct input_part) streams; /* of records */
+
+	VEC(struct event) events;
+	struct numbering sample_ids;
+	id_vec event_of_sample_id;
+
+	/* Null or 0 where the capture does not say. */
+	const char *host, *kernel, *perf_version, *arch_name, *cpu_model;
+	enum arch arch;
+	bool arch_inferred;
+	u32 cpus;
+	string_vec command;
+	u64 wall_clock, wall_clock_at; /* one moment, since 1970 and on the capture's clock */
+	struct time_conversion time_conversion;
+	struct bytes tracing_data;
+
+	VEC(struct recorded_id) recorded_ids;
+	id_vec last_id_of_string; /* by the path's id in `strings`: an index plus one */
+
+	struct interner strings;
+	struct notes damage;
+};
+
+/* The capture borrows the input, and needs capture_release() even if this fails. */
+bool capture_open(const struct input *input, struct capture *capture, struct error *error);
+void capture_release(struct capture *capture);
+
+/* Null for an id that no event owns. */
+static inline const struct event *capture_event_by_id(const struct capture *capture, u64 id)
+{
+	if (capture->events.count == 1 || id == 0)
+		return capture->events.items;
+	u32 number = numbering_find(&capture->sample_ids, id);
+
+	return number == NO_ID ? NULL
+	                       : &capture->events.items[capture->event_of_sample_id.items[number]];
+}
+
+/* The last entry for the path, from which `previous` leads to the others; or NO_ID. */
+u32 capture_find_recorded_id(const struct capture *capture, struct bytes path);

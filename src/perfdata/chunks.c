@@ -1,0 +1,73 @@
+#include "perfdata/chunks.h"
+
+static struct chunk *new_chunk(struct chunks *chunks)
+{
+	vec_push(&chunks->all, NEW(struct chunk));
+	return vec_last(&chunks->all);
+}
+
+struct chunk *chunks_new_window(struct chunks *chunks, const struct blob *blob, struct bytes bytes)
+{
+	struct chunk *chunk = chunks->spare_windows.count
+	                              ? chunks->spare_windows.items[--chunks->spare_windows.count]
+	                              : new_chunk(chunks);
+
+	*chunk = (struct chunk){.bytes = bytes, .blob = blob, .holders = 1};
+	chunks->windows_in_use++;
+	return chunk;
+}
+
+struct chunk *chunks_new_buffer(struct chunks *chunks)
+{
+	struct chunk *chunk;
+
+	if (chunks->spare_buffers.count) {
+		chunk = chunks->spare_buffers.items[--chunks->spare_buffers.count];
+	} else {
+		chunk = new_chunk(chunks);
+		chunk->bytes = (struct bytes){alloc_resize(NULL, CHUNK_BYTES, 1), CHUNK_BYTES};
+	}
+	chunk->holders = 1;
+	chunks->buffers_in_use++;
+	return chunk;
+}
+
+void chunks_retire(struct chunks *chunks, struct chunk *chunk)
+{
+	chunk->retired_at = chunks->delivered;
+	chunk->next_retired = NULL;
+	*(chunks->oldest_retired ? &chunks->newest_retired->next_retired
+	                         : &chunks->oldest_retired) = chunk;
+	chunks->newest_retired = chunk;
+}
+
+void chunks_reclaim(struct chunks *chunks, u64 finished)
+{
+	while (chunks->oldest_retired && chunks->oldest_retired->retired_at <= finished) {
+		struct chunk *chunk = chunks->oldest_retired;
+
+		chunks->oldest_retired = chunk->next_retired;
+		if (chunk->blob) {
+			blob_give_back(chunk->blob, chunk->bytes);
+			vec_push(&chunks->spare_windows, chunk);
+			chunks->windows_in_use--;
+		} else {
+			vec_push(&chunks->spare_buffers, chunk);
+			chunks->buffers_in_use--;
+		}
+	}
+}
+
+void chunks_release(struct chunks *chunks)
+{
+	vec_each(chunk, &chunks->all) {
+		if ((*chunk)->blob)
+			blob_give_back((*chunk)->blob, (*chunk)->bytes);
+		else
+			free((void *)(*chunk)->bytes.data);
+		free(*chunk);
+	}
+	vec_free(&chunks->all);
+	vec_free(&chunks->spare_windows);
+	vec_free(&chunks->spare_buffers);
+}

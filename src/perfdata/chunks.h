@@ -1,0 +1,43 @@
+/*
+ * The memory that records point into: windows of the mapped input, and buffers of decompressed
+ * data. A chunk is given back once nothing is queued in it and the consumer has finished with all
+ * that was delivered from it, so memory does not follow the size of the capture.
+ */
+#pragma once
+
+#include "input/blob.h"
+
+#define CHUNK_BYTES (2 * MIB)
+
+struct chunk {
+	struct bytes bytes;
+	const struct blob *blob; /* null for a buffer, which the chunk owns */
+	u64 holders;             /* its stream while that fills it, and each queued record */
+	u64 retired_at;          /* how many records had been delivered when the last one let go */
+	struct chunk *next_retired;
+};
+
+/* All zeros is an empty set. */
+struct chunks {
+	VEC(struct chunk *) all;
+	VEC(struct chunk *) spare_windows, spare_buffers;
+	struct chunk *oldest_retired, *newest_retired;
+	u64 delivered;
+	u64 windows_in_use, buffers_in_use;
+};
+
+/* Both start with one holder. A buffer has CHUNK_BYTES bytes. */
+struct chunk *chunks_new_window(struct chunks *chunks, const struct blob *blob, struct bytes bytes);
+struct chunk *chunks_new_buffer(struct chunks *chunks);
+
+void chunks_retire(struct chunks *chunks, struct chunk *chunk);
+
+static inline void chunks_let_go(struct chunks *chunks, struct chunk *chunk)
+{
+	if (chunk && !--chunk->holders)
+		chunks_retire(chunks, chunk);
+}
+
+/* The consumer no longer looks at the first `finished` records delivered. */
+void chunks_reclaim(struct chunks *chunks, u64 finished);
+void chunks_release(struct chunks *chunks);

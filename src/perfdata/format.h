@@ -1,0 +1,146 @@
+/* Numbers of the perf.data format. They are ours so that a new capture builds on an old system. */
+#pragma once
+
+#include "base/types.h"
+
+#define RECORD_HEADER_BYTES 8
+
+enum record_type {
+	RECORD_MMAP = 1,
+	RECORD_LOST = 2,
+	RECORD_COMM = 3,
+	RECORD_EXIT = 4,
+	RECORD_THROTTLE = 5,
+	RECORD_FORK = 7,
+	RECORD_SAMPLE = 9,
+	RECORD_MMAP2 = 10,
+	RECORD_AUX = 11,
+	RECORD_LOST_SAMPLES = 13,
+	RECORD_SWITCH = 14,
+	RECORD_SWITCH_CPU_WIDE = 15,
+	RECORD_KSYMBOL = 17,
+	RECORD_CGROUP = 19,
+	RECORD_CALLCHAIN_DEFERRED = 22,
+	RECORD_LAST_OF_KERNEL = 22,
+
+	RECORD_FIRST_OF_PERF = 64,
+	RECORD_ATTR = 64,
+	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
+	RECORD_FINISHED_ROUND = 68,
+	RECORD_AUXTRACE_INFO = 70,
+	RECORD_AUXTRACE = 71,
+	RECORD_STAT = 76,
+	RECORD_EVENT_UPDATE = 78,
+	RECORD_TIME_CONV = 79,
+	RECORD_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_COMPRESSED2 = 83,
+	RECORD_LAST_OF_PERF = 86,
+
+	RECORD_FIRST_OF_SIMPLEPERF = 32768,
+	RECORD_LAST_OF_SIMPLEPERF = 32800,
+};
+
+enum record_misc {
+	MISC_MODE_MASK = 7,
+	MISC_KERNEL = 1,
+	MISC_USER = 2,
+	MISC_HYPERVISOR = 3,
+	MISC_GUEST_KERNEL = 4,
+	MISC_GUEST_USER = 5,
+
+	MISC_MMAP_DATA = 1 << 13,
+	MISC_COMM_EXEC = 1 << 13,
+	MISC_FORK_SYNTHESIZED = 1 << 13,
+	MISC_SWITCH_OUT = 1 << 13,
+	MISC_SWITCH_PREEMPTED = 1 << 14,
+	MISC_MMAP_BUILD_ID = 1 << 14,
+	MISC_BUILD_ID_SIZED = 1 << 15,
+	MISC_LOST_BY_FILTER = 1 << 15,
+};
+
+static inline bool misc_is_guest(u16 misc)
+{
+	return (misc & MISC_MODE_MASK) >= MISC_GUEST_KERNEL;
+}
+
+enum sample_field {
+	SAMPLE_IP = 1 << 0,
+	SAMPLE_TID = 1 << 1,
+	SAMPLE_TIME = 1 << 2,
+	SAMPLE_ADDR = 1 << 3,
+	SAMPLE_READ = 1 << 4,
+	SAMPLE_CALLCHAIN = 1 << 5,
+	SAMPLE_ID = 1 << 6,
+	SAMPLE_CPU = 1 << 7,
+	SAMPLE_PERIOD = 1 << 8,
+	SAMPLE_STREAM_ID = 1 << 9,
+	SAMPLE_RAW = 1 << 10,
+	SAMPLE_BRANCH_STACK = 1 << 11,
+	SAMPLE_REGS_USER = 1 << 12,
+	SAMPLE_STACK_USER = 1 << 13,
+	SAMPLE_WEIGHT = 1 << 14,
+	SAMPLE_DATA_SRC = 1 << 15,
+	SAMPLE_IDENTIFIER = 1 << 16,
+	SAMPLE_TRANSACTION = 1 << 17,
+	SAMPLE_REGS_INTR = 1 << 18,
+	SAMPLE_PHYS_ADDR = 1 << 19,
+	SAMPLE_AUX = 1 << 20,
+	SAMPLE_CGROUP = 1 << 21,
+	SAMPLE_DATA_PAGE_SIZE = 1 << 22,
+	SAMPLE_CODE_PAGE_SIZE = 1 << 23,
+	SAMPLE_WEIGHT_STRUCT = 1 << 24,
+};
+
+enum read_field {
+	READ_TIME_ENABLED = 1 << 0,
+	READ_TIME_RUNNING = 1 << 1,
+	READ_ID = 1 << 2,
+	READ_GROUP = 1 << 3,
+	READ_LOST = 1 << 4,
+};
+
+enum branch_option {
+	BRANCH_CALL_STACK = 1 << 11,
+	BRANCH_HW_INDEX = 1 << 17,
+	BRANCH_COUNTERS = 1 << 19,
+};
+
+#define BRANCH_ENTRY_BYTES 24
+
+enum registers_abi {
+	REGS_32_BIT = 1 << 0,
+	REGS_64_BIT = 1 << 1,
+	REGS_SIMD = 1 << 2,
+};
+
+/* Call chain entries that say whose addresses follow. */
+#define CHAIN_HYPERVISOR ((u64)-32)
+#define CHAIN_KERNEL ((u64)-128)
+#define CHAIN_USER ((u64)-512)
+#define CHAIN_USER_DEFERRED ((u64)-640)
+#define CHAIN_FIRST_MARKER ((u64)-4095)
+
+/* The default of kernel.perf_event_max_stack, and of perf script's --max-stack. */
+#define DEFAULT_MAX_STACK 127
+
+/* perf gives its off-CPU totals made-up times from here on. */
+#define FIRST_FAKE_TIME 0xffffffff00000000
+
+enum feature {
+	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_ID = 2,
+	FEATURE_HOSTNAME = 3,
+	FEATURE_OSRELEASE = 4,
+	FEATURE_VERSION = 5,
+	FEATURE_ARCH = 6,
+	FEATURE_NRCPUS = 7,
+	FEATURE_CPUDESC = 8,
+	FEATURE_CMDLINE = 11,
+	FEATURE_EVENT_DESC = 12,
+	FEATURE_STAT = 19,
+	FEATURE_DIR_FORMAT = 24,
+	FEATURE_CLOCK_DATA = 29,
+	FEATURE_BITS = 256,
+};

@@ -1,0 +1,62 @@
+/* Finds where one record ends, which event it belongs to, and when it happened. */
+#pragma once
+
+#include "base/cursor.h"
+#include "perfdata/capture.h"
+
+struct record {
+	u32 type;
+	u16 misc;
+	struct bytes body;         /* after the header */
+	struct bytes payload;      /* the bytes that two types keep outside their own size */
+	const struct event *event; /* null for a sample that no event owns */
+	u64 time;                  /* 0 if it has none */
+};
+
+enum framing {
+	FRAMING_GOOD,
+	FRAMING_DOUBTFUL, /* an unknown type, or a sample with bytes to spare */
+	FRAMING_CUT,      /* it may be good, but the bytes end first */
+	FRAMING_BAD,
+};
+
+/* Checks a sample against its event field by field, so that later parses cannot fail. */
+enum framing record_frame(const struct capture *capture, struct bytes rest, struct record *record);
+
+static inline size_t record_size(const struct record *record)
+{
+	return RECORD_HEADER_BYTES + record->body.size + record->payload.size;
+}
+
+/* For a record that was framed before. */
+static inline struct record record_at(const u8 *start, bool swap)
+{
+	return (struct record){
+		.type = load_u32(start, swap),
+		.misc = load_u16(start + 4, swap),
+		.body = {start + RECORD_HEADER_BYTES,
+	                 (size_t)load_u16(start + 6, swap) - RECORD_HEADER_BYTES},
+	};
+}
+
+/* For at least RECORD_HEADER_BYTES bytes. */
+static inline bool header_is_possible(const u8 *start, bool swap)
+{
+	return load_u32(start, swap) - 1 < UINT16_MAX &&
+	       load_u16(start + 6, swap) >= RECORD_HEADER_BYTES;
+}
+
+static inline bool record_type_is_known(u32 type)
+{
+	return (type >= RECORD_MMAP && type <= RECORD_LAST_OF_KERNEL) ||
+	       (type >= RECORD_FIRST_OF_PERF && type <= RECORD_LAST_OF_PERF) ||
+	       (type >= RECORD_FIRST_OF_SIMPLEPERF && type <= RECORD_LAST_OF_SIMPLEPERF);
+}
+
+static inline bool record_is_compressed(const struct record *record)
+{
+	return record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2;
+}
+
+/* The fields that the kernel appends to records other than samples; empty if there are none. */
+struct bytes record_trailer(const struct record *record);

@@ -1,0 +1,150 @@
+#include "perfdata/scanner.h"
+
+/* Random bytes do not frame this many records in a row. */
+#define RUN_LENGTH 3
+
+void scanner_start(struct scanner *scanner, const struct capture *capture, struct bytes data)
+{
+	*scanner = (struct scanner){.capture = capture, .data = data};
+}
+
+/* Stricter than framing, for bytes that are as likely to be anything else. */
+static bool is_convincing(const struct record *record)
+{
+	if (record->type == RECORD_FINISHED_ROUND)
+		return !record->body.size && !record->misc;
+	if (record->type > RECORD_LAST_OF_KERNEL)
+		return record->body.size && !record->misc && !record->payload.size;
+	return record->body.size && record->body.size % 8 == 0;
+}
+
+static bool run_starts_at(const struct scanner *scanner, size_t position)
+{
+	bool has_sample = false;
+
+	for (int length = 0; length < RUN_LENGTH; length++) {
+		struct bytes rest = bytes_from(scanner->data, position);
+		struct record record;
+
+		if (record_frame(scanner->capture, rest, &record) != FRAMING_GOOD ||
+		    !is_convincing(&record))
+			return false;
+		has_sample |= record.type == RECORD_SAMPLE;
+		position += record_size(&record);
+		/* A sample that fits its event to the byte needs less company. */
+		if (has_sample && (length > 0 || position == scanner->data.size))
+			return true;
+	}
+	return true;
+}
+
+/* The start of the first run in [from, to), or `to`. */
+static size_t find_run(const struct scanner *scanner, size_t from, size_t to)
+{
+	const u8 *data = scanner->data.data;
+
+	for (; from < to && scanner->data.size - from >= RECORD_HEADER_BYTES; from++)
+		if (load_u32(data + from, scanner->capture->swap) - 1 < RECORD_LAST_OF_PERF &&
+		    run_starts_at(scanner, from))
+			return from;
+	return to;
+}
+
+static struct bytes without_trailing_zeros(struct bytes bytes)
+{
+	while (bytes.size && !bytes.data[bytes.size - 1])
+		bytes.size--;
+	return bytes;
+}
+
+static void skip_damage(struct scanner *scanner, enum framing framing)
+{
+	size_t resume = find_run(scanner, scanner->position + 1, scanner->data.size);
+	struct bytes skipped =
+		bytes_slice(scanner->data, scanner->position, resume - scanner->position);
+	struct scan_damage *damage = &scanner->damage;
+	bool at_end = resume == scanner->data.size;
+
+	scanner->position = resume;
+	if (at_end && framing == FRAMING_CUT) {
+		damage->cut_bytes = skipped.size;
+	} else if (at_end && skipped.size >= RECORD_HEADER_BYTES &&
+	           !without_trailing_zeros(skipped).size) {
+		damage->zero_bytes = skipped.size;
+	} else {
+		damage->gaps++;
+		damage->skipped_bytes += skipped.size;
+	}
+}
+
+static u64 last_word(const struct record *record)
+{
+	return record->body.size < 8 ? 0
+	                             : load_u64(record->body.data + record->body.size - 8, false);
+}
+
+static u64 *ending_slot(struct scanner *scanner, u64 word)
+{
+	return &scanner->recent_endings[hash_pair(word, 0) % SCANNER_RECENT_ENDINGS];
+}
+
+/*
+ * Damage seldom starts at a record's edge, so the record before it is suspect. A sample is cleared
+ * by ending as an earlier one did: stacks share their roots, and neither zeros nor noise do that.
+ */
+static bool survives_damage_after(struct scanner *scanner, struct record *record)
+{
+	u64 word = last_word(record);
+
+	if (record_is_compressed(record)) {
+		if (!word)
+			record->body = without_trailing_zeros(record->body);
+		return true;
+	}
+	if (record->type != RECORD_SAMPLE)
+		return word || !record->body.size;
+	if (word && *ending_slot(scanner, word) == word)
+		return true;
+	scanner->damage.doubted_samples++;
+	return false;
+}
+
+static bool damage_follows(const struct scanner *scanner)
+{
+	return scanner->data.size - scanner->position >= RECORD_HEADER_BYTES &&
+	       !header_is_possible(scanner->data.data + scanner->position, scanner->capture->swap);
+}
+
+/* A corrupt size or type must not carry good records off with it. */
+static bool swallows_records(const struct scanner *scanner, const struct record *record)
+{
+	size_t end = scanner->position + record_size(record);
+
+	return find_run(scanner, scanner->position + RECORD_HEADER_BYTES, end) < end;
+}
+
+bool scanner_next(struct scanner *scanner, struct record *record)
+{
+	while (scanner->position < scanner->data.size) {
+		struct bytes rest = bytes_from(scanner->data, scanner->position);
+		enum framing framing = record_frame(scanner->capture, rest, record);
+
+		if (framing == FRAMING_DOUBTFUL)
+			framing = swallows_records(scanner, record) ? FRAMING_BAD : FRAMING_GOOD;
+		if (framing != FRAMING_GOOD) {
+			skip_damage(scanner, framing);
+			if (scanner->damage.cut_bytes <= RECORD_HEADER_BYTES ||
+			    !record_is_compressed(record))
+				continue;
+			record->body = bytes_from(rest, RECORD_HEADER_BYTES);
+			return true;
+		}
+		scanner->position += record_size(record);
+		if (damage_follows(scanner) && !survives_damage_after(scanner, record))
+			continue;
+		if (record->type == RECORD_SAMPLE)
+			*ending_slot(scanner, last_word(record)) = last_word(record);
+		return true;
+	}
+	return false;
+}
