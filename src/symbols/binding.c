@@ -1,0 +1,92 @@
+#include "symbols/binding.h"
+
+bool candidate_address(const struct candidate *candidate, const struct module *module, u64 offset,
+                       u64 *address)
+{
+	*address = offset + candidate->shift;
+	if (module->kind != MODULE_FILE && module->kind != MODULE_VDSO)
+		return true;
+	return elf_address_of(candidate_elf(candidate), offset, address);
+}
+
+/* The debug file, unless it has no symbol table. */
+static struct symbol_file *file_with_names(const struct candidate *candidate)
+{
+	return candidate->debug && (candidate->debug->elf.has_symtab || !candidate->code)
+	               ? candidate->debug
+	               : candidate->code;
+}
+
+const struct symbol *candidate_symbol(const struct candidate *candidate, u64 address)
+{
+	if (candidate->table)
+		return candidate->kernel_symbols ? symtab_find(candidate->kernel_symbols, address)
+		                                 : NULL;
+	return symtab_find(&symbol_file_symbols(file_with_names(candidate))->table, address);
+}
+
+const struct elf_symbols *candidate_elf_symbols(const struct candidate *candidate,
+                                                const char **location)
+{
+	if (candidate->table)
+		return NULL;
+	if (location)
+		*location = file_with_names(candidate)->location;
+	return symbol_file_symbols(file_with_names(candidate));
+}
+
+void binding_choose(struct binding *binding)
+{
+	binding->chosen = NULL;
+	vec_each(candidate, &binding->candidates)
+		if (!candidate->refuted &&
+		    (!binding->chosen || candidate->provenance < binding->chosen->provenance))
+			binding->chosen = candidate;
+}
+
+void binding_reject(struct binding *binding, const char *location, const char *format, ...)
+{
+	struct text reason = {0};
+	va_list arguments;
+
+	text_format(&reason, "%s: ", location);
+	va_start(arguments, format);
+	text_vformat(&reason, format, arguments);
+	va_end(arguments);
+	notes_add(&binding->trace, "%s", text_string(&reason));
+	free(binding->reason);
+	binding->reason = text_string(&reason);
+	binding->has_mismatch = true;
+}
+
+enum module_status binding_status(const struct binding *binding)
+{
+	const struct module *module = binding->module;
+	const struct candidate *chosen = binding->chosen;
+
+	if (module->kind == MODULE_KSYMBOL || module->kind == MODULE_OTHER)
+		return STATUS_VERIFIED;
+	if (!chosen)
+		return binding->has_mismatch ? STATUS_MISMATCH : STATUS_MISSING;
+	if (chosen->provenance != FOUND_BY_ID || module->remapped)
+		return STATUS_UNVERIFIED;
+	return module->kind == MODULE_FILE && !candidate_elf_symbols(chosen, NULL)->complete
+	               ? STATUS_STRIPPED
+	               : STATUS_VERIFIED;
+}
+
+const char *module_status_name(enum module_status status)
+{
+	static const char *const names[] = {"missing", "mismatch", "unverified", "stripped",
+	                                    "verified"};
+
+	return names[status];
+}
+
+void binding_release(struct binding *binding)
+{
+	vec_free(&binding->candidates);
+	notes_release(&binding->trace);
+	notes_release(&binding->warnings);
+	free(binding->reason);
+}

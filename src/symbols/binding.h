@@ -1,0 +1,78 @@
+/* The files that name one module of one capture, and how far they can be trusted. */
+#pragma once
+
+#include "base/text.h"
+#include "machine/module.h"
+#include "symbols/file.h"
+
+enum module_status {
+	STATUS_MISSING,
+	STATUS_MISMATCH, /* files were found, but none can be the one that ran */
+	STATUS_UNVERIFIED,
+	STATUS_STRIPPED, /* verified, but it names only what it exports */
+	STATUS_VERIFIED,
+};
+
+/* How a candidate was found. Only the best kind that survives the evidence counts. */
+enum provenance {
+	FOUND_BY_ID,
+	FOUND_BY_PIN,
+	FOUND_BY_INODE,
+	FOUND_BY_PATH,
+	FOUND_BY_NAME,
+};
+
+/* One build of a module. It has ELF files, or else `table`. */
+struct candidate {
+	enum provenance provenance;
+	struct symbol_file *code;            /* for instructions and unwinding */
+	struct symbol_file *debug;           /* for names; often the same file */
+	struct symbol_file *supplement;      /* dwz's */
+	struct symbol_file *table;           /* a kallsyms, perf map or jitdump */
+	const struct symtab *kernel_symbols; /* the module's part of a kallsyms */
+	u64 shift; /* added to an offset into the kernel or a kernel module */
+	bool refuted;
+};
+
+struct binding {
+	const struct module *module;
+	VEC(struct candidate) candidates;
+	const struct candidate *chosen; /* null if there is none */
+	bool has_mismatch;
+	char *reason;       /* why no file is used, if more can be said than that none was found */
+	struct notes trace; /* every file tried */
+	struct notes warnings; /* about files that are corrupt, or cannot be the ones that ran */
+};
+
+/* Either ELF file has the segments. Null if there is none. */
+static inline const struct elf_file *candidate_elf(const struct candidate *candidate)
+{
+	const struct symbol_file *file = candidate->code ? candidate->code : candidate->debug;
+
+	return file ? &file->elf : NULL;
+}
+
+static inline const char *candidate_location(const struct candidate *candidate)
+{
+	return (candidate->table  ? candidate->table
+	        : candidate->code ? candidate->code
+	                          : candidate->debug)
+	        ->location;
+}
+
+/* Turns an offset into the module into an address as the candidate's files have it. */
+bool candidate_address(const struct candidate *candidate, const struct module *module, u64 offset,
+                       u64 *address);
+/* Null in a gap, and for generated code. */
+const struct symbol *candidate_symbol(const struct candidate *candidate, u64 address);
+/* Null unless it has ELF files. `location`, if not null, gets that of the file they are from. */
+const struct elf_symbols *candidate_elf_symbols(const struct candidate *candidate,
+                                                const char **location);
+
+/* Chooses the first of the best candidates that are not refuted. */
+void binding_choose(struct binding *binding);
+PRINTF_LIKE(3)
+void binding_reject(struct binding *binding, const char *location, const char *format, ...);
+enum module_status binding_status(const struct binding *binding);
+const char *module_status_name(enum module_status status);
+void binding_release(struct binding *binding);

@@ -1,0 +1,36 @@
+/* The symbol files in one directory, archive or single file, by build id and by name. */
+#pragma once
+
+#include "base/intern.h"
+#include "input/archive.h"
+#include "symbols/file.h"
+
+struct listing {
+	struct symbol_file *file;
+	enum kind kind;
+	struct build_id id;     /* empty if it has none, or was not opened to find out */
+	const char *path;       /* where it was on its machine, as far as its place here tells */
+	u32 same_id, same_name; /* the listing before it with that property, or NO_ID */
+};
+
+struct collection {
+	const struct spool_options *spooling;
+	VEC(struct listing) listings;
+	struct interner names, ids, paths;
+	id_vec last_of_name, last_of_id;
+	VEC(struct unpacked *) archives;
+	struct notes damage;
+};
+
+struct collection *collection_create(const struct spool_options *spooling);
+void collection_destroy(struct collection *collection);
+
+/* A directory, an archive or one file. What cannot be read leaves a note in `damage`. */
+void collection_add_path(struct collection *collection, const char *path);
+/* Borrows the archive. */
+void collection_add_unpacked(struct collection *collection, const char *location,
+                             const struct unpacked *archive);
+
+/* The last listing with the id or base name, or NO_ID. */
+u32 collection_find_id(const struct collection *collection, const struct build_id *id);
+u32 collection_find_name(const struct collection *collection, struct bytes name);

@@ -1,0 +1,79 @@
+#include "symbols/debuginfod.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#define LIBRARY "libdebuginfod.so.1"
+
+typedef int find_function(void *session, const unsigned char *id, int id_size, char **path);
+
+struct debuginfod {
+	pthread_mutex_t lock;
+	void *session;
+	void (*end)(void *session);
+	find_function *find_debug_file, *find_executable;
+	struct error failure;
+};
+
+struct debuginfod *debuginfod_create(struct error *error)
+{
+	const char *servers = getenv("DEBUGINFOD_URLS");
+
+	if (!servers || !*servers) {
+		error_set(error, "--debuginfod needs the servers in DEBUGINFOD_URLS");
+		return NULL;
+	}
+	void *library = dlopen(LIBRARY, RTLD_NOW);
+
+	if (!library) {
+		error_set(error, "--debuginfod needs " LIBRARY " (package libdebuginfod1)");
+		return NULL;
+	}
+	struct debuginfod *client = NEW(struct debuginfod);
+	void *(*begin)(void) = dlsym(library, "debuginfod_begin");
+
+	pthread_mutex_init(&client->lock, NULL);
+	client->end = dlsym(library, "debuginfod_end");
+	client->find_debug_file = dlsym(library, "debuginfod_find_debuginfo");
+	client->find_executable = dlsym(library, "debuginfod_find_executable");
+	if (begin && client->end && client->find_debug_file && client->find_executable &&
+	    (client->session = begin()))
+		return client;
+	error_set(error, LIBRARY " does not start");
+	free(client);
+	return NULL;
+}
+
+void debuginfod_destroy(struct debuginfod *client)
+{
+	if (client)
+		client->end(client->session);
+	free(client);
+}
+
+char *debuginfod_fetch(struct debuginfod *client, const struct build_id *id, bool debug_file,
+                       struct error *why)
+{
+	find_function *find = debug_file ? client->find_debug_file : client->find_executable;
+	char *path = NULL;
+
+	pthread_mutex_lock(&client->lock);
+	int fd = find(client->session, id->bytes, id->size, &path);
+
+	if (fd < 0)
+		error_set(why, "%s", fd == -ENOENT ? "no server has it" : strerror(-fd));
+	if (fd < 0 && fd != -ENOENT)
+		client->failure = *why;
+	pthread_mutex_unlock(&client->lock);
+	if (fd < 0)
+		return NULL;
+	close(fd);
+	return path;
+}
+
+const char *debuginfod_failure(const struct debuginfod *client)
+{
+	return client->failure.message[0] ? client->failure.message : NULL;
+}

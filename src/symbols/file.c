@@ -1,0 +1,112 @@
+#include "symbols/file.h"
+
+#include "input/unwrap.h"
+
+struct symbol_file *symbol_file_create(const char *location, struct bytes given,
+                                       const struct spool_options *spooling)
+{
+	struct symbol_file *file = NEW(struct symbol_file);
+
+	file->location = string_copy(bytes_of(location));
+	file->on_disk = !given.data;
+	file->given = given;
+	file->spooling = spooling;
+	pthread_mutex_init(&file->lock, NULL);
+	pthread_mutex_init(&file->debug_info_lock, NULL);
+	return file;
+}
+
+void symbol_file_destroy(struct symbol_file *file)
+{
+	if (!file)
+		return;
+	if (file->attachment)
+		file->attachment->destroy(file->attachment);
+	debug_info_destroy(file->debug_info);
+	elf_symbols_release(&file->symbols);
+	elf_file_release(&file->elf);
+	kallsyms_release(&file->kallsyms);
+	jit_code_release(&file->jit);
+	blob_release(&file->plain);
+	blob_release(&file->stored);
+	free(file->location);
+	free(file);
+}
+
+static bool load_bytes(struct symbol_file *file)
+{
+	enum wrapping_state state;
+
+	if (file->on_disk && !blob_open(file->location, &file->stored, &file->problem))
+		return false;
+	file->bytes = file->on_disk ? file->stored.bytes : file->given;
+	if (!kind_is_compressed(kind_of(file->bytes)))
+		return true;
+	if (!unwrap(file->bytes, file->spooling, &file->plain, &state, &file->problem))
+		return false;
+	file->bytes = file->plain.bytes;
+	return state == WRAPPING_WHOLE ||
+	       FAIL(&file->problem, "its compression is cut short or corrupt");
+}
+
+static bool parse(struct symbol_file *file)
+{
+	if (file->kind == KIND_ELF)
+		return elf_file_parse(file->bytes, &file->elf, &file->problem);
+	if (file->kind == KIND_KALLSYMS)
+		return kallsyms_parse(file->bytes, &file->kallsyms, &file->problem);
+	if (file->kind == KIND_JITDUMP)
+		return jit_parse_dump(file->bytes, &file->jit, &file->problem);
+	return jit_parse_map(file->bytes, &file->jit, &file->problem);
+}
+
+bool symbol_file_open(struct symbol_file *file, enum kind kind)
+{
+	pthread_mutex_lock(&file->lock);
+	if (!file->opened) {
+		file->opened = true;
+		file->kind = kind;
+		file->usable = load_bytes(file) && parse(file);
+	}
+	pthread_mutex_unlock(&file->lock);
+	return file->usable && file->kind == kind;
+}
+
+const struct elf_symbols *symbol_file_symbols(struct symbol_file *file)
+{
+	pthread_mutex_lock(&file->lock);
+	if (!file->has_symbols)
+		elf_symbols_load(&file->elf, file->spooling, &file->symbols);
+	file->has_symbols = true;
+	pthread_mutex_unlock(&file->lock);
+	return &file->symbols;
+}
+
+struct debug_info *symbol_file_lock_debug_info(struct symbol_file *file, struct debug_source source)
+{
+	pthread_mutex_lock(&file->debug_info_lock);
+	if (!file->debug_info || source.with_lines > file->debug_info_has_lines) {
+		source.elf = &file->elf;
+		source.path = file->on_disk && !file->plain.bytes.size ? file->location : NULL;
+		debug_info_destroy(file->debug_info);
+		file->debug_info = debug_info_create(&source);
+		file->debug_info_has_lines = source.with_lines;
+	}
+	return file->debug_info;
+}
+
+void symbol_file_unlock_debug_info(struct symbol_file *file)
+{
+	pthread_mutex_unlock(&file->debug_info_lock);
+}
+
+struct attachment *
+symbol_file_attachment(struct symbol_file *file,
+                       struct attachment *(*create)(const struct symbol_file *file))
+{
+	pthread_mutex_lock(&file->lock);
+	if (!file->attachment)
+		file->attachment = create(file);
+	pthread_mutex_unlock(&file->lock);
+	return file->attachment;
+}

@@ -1,0 +1,61 @@
+/*
+ * One file that may name addresses. It is opened and parsed on first use, by whichever thread
+ * asks first, and is then shared by every capture of a run.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "input/kind.h"
+#include "symbols/debug_info.h"
+#include "symbols/elf_symbols.h"
+#include "symbols/jit.h"
+#include "symbols/kallsyms.h"
+
+/* What a lower folder has made of the file, kept here so that captures share it too. */
+struct attachment {
+	void (*destroy)(struct attachment *attachment);
+};
+
+struct symbol_file {
+	char *location;              /* for messages */
+	bool on_disk;                /* the location is its path */
+	struct bytes given;          /* its contents, if it is not on disk */
+	struct build_id filed_under; /* by a cache; all the identity that a kallsyms has */
+	const struct spool_options *spooling;
+
+	/* Set by symbol_file_open(), and constant after that. */
+	enum kind kind;
+	struct bytes bytes;
+	struct elf_file elf;
+	struct kallsyms kallsyms;
+	struct jit_code jit;
+	struct error problem; /* why it cannot be used */
+
+	pthread_mutex_t lock, debug_info_lock;
+	bool opened, usable, has_symbols;
+	struct blob stored, plain;
+	struct elf_symbols symbols;
+	struct debug_info *debug_info;
+	bool debug_info_has_lines;
+	struct attachment *attachment;
+};
+
+/* `given` is empty for a file on disk. */
+struct symbol_file *symbol_file_create(const char *location, struct bytes given,
+                                       const struct spool_options *spooling);
+void symbol_file_destroy(struct symbol_file *file);
+
+/* Reads it as `kind`. False if it is something else or corrupt; `problem` then says so. */
+bool symbol_file_open(struct symbol_file *file, enum kind kind);
+/* Of an open ELF file. */
+const struct elf_symbols *symbol_file_symbols(struct symbol_file *file);
+
+/* Locks the debug information of an open ELF file for this thread. Fills in the source's file. */
+struct debug_info *symbol_file_lock_debug_info(struct symbol_file *file,
+                                               struct debug_source source);
+void symbol_file_unlock_debug_info(struct symbol_file *file);
+
+struct attachment *
+symbol_file_attachment(struct symbol_file *file,
+                       struct attachment *(*create)(const struct symbol_file *file));

@@ -1,0 +1,92 @@
+#include "symbols/host.h"
+
+#include <linux/fs.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/sysmacros.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "symbols/elf_file.h"
+
+static u64 nanoseconds(struct timespec time)
+{
+	return time.tv_sec < 0 ? 0 : (u64)time.tv_sec * NS_PER_SECOND + (u64)time.tv_nsec;
+}
+
+/* A copy can only have made the file's own time later. */
+static u64 time_of_capture(const struct capture *capture)
+{
+	return capture->wall_clock ? capture->wall_clock : nanoseconds(capture->input->modified);
+}
+
+static u64 time_of_boot(void)
+{
+	struct timespec now, up;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	clock_gettime(CLOCK_BOOTTIME, &up);
+	return nanoseconds(now) - nanoseconds(up);
+}
+
+bool host_made_capture(const struct capture *capture)
+{
+	struct utsname host;
+
+	return uname(&host) == 0 && same_string(capture->host, host.nodename) &&
+	       same_string(capture->kernel, host.release) &&
+	       time_of_capture(capture) > time_of_boot();
+}
+
+bool host_runs_kernel(const struct capture *capture, const struct module *kernel)
+{
+	SCOPED(blob) struct blob notes = {0};
+	struct elf_file running = {0};
+	struct error ignored;
+
+	if (!kernel || !kernel->id.size)
+		return host_made_capture(capture);
+	if (blob_open("/sys/kernel/notes", &notes, &ignored))
+		elf_read_notes(&running, notes.bytes, 4);
+	return build_id_matches(&running.id, &kernel->id);
+}
+
+bool host_file_is_recorded(const struct capture *capture, const struct module *module,
+                           const char *path, struct error *why)
+{
+	const struct inode *inode = &module->inode;
+	struct stat status;
+	long generation = 0;
+	int fd = open_regular(path, &status, why);
+
+	if (fd < 0)
+		return false;
+	bool has_generation =
+		ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 && generation && inode->generation;
+
+	close(fd);
+	if (!inode->number)
+		return FAIL(why, "the capture has neither a build id nor an inode for it");
+	if (status.st_ino != inode->number ||
+	    (has_generation && (u32)generation != (u32)inode->generation))
+		return FAIL(why, "it is not the recorded inode");
+	/* perf records no generation for a process that it found running, and not all file systems
+	 * have one. */
+	if (!has_generation &&
+	    !(host_made_capture(capture) && status.st_dev == makedev(inode->major, inode->minor)))
+		return FAIL(why, "nothing shows that the capture was made on this machine");
+	if (nanoseconds(status.st_ctim) > time_of_capture(capture))
+		return FAIL(why, "it has changed since the capture");
+	return true;
+}
+
+struct bytes host_vdso(void)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number */
+	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
+		return (struct bytes){0};
+	return (struct bytes){(const u8 *)header,
+	                      header->e_shoff + (size_t)header->e_shnum * header->e_shentsize};
+}

@@ -1,0 +1,27 @@
+/* Generated code by address and time, from a perf map or a jitdump. Names point into the file. */
+#pragma once
+
+#include "base/error.h"
+#include "base/sort.h"
+
+struct jit_function {
+	u64 start, size;
+	u64 time; /* when it appeared; 0 in a perf map, where only the order of lines tells */
+	struct bytes name;
+};
+
+struct jit_code {
+	VEC(struct jit_function) functions;
+	keyed_vec by_page;  /* each function under every page that it touches, oldest first */
+	bool counts_cycles; /* its times are the CPU's counter rather than a clock */
+	bool has_times;
+	struct error damage; /* empty unless part of the file could not be read */
+};
+
+/* Both need jit_code_release() even if they fail. */
+bool jit_parse_map(struct bytes text, struct jit_code *code, struct error *error);
+bool jit_parse_dump(struct bytes dump, struct jit_code *code, struct error *error);
+void jit_code_release(struct jit_code *code);
+
+/* The newest function at the address that is no newer than `time`: an index, or NO_ID. */
+u32 jit_find(const struct jit_code *code, u64 address, u64 time);

@@ -1,0 +1,150 @@
+#include "symbols/namer.h"
+
+#include "symbols/plt.h"
+#include "symbols/tidy.h"
+
+typedef void name_decoder(struct bytes raw, enum name_style style, struct text *name);
+
+static bool has_debug_info(const struct candidate *files)
+{
+	/* A kernel module's would need relocating first. */
+	return files && files->debug && files->debug->elf.has_dwarf &&
+	       files->debug->elf.type != ET_REL;
+}
+
+void namer_start(struct namer *namer, const struct binding *binding, struct namer_options options)
+{
+	const struct candidate *files = binding->chosen;
+
+	*namer = (struct namer){.binding = binding, .options = options};
+	if (has_debug_info(files) && (options.with_inlines || options.with_lines))
+		namer->debug_info = symbol_file_lock_debug_info(
+			files->debug,
+			(struct debug_source){
+				.supplement = files->supplement ? &files->supplement->elf : NULL,
+				.with_lines = options.with_lines,
+				.may_follow_paths = options.may_follow_paths});
+}
+
+void namer_stop(struct namer *namer)
+{
+	if (namer->debug_info)
+		symbol_file_unlock_debug_info(namer->binding->chosen->debug);
+	namer->debug_info = NULL;
+}
+
+void namer_release(struct namer *namer)
+{
+	namer_stop(namer);
+	interner_release(&namer->names);
+	numbering_release(&namer->raw_names);
+	vec_free(&namer->name_of_raw);
+	vec_free(&namer->source_frames);
+	vec_free(&namer->frames);
+	text_release(&namer->scratch);
+}
+
+static u32 decode(struct namer *namer, struct bytes raw, name_decoder *decoder)
+{
+	u32 number = numbering_add(&namer->raw_names, (uintptr_t)raw.data);
+
+	if (number == namer->name_of_raw.count) {
+		namer->scratch.count = 0;
+		decoder(raw, namer->options.style, &namer->scratch);
+		vec_push(&namer->name_of_raw,
+		         raw.size ? intern(&namer->names, text_bytes(&namer->scratch)) : NO_ID);
+	}
+	return namer->name_of_raw.items[number];
+}
+
+static u32 name_generated_code(struct namer *namer, u64 address, u32 version)
+{
+	const struct jit_code *code = &namer->binding->chosen->table->jit;
+	u32 function = version == NO_ID ? NO_ID
+	               : version        ? version - 1
+	                                : jit_find(code, address, UINT64_MAX);
+
+	return function < code->functions.count
+	               ? decode(namer, code->functions.items[function].name, tidy_name)
+	               : NO_ID;
+}
+
+static u32 name_stub(struct namer *namer, u64 address)
+{
+	const struct candidate *files = namer->binding->chosen;
+	struct plt_target target;
+
+	if (!files->code || !plt_target_at(&files->code->elf, address, &target))
+		return NO_ID;
+	const struct symbol *resolver =
+		target.name ? NULL : candidate_symbol(files, target.resolver);
+
+	if (!target.name && (!resolver || resolver->start != target.resolver))
+		return NO_ID;
+	namer->scratch.count = 0;
+	demangle(target.name ? bytes_of(target.name) : symbol_name(resolver), namer->options.style,
+	         &namer->scratch);
+	text_add(&namer->scratch, "@plt");
+	return intern(&namer->names, text_bytes(&namer->scratch));
+}
+
+static void add_source_frames(struct namer *namer, u64 address)
+{
+	source_frame_vec *found = &namer->source_frames;
+
+	debug_info_lookup(namer->debug_info, address, found);
+	if (namer->frames.items[0].name == NO_ID && found->items[0].name)
+		namer->frames.items[0].name =
+			decode(namer, bytes_of(found->items[0].name), demangle);
+	namer->frames.items[0].file = found->items[0].file;
+	namer->frames.items[0].line = found->items[0].line;
+	for (size_t i = 1; namer->options.with_inlines && i < found->count; i++) {
+		const struct source_frame *frame = &found->items[i];
+		u32 name = frame->name ? decode(namer, bytes_of(frame->name), demangle) : NO_ID;
+
+		if (name != NO_ID)
+			vec_push(&namer->frames,
+			         (struct named_frame){name, frame->file, frame->line});
+	}
+}
+
+void namer_lookup(struct namer *namer, u64 offset, u32 version)
+{
+	const struct module *module = namer->binding->module;
+	const struct candidate *files = namer->binding->chosen;
+	u64 address;
+
+	namer->frames.count = 0;
+	vec_push(&namer->frames, (struct named_frame){.name = NO_ID});
+	u32 *name = &namer->frames.items[0].name;
+
+	if (module->kind == MODULE_KSYMBOL) {
+		*name = decode(namer, bytes_of(module->path), demangle);
+	} else if (files && module->kind == MODULE_JIT) {
+		*name = name_generated_code(namer, offset, version);
+	} else if (files && candidate_address(files, module, offset, &address)) {
+		const struct symbol *symbol = candidate_symbol(files, address);
+
+		*name = symbol ? decode(namer, symbol_name(symbol), demangle)
+		               : name_stub(namer, address);
+		if (namer->debug_info)
+			add_source_frames(namer, address);
+	}
+}
+
+void namer_report_damage(const struct binding *binding, struct notes *warnings)
+{
+	const struct candidate *files = binding->chosen;
+	const char *location;
+	const struct elf_symbols *symbols = files ? candidate_elf_symbols(files, &location) : NULL;
+
+	if (symbols && symbols->damage.message[0])
+		notes_add(warnings, "%s: %s; some names are missing", location,
+		          symbols->damage.message);
+	if (has_debug_info(files) && files->debug->debug_info &&
+	    debug_info_damage(files->debug->debug_info))
+		notes_add(
+			warnings,
+			"%s: bad debug information (%s); some inlined frames and lines are missing",
+			files->debug->location, debug_info_damage(files->debug->debug_info));
+}

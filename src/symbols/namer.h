@@ -1,0 +1,44 @@
+/* Names the places in one module: the function, those inlined into it, and their lines. */
+#pragma once
+
+#include "base/intern.h"
+#include "symbols/binding.h"
+#include "symbols/demangle.h"
+
+struct namer_options {
+	enum name_style style;
+	bool with_inlines, with_lines;
+	bool may_follow_paths; /* that the debug information names, on this machine */
+};
+
+struct named_frame {
+	u32 name;         /* an id in the namer's `names`, or NO_ID */
+	const char *file; /* or null */
+	u32 line;
+};
+
+/* For one thread. It holds the module's debug information until it is released. */
+struct namer {
+	const struct binding *binding;
+	struct namer_options options;
+	struct debug_info *debug_info;
+	struct interner names;
+	struct numbering raw_names; /* by where they lie, so that each is demangled once */
+	id_vec name_of_raw;
+	source_frame_vec source_frames;
+	VEC(struct named_frame) frames;
+	struct text scratch;
+};
+
+void namer_start(struct namer *namer, const struct binding *binding, struct namer_options options);
+/* Lets go of the debug information; the names stay. */
+void namer_stop(struct namer *namer);
+void namer_release(struct namer *namer);
+
+/*
+ * Sets `frames`, outermost first; there is always one. `version` is the function of a jitdump plus
+ * one, 0 for the last at that address, or NO_ID for none.
+ */
+void namer_lookup(struct namer *namer, u64 offset, u32 version);
+/* What is wrong with the files, once they have been used. */
+void namer_report_damage(const struct binding *binding, struct notes *warnings);

@@ -1,0 +1,120 @@
+#include "symbols/resolver.h"
+
+struct slot {
+	pthread_mutex_t lock;
+	struct binding binding;
+};
+
+struct resolver {
+	struct places places;
+	struct collection *packed; /* what came in one archive with the capture */
+	pthread_mutex_t lock;
+	VEC(struct slot *) slots;
+};
+
+static void add_archive_beside(struct resolver *resolver, struct bytes stem)
+{
+	static const char *const suffixes[] = {".tar.bz2", ".tar.gz", ".tar.xz", ".tar.zst",
+	                                       ".tar"};
+	struct places *places = &resolver->places;
+
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+		SCOPED(memory)
+		char *path = string_format("%s/%.*s%s", places->capture->input->folder,
+		                           (int)stem.size, stem.data, suffixes[i]);
+		const struct collection *archive = symbol_store_archive(places->store, path);
+
+		if (archive)
+			vec_push(&places->collections, archive);
+	}
+}
+
+struct resolver *resolver_create(struct symbol_store *store, const struct capture *capture)
+{
+	struct resolver *resolver = NEW(struct resolver);
+	const struct input *input = capture->input;
+	struct bytes own_name = without_compression_suffix(bytes_of(path_base(input->path)));
+
+	pthread_mutex_init(&resolver->lock, NULL);
+	resolver->places = (struct places){.store = store, .capture = capture};
+	resolver->packed = collection_create(&store->spooling);
+	collection_add_unpacked(resolver->packed, input->name, &input->archive);
+	vec_push(&resolver->places.collections, store->supplied);
+	vec_push(&resolver->places.collections, resolver->packed);
+	if (input->folder && !input->archive.members.count) {
+		add_archive_beside(resolver, own_name);
+		if (resolver->places.collections.count == 2 &&
+		    !bytes_equal(own_name, bytes_of("perf.data")))
+			add_archive_beside(resolver, bytes_of("perf.data"));
+	}
+	return resolver;
+}
+
+void resolver_destroy(struct resolver *resolver)
+{
+	if (!resolver)
+		return;
+	vec_each(slot, &resolver->slots) {
+		if (*slot)
+			binding_release(&(*slot)->binding);
+		free(*slot);
+	}
+	vec_free(&resolver->slots);
+	vec_free(&resolver->places.collections);
+	collection_destroy(resolver->packed);
+	free(resolver);
+}
+
+static struct slot *slot_of(struct resolver *resolver, u32 index)
+{
+	pthread_mutex_lock(&resolver->lock);
+	vec_extend_to(&resolver->slots, (size_t)index + 1);
+	if (!resolver->slots.items[index]) {
+		resolver->slots.items[index] = NEW(struct slot);
+		pthread_mutex_init(&resolver->slots.items[index]->lock, NULL);
+	}
+	struct slot *slot = resolver->slots.items[index];
+
+	pthread_mutex_unlock(&resolver->lock);
+	return slot;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a kernel module needs the kernel, which needs nothing */
+struct binding *resolver_bind(struct resolver *resolver, const struct module *module,
+                              const struct module *kernel)
+{
+	const struct binding *kernel_binding = module->kind == MODULE_KERNEL_MODULE && kernel
+	                                               ? resolver_bind(resolver, kernel, kernel)
+	                                               : NULL;
+	struct slot *slot = slot_of(resolver, module->index);
+	struct search search = {&resolver->places, kernel, &slot->binding};
+
+	pthread_mutex_lock(&slot->lock);
+	if (!slot->binding.module) {
+		slot->binding.module = module;
+		if (module->kind == MODULE_FILE)
+			search_binary(&search);
+		else if (module->kind == MODULE_VDSO)
+			search_vdso(&search);
+		else if (module->kind == MODULE_KERNEL)
+			search_kernel(&search);
+		else if (module->kind == MODULE_KERNEL_MODULE)
+			search_kernel_module(&search, kernel_binding);
+		else if (module->kind == MODULE_JIT)
+			search_jit(&search);
+		binding_choose(&slot->binding);
+	}
+	pthread_mutex_unlock(&slot->lock);
+	return &slot->binding;
+}
+
+void resolver_damage(const struct resolver *resolver, struct notes *notes)
+{
+	for (size_t i = 1; i < resolver->places.collections.count; i++)
+		notes_append(notes, NULL, &resolver->places.collections.items[i]->damage);
+}
+
+const struct symbol_options *resolver_options(const struct resolver *resolver)
+{
+	return resolver->places.store->options;
+}

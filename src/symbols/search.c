@@ -1,0 +1,167 @@
+#include "symbols/search.h"
+
+bool search_open(const struct search *search, struct symbol_file *file, enum kind kind)
+{
+	if (!file || symbol_file_open(file, kind))
+		return file;
+	const char *problem = file->usable ? "it is another kind of file" : file->problem.message;
+
+	notes_add(&search->binding->trace, "%s: %s", file->location, problem);
+	/* Without privileges, this machine's own kallsyms is all zeros; nothing is wrong with it.
+	 */
+	if (!starts_with(file->location, "/proc/"))
+		notes_add(&search->binding->warnings, "%s: cannot be used: %s", file->location,
+		          problem);
+	return false;
+}
+
+struct symbol_file *search_path(const struct search *search, const char *format, ...)
+{
+	SCOPED(text) struct text path = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vformat(&path, format, arguments);
+	va_end(arguments);
+	struct symbol_file *file = symbol_store_file(search->places->store, text_string(&path));
+
+	if (!file)
+		notes_add(&search->binding->trace, "%s: no such file", text_string(&path));
+	return file;
+}
+
+static void add_file(file_vec *files, struct symbol_file *file)
+{
+	if (file)
+		vec_push(files, file);
+}
+
+void search_beside(const struct search *search, const char *folder, const char *name,
+                   file_vec *files)
+{
+	static const char *const suffixes[] = {".gz", ".xz", ".zst", ".bz2"};
+
+	if (!folder)
+		return;
+	add_file(files, search_path(search, "%s/%s", folder, name));
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+		SCOPED(memory) char *path = string_format("%s/%s%s", folder, name, suffixes[i]);
+
+		add_file(files, symbol_store_file(search->places->store, path));
+	}
+}
+
+static bool pin_names(const char *pinned, const struct module *module, const char *alias)
+{
+	SCOPED(memory) char *path = string_copy(module_file_path(module));
+	SCOPED(text) struct text name = {0};
+
+	module_short_name(module, &name);
+	return same_string(pinned, path) || same_string(pinned, module->path) ||
+	       same_string(pinned, path_base(path)) || same_string(pinned, text_string(&name)) ||
+	       same_string(path_base(pinned), alias);
+}
+
+void search_pinned(const struct search *search, const char *alias, enum kind kind, file_vec *files)
+{
+	vec_each(pin, &search->places->store->pins) {
+		if (!pin_names(pin->module, search->binding->module, alias))
+			continue;
+		vec_each(listing, &pin->files->listings)
+			if (listing->kind == kind)
+				vec_push(files, listing->file);
+	}
+}
+
+void search_named(const struct search *search, struct bytes name, struct bytes path, enum kind kind,
+                  file_vec *files)
+{
+	vec_each(place, &search->places->collections) {
+		const struct collection *collection = *place;
+
+		for (u32 i = collection_find_name(collection, name); i != NO_ID;
+		     i = collection->listings.items[i].same_name) {
+			const struct listing *listing = &collection->listings.items[i];
+			struct bytes own = bytes_of(listing->path);
+
+			if (listing->kind == kind && own.size >= path.size &&
+			    bytes_equal(bytes_from(own, own.size - path.size), path))
+				vec_push(files, listing->file);
+		}
+	}
+}
+
+static void add_listed_by_id(const struct collection *collection, const struct build_id *id,
+                             enum kind kind, file_vec *files)
+{
+	for (u32 i = collection_find_id(collection, id); i != NO_ID;
+	     i = collection->listings.items[i].same_id)
+		if (collection->listings.items[i].kind == kind)
+			vec_push(files, collection->listings.items[i].file);
+}
+
+static void add_cache_entry(const struct search *search, const char *entry, enum kind kind,
+                            file_vec *files)
+{
+	static const char *const leaves[] = {"", "/elf", "/debug", "/vdso", "/kallsyms"};
+	size_t before = files->count;
+
+	for (size_t i = 0; i < COUNT_OF(leaves); i++) {
+		SCOPED(memory) char *path = string_format("%s%s", entry, leaves[i]);
+		/* In the old layout the entry is the file itself. */
+		bool is_kallsyms = i ? same_string(leaves[i], "/kallsyms")
+		                     : search->binding->module->kind == MODULE_KERNEL;
+
+		if (is_kallsyms == (kind == KIND_KALLSYMS))
+			add_file(files, symbol_store_file(search->places->store, path));
+	}
+	if (files->count == before)
+		notes_add(&search->binding->trace, "%s: no such entry", entry);
+}
+
+void search_by_id(const struct search *search, const struct build_id *id, enum kind kind,
+                  file_vec *files)
+{
+	const struct symbol_store *store = search->places->store;
+	struct build_id_text text = build_id_text(id);
+	size_t before;
+
+	vec_each(collection, &search->places->collections)
+		add_listed_by_id(*collection, id, kind, files);
+	vec_each(pin, &store->pins)
+		add_listed_by_id(pin->files, id, kind, files);
+	if (!store->default_cache || !id->size)
+		return;
+	SCOPED(memory)
+	char *link =
+		string_format("%s/.build-id/%.2s/%s", store->default_cache, text.hex, text.hex + 2);
+	const char *path = search->binding->module->path;
+	SCOPED(memory)
+	char *target =
+		string_format("%s/%s/%s", store->default_cache, path + (*path == '/'), text.hex);
+
+	before = files->count;
+	add_cache_entry(search, link, kind, files);
+	if (files->count == before)
+		add_cache_entry(search, target, kind, files);
+}
+
+static bool same_build(const struct candidate *a, const struct candidate *b)
+{
+	if (a->table || b->table)
+		return a->table && b->table && bytes_equal(a->table->bytes, b->table->bytes);
+	const struct elf_file *first = candidate_elf(a), *second = candidate_elf(b);
+
+	return first->id.size ? build_id_matches(&first->id, &second->id)
+	                      : bytes_equal(first->bytes, second->bytes);
+}
+
+void search_add(const struct search *search, struct candidate candidate)
+{
+	struct binding *binding = search->binding;
+
+	vec_each(known, &binding->candidates)
+		if (same_build(known, &candidate))
+			return;
+	vec_push(&binding->candidates, candidate);
+}

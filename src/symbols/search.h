@@ -1,0 +1,56 @@
+/* Finds the candidates for a module. coldflame-symbols(7) has the rules. */
+#pragma once
+
+#include "symbols/binding.h"
+#include "symbols/store.h"
+
+/* The places that one capture may take symbols from. */
+struct places {
+	struct symbol_store *store;
+	const struct capture *capture;
+	VEC(const struct collection *) collections;
+};
+
+struct search {
+	const struct places *places;
+	const struct module *kernel; /* null if the capture does not map it */
+	struct binding *binding;
+};
+
+typedef VEC(struct symbol_file *) file_vec;
+
+/* Each adds to the binding's candidates. */
+void search_binary(const struct search *search);
+void search_vdso(const struct search *search);
+void search_kernel(const struct search *search);
+void search_kernel_module(const struct search *search, const struct binding *kernel);
+void search_jit(const struct search *search);
+
+/* What the searches share. They trace what they try, and warn of corrupt files. */
+bool search_open(const struct search *search, struct symbol_file *file, enum kind kind);
+/* Null unless there is a file, which is not opened yet. */
+PRINTF_LIKE(2)
+struct symbol_file *search_path(const struct search *search, const char *format, ...);
+/* Adds the file at the path, and those with a suffix of compression, if they exist. */
+void search_beside(const struct search *search, const char *folder, const char *name,
+                   file_vec *files);
+/* Adds the files that the user gave for the module, or for one called `alias`. */
+void search_pinned(const struct search *search, const char *alias, enum kind kind, file_vec *files);
+/* Adds the supplied files that have this base name; with `path`, only those under that path. */
+void search_named(const struct search *search, struct bytes name, struct bytes path, enum kind kind,
+                  file_vec *files);
+/* Adds the supplied and cached files of this build. */
+void search_by_id(const struct search *search, const struct build_id *id, enum kind kind,
+                  file_vec *files);
+
+/*
+ * Makes a candidate of all ELF files with the id, looking at `known` first and then wherever
+ * files are kept by id. False if there is none. Other builds among `known` count as mismatches.
+ */
+bool search_gather_build(const struct search *search, const struct build_id *id,
+                         const file_vec *known, struct candidate *candidate);
+/* Makes a candidate of a file that was found by other means than an id, and its debug file. */
+bool search_complete(const struct search *search, struct symbol_file *file,
+                     enum provenance provenance, struct candidate *candidate);
+/* Unless the binding has that build already. */
+void search_add(const struct search *search, struct candidate candidate);

@@ -1,0 +1,41 @@
+/* Functions by address. Names are borrowed. All zeros is an empty table. */
+#pragma once
+
+#include "base/sort.h"
+
+/* Where several symbols share an address, a higher rank wins. */
+enum symbol_rank {
+	RANK_WEAK = 0,
+	RANK_LOCAL = 1,
+	RANK_GLOBAL = 2,
+	RANK_TYPED = 4, /* a function rather than a label; adds to the others */
+};
+
+struct symbol {
+	u64 start;
+	u64 end; /* if `stretches`, the furthest that it can reach */
+	const u8 *name;
+	u32 name_size; /* 0 if the name ends at a NUL */
+	u8 rank;
+	bool stretches; /* it has no size, and so runs to the next symbol */
+};
+
+struct symtab {
+	VEC(struct symbol) symbols;
+	keyed_vec by_start;
+};
+
+static inline struct bytes symbol_name(const struct symbol *symbol)
+{
+	return symbol->name_size ? (struct bytes){symbol->name, symbol->name_size}
+	                         : bytes_of((const char *)symbol->name);
+}
+
+/* After the last symbol was added and before the first search. */
+void symtab_finish(struct symtab *table);
+void symtab_release(struct symtab *table);
+
+/* Null in a gap: the nearest symbol below is not the answer. */
+const struct symbol *symtab_find(const struct symtab *table, u64 address);
+/* A linear search. */
+const struct symbol *symtab_find_name(const struct symtab *table, const char *name);
