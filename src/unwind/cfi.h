@@ -1,0 +1,8 @@
+/* The unwind rules of a module's files, made on demand and shared by all threads and captures. */
+#pragma once
+
+#include "symbols/binding.h"
+#include "unwind/rule.h"
+
+/* Never null, and lasts as long as the files. Takes a lock: keep the result in a cache. */
+const struct rule *cfi_rule(const struct binding *binding, u64 offset);

@@ -1,0 +1,98 @@
+/* How to get from a frame's registers to its caller's: one row of CFI, reduced for speed. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "base/cursor.h"
+
+/* By DWARF number. */
+#define MOST_REGISTERS 32
+
+struct registers {
+	u64 values[MOST_REGISTERS];
+	u32 known; /* a mask */
+	u64 pc;
+};
+
+/* The top of a thread's stack, as the sample holds it. */
+struct stack_copy {
+	struct bytes bytes;
+	u64 start;
+	size_t word_size;
+	bool swap;
+	u64 missed; /* the last address that could not be read */
+};
+
+static inline bool stack_read(struct stack_copy *stack, u64 address, u64 *value)
+{
+	if (!bytes_hold(stack->bytes, address - stack->start, stack->word_size)) {
+		stack->missed = address;
+		return false;
+	}
+	*value = load_sized(stack->bytes.data + (address - stack->start), stack->word_size,
+	                    stack->swap);
+	return true;
+}
+
+static inline bool register_read(const struct registers *registers, u64 number, u64 *value)
+{
+	if (number >= MOST_REGISTERS || !(registers->known >> number & 1))
+		return false;
+	*value = registers->values[number];
+	return true;
+}
+
+enum recovery {
+	RECOVER_FROM_STACK,    /* saved at the CFA plus `offset` */
+	RECOVER_FROM_CFA,      /* it is the CFA plus `offset` */
+	RECOVER_FROM_REGISTER, /* it is register `source` plus `offset` */
+	RECOVER_BY_EXPRESSION,
+};
+
+/* Has no padding, so that rules can be compared as bytes. */
+struct recipe {
+	u8 target, source;
+	u16 how;
+	i32 offset; /* for an expression, the number of operations */
+	const Dwarf_Op *operations;
+};
+
+enum rule_kind {
+	RULE_STEP,
+	RULE_OUTERMOST,
+	RULE_UNKNOWN, /* the file says nothing about this code */
+	RULE_NO_FILE,
+};
+
+struct rule {
+	u16 kind, count;
+	u8 return_register;
+	bool is_signal_frame;
+	bool only_at_calls; /* it may be wrong in a prologue or epilogue */
+	bool saves_return;  /* some recipe is for the return register */
+	struct recipe cfa;
+	struct recipe recipes[MOST_REGISTERS];
+};
+
+static inline void rule_add(struct rule *rule, struct recipe recipe)
+{
+	size_t at = 0;
+
+	while (at < rule->count && rule->recipes[at].target != recipe.target)
+		at++;
+	rule->recipes[at] = recipe;
+	rule->count = (u16)MAX(rule->count, at + 1);
+	rule->saves_return |= recipe.target == rule->return_register;
+}
+
+static inline void rule_save_at(struct rule *rule, unsigned target, i32 offset)
+{
+	rule_add(rule, (struct recipe){
+			       .target = (u8)target, .how = RECOVER_FROM_STACK, .offset = offset});
+}
+
+static inline struct recipe register_plus(unsigned source, i32 offset)
+{
+	return (struct recipe){
+		.source = (u8)source, .how = RECOVER_FROM_REGISTER, .offset = offset};
+}

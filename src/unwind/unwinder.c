@@ -1,0 +1,289 @@
+#include "unwind/unwinder.h"
+
+#include "unwind/cfi.h"
+#include "unwind/expression.h"
+
+#define ARM64_PERF_PC 32
+/* An address further from the stack pointer than this is not on the stack at all. */
+#define LARGEST_STACK (64 * MIB)
+
+struct state {
+	struct unwinder *unwinder;
+	const struct scene *scene;
+	const struct abi *abi;
+	struct registers registers;
+	struct stack_copy stack;
+	bool lost_stack_pointer; /* a guess gave only a lower bound for it */
+};
+
+void unwinder_release(struct unwinder *unwinder)
+{
+	vec_free(&unwinder->bindings);
+	free(unwinder->rules);
+}
+
+static const struct rule *fill_slot(struct unwinder *unwinder, const struct scene *scene,
+                                    struct cached_rule *slot)
+{
+	const struct module *module = slot->module;
+
+	vec_extend_to(&unwinder->bindings, (size_t)module->index + 1);
+	const struct binding **binding = &unwinder->bindings.items[module->index];
+
+	if (!*binding)
+		*binding = resolver_bind(unwinder->resolver, module, scene->kernel_image);
+	return slot->rule = cfi_rule(*binding, slot->offset);
+}
+
+/* Null if no code is mapped there. */
+static const struct rule *rule_at(struct unwinder *unwinder, const struct scene *scene, u64 address)
+{
+	const struct mapping *mapping = space_cache_find(unwinder->spaces, scene->user, address);
+	u64 offset = address + mapping->bias;
+
+	if (!mapping->module)
+		return NULL;
+	if (!unwinder->rules)
+		unwinder->rules = NEW_ARRAY(struct cached_rule, RULE_CACHE_SLOTS);
+	struct cached_rule *slot =
+		&unwinder->rules[hash_pair(offset, (uintptr_t)mapping->module) % RULE_CACHE_SLOTS];
+
+	if (slot->module == mapping->module && slot->offset == offset)
+		return slot->rule;
+	*slot = (struct cached_rule){offset, mapping->module, NULL};
+	return fill_slot(unwinder, scene, slot);
+}
+
+static bool is_code(struct unwinder *unwinder, const struct scene *scene, u64 address)
+{
+	return space_cache_find(unwinder->spaces, scene->user, address)->module;
+}
+
+/* The capture does not say how many bits of an address a signature takes: try the usual sizes. */
+static u64 plain_return_address(struct unwinder *unwinder, const struct scene *scene,
+                                const struct abi *abi, u64 address)
+{
+	static const u8 address_bits[] = {52, 48, 47, 42, 39, 36};
+
+	for (size_t i = 0; abi->signs_pointers && i < COUNT_OF(address_bits); i++)
+		if (is_code(unwinder, scene, (address & (BIT(address_bits[i]) - 1)) - 1))
+			return address & (BIT(address_bits[i]) - 1);
+	return address & ~abi->mode_bit;
+}
+
+static ALWAYS_INLINE bool recover(struct state *state, const struct recipe *recipe, u64 cfa,
+                                  bool is_cfa, u64 *value)
+{
+	u64 offset = (u64)(i64)recipe->offset;
+	bool is_value;
+
+	switch (recipe->how) {
+	case RECOVER_FROM_STACK:
+		return stack_read(&state->stack, cfa + offset, value);
+	case RECOVER_FROM_CFA:
+		*value = cfa + offset;
+		return true;
+	case RECOVER_FROM_REGISTER:
+		if (!register_read(&state->registers, recipe->source, value))
+			return false;
+		*value += offset;
+		return true;
+	default:
+		return expression_evaluate(recipe, &state->registers, cfa, &state->stack, value,
+		                           &is_value) &&
+		       (is_value || is_cfa || stack_read(&state->stack, *value, value));
+	}
+}
+
+/* The frame pointer points at its own saved value, and so tells the CFA when nothing else can. */
+static bool cfa_from_frame_record(const struct state *state, const struct rule *rule, u64 *cfa)
+{
+	for (size_t i = 0; i < rule->count; i++) {
+		const struct recipe *recipe = &rule->recipes[i];
+
+		if (recipe->target == state->abi->frame_pointer &&
+		    recipe->how == RECOVER_FROM_STACK &&
+		    register_read(&state->registers, recipe->target, cfa)) {
+			*cfa -= (u64)(i64)recipe->offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Changes the registers only if it succeeds. */
+static bool apply_rule(struct state *state, const struct rule *rule)
+{
+	struct registers *registers = &state->registers;
+	u64 cfa, values[MOST_REGISTERS], return_address;
+	bool has_return = !rule->saves_return &&
+	                  register_read(registers, rule->return_register, &return_address);
+	u32 known = registers->known | 1U << state->abi->stack_pointer;
+
+	if (!(state->lost_stack_pointer && cfa_from_frame_record(state, rule, &cfa)) &&
+	    !recover(state, &rule->cfa, 0, true, &cfa))
+		return false;
+	for (size_t i = 0; i < rule->count; i++) {
+		const struct recipe *recipe = &rule->recipes[i];
+		bool recovered = recover(state, recipe, cfa, false, &values[i]);
+
+		/* An epilogue has popped it, and so restored it, though compilers do not say so. */
+		if (!recovered && recipe->how == RECOVER_FROM_STACK &&
+		    state->stack.missed < state->stack.start &&
+		    recipe->target != rule->return_register)
+			recovered = register_read(registers, recipe->target, &values[i]);
+		if (!recovered)
+			values[i] = 0;
+		known = (known & ~(1U << recipe->target)) | (u32)recovered << recipe->target;
+		if (recipe->target == rule->return_register) {
+			if (!recovered)
+				return false;
+			return_address = values[i];
+			has_return = true;
+		}
+	}
+	if (!has_return)
+		return false;
+	registers->values[state->abi->stack_pointer] = cfa - state->abi->cfa_bias;
+	for (size_t i = 0; i < rule->count; i++)
+		registers->values[rule->recipes[i].target] = values[i];
+	registers->known = known;
+	registers->pc =
+		plain_return_address(state->unwinder, state->scene, state->abi, return_address);
+	state->lost_stack_pointer = false;
+	return true;
+}
+
+static bool follow_frame_pointer(struct state *state)
+{
+	const struct abi *abi = state->abi;
+	struct rule rule = {.return_register = abi->return_register,
+	                    .cfa = register_plus(abi->frame_pointer, 2 * abi->word_size)};
+	u64 frame;
+
+	if (!register_read(&state->registers, abi->frame_pointer, &frame) ||
+	    frame % abi->word_size || frame < state->registers.values[abi->stack_pointer])
+		return false;
+	rule_save_at(&rule, abi->frame_pointer, -2 * abi->word_size);
+	rule_save_at(&rule, abi->return_register, -abi->word_size);
+	if (!apply_rule(state, &rule))
+		return false;
+	/* Only on x86 is the frame record always at the top of its frame. */
+	state->lost_stack_pointer = abi->has_link_register;
+	return is_code(state->unwinder, state->scene, state->registers.pc - 1);
+}
+
+static enum walk_end why_step_failed(const struct state *state)
+{
+	const struct stack_copy *stack = &state->stack;
+
+	if (stack->missed < stack->start || stack->missed - stack->start > LARGEST_STACK)
+		return WALK_NO_RULE;
+	/* A record has room for a little less than the largest size that perf accepts. */
+	return stack->bytes.size + KIB > state->scene->event->stack_bytes && stack->bytes.size
+	               ? WALK_STACK_SHORT
+	               : WALK_STACK_UNREAD;
+}
+
+static bool start(struct state *state)
+{
+	const struct sample *sample = state->scene->sample;
+	const struct event *event = state->scene->event;
+	const struct abi *abi = state->abi;
+	struct registers *registers = &state->registers;
+	u64 word_mask = abi->word_size == 4 ? UINT32_MAX : UINT64_MAX;
+	/* A 32-bit task on arm64 has its pc where a 64-bit one does. */
+	unsigned pc = state->unwinder->capture->arch == ARCH_ARM64 ? ARM64_PERF_PC : abi->perf_pc;
+
+	registers->known = 0;
+	for (unsigned number = 0; number < abi->register_count; number++) {
+		u64 value = 0;
+
+		if (sample_register(sample, event,
+		                    abi->perf_numbers ? abi->perf_numbers[number] : number, &value))
+			registers->known |= 1U << number;
+		registers->values[number] = value & word_mask;
+	}
+	state->stack = (struct stack_copy){sample->stack, registers->values[abi->stack_pointer],
+	                                   abi->word_size, sample->swap, 0};
+	state->lost_stack_pointer = false;
+	if (!sample_register(sample, event, pc, &registers->pc))
+		return false;
+	registers->pc &= word_mask & ~abi->mode_bit;
+	return registers->known >> abi->stack_pointer & 1;
+}
+
+/* False at the end of the walk, with the reason set. `flags` are those of the frame, then its
+ * caller's. */
+static bool step(struct state *state, const struct rule *rule, unsigned *flags, struct walk *walk)
+{
+	bool is_exact = !(*flags & FRAME_IS_CALLER);
+	u64 stack_pointer = state->registers.values[state->abi->stack_pointer];
+	bool guesses = rule->kind == RULE_UNKNOWN;
+
+	state->stack.missed = 0;
+	if (rule->kind == RULE_OUTERMOST || rule->kind == RULE_NO_FILE) {
+		walk->end = rule->kind == RULE_OUTERMOST ? WALK_WHOLE : WALK_NO_FILE;
+		return false;
+	}
+	if (!(guesses ? follow_frame_pointer(state) : apply_rule(state, rule))) {
+		walk->end = why_step_failed(state);
+		return false;
+	}
+	u64 new_stack_pointer = state->registers.values[state->abi->stack_pointer];
+
+	walk->guessed |= guesses;
+	*flags = FRAME_UNWOUND | (rule->is_signal_frame ? 0 : FRAME_IS_CALLER) |
+	         (walk->guessed ? FRAME_DOUBTFUL : 0);
+	walk->end = state->registers.pc ? WALK_NO_RULE : WALK_WHOLE;
+	/* Only an interrupted function can have no frame; a signal may come from another stack. */
+	return state->registers.pc && (new_stack_pointer > stack_pointer || rule->is_signal_frame ||
+	                               (new_stack_pointer == stack_pointer && is_exact));
+}
+
+void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 most_frames,
+                     struct walk *walk)
+{
+	struct state state;
+	unsigned flags = FRAME_UNWOUND;
+
+	state.unwinder = unwinder;
+	state.scene = scene;
+	state.abi =
+		abi_for_task(unwinder->capture->arch, scene->sample->registers_abi & REGS_32_BIT);
+	walk->end = WALK_NO_RULE;
+	if (!state.abi || !start(&state))
+		return;
+	for (u32 frames = 0; frames < most_frames; frames++) {
+		u64 address = state.registers.pc - (flags & FRAME_IS_CALLER ? 1 : 0);
+		const struct rule *rule = rule_at(unwinder, scene, address);
+
+		/* An unmapped return address is junk, not a frame. */
+		if (!rule && frames)
+			return;
+		/* Nothing calls a signal trampoline: the kernel makes the handler return to its
+		 * start. */
+		if (rule && rule->is_signal_frame)
+			walk_push(walk, state.registers.pc, FRAME_UNWOUND);
+		else
+			walk_push(walk, address, flags);
+		if (!rule || !step(&state, rule, &flags, walk))
+			return;
+	}
+}
+
+u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct scene *scene, u64 leaf)
+{
+	const struct abi *abi = &abi_arm64;
+	u64 link;
+
+	if (!(scene->sample->registers_abi & REGS_64_BIT) ||
+	    !sample_register(scene->sample, scene->event, abi->return_register, &link))
+		return 0;
+	const struct rule *rule = rule_at(unwinder, scene, leaf);
+
+	/* Once it is saved, the register may hold the return address of a later call. */
+	if (!rule || rule->kind != RULE_STEP || rule->saves_return)
+		return 0;
+	return plain_return_address(unwinder, scene, abi, link);
+}

@@ -1,0 +1,176 @@
+#include "unwind/walk.h"
+
+#include "unwind/unwinder.h"
+
+/* No record holds more entries than this, so two chains and a link register always fit. */
+#define LONGEST_CHAIN (UINT16_MAX / sizeof(u64) - 1)
+_Static_assert(2 * LONGEST_CHAIN + 2 <= LIMIT_STACK_DEPTH, "a walk must hold two chains");
+
+struct walker {
+	struct unwinder unwinder;
+	bool like_perf;
+	u64 mode_bit;
+	u32 first_user; /* in the walk, or NO_ID */
+	struct walk walk;
+};
+
+struct walker *walker_create(const struct capture *capture, struct resolver *resolver,
+                             struct space_cache *spaces, bool like_perf)
+{
+	struct walker *walker = NEW(struct walker);
+
+	walker->unwinder =
+		(struct unwinder){.capture = capture, .resolver = resolver, .spaces = spaces};
+	walker->like_perf = like_perf;
+	walker->mode_bit = (capture->arch == ARCH_ARM || capture->arch == ARCH_ARM64) && !like_perf;
+	return walker;
+}
+
+void walker_destroy(struct walker *walker)
+{
+	if (walker)
+		unwinder_release(&walker->unwinder);
+	free(walker);
+}
+
+/* False at a marker that makes perf discard the chain. */
+static bool add_chain(struct walker *walker, struct bytes chain, bool swap)
+{
+	struct walk *walk = &walker->walk;
+	/* On 32-bit ARM the kernel follows a frame layout that hardly any program has. */
+	unsigned doubt = walker->unwinder.capture->arch == ARCH_ARM ? FRAME_DOUBTFUL : 0;
+	unsigned context = 0, flags = 0;
+	u64 keep = ~walker->mode_bit, back = 0;
+	u32 depth = walk->depth;
+
+	for (const u8 *at = chain.data, *end = at + chain.size; at < end; at += sizeof(u64)) {
+		u64 entry = load_u64(at, swap);
+
+		if (entry < CHAIN_FIRST_MARKER) {
+			walk->addresses[depth] = (entry & keep) - back;
+			walk->flags[depth++] = (u8)flags;
+			flags = context | FRAME_IS_CALLER | doubt;
+			back = 1;
+			continue;
+		}
+		if (entry == CHAIN_USER_DEFERRED)
+			break;
+		if (entry != CHAIN_USER && entry != CHAIN_KERNEL && entry != CHAIN_HYPERVISOR &&
+		    walker->like_perf)
+			return false;
+		if (entry == CHAIN_USER)
+			walker->first_user = depth;
+		flags = context = entry == CHAIN_USER     ? 0
+		                  : entry == CHAIN_KERNEL ? FRAME_IN_KERNEL
+		                                          : FRAME_FOREIGN;
+		back = 0;
+	}
+	walk->recorded_depth = depth - walk->depth;
+	walk->depth = depth;
+	return true;
+}
+
+static void add_sampled_address(struct walk *walk, const struct sample *sample)
+{
+	unsigned mode = sample->misc & MISC_MODE_MASK;
+
+	walk_push(walk, sample->ip,
+	          mode == MISC_KERNEL       ? FRAME_IN_KERNEL
+	          : mode == MISC_HYPERVISOR ? FRAME_FOREIGN
+	                                    : 0);
+}
+
+/* The CPU's record of calls replaces the user part of the chain. Its entries are call sites. */
+static void use_branch_stack(struct walker *walker, const struct sample *sample)
+{
+	struct walk *walk = &walker->walk;
+	u32 count = (u32)(sample->branches.size / BRANCH_ENTRY_BYTES);
+
+	if (walker->first_user == NO_ID || !count)
+		return;
+	/* perf shows the start of the function last called; the sampled address says more. */
+	walk->depth = MIN(walk->depth, walker->first_user + !walker->like_perf);
+	if (walk->depth == walker->first_user)
+		walk_push(walk, load_u64(sample->branches.data + sizeof(u64), sample->swap), 0);
+	for (size_t at = 0; at < sample->branches.size; at += BRANCH_ENTRY_BYTES)
+		walk_push(walk, load_u64(sample->branches.data + at, sample->swap), 0);
+	walk->recorded_depth = count;
+	walk->end = count == 8 || count == 16 || count == 32 ? WALK_AT_LIMIT : WALK_WHOLE;
+}
+
+static void insert_caller_of_leaf(struct walker *walker, const struct scene *scene)
+{
+	struct walk *walk = &walker->walk;
+
+	if (walker->first_user >= walk->depth)
+		return;
+	u32 at = walker->first_user + 1;
+	u64 caller = unwinder_caller_of_leaf(&walker->unwinder, scene, walk->addresses[at - 1]);
+
+	if (!caller || (at < walk->depth && walk->addresses[at] == caller - 1))
+		return;
+	memmove(walk->addresses + at + 1, walk->addresses + at, (walk->depth - at) * sizeof(u64));
+	memmove(walk->flags + at + 1, walk->flags + at, walk->depth - at);
+	walk->addresses[at] = caller - 1;
+	walk->flags[at] = FRAME_IS_CALLER | FRAME_UNWOUND;
+	walk->depth++;
+}
+
+static void finish_frame_pointer_walk(struct walker *walker, const struct scene *scene)
+{
+	struct walk *walk = &walker->walk;
+	u32 limit = scene->event->max_stack;
+	u64 cookie;
+
+	if (scene->deferred_chain.data) {
+		walker->first_user = walk->depth;
+		add_chain(walker, scene->deferred_chain, scene->sample->swap);
+	}
+	if (limit ? walk->recorded_depth == limit : walk->recorded_depth >= DEFAULT_MAX_STACK)
+		walk->end = WALK_AT_LIMIT;
+	else if (walker->first_user < walk->depth)
+		walk->end = WALK_CHAIN_END;
+	else if (!scene->deferred_chain.data && sample_is_deferred(scene->sample, &cookie))
+		walk->end = WALK_NO_USER_CHAIN;
+	if (walker->unwinder.capture->arch == ARCH_ARM64)
+		insert_caller_of_leaf(walker, scene);
+}
+
+static void add_unwound_frames(struct walker *walker, const struct scene *scene)
+{
+	struct walk *walk = &walker->walk;
+
+	/* A kernel thread has no user registers. */
+	if (!scene->sample->registers.size || (walker->like_perf && !scene->sample->stack.size))
+		return;
+	walk->depth = MIN(walk->depth, walker->first_user);
+	unwinder_unwind(&walker->unwinder, scene,
+	                walker->like_perf ? DEFAULT_MAX_STACK : LIMIT_STACK_DEPTH - walk->depth,
+	                walk);
+}
+
+const struct walk *walker_walk(struct walker *walker, const struct scene *scene)
+{
+	const struct sample *sample = scene->sample;
+	enum stack_method method = event_stack_method(scene->event);
+	struct walk *walk = &walker->walk;
+
+	walk->depth = walk->recorded_depth = 0;
+	walk->end = WALK_WHOLE;
+	walk->guessed = false;
+	walker->first_user = NO_ID;
+	if (sample->chain.size && !add_chain(walker, sample->chain, sample->swap))
+		return walk;
+	if (method == STACKS_FRAME_POINTER)
+		finish_frame_pointer_walk(walker, scene);
+	else if (method == STACKS_LBR)
+		use_branch_stack(walker, sample);
+	if (walker->like_perf)
+		walk->depth = MIN(walk->depth, DEFAULT_MAX_STACK);
+	if (method == STACKS_DWARF)
+		add_unwound_frames(walker, scene);
+	if (!walk->depth && scene->event->sample_type & SAMPLE_IP &&
+	    (method == STACKS_NONE || !walker->like_perf))
+		add_sampled_address(walk, sample);
+	return walk;
+}

@@ -1,0 +1,62 @@
+/* Turns a sample into the addresses of its frames, and the reason why there are no more. */
+#pragma once
+
+#include "base/limits.h"
+#include "machine/space_cache.h"
+#include "perfdata/sample.h"
+#include "symbols/resolver.h"
+
+enum walk_end {
+	WALK_WHOLE,
+	WALK_CHAIN_END,    /* the kernel's walk of frame pointers stopped, which proves nothing */
+	WALK_AT_LIMIT,     /* as long as a limit of the kernel or the CPU might allow */
+	WALK_STACK_SHORT,  /* the caller lies beyond the size that was asked for */
+	WALK_STACK_UNREAD, /* the kernel copied less than that */
+	WALK_NO_FILE,
+	WALK_NO_RULE,
+	WALK_NO_USER_CHAIN, /* a deferred chain never came */
+	WALK_END_COUNT,
+};
+
+enum frame_flag {
+	FRAME_IN_KERNEL = 1 << 0,
+	FRAME_FOREIGN = 1 << 1,   /* in a hypervisor or guest */
+	FRAME_IS_CALLER = 1 << 2, /* the address is a return address less one */
+	FRAME_UNWOUND = 1 << 3,
+	FRAME_DOUBTFUL = 1 << 4, /* found by a means that may also find junk */
+};
+
+/* Leaf first. */
+struct walk {
+	u32 depth;
+	enum walk_end end;
+	u32 recorded_depth; /* what a limit would apply to */
+	bool guessed;       /* frame pointers stood in for missing rules */
+	u64 addresses[LIMIT_STACK_DEPTH];
+	u8 flags[LIMIT_STACK_DEPTH];
+};
+
+/* A sample and what surrounded it. */
+struct scene {
+	const struct event *event;
+	const struct sample *sample;
+	const struct space *user;
+	const struct module *kernel_image;
+	struct bytes deferred_chain;
+};
+
+/* For one thread. */
+struct walker;
+
+/* With `like_perf`, it makes no repair that perf does not make and stops where perf does. */
+struct walker *walker_create(const struct capture *capture, struct resolver *resolver,
+                             struct space_cache *spaces, bool like_perf);
+void walker_destroy(struct walker *walker);
+/* Valid until the next call. */
+const struct walk *walker_walk(struct walker *walker, const struct scene *scene);
+
+static inline void walk_push(struct walk *walk, u64 address, unsigned flags)
+{
+	walk->addresses[walk->depth] = address;
+	walk->flags[walk->depth++] = (u8)flags;
+}
