@@ -1,0 +1,60 @@
+AC_PREREQ([2.69])
+AC_INIT([coldflame], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([.build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+
+CF_REQUIRE_FLAG([-std=gnu17])
+CF_REQUIRE_FLAG([-pthread])
+CF_REQUIRE_CLEANUP
+for flag in -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral \
+	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers; do
+	CF_TRY_FLAG([$flag])
+done
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AS_IF([test "x$enable_werror" = xyes], [CF_REQUIRE_FLAG([-Werror])])
+
+AC_ARG_ENABLE([sanitizers],
+	[AS_HELP_STRING([--enable-sanitizers=LIST], [build with sanitizers, such as address,undefined])])
+AS_CASE([$enable_sanitizers], [yes], [enable_sanitizers=address,undefined])
+AS_CASE([$enable_sanitizers], [no|""], [], [
+	CF_REQUIRE_FLAG([-fsanitize=$enable_sanitizers])
+	CF_REQUIRE_FLAG([-fno-sanitize-recover=all])
+	CF_REQUIRE_FLAG([-fno-omit-frame-pointer])])
+
+CF_LIBRARY([libelf], [libelf-dev])
+CF_LIBRARY([libdw], [libdw-dev])
+CF_LIBRARY([libarchive], [libarchive-dev])
+CF_LIBRARY([libzstd], [libzstd-dev])
+CF_LIBRARY([liblzma], [liblzma-dev])
+CF_LIBRARY([zlib], [zlib1g-dev])
+CF_LIBRARY([capstone], [libcapstone-dev])
+CF_LIBRARY([jansson], [libjansson-dev])
+CF_LIBRARY([libpcre2-8], [libpcre2-dev])
+CF_LIBRARY([libtraceevent], [libtraceevent-dev])
+CF_PLAIN_LIBRARY([bz2], [bzlib.h], [BZ2_bzDecompress], [libbz2-dev])
+CF_PLAIN_LIBRARY([deflate], [libdeflate.h], [libdeflate_zlib_decompress], [libdeflate-dev])
+CF_PLAIN_LIBRARY([iberty], [libiberty/demangle.h], [rust_demangle_callback], [libiberty-dev])
+CF_REPORT_MISSING
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([erfc], [m])
+
+# Only make check needs these, and it names the package if one is missing.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_SUBST([PROJECT_CFLAGS])
+AC_SUBST([LIBRARY_CPPFLAGS])
+AC_SUBST([LIBRARY_LIBS])
+AC_CONFIG_FILES([Makefile src/Makefile])
+AC_OUTPUT

@@ -1,0 +1,123 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) $(LIBRARY_CPPFLAGS)
+AM_CFLAGS = $(PROJECT_CFLAGS)
+LDADD = libcoldflame.a $(LIBRARY_LIBS)
+
+bin_PROGRAMS = coldflame
+noinst_LIBRARIES = libcoldflame.a
+
+libcoldflame_a_SOURCES = \
+	base/alloc.c base/alloc.h \
+	base/arena.c base/arena.h \
+	base/build_id.c base/build_id.h \
+	base/cursor.h \
+	base/error.c base/error.h \
+	base/index.c base/index.h \
+	base/intern.c base/intern.h \
+	base/limits.h \
+	base/lines.c base/lines.h \
+	base/pool.c base/pool.h \
+	base/progress.h \
+	base/sort.c base/sort.h \
+	base/text.c base/text.h \
+	base/types.h \
+	base/vec.h \
+	base/writer.c base/writer.h \
+	input/archive.c input/archive.h \
+	input/blob.c input/blob.h \
+	input/input.c input/input.h \
+	input/kind.c input/kind.h \
+	input/new_file.c input/new_file.h \
+	input/spool.c input/spool.h \
+	input/unwrap.c input/unwrap.h \
+	perfdata/arch.c perfdata/arch.h \
+	perfdata/capture.c perfdata/capture.h \
+	perfdata/chunks.c perfdata/chunks.h \
+	perfdata/event.c perfdata/event.h \
+	perfdata/features.c perfdata/features.h \
+	perfdata/format.h \
+	perfdata/reader.c perfdata/reader.h \
+	perfdata/record.c perfdata/record.h \
+	perfdata/sample.c perfdata/sample.h \
+	perfdata/scanner.c perfdata/scanner.h \
+	perfdata/sideband.c perfdata/sideband.h \
+	perfdata/stream.c perfdata/stream.h \
+	machine/machine.c machine/machine.h \
+	machine/mappings.c machine/mappings.h \
+	machine/module.c machine/module.h \
+	machine/space.c machine/space.h \
+	machine/space_cache.h \
+	symbols/binding.c symbols/binding.h \
+	symbols/cache.c symbols/cache.h \
+	symbols/collection.c symbols/collection.h \
+	symbols/debug_info.c symbols/debug_info.h \
+	symbols/debuginfod.c symbols/debuginfod.h \
+	symbols/demangle.c symbols/demangle.h \
+	symbols/disassembler.c symbols/disassembler.h \
+	symbols/dwarf_file.c symbols/dwarf_file.h \
+	symbols/dwarf_unit.c symbols/dwarf_unit.h \
+	symbols/elf_file.c symbols/elf_file.h \
+	symbols/elf_symbols.c symbols/elf_symbols.h \
+	symbols/evidence.c symbols/evidence.h \
+	symbols/file.c symbols/file.h \
+	symbols/gopclntab.c symbols/gopclntab.h \
+	symbols/host.c symbols/host.h \
+	symbols/jit.c symbols/jit.h \
+	symbols/kallsyms.c symbols/kallsyms.h \
+	symbols/namer.c symbols/namer.h \
+	symbols/plt.c symbols/plt.h \
+	symbols/resolver.c symbols/resolver.h \
+	symbols/search.c symbols/search.h \
+	symbols/search_elf.c \
+	symbols/search_kernel.c \
+	symbols/search_user.c \
+	symbols/store.c symbols/store.h \
+	symbols/symtab.c symbols/symtab.h \
+	symbols/tidy.c symbols/tidy.h \
+	unwind/abi.c unwind/abi.h \
+	unwind/arch_arm.c \
+	unwind/arch_arm64.c \
+	unwind/arch_s390x.c \
+	unwind/arch_x86.c \
+	unwind/cfi.c unwind/cfi.h \
+	unwind/exidx.c unwind/exidx.h \
+	unwind/expression.c unwind/expression.h \
+	unwind/rule.h \
+	unwind/unwinder.c unwind/unwinder.h \
+	unwind/walk.c unwind/walk.h \
+	profile/assembly.c profile/assembly.h \
+	profile/build.c profile/build.h \
+	profile/census.c profile/census.h \
+	profile/choice.c profile/choice.h \
+	profile/crew.c profile/crew.h \
+	profile/diagnosis.c profile/diagnosis.h \
+	profile/groups.c profile/groups.h \
+	profile/naming.c profile/naming.h \
+	profile/options.h \
+	profile/profile.c profile/profile.h \
+	profile/reading.c profile/reading.h \
+	profile/source.c profile/source.h \
+	profile/tally.c profile/tally.h \
+	profile/tree.c profile/tree.h \
+	formats/folded_reader.c \
+	formats/folded_writer.c formats/folded_writer.h \
+	formats/info.c formats/info.h \
+	formats/json.c formats/json.h \
+	formats/pack.c formats/pack.h \
+	formats/quantity.c formats/quantity.h \
+	formats/script_reader.c \
+	formats/text_input.c formats/text_input.h
+
+coldflame_SOURCES = \
+	cli/cache.c \
+	cli/fold.c \
+	cli/help.c cli/help.h \
+	cli/info.c \
+	cli/main.c \
+	cli/messages.c cli/messages.h \
+	cli/option_table.c \
+	cli/options.c cli/options.h \
+	cli/output.c cli/output.h \
+	cli/pack.c \
+	cli/session.c cli/session.h \
+	cli/settings.h
+

@@ -1,0 +1,96 @@
+#include <config.h>
+#include <unistd.h>
+
+#include "cli/help.h"
+#include "cli/options.h"
+#include "cli/output.h"
+
+static const struct command *const commands[] = {
+	&command_fold, &command_info, &command_pack, &command_cache, NULL,
+};
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (same_string((*command)->name, name))
+			return *command;
+	return NULL;
+}
+
+static enum exit_status print(struct text *text)
+{
+	bool ok = write_fully(STDOUT_FILENO, text_bytes(text));
+
+	text_release(text);
+	return ok ? EXIT_WRITTEN : EXIT_NO_RESULT;
+}
+
+static enum exit_status run(struct settings *settings)
+{
+	struct session session;
+	enum exit_status status =
+		session_start(&session, settings) && output_is_safe(&session, settings->output)
+			? settings->command->run(&session)
+			: session_fail(&session);
+
+	session_end(&session);
+	return status;
+}
+
+static enum exit_status run_command(const struct command *command, char **words, size_t count)
+{
+	SCOPED(settings) struct settings settings = default_settings(command);
+	struct messages messages = {0};
+	struct text help = {0};
+	struct error error;
+
+	if (!parse_options(&settings, words, count, &error)) {
+		say_error(&messages, "%s (see coldflame %s --help)", error.message, command->name);
+		return EXIT_USAGE;
+	}
+	if (!settings.wants_help)
+		return run(&settings);
+	write_command_help(command, &help);
+	return print(&help);
+}
+
+/* A bare word that names no file is more likely a mistyped command. */
+static bool looks_like_command(const char *word)
+{
+	return !strpbrk(word, "./") && *word != '-' && access(word, F_OK) != 0;
+}
+
+int main(int argc, char **argv)
+{
+	const char *first = argc > 1 ? argv[1] : NULL;
+	const struct command *command = find_command(first);
+	struct messages messages = {0};
+	struct text text = {0};
+
+	/* A failed write is reported like any other failure. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	report_shrinking_files();
+	if (command)
+		return (int)run_command(command, argv + 2, (size_t)argc - 2);
+	if (same_string(first, "--version") || same_string(first, "-V")) {
+		text_add(&text, PACKAGE_STRING "\n");
+		return (int)print(&text);
+	}
+	if (same_string(first, "help") && argc == 3 && find_command(argv[2])) {
+		write_command_help(find_command(argv[2]), &text);
+		return (int)print(&text);
+	}
+	if (same_string(first, "--help") || same_string(first, "-h") ||
+	    same_string(first, "help")) {
+		write_overview(commands, &text);
+		return (int)print(&text);
+	}
+	if (!first || looks_like_command(first)) {
+		say_error(&messages, "%s%s (see coldflame --help)",
+		          first ? "no such command or file: " : "name a command or a file",
+		          first ? first : "");
+		return EXIT_USAGE;
+	}
+	return (int)run_command(commands[0], argv + 1, (size_t)argc - 1);
+}

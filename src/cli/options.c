@@ -1,0 +1,182 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <math.h>
+
+#include "base/limits.h"
+
+#define FIRST_LONG_VALUE 256
+#define PLAIN_ARGUMENT 1
+
+struct settings default_settings(const struct command *command)
+{
+	return (struct settings){
+		.command = command,
+		.symbols.use_host = true,
+		.spool_limit = LIMIT_DEFAULT_SPOOL,
+		.strict = -1,
+	};
+}
+
+void settings_release(struct settings *settings)
+{
+	vec_free(&settings->arguments);
+	for (const struct option_spec *spec = option_specs; spec->name; spec++)
+		if (spec->type == OPTION_LIST)
+			vec_free((string_vec *)(void *)((char *)settings + spec->offset));
+}
+
+bool parse_number(const char *text, double *number)
+{
+	char *end;
+
+	*number = strtod(text, &end);
+	return end != text && (!*end || same_string(end, "%")) && isfinite(*number) && *number >= 0;
+}
+
+int choice_index(const char *choices, struct bytes word)
+{
+	struct bytes rest = bytes_of(choices);
+
+	for (int index = 0; rest.size; index++)
+		if (bytes_equal(take_until(&rest, '|'), word))
+			return index;
+	return -1;
+}
+
+static bool parse_count(const char *text, u64 *count)
+{
+	static const char suffixes[] = "KMGT";
+	struct bytes rest = bytes_of(text);
+
+	if (!take_decimal(&rest, count))
+		return false;
+	const char *suffix = rest.size == 1 ? strchr(suffixes, rest.data[0] & ~0x20) : NULL;
+
+	return !rest.size ||
+	       (suffix && *suffix &&
+	        !__builtin_mul_overflow(*count, BIT(10 * (suffix - suffixes + 1)), count));
+}
+
+static bool store(struct settings *settings, const struct option_spec *spec, const char *value)
+{
+	void *field = (char *)settings + spec->offset;
+
+	switch (spec->type) {
+	case OPTION_FLAG:
+	case OPTION_FLAG_OFF:
+		*(bool *)field = spec->type == OPTION_FLAG;
+		return true;
+	case OPTION_STRING:
+		*(const char **)field = value;
+		return true;
+	case OPTION_LIST:
+		vec_push((string_vec *)field, value);
+		return true;
+	case OPTION_CHOICE:
+		*(int *)field = choice_index(spec->argument, bytes_of(value));
+		return *(int *)field >= 0;
+	case OPTION_COUNT:
+		return parse_count(value, field) && (double)*(u64 *)field >= spec->least &&
+		       (double)*(u64 *)field <= spec->most;
+	case OPTION_NUMBER:
+		return parse_number(value, field) && *(double *)field >= spec->least &&
+		       *(double *)field <= spec->most;
+	default:
+		return spec->parse(settings, value);
+	}
+}
+
+static bool refuse_value(const struct option_spec *spec, const char *value, struct error *error)
+{
+	if (spec->type == OPTION_COUNT || spec->type == OPTION_NUMBER)
+		return FAIL(error, "--%s takes a number from %g to %g, not '%s'", spec->name,
+		            spec->least, spec->most, value);
+	return FAIL(error, "--%s takes %s, not '%s'", spec->name, spec->argument, value);
+}
+
+typedef VEC(struct option) getopt_vec;
+
+static void describe_for_getopt(getopt_vec *longs, struct text *letters)
+{
+	/* Arguments come back in order, and a missing value is told from an unknown option. */
+	text_add(letters, "-:");
+	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
+		int argument = !spec->argument          ? no_argument
+		               : *spec->argument == '[' ? optional_argument
+		                                        : required_argument;
+
+		vec_push(longs, (struct option){spec->name, argument, NULL,
+		                                FIRST_LONG_VALUE + (int)(spec - option_specs)});
+		if (spec->letter)
+			text_format(letters, "%c%s", spec->letter, spec->argument ? ":" : "");
+	}
+	vec_push(longs, (struct option){0});
+}
+
+static const struct option_spec *spec_for(int value)
+{
+	for (const struct option_spec *spec = option_specs; spec->name; spec++)
+		if (value == spec->letter || value == FIRST_LONG_VALUE + (spec - option_specs))
+			return spec;
+	return NULL;
+}
+
+static bool take_option(struct settings *settings, int value, const char *word, struct error *error)
+{
+	const struct option_spec *spec = spec_for(value);
+
+	if (value == ':')
+		return FAIL(error, "%s needs a value", word);
+	if (!spec && optopt > 0 && optopt < FIRST_LONG_VALUE)
+		return FAIL(error, "unknown option -%c", optopt);
+	if (!spec)
+		return FAIL(error, optopt ? "%s takes no value" : "unknown option %s", word);
+	if (!(spec->groups & settings->command->options))
+		return FAIL(error, "--%s does not apply to %s", spec->name,
+		            settings->command->name);
+	return store(settings, spec, optarg) || refuse_value(spec, optarg, error);
+}
+
+static bool check(struct settings *settings, struct error *error)
+{
+	const struct command *command = settings->command;
+
+	if (settings->wants_help)
+		return true;
+	if (settings->arguments.count < command->fewest_arguments ||
+	    settings->arguments.count > command->most_arguments)
+		return FAIL(error, "usage: coldflame %s %s", command->name, command->arguments);
+	for (struct bytes rest = bytes_of(settings->format ? settings->format : "");
+	     settings->format;) {
+		struct bytes format = command->takes_many_formats ? take_until(&rest, ',') : rest;
+
+		if (choice_index(command->formats, format) < 0)
+			return FAIL(error, "%s writes %s, not '%.*s'", command->name,
+			            command->formats, (int)format.size, format.data);
+		if (!command->takes_many_formats || !rest.size)
+			break;
+	}
+	return true;
+}
+
+bool parse_options(struct settings *settings, char **words, size_t count, struct error *error)
+{
+	SCOPED(vec) getopt_vec longs = {0};
+	SCOPED(text) struct text letters = {0};
+	/* getopt skips the first word, which is the command's name or the program's. */
+	char **vector = words - 1;
+
+	describe_for_getopt(&longs, &letters);
+	optind = opterr = 0;
+	for (int value; (value = getopt_long((int)count + 1, vector, text_string(&letters),
+	                                     longs.items, NULL)) != -1;) {
+		if (value == PLAIN_ARGUMENT)
+			vec_push(&settings->arguments, optarg);
+		else if (!take_option(settings, value, vector[optind - 1], error))
+			return false;
+	}
+	for (size_t i = (size_t)optind; i <= count; i++)
+		vec_push(&settings->arguments, vector[i]);
+	return check(settings, error);
+}

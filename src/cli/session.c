@@ -1,0 +1,175 @@
+#include "cli/session.h"
+
+#include "cli/options.h"
+#include "formats/pack.h"
+#include "profile/diagnosis.h"
+
+bool session_start(struct session *session, struct settings *settings)
+{
+	*session = (struct session){.settings = settings};
+	messages_start(&session->messages, settings->quiet);
+	session->spooling =
+		(struct spool_options){settings->spool_limit, &session->messages.progress};
+	if (!(settings->command->options & OPTIONS_SYMBOLS))
+		return true;
+	if (!settings->arguments.count)
+		vec_push(&settings->arguments, "perf.data");
+	session->workshop = (struct workshop){
+		.pool = pool_create(settings->jobs ? (unsigned)settings->jobs : usable_cores()),
+		.symbols = symbol_store_create(&settings->symbols, settings->spool_limit,
+	                                       &session->error),
+		.progress = &session->messages.progress};
+	return session->workshop.symbols;
+}
+
+void session_end(struct session *session)
+{
+	messages_clear_progress(&session->messages);
+	symbol_store_destroy(session->workshop.symbols);
+	pool_destroy(session->workshop.pool);
+}
+
+enum exit_status session_fail(struct session *session)
+{
+	if (session->error.message[0])
+		say_error(&session->messages, "%s", session->error.message);
+	return EXIT_NO_RESULT;
+}
+
+bool session_format_is(const struct session *session, const char *format)
+{
+	const struct settings *settings = session->settings;
+	const char *formats = settings->command->formats;
+	const char *dot = settings->output ? strrchr(path_base(settings->output), '.') : NULL;
+	const char *extension = !dot ? NULL : same_string(dot, ".txt") ? "text" : dot + 1;
+
+	if (settings->format)
+		return same_string(settings->format, format);
+	if (extension && choice_index(formats, bytes_of(extension)) >= 0)
+		return same_string(extension, format);
+	return choice_index(formats, bytes_of(format)) == 0;
+}
+
+bool session_open(struct session *session, const char *path, struct input *input)
+{
+	return (input_open(path, &session->spooling, input, &session->error) &&
+	        check_pack(input, &session->error)) ||
+	       FAIL_ABOUT(&session->error, input->name);
+}
+
+bool session_analyse(struct session *session, const struct input *input, struct analysis *analysis)
+{
+	*analysis = (struct analysis){0};
+	if (input->kind != KIND_CAPTURE)
+		return FAIL(&session->error, "%s: %s needs a capture, and this is not one",
+		            input->name, session->settings->command->name);
+	return (analysis_run(analysis, input, &session->settings->profile, &session->workshop,
+	                     &session->error) &&
+	        analysis_has_samples(analysis, &session->error)) ||
+	       FAIL_ABOUT(&session->error, input->name);
+}
+
+static bool add_capture(struct session *session, const struct input *input, bool may_be_empty,
+                        struct profile *profile)
+{
+	SCOPED(analysis) struct analysis analysis;
+	struct error why;
+
+	if (!analysis_run(&analysis, input, &session->settings->profile, &session->workshop,
+	                  &session->error))
+		return false;
+	bool has_samples = analysis_has_samples(&analysis, &why);
+
+	if (!has_samples && !may_be_empty)
+		return FAIL(&session->error, "%s", why.message);
+	if (!profile_add_analysis(profile, &analysis, &session->workshop, &session->error))
+		return false;
+	if (!has_samples)
+		notes_add(&vec_last(&profile->sources).warnings, "%s", why.message);
+	return true;
+}
+
+static bool add_text(struct session *session, const struct input *input, enum column column,
+                     bool may_be_empty, struct profile *profile)
+{
+	u64 before = profile_total(profile).weight;
+
+	if (!profile_add_text(profile, input->name, input->parts.items[0].bytes, column,
+	                      &session->settings->profile, &session->error))
+		return false;
+	notes_append(&vec_last(&profile->sources).damage, NULL, &input->damage);
+	return may_be_empty || profile_total(profile).weight > before ||
+	       FAIL(&session->error, "has no stacks with any weight");
+}
+
+bool session_add(struct session *session, const struct input *input, enum column column,
+                 bool may_be_empty, struct profile *profile)
+{
+	return (input->kind == KIND_CAPTURE
+	                ? add_capture(session, input, may_be_empty, profile)
+	                : add_text(session, input, column, may_be_empty, profile)) ||
+	       FAIL_ABOUT(&session->error, input->name);
+}
+
+bool session_load(struct session *session, const char *const *paths, size_t count,
+                  struct profile *profile)
+{
+	for (size_t i = 0; i < count; i++) {
+		SCOPED(input) struct input input;
+
+		/* One file of a series may well be idle. */
+		if (!session_open(session, paths[i], &input) ||
+		    !session_add(session, &input, COLUMN_LAST, count > 1, profile))
+			return false;
+	}
+	profile_sort_moments(profile);
+	return !amount_is_empty(profile_total(profile)) ||
+	       FAIL(&session->error, "%s and the other inputs have no samples of %s", paths[0],
+	            session->settings->profile.event ? session->settings->profile.event
+	                                             : "any event");
+}
+
+bool session_load_arguments(struct session *session, struct profile *profile)
+{
+	return session_load(session, session->settings->arguments.items,
+	                    session->settings->arguments.count, profile);
+}
+
+static enum exit_status apply_strict(struct session *session, const struct profile *profile)
+{
+	struct health health = profile_health(profile);
+	double worst = MAX(share_of(MAX(health.unresolved, health.cut), health.samples),
+	                   health_lost_share(&health));
+	SCOPED(text) struct text summary = {0};
+
+	if (session->settings->strict < 0 ||
+	    (!health.recovered && 100 * worst <= session->settings->strict))
+		return EXIT_WRITTEN;
+	summarize_health(&health, &summary);
+	say_note(&session->messages, "--strict=%g objects: %s", session->settings->strict,
+	         text_string(&summary));
+	return EXIT_OBJECTION;
+}
+
+enum exit_status session_conclude(struct session *session, const struct profile *profile)
+{
+	struct messages *messages = &session->messages;
+	SCOPED(notes) struct notes about_symbols = {0};
+
+	symbol_store_damage(session->workshop.symbols, &about_symbols);
+	say_notes(messages, "warning", NULL, &about_symbols);
+	vec_each(source, &profile->sources) {
+		SCOPED(notes) struct notes warnings = {0}, remarks = {0};
+
+		if (session->settings->verbose)
+			say_notes(messages, "symbols", NULL, &source->trace);
+		if (!session->settings->profile.event && !session->settings->profile.every_event &&
+		    session->settings->command != &command_info)
+			note_other_events(source, &remarks);
+		say_notes(messages, "note", source->name, &remarks);
+		notes_append(&warnings, NULL, &source->warnings);
+		diagnose(source, &warnings);
+		say_notes(messages, "warning", source->name, &warnings);
+	}
+	return apply_strict(session, profile);
+}

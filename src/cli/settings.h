@@ -1,0 +1,54 @@
+/* Everything that the command line says. */
+#pragma once
+
+#include "formats/folded_writer.h"
+#include "profile/options.h"
+
+enum exit_status {
+	EXIT_WRITTEN = 0,
+	EXIT_NO_RESULT = 1,
+	EXIT_USAGE = 2,
+	EXIT_OBJECTION = 3,
+};
+
+struct settings {
+	const struct command *command;
+	string_vec arguments;
+	const char *output, *format;
+	struct profile_options profile;
+	struct symbol_options symbols;
+	struct marks marks;
+	u64 jobs, spool_limit;
+	double strict; /* a percentage; negative without --strict */
+	bool quiet, verbose, wants_help;
+};
+
+/* Sets of options. */
+enum option_group {
+	OPTIONS_OUTPUT = 1 << 0,
+	OPTIONS_SYMBOLS = 1 << 1,
+	OPTIONS_EVENT = 1 << 2,
+	OPTIONS_SAMPLES = 1 << 3,
+	OPTIONS_FRAMES = 1 << 4,
+	OPTIONS_RUN = 1 << 5,
+	OPTIONS_GRAPH = 1 << 6,
+	OPTIONS_DIFF = 1 << 7,
+	OPTIONS_CACHE = 1 << 8,
+	OPTIONS_READING =
+		OPTIONS_SYMBOLS | OPTIONS_EVENT | OPTIONS_SAMPLES | OPTIONS_FRAMES | OPTIONS_RUN,
+};
+
+struct session;
+
+struct command {
+	const char *name, *arguments, *summary;
+	const char *formats; /* separated by '|', the default first */
+	bool takes_many_formats;
+	const char *examples;
+	unsigned options;
+	size_t fewest_arguments, most_arguments;
+	enum exit_status (*run)(struct session *session);
+};
+
+extern const struct command command_svg, command_fold, command_diff, command_info, command_pack,
+	command_cache;

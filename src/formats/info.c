@@ -1,0 +1,231 @@
+#include "formats/info.h"
+
+#include <inttypes.h>
+
+#include "formats/json.h"
+#include "formats/quantity.h"
+#include "profile/diagnosis.h"
+
+#define PROCESSES_LISTED 10
+
+static void add_field(struct text *out, const char *label, const char *value)
+{
+	if (value)
+		text_format(out, "%-10s %s\n", label, value);
+}
+
+static void add_recording(const struct source *source, struct text *out)
+{
+	text_format(out, "%-10s %s (%s)\n", "input", source->name, source->format);
+	add_field(out, "host", source->host);
+	add_field(out, "kernel", source->kernel);
+	add_field(out, "arch", source->arch);
+	if (source->cpus)
+		text_format(out, "%-10s %u%s%s\n", "cpus", source->cpus,
+		            source->cpu_model ? " x " : "",
+		            source->cpu_model ? source->cpu_model : "");
+	add_field(out, "perf", source->perf_version);
+	add_field(out, "command", source->command);
+	if (source->wall_clock || source->file_time) {
+		text_format(out, "%-10s ", source->wall_clock ? "started" : "file time");
+		add_date(out, source->wall_clock ? source->wall_clock : source->file_time);
+		text_add(out, source->wall_clock ? "\n"
+		                                 : " (the capture has no wall clock; perf record "
+		                                   "-k mono adds one)\n");
+	}
+	if (source->first_time)
+		text_format(out, "%-10s %.3f s, from %.6f to %.6f on perf's clock\n", "duration",
+		            source_seconds(source), (double)source->first_time / NS_PER_SECOND,
+		            (double)source->last_time / NS_PER_SECOND);
+}
+
+static void add_events(const struct source *source, struct text *out)
+{
+	static const char *const methods[] = {"no stacks", "stacks by frame pointer",
+	                                      "stacks by DWARF", "stacks by LBR"};
+
+	text_add(out,
+	         source->events.count ? "\nevents (* is shown by default, or was chosen)\n" : "");
+	vec_each(event, &source->events) {
+		if (event->is_dummy)
+			continue;
+		text_format(out, "  %c %s: ", event->chosen ? '*' : ' ', event->name);
+		text_add_grouped(out, event->amount.samples);
+		text_format(out, " sample%s, ", plural(event->amount.samples));
+		if (event->unit == UNIT_NANOSECONDS) {
+			add_duration(out, (double)event->amount.weight);
+		} else {
+			text_add_grouped(out, event->amount.weight);
+			text_add(out, " events");
+		}
+		if (event->period)
+			text_format(out,
+			            event->by_frequency ? ", at %" PRIu64 " Hz"
+			                                : ", one in %" PRIu64,
+			            event->period);
+		if (!same_string(source->format, "script"))
+			text_format(out, ", %s", methods[event->stacks]);
+		if (event->stacks == STACKS_DWARF)
+			text_format(out, " from %u bytes", event->stack_bytes);
+		text_add_char(out, '\n');
+	}
+}
+
+static void add_processes(const struct profile *profile, const struct source *source,
+                          struct text *out)
+{
+	u64 total = profile_total(profile).weight;
+
+	if (source->processes.count)
+		text_format(out, "\nbusiest processes (of %zu)\n", source->processes.count);
+	for (size_t i = 0; i < MIN(source->processes.count, PROCESSES_LISTED); i++) {
+		const struct process_report *process = &source->processes.items[i];
+
+		text_format(out, "  %5.1f%%  %8d  %s\n",
+		            100 * share_of(process->amount.weight, total), (int)process->pid,
+		            process->name);
+	}
+}
+
+static void add_modules(const struct source *source, struct text *out)
+{
+	if (source->modules.count)
+		text_add(out, "\nmodules (share of samples with the leaf in it, and with any frame "
+		              "in it)\n");
+	vec_each(module, &source->modules)
+		text_format(out, "  %5.1f%% %5.1f%%  %-10s  %-40s  %s\n",
+		            100 * share_of(module->self_samples, source->health.samples),
+		            100 * share_of(module->samples, source->health.samples),
+		            module_status_name(module->status),
+		            module->id.size ? build_id_text(&module->id).hex : "(no build id)",
+		            module->path);
+}
+
+static void add_health(const struct source *source, struct text *out)
+{
+	const struct health *health = &source->health;
+
+	text_format(out, "\nhealth\n  %-10s %s\n", "state",
+	            source->damage.count ? "recovered" : "whole");
+	vec_each(note, &source->damage) {
+		text_format(out, "  %-10s ", "");
+		text_add_printable(out, bytes_of(*note));
+		text_add_char(out, '\n');
+	}
+	if (!source->events.count)
+		return;
+	text_format(out, "  %-10s %" PRIu64 " (%.1f%%)\n", "lost", health->lost,
+	            100 * health_lost_share(health));
+	text_format(out, "  %-10s %" PRIu64 " time%s\n", "throttled", health->throttled,
+	            plural(health->throttled));
+	text_format(out, "  %-10s %.1f%% of stacks\n", "cut",
+	            100 * share_of(health->cut, health->samples));
+	if (health->guessed)
+		text_format(out,
+		            "  %-10s %.1f%% of stacks, by frame pointer where there was no unwind "
+		            "rule\n",
+		            "guessed", 100 * share_of(health->guessed, health->samples));
+	text_format(out, "  %-10s %.1f%% of samples\n", "unresolved",
+	            100 * share_of(health->unresolved, health->samples));
+}
+
+void write_info_text(const struct profile *profile, struct writer *writer)
+{
+	const struct source *source = profile->sources.items;
+	struct text *out = &writer->text;
+
+	add_recording(source, out);
+	if (!source->events.count) {
+		text_format(out, "%-10s ", "total");
+		add_quantity(out, profile, profile_total(profile).weight, NULL);
+		text_add_char(out, '\n');
+	}
+	add_events(source, out);
+	add_processes(profile, source, out);
+	add_modules(source, out);
+	add_health(source, out);
+}
+
+static json_t *events_json(const struct source *source)
+{
+	json_t *events = json_array();
+
+	vec_each(event, &source->events) {
+		if (event->is_dummy && !event->amount.samples)
+			continue;
+		json_t *entry = json_pack(
+			"{ss so so ss ss sb}", "name", event->name, "samples",
+			json_count(event->amount.samples), "weight",
+			json_count(event->amount.weight), "unit", unit_name(event->unit), "stacks",
+			stack_method_name(event->stacks), "chosen", event->chosen);
+
+		json_object_set_new(entry, event->by_frequency ? "frequency" : "period",
+		                    json_count(event->period));
+		json_array_append_new(events, entry);
+	}
+	return events;
+}
+
+static json_t *modules_json(const struct source *source)
+{
+	json_t *modules = json_array();
+
+	vec_each(module, &source->modules)
+		json_array_append_new(
+			modules,
+			json_pack("{ss ss? ss so so so ss? ss?}", "path", module->path, "build_id",
+		                  module->id.size ? build_id_text(&module->id).hex : NULL, "status",
+		                  module_status_name(module->status), "samples",
+		                  json_count(module->samples), "self_samples",
+		                  json_count(module->self_samples), "unresolved_samples",
+		                  json_count(module->unresolved), "file", module->file, "reason",
+		                  module->reason));
+	return modules;
+}
+
+static json_t *processes_json(const struct source *source)
+{
+	json_t *processes = json_array();
+
+	vec_each(process, &source->processes)
+		json_array_append_new(processes,
+		                      json_pack("{ss si so so}", "name", process->name, "pid",
+		                                (int)process->pid, "samples",
+		                                json_count(process->amount.samples), "weight",
+		                                json_count(process->amount.weight)));
+	return processes;
+}
+
+void write_info_json(const struct profile *profile, struct writer *writer)
+{
+	const struct source *source = profile->sources.items;
+	const struct health *health = &source->health;
+	json_t *causes = json_object();
+
+	for (enum walk_end end = 0; end < WALK_END_COUNT; end++)
+		if (health->cut_by[end])
+			json_object_set_new(
+				causes, cut_cause_name(end),
+				json_real(share_of(health->cut_by[end], health->samples)));
+	json_t *document = json_pack(
+		"{si ss ss ss? ss? ss? ss? ss? so so sf sf}", "version", JSON_VERSION, "input",
+		source->name, "format", source->format, "arch", source->arch, "host", source->host,
+		"kernel", source->kernel, "perf_version", source->perf_version, "command",
+		source->command, "cpus", source->cpus ? json_count(source->cpus) : json_null(),
+		"started",
+		source->wall_clock ? json_count(source->wall_clock / NS_PER_SECOND) : json_null(),
+		"first_sample", (double)source->first_time / NS_PER_SECOND, "duration",
+		source_seconds(source));
+
+	json_object_update_new(
+		document, json_pack("{ss so so so sf so sf sf so so so}", "state",
+	                            source->damage.count ? "recovered" : "whole", "damage",
+	                            json_notes(&source->damage), "lost", json_count(health->lost),
+	                            "throttled", json_count(health->throttled), "truncated",
+	                            share_of(health->cut, health->samples), "truncated_by", causes,
+	                            "guessed", share_of(health->guessed, health->samples),
+	                            "unresolved", share_of(health->unresolved, health->samples),
+	                            "events", events_json(source), "processes",
+	                            processes_json(source), "modules", modules_json(source)));
+	write_json(document, writer);
+}

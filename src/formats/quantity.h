@@ -1,0 +1,15 @@
+/* Weights as people read them. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* Exact, with the decimal point that `decimals` implies and no trailing zeros. */
+void add_weight(struct text *text, u64 weight, unsigned decimals);
+/* In the most fitting unit, such as "1.25 s". */
+void add_duration(struct text *text, double nanoseconds);
+/* A duration, or a count with its noun. `noun` is null for the unit's own. */
+void add_quantity(struct text *text, const struct profile *profile, u64 weight, const char *noun);
+/* What the profile's weights count, unless that is time. */
+const char *weight_noun(const struct profile *profile);
+/* As "2026-01-31 23:59:59 UTC". */
+void add_date(struct text *text, u64 nanoseconds_since_1970);

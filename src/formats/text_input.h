@@ -1,0 +1,28 @@
+/* Profiles saved as text: folded stacks, and the output of perf script. */
+#pragma once
+
+#include "profile/options.h"
+#include "profile/profile.h"
+
+/* Which of a differential's two weights to read. Text with one weight has only the last. */
+enum column { COLUMN_LAST, COLUMN_FIRST };
+
+/* Tells the two apart, and adds a source and its stacks to the profile. */
+bool profile_add_text(struct profile *profile, const char *name, struct bytes text,
+                      enum column column, const struct profile_options *options,
+                      struct error *error);
+
+/* What the readers share. */
+struct bad_lines {
+	u64 count, first_number;
+	struct bytes first;
+};
+
+void bad_lines_add(struct bad_lines *bad, u64 number, struct bytes line);
+void bad_lines_report(const struct bad_lines *bad, struct source *source);
+
+bool looks_like_script(struct bytes text);
+bool read_script(struct profile *profile, struct source *source, struct bytes text,
+                 const struct profile_options *options, struct error *error);
+bool read_folded(struct profile *profile, struct source *source, struct bytes text,
+                 enum column column, struct error *error);

@@ -1,0 +1,314 @@
+#include "profile/assembly.h"
+
+/* Start-up code above an entry point is no deeper than this. */
+#define FRAMES_NEAR_ROOT 4
+
+/* What is known of a stack from its root down to one node. */
+struct trail {
+	u32 node;      /* in the profile */
+	u32 modules;   /* a node in the tree of module sets */
+	u32 outermost; /* the first module on it, or NO_ID */
+	u8 depth;      /* up to FRAMES_NEAR_ROOT */
+	u8 end;
+	bool cut, guessed, has_entry, lacks_module;
+};
+
+struct assembler {
+	const struct reading *reading;
+	const struct naming *naming;
+	struct profile *profile;
+	struct health *health;
+	struct module_report *reports; /* by the module's index */
+	u32 *group_nodes;              /* plus one */
+	u32 deepest_recorded;
+	/* Each path is a set of modules in order of appearance, so that a stack counts once for
+	 * each. */
+	struct tree module_sets;
+};
+
+static u32 group_node(struct assembler *assembler, u32 group)
+{
+	const struct reading *reading = assembler->reading;
+	SCOPED(text) struct text label = {0};
+	u32 *node = &assembler->group_nodes[group];
+
+	if (!*node && groups_label(&reading->groups, group, &reading->machine, &label))
+		*node = 1 + tree_child(&assembler->profile->tree, ROOT,
+		                       profile_plain_frame(assembler->profile, text_bytes(&label),
+		                                           FRAME_GROUP));
+	return *node ? *node - 1 : ROOT;
+}
+
+static u32 with_module(struct tree *sets, u32 set, u32 module)
+{
+	for (u32 member = set; member != ROOT; member = sets->nodes.items[member].parent)
+		if (sets->nodes.items[member].item == module)
+			return set;
+	return tree_child(sets, set, module);
+}
+
+static bool is_c_library(const struct module_report *report)
+{
+	return starts_with(report->name, "libc.") || starts_with(report->name, "libc-") ||
+	       starts_with(report->name, "libpthread") || starts_with(report->name, "ld-") ||
+	       starts_with(report->name, "ld64.");
+}
+
+static bool is_cut(const struct assembler *assembler, struct origin origin)
+{
+	/* The kernel's limit is not recorded, but no stack can be deeper than it. */
+	if (origin.end == WALK_AT_LIMIT)
+		return origin.recorded_depth == assembler->deepest_recorded;
+	return origin.end != WALK_WHOLE && origin.end != WALK_CHAIN_END;
+}
+
+/* A walk that has reached an entry point is whole, though it could not go on. */
+static void clear_suspicion(struct trail *trail, const struct named_location *location)
+{
+	bool certain = trail->end != WALK_AT_LIMIT && trail->end != WALK_NO_RULE;
+
+	if ((location->landmark == LANDMARK_OUTERMOST && !trail->depth) ||
+	    (location->landmark && !certain))
+		trail->cut = false;
+}
+
+static u32 add_frames(struct assembler *assembler, u32 node, const struct named_location *location)
+{
+	struct tree *tree = &assembler->profile->tree;
+	const u32 *frames = assembler->naming->frames.items + location->first;
+
+	if (assembler->reading->options->detail == BY_MODULE &&
+	    tree->nodes.items[node].item == frames[0])
+		return node;
+	for (u32 i = 0; i < location->count; i++)
+		node = tree_child(tree, node, frames[i]);
+	return node;
+}
+
+struct pass {
+	struct assembler *assembler;
+	const struct tally *tally;
+	const u32 *ids;
+	struct trail *trails;
+};
+
+static const struct named_location *location_at(const struct pass *pass, u32 node)
+{
+	return &pass->assembler->naming
+	                ->locations[pass->ids[pass->tally->tree.nodes.items[node].item]];
+}
+
+/* Whether a stack is cut shows only a few frames down, so those near the root are placed last. */
+static u32 place_from_root(const struct pass *pass, u32 node, bool cut)
+{
+	struct assembler *assembler = pass->assembler;
+	const struct node *nodes = pass->tally->tree.nodes.items;
+	u32 path[FRAMES_NEAR_ROOT], length = 0;
+
+	for (; nodes[node].parent != ROOT && length < FRAMES_NEAR_ROOT; node = nodes[node].parent)
+		path[length++] = node;
+	u32 placed = group_node(assembler, tally_origin(pass->tally, nodes[node].item).group);
+
+	if (cut && !assembler->reading->options->like_perf)
+		placed = tree_child(&assembler->profile->tree, placed,
+		                    profile_plain_frame(assembler->profile,
+		                                        bytes_of(TRUNCATED_NAME), FRAME_MARKER));
+	while (length--)
+		placed = add_frames(assembler, placed, location_at(pass, path[length]));
+	return placed;
+}
+
+static struct trail extend(const struct pass *pass, u32 node)
+{
+	struct assembler *assembler = pass->assembler;
+	const struct named_location *location = location_at(pass, node);
+	struct trail trail = pass->trails[pass->tally->tree.nodes.items[node].parent];
+
+	if (location->module != NO_ID) {
+		const struct module_report *report = &assembler->reports[location->module];
+		const struct location *raw =
+			&pass->tally->table.locations
+				 .items[pass->tally->tree.nodes.items[node].item];
+
+		/* A stripped C library's start-up code has no names. */
+		if (trail.outermost == NO_ID) {
+			trail.outermost = location->module;
+			trail.has_entry |= !location->has_name && raw->flags & FRAME_IS_CALLER &&
+			                   is_c_library(report);
+		}
+		trail.modules =
+			with_module(&assembler->module_sets, trail.modules, location->module);
+		trail.lacks_module |= report->status <= STATUS_MISMATCH;
+	}
+	trail.has_entry |= location->landmark != LANDMARK_NONE;
+	if (trail.depth == FRAMES_NEAR_ROOT) {
+		trail.node = add_frames(assembler, trail.node, location);
+		return trail;
+	}
+	clear_suspicion(&trail, location);
+	if (++trail.depth == FRAMES_NEAR_ROOT)
+		trail.node = place_from_root(pass, node, trail.cut);
+	return trail;
+}
+
+static void count_health(struct assembler *assembler, const struct trail *trail,
+                         const struct named_location *leaf, u64 samples)
+{
+	struct health *health = assembler->health;
+	struct module_report *outermost =
+		trail->outermost == NO_ID ? NULL : &assembler->reports[trail->outermost];
+
+	health->samples += samples;
+	health->unresolved += trail->lacks_module || (leaf && !leaf->has_name) ? samples : 0;
+	health->guessed += trail->guessed ? samples : 0;
+	assembler->module_sets.own.items[trail->modules].samples += samples;
+	if (leaf && leaf->module != NO_ID) {
+		assembler->reports[leaf->module].self_samples += samples;
+		assembler->reports[leaf->module].unresolved += leaf->has_name ? 0 : samples;
+	}
+	if (trail->cut) {
+		health->cut += samples;
+		health->cut_by[trail->end] += samples;
+	}
+	if (outermost && trail->cut && trail->end == WALK_NO_FILE)
+		outermost->cut += samples;
+	/* Without names, an entry point cannot be told from any other function. */
+	if (outermost && trail->end == WALK_CHAIN_END && !trail->lacks_module &&
+	    outermost->kind != MODULE_KERNEL &&
+	    (trail->has_entry || outermost->status != STATUS_STRIPPED || is_c_library(outermost))) {
+		health->chains += samples;
+		health->short_chains += trail->has_entry ? 0 : samples;
+		outermost->short_chains += trail->has_entry ? 0 : samples;
+	}
+}
+
+/* Returns the tally's trails, to be freed. */
+static struct trail *assemble_tally(struct assembler *assembler, const struct tally *tally,
+                                    const u32 *ids)
+{
+	const struct tree *tree = &tally->tree;
+	struct pass pass = {assembler, tally, ids,
+	                    alloc_resize(NULL, tree->nodes.count, sizeof(struct trail))};
+
+	for (u32 node = 1; node < tree->nodes.count; node++) {
+		bool is_origin = tree->nodes.items[node].parent == ROOT;
+		struct amount amount = tree->own.items[node];
+		struct trail *trail = &pass.trails[node];
+
+		if (is_origin) {
+			struct origin origin = tally_origin(tally, tree->nodes.items[node].item);
+
+			*trail = (struct trail){.outermost = NO_ID,
+			                        .end = origin.end,
+			                        .cut = is_cut(assembler, origin),
+			                        .guessed = origin.guessed};
+		} else {
+			*trail = extend(&pass, node);
+		}
+		if (!amount.samples)
+			continue;
+		if (trail->depth < FRAMES_NEAR_ROOT)
+			trail->node = place_from_root(&pass, node, trail->cut);
+		/* With --root none, a sample with no frames still needs a line of its own. */
+		if (trail->node == ROOT)
+			trail->node = tree_child(&assembler->profile->tree, ROOT,
+			                         profile_plain_frame(assembler->profile,
+			                                             bytes_of("[unknown]"),
+			                                             CODE_PROGRAM));
+		amount_add(&assembler->profile->tree.own.items[trail->node], amount);
+		count_health(assembler, trail, is_origin ? NULL : location_at(&pass, node),
+		             amount.samples);
+	}
+	return pass.trails;
+}
+
+static struct module_report start_report(struct profile *profile, const struct binding *binding)
+{
+	const struct module *module = binding->module;
+	const struct candidate *files = binding->chosen;
+	const char *location = files ? candidate_location(files) : NULL;
+	SCOPED(text) struct text name = {0};
+
+	module_short_name(module, &name);
+	if (files)
+		candidate_elf_symbols(files, &location);
+	return (struct module_report){.path = profile_copy(profile, module->path),
+	                              .name = profile_copy(profile, text_string(&name)),
+	                              .file = profile_copy(profile, location),
+	                              .reason =
+	                                      files ? NULL : profile_copy(profile, binding->reason),
+	                              .id = module->id,
+	                              .kind = module->kind,
+	                              .status = binding_status(binding)};
+}
+
+static int compare_reports(const void *left, const void *right)
+{
+	const struct module_report *a = left, *b = right;
+
+	if (a->samples != b->samples)
+		return COMPARE(b->samples, a->samples);
+	int order = strcmp(a->path, b->path);
+
+	order = order ? order : memcmp(a->id.bytes, b->id.bytes, BUILD_ID_MAX);
+	return order ? order : COMPARE(a->status, b->status);
+}
+
+static void finish_reports(struct assembler *assembler, size_t count, struct source *source)
+{
+	const struct tree *sets = &assembler->module_sets;
+	SCOPED(memory) struct amount *totals = tree_totals(sets);
+
+	for (size_t set = 1; set < sets->nodes.count; set++)
+		assembler->reports[sets->nodes.items[set].item].samples += totals[set].samples;
+	for (size_t i = 0; i < count; i++) {
+		struct module_report *report = &assembler->reports[i];
+
+		if (report->status <= STATUS_MISMATCH)
+			report->unresolved = report->samples;
+		if (report->samples)
+			vec_push(&source->modules, *report);
+	}
+	vec_sort(&source->modules, compare_reports);
+}
+
+void assemble(const struct reading *reading, const struct census *census,
+              const struct naming *naming, struct profile *profile, struct source *source)
+{
+	const struct tallies *tallies = &reading->tallies;
+	struct assembler assembler = {
+		reading,
+		naming,
+		profile,
+		&source->health,
+		.reports = NEW_ARRAY(struct module_report, census->modules.count),
+		.group_nodes = NEW_ARRAY(u32, reading->groups.groups.count)};
+	size_t first_moment = profile->moments.count;
+
+	tree_init(&assembler.module_sets);
+	for (size_t i = 0; i < census->modules.count; i++)
+		if (census->modules.items[i].count)
+			assembler.reports[i] =
+				start_report(profile, census->modules.items[i].binding);
+	vec_each(tally, &tallies->all)
+		assembler.deepest_recorded =
+			MAX(assembler.deepest_recorded, *tally ? (*tally)->deepest_recorded : 0);
+	vec_each(moment, &tallies->moments)
+		vec_push(&profile->moments, *moment);
+	for (size_t worker = 0; worker < tallies->all.count; worker++) {
+		if (!tallies->all.items[worker])
+			continue;
+		SCOPED(memory)
+		struct trail *trails = assemble_tally(&assembler, tallies->all.items[worker],
+		                                      census->ids.items[worker]);
+
+		for (size_t i = 0; i < tallies->moments.count; i++)
+			if (tallies->workers.items[i] == worker)
+				profile->moments.items[first_moment + i].node =
+					trails[tallies->moments.items[i].node].node;
+	}
+	finish_reports(&assembler, census->modules.count, source);
+	tree_release(&assembler.module_sets);
+	free(assembler.reports);
+	free(assembler.group_nodes);
+}

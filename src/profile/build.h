@@ -1,0 +1,28 @@
+/* From an open input that holds a capture to stacks in a profile. */
+#pragma once
+
+#include "profile/census.h"
+#include "profile/reading.h"
+
+/* A capture that has been read, with the verdicts on its files. It must stay in place. */
+struct analysis {
+	struct capture capture;
+	struct module_table modules;
+	struct resolver *resolver;
+	bool *chosen;              /* by event */
+	const struct event *event; /* null if nothing that was asked for has samples */
+	struct reading reading;
+	struct census census;
+};
+
+/* Needs analysis_release() even if it fails. Having no samples is no failure. */
+bool analysis_run(struct analysis *analysis, const struct input *input,
+                  const struct profile_options *options, const struct workshop *workshop,
+                  struct error *error);
+void analysis_release(struct analysis *analysis);
+/* False, with the reason, if the chosen event has none. */
+bool analysis_has_samples(const struct analysis *analysis, struct error *error);
+
+/* Adds a source to the profile, and its stacks. */
+bool profile_add_analysis(struct profile *profile, const struct analysis *analysis,
+                          const struct workshop *workshop, struct error *error);

@@ -1,0 +1,260 @@
+#include "profile/naming.h"
+
+#include <inttypes.h>
+
+#include "symbols/namer.h"
+
+/* A large module is named by several workers, unless they would queue for its debug information. */
+#define LOCATIONS_PER_PART 8192
+
+/* A run of one module's locations, and their names under ids of its own. */
+struct part {
+	const struct binding *binding;
+	u32 first, count;
+	struct namer namer;
+	id_vec names, ends; /* each location's names end at its entry in `ends` */
+	id_vec functions;   /* for each location, the name of its physical function */
+};
+
+struct job {
+	const struct census *census;
+	const struct profile_options *options;
+	bool use_host;
+	VEC(struct part) parts;
+};
+
+static enum landmark landmark_of(const char *name)
+{
+	static const char *const outermost[] = {"_start",         "_dl_start_user",
+	                                        "clone",          "__clone",
+	                                        "clone3",         "__clone3",
+	                                        "__GI___clone",   "__GI___clone3",
+	                                        "thread_start",   "__start_context",
+	                                        "runtime.goexit", "runtime.goexit.abi0",
+	                                        "runtime.rt0_go", "runtime.rt0_go.abi0",
+	                                        "runtime.mstart", "runtime.mstart.abi0"};
+	static const char *const entries[] = {"main",
+	                                      "__libc_start_main",
+	                                      "__libc_start_call_main",
+	                                      "start_thread",
+	                                      "_dl_start",
+	                                      "_dl_init",
+	                                      "runtime.main",
+	                                      "runtime.mcall",
+	                                      "runtime.systemstack.abi0",
+	                                      "runtime.morestack.abi0"};
+	struct bytes rest = bytes_of(name);
+	struct bytes unversioned = take_until(&rest, '@');
+
+	for (size_t i = 0; i < COUNT_OF(outermost); i++)
+		if (*name == *outermost[i] && bytes_equal(unversioned, bytes_of(outermost[i])))
+			return LANDMARK_OUTERMOST;
+	for (size_t i = 0; i < COUNT_OF(entries); i++)
+		if (*name == *entries[i] && bytes_equal(unversioned, bytes_of(entries[i])))
+			return LANDMARK_ENTRY;
+	return LANDMARK_NONE;
+}
+
+/* The address as the frame had it: for a caller, its return address. */
+static u64 shown_address(const struct location *location, const struct binding *binding)
+{
+	u64 offset = location->offset + (location->flags & FRAME_IS_CALLER ? 1 : 0), address;
+
+	return binding && binding->chosen &&
+	                       candidate_address(binding->chosen, binding->module, location->offset,
+	                                         &address)
+	               ? address + (offset - location->offset)
+	               : offset;
+}
+
+static void add_nameless_label(const struct location *location, const struct binding *binding,
+                               const struct profile_options *options, struct text *label)
+{
+	bool with_address = options->detail == BY_ADDRESS ||
+	                    (options->with_addresses && options->detail != BY_MODULE);
+
+	text_add_char(label, '[');
+	if (!binding)
+		text_add(label, "unknown");
+	else if (options->like_perf && options->detail != BY_MODULE)
+		text_add(label, path_base(binding->module->path));
+	else
+		module_short_name(binding->module, label);
+	if (with_address)
+		text_format(label, " <%" PRIx64 ">", shown_address(location, binding));
+	text_add_char(label, ']');
+}
+
+static u32 label_frame(const struct job *job, struct part *part, const struct location *location,
+                       size_t level)
+{
+	const struct profile_options *options = job->options;
+	struct namer *namer = &part->namer;
+	const struct named_frame *frame = &namer->frames.items[level];
+	struct text *label = &namer->scratch;
+	bool has_line = options->detail == BY_LINE && frame->file;
+	bool has_address = options->detail == BY_ADDRESS && level + 1 == namer->frames.count;
+
+	label->count = 0;
+	if (frame->name == NO_ID || options->detail == BY_MODULE)
+		add_nameless_label(location, part->binding, options, label);
+	else if (has_line)
+		text_format(label, "%s %s:%u", interned(&namer->names, frame->name),
+		            path_base(frame->file), frame->line);
+	else if (has_address)
+		text_format(label, "%s <%" PRIx64 ">", interned(&namer->names, frame->name),
+		            shown_address(location, part->binding));
+	else
+		return frame->name;
+	return intern(&namer->names, text_bytes(label));
+}
+
+static void name_part(void *context, size_t number)
+{
+	const struct job *job = context;
+	const struct profile_options *options = job->options;
+	struct part *part = &job->parts.items[number];
+
+	namer_start(&part->namer, part->binding,
+	            (struct namer_options){.style = options->full_names  ? NAMES_FULL
+	                                            : options->like_perf ? NAMES_PERF
+	                                                                 : NAMES_SHORT,
+	                                   .with_inlines = !options->no_inline &&
+	                                                   !options->like_perf &&
+	                                                   options->detail != BY_MODULE,
+	                                   .with_lines = options->detail == BY_LINE,
+	                                   .may_follow_paths = job->use_host});
+	for (u32 i = part->first; i < part->first + part->count; i++) {
+		const struct location *location =
+			&job->census->table.locations.items[job->census->order.items[i]];
+		/* perf looks a return address up as it is, unless it unwound the frame itself. */
+		bool as_recorded =
+			options->like_perf &&
+			(location->flags & (FRAME_IS_CALLER | FRAME_UNWOUND)) == FRAME_IS_CALLER;
+
+		namer_lookup(&part->namer, location->offset + as_recorded, location->version);
+		vec_push(&part->functions, part->namer.frames.items[0].name);
+		for (size_t level = 0; level < part->namer.frames.count; level++)
+			vec_push(&part->names, label_frame(job, part, location, level));
+		vec_push(&part->ends, (u32)part->names.count);
+	}
+	namer_stop(&part->namer);
+}
+
+static enum frame_kind kind_of_module(const struct module *module, struct bytes name)
+{
+	return module_is_in_kernel(module)  ? CODE_KERNEL
+	       : module->kind == MODULE_JIT ? CODE_JIT
+	                                    : kind_of_user_module(name);
+}
+
+static void adopt_part(struct naming *naming, const struct job *job, const struct part *part,
+                       struct profile *profile)
+{
+	const struct interner *names = &part->namer.names;
+	SCOPED(memory)
+	u32 *frames = NEW_ARRAY(u32, 2 * names->strings.count); /* plus one; physical and inlined */
+	SCOPED(text) struct text module_name = {0};
+	u32 last_function = NO_ID;
+	enum landmark landmark = LANDMARK_NONE;
+
+	module_short_name(part->binding->module, &module_name);
+	struct frame frame = {
+		.module = profile_string(profile, text_bytes(&module_name)),
+		.kind = (u8)kind_of_module(part->binding->module, text_bytes(&module_name))};
+
+	for (u32 i = 0, at = 0; i < part->count; i++) {
+		u32 function = part->functions.items[i], first = at;
+
+		if (function != last_function)
+			landmark = function == NO_ID ? LANDMARK_NONE
+			                             : landmark_of(interned(names, function));
+		last_function = function;
+		naming->locations[job->census->order.items[part->first + i]] =
+			(struct named_location){(u32)naming->frames.count, part->ends.items[i] - at,
+		                                part->binding->module->index, function != NO_ID,
+		                                (u8)landmark};
+		for (; at < part->ends.items[i]; at++) {
+			u32 *known = &frames[2 * part->names.items[at] + (at > first)];
+
+			if (!*known) {
+				frame.name = profile_string(
+					profile, names->strings.items[part->names.items[at]]);
+				frame.inlined = at > first;
+				frame.nameless = function == NO_ID && at == first &&
+				                 job->options->detail != BY_MODULE;
+				*known = profile_frame(profile, frame) + 1;
+			}
+			vec_push(&naming->frames, *known - 1);
+		}
+	}
+}
+
+static void name_unmapped(struct naming *naming, const struct job *job, struct profile *profile)
+{
+	SCOPED(text) struct text label = {0};
+
+	for (size_t i = 0; i < job->census->table.locations.count; i++) {
+		const struct location *location = &job->census->table.locations.items[i];
+
+		if (location->module != NO_ID)
+			continue;
+		label.count = 0;
+		add_nameless_label(location, NULL, job->options, &label);
+		naming->locations[i] = (struct named_location){
+			.first = (u32)naming->frames.count, .count = 1, .module = NO_ID};
+		vec_push(&naming->frames,
+		         profile_frame(profile, (struct frame){.name = profile_string(
+								       profile, text_bytes(&label)),
+		                                               .nameless = true}));
+	}
+}
+
+static bool has_debug_info(const struct binding *binding)
+{
+	return binding->chosen && binding->chosen->debug && binding->chosen->debug->elf.has_dwarf;
+}
+
+static void add_parts(struct job *job, bool with_debug_info)
+{
+	vec_each(module, &job->census->modules) {
+		if (!module->count || has_debug_info(module->binding) != with_debug_info)
+			continue;
+		u32 step = with_debug_info ? module->count : LOCATIONS_PER_PART;
+
+		for (u32 done = 0; done < module->count; done += step)
+			vec_push(&job->parts,
+			         (struct part){.binding = module->binding,
+			                       .first = module->first + done,
+			                       .count = MIN(step, module->count - done)});
+	}
+}
+
+void naming_run(struct naming *naming, const struct census *census,
+                const struct profile_options *options, const struct workshop *workshop,
+                struct profile *profile)
+{
+	struct job job = {census, options, workshop->symbols->options->use_host, {0}};
+
+	*naming = (struct naming){
+		.locations = NEW_ARRAY(struct named_location, census->table.locations.count)};
+	/* The slow ones first, so that the others fill the gaps. */
+	add_parts(&job, true);
+	add_parts(&job, false);
+	pool_for_each(workshop->pool, job.parts.count, name_part, &job);
+	vec_each(part, &job.parts) {
+		adopt_part(naming, &job, part, profile);
+		namer_release(&part->namer);
+		vec_free(&part->names);
+		vec_free(&part->ends);
+		vec_free(&part->functions);
+	}
+	vec_free(&job.parts);
+	name_unmapped(naming, &job, profile);
+}
+
+void naming_release(struct naming *naming)
+{
+	free(naming->locations);
+	vec_free(&naming->frames);
+}

@@ -1,0 +1,27 @@
+/* How a profile is to be built from its inputs. */
+#pragma once
+
+#include "base/pool.h"
+#include "symbols/store.h"
+
+enum frame_detail { BY_FUNCTION, BY_MODULE, BY_LINE, BY_ADDRESS };
+
+enum grouping { ROOT_THREAD, ROOT_PROCESS, ROOT_CPU, ROOT_CGROUP, ROOT_HOST, ROOT_NONE };
+
+struct profile_options {
+	const char *event; /* null for the default */
+	bool every_event;  /* to find the files that they need; the sum means nothing */
+	bool weigh_samples;
+	enum frame_detail detail;
+	enum grouping root;
+	bool with_pid, with_tid, with_addresses;
+	bool no_inline, full_names, like_perf;
+	bool keep_moments, count_processes;
+};
+
+/* What the inputs of a run share. */
+struct workshop {
+	struct pool *pool;
+	struct symbol_store *symbols;
+	struct progress *progress;
+};

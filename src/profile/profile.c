@@ -1,0 +1,139 @@
+#include "profile/profile.h"
+
+#include "base/limits.h"
+
+void profile_init(struct profile *profile)
+{
+	*profile = (struct profile){.counts_samples = true};
+	tree_init(&profile->tree);
+	intern(&profile->strings, bytes_of(""));
+}
+
+void profile_release(struct profile *profile)
+{
+	vec_each(source, &profile->sources)
+		source_release(source);
+	vec_free(&profile->sources);
+	vec_free(&profile->frames);
+	vec_free(&profile->moments);
+	index_release(&profile->frame_index);
+	tree_release(&profile->tree);
+	interner_release(&profile->strings);
+}
+
+u32 profile_string(struct profile *profile, struct bytes string)
+{
+	u32 known = intern_find(&profile->strings, string);
+	SCOPED(text) struct text printable = {0};
+
+	if (known != NO_ID)
+		return known;
+	text_add_printable(&printable, bytes_slice(string, 0, LIMIT_NAME_BYTES));
+	if (string.size > LIMIT_NAME_BYTES)
+		text_add(&printable, "...");
+	return intern(&profile->strings, text_bytes(&printable));
+}
+
+const char *profile_copy(struct profile *profile, const char *string)
+{
+	return string ? interned(&profile->strings, profile_string(profile, bytes_of(string)))
+	              : NULL;
+}
+
+u32 profile_frame(struct profile *profile, struct frame frame)
+{
+	struct probe probe =
+		index_probe(&profile->frame_index, hash_pair(frame.name, frame.module));
+
+	for (u32 id; index_next(&profile->frame_index, &probe, &id);) {
+		const struct frame *known = &profile->frames.items[id];
+
+		if (known->name == frame.name && known->module == frame.module &&
+		    known->kind == frame.kind && known->inlined == frame.inlined &&
+		    known->nameless == frame.nameless)
+			return id;
+	}
+	index_insert(&profile->frame_index, &probe, profile->frames.count);
+	vec_push(&profile->frames, frame);
+	return (u32)profile->frames.count - 1;
+}
+
+u32 profile_plain_frame(struct profile *profile, struct bytes name, enum frame_kind kind)
+{
+	return profile_frame(
+		profile, (struct frame){.name = profile_string(profile, name), .kind = (u8)kind});
+}
+
+bool profile_accept_event(struct profile *profile, const char *event, enum unit unit,
+                          struct error *error)
+{
+	bool is_first = profile->sources.count <= 1;
+
+	if (profile->event && event && !event_names_match(profile->event, event))
+		return FAIL(error,
+		            "its event is %s, which cannot be added to %s; choose one with -e",
+		            event, profile->event);
+	if (!is_first && unit != profile->unit && unit != UNIT_UNKNOWN &&
+	    profile->unit != UNIT_UNKNOWN)
+		return FAIL(error, "it counts %s, which cannot be added to %s", unit_name(unit),
+		            unit_name(profile->unit));
+	if (!profile->event)
+		profile->event = profile_copy(profile, event);
+	profile->unit = is_first || unit == profile->unit ? unit : UNIT_UNKNOWN;
+	return true;
+}
+
+struct source *profile_add_source(struct profile *profile, const char *name)
+{
+	vec_push(&profile->sources, (struct source){.name = profile_copy(profile, name)});
+	return &vec_last(&profile->sources);
+}
+
+struct amount profile_total(const struct profile *profile)
+{
+	struct amount total = {0};
+
+	vec_each(amount, &profile->tree.own)
+		amount_add(&total, *amount);
+	return total;
+}
+
+struct health profile_health(const struct profile *profile)
+{
+	struct health health = {0};
+
+	vec_each(source, &profile->sources) {
+		health_add(&health, &source->health);
+		health.recovered |= source->damage.count > 0;
+	}
+	return health;
+}
+
+static int compare_moments(const void *left, const void *right)
+{
+	const struct moment *a = left, *b = right;
+
+	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->tid, b->tid);
+}
+
+void profile_sort_moments(struct profile *profile)
+{
+	/* Captures arrive in order; only several inputs, or stragglers, need the sort. */
+	for (size_t i = 1; i < profile->moments.count; i++) {
+		if (profile->moments.items[i - 1].time > profile->moments.items[i].time) {
+			vec_sort(&profile->moments, compare_moments);
+			return;
+		}
+	}
+}
+
+enum frame_kind kind_of_user_module(struct bytes name)
+{
+	bool is_library = bytes_end_with(name, ".so") ||
+	                  (name.size && memmem(name.data, name.size, ".so.", 4)) ||
+	                  bytes_equal(name, bytes_of("vdso"));
+
+	return bytes_start_with(name, "jitted-") ? CODE_JIT
+	       : is_library                      ? CODE_LIBRARY
+	                                         : CODE_PROGRAM;
+}

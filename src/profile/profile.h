@@ -1,0 +1,84 @@
+/* The one model: named stacks and what they weigh. Readers fill it and formats write it. */
+#pragma once
+
+#include "base/intern.h"
+#include "profile/source.h"
+#include "profile/tree.h"
+
+enum frame_kind {
+	CODE_PROGRAM, /* also whatever text input does not mark as something else */
+	CODE_LIBRARY,
+	CODE_KERNEL,
+	CODE_JIT,
+	FRAME_GROUP,  /* the thread, or what else the stacks are grouped by */
+	FRAME_MARKER, /* [truncated] */
+	FRAME_WAIT,   /* why a thread was off its CPU */
+};
+
+struct frame {
+	u32 name, module; /* ids in the profile's strings; the module may be the empty string */
+	u8 kind;
+	bool inlined;
+	bool nameless; /* it stands for a module, or for nothing known */
+};
+
+/* One sample, for the views that need times. */
+struct moment {
+	u64 time, weight;
+	u32 node, tid;
+};
+
+struct profile {
+	struct interner strings; /* all printable UTF-8 */
+	VEC(struct frame) frames;
+	struct index frame_index;
+	struct tree tree;           /* its items are frames */
+	VEC(struct moment) moments; /* in time order, if they were asked for */
+
+	const char *event; /* null if no input names one */
+	enum unit unit;
+	unsigned decimals;   /* weights are multiplied by ten to this power */
+	bool counts_samples; /* false once an input has given only weights */
+	bool has_marks;      /* an input had _[k] and the like, so folded output keeps them */
+	VEC(struct source) sources;
+};
+
+#define TRUNCATED_NAME "[truncated]"
+
+void profile_init(struct profile *profile);
+void profile_release(struct profile *profile);
+
+/* Escapes what is not printable, and shortens what is absurdly long. */
+u32 profile_string(struct profile *profile, struct bytes string);
+/* The same, as a string that lasts as long as the profile; null for null. */
+const char *profile_copy(struct profile *profile, const char *string);
+u32 profile_frame(struct profile *profile, struct frame frame);
+/* A frame that belongs to no module. */
+u32 profile_plain_frame(struct profile *profile, struct bytes name, enum frame_kind kind);
+
+/* Refuses an event or unit that cannot be added to what the profile holds. */
+bool profile_accept_event(struct profile *profile, const char *event, enum unit unit,
+                          struct error *error);
+struct source *profile_add_source(struct profile *profile, const char *name);
+struct amount profile_total(const struct profile *profile);
+/* The sum over all sources. */
+struct health profile_health(const struct profile *profile);
+void profile_sort_moments(struct profile *profile);
+
+static inline const char *frame_name(const struct profile *profile, u32 frame)
+{
+	return interned(&profile->strings, profile->frames.items[frame].name);
+}
+
+static inline const char *frame_module(const struct profile *profile, u32 frame)
+{
+	return interned(&profile->strings, profile->frames.items[frame].module);
+}
+
+static inline bool frame_is_code(const struct frame *frame)
+{
+	return frame->kind < FRAME_GROUP;
+}
+
+/* Tells a library from a program by its name. */
+enum frame_kind kind_of_user_module(struct bytes name);

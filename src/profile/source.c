@@ -1,0 +1,61 @@
+#include "profile/source.h"
+
+void source_release(struct source *source)
+{
+	vec_free(&source->events);
+	vec_free(&source->modules);
+	vec_free(&source->processes);
+	notes_release(&source->damage);
+	notes_release(&source->warnings);
+	notes_release(&source->trace);
+}
+
+const struct event_report *source_event(const struct source *source)
+{
+	vec_each(event, &source->events)
+		if (event->chosen)
+			return event;
+	return NULL;
+}
+
+void health_add(struct health *to, const struct health *health)
+{
+	to->samples += health->samples;
+	to->unresolved += health->unresolved;
+	to->cut += health->cut;
+	for (size_t i = 0; i < WALK_END_COUNT; i++)
+		to->cut_by[i] += health->cut_by[i];
+	to->guessed += health->guessed;
+	to->chains += health->chains;
+	to->short_chains += health->short_chains;
+	to->recorded += health->recorded;
+	to->lost = saturating_add(to->lost, health->lost);
+	to->throttled += health->throttled;
+}
+
+const char *unit_name(enum unit unit)
+{
+	static const char *const names[] = {"count", "samples", "nanoseconds", "events"};
+
+	return names[unit];
+}
+
+static struct bytes usual_name(const char *name)
+{
+	static const char *const aliases[][2] = {{"cpu-cycles", "cycles"},
+	                                         {"branch-instructions", "branches"},
+	                                         {"faults", "page-faults"},
+	                                         {"cs", "context-switches"},
+	                                         {"migrations", "cpu-migrations"}};
+	struct bytes base = event_base_name(name);
+
+	for (size_t i = 0; i < COUNT_OF(aliases); i++)
+		if (bytes_equal(base, bytes_of(aliases[i][0])))
+			return bytes_of(aliases[i][1]);
+	return base;
+}
+
+bool event_names_match(const char *a, const char *b)
+{
+	return bytes_equal(usual_name(a), usual_name(b));
+}

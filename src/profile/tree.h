@@ -1,0 +1,60 @@
+/* Stacks that share their root ends. Node 0 is the root, and a node comes after its parent. */
+#pragma once
+
+#include "base/index.h"
+
+#define ROOT 0
+
+struct node {
+	u32 parent;
+	u32 item; /* what it stands for, which is up to the tree's owner */
+};
+
+struct amount {
+	u64 weight, samples;
+};
+
+struct tree {
+	VEC(struct node) nodes;
+	VEC(struct amount) own; /* of the stacks that end at each node */
+	struct index index;
+};
+
+void tree_init(struct tree *tree);
+void tree_release(struct tree *tree);
+
+/* Added if it is new. */
+static inline u32 tree_child(struct tree *tree, u32 parent, u32 item)
+{
+	struct probe probe = index_probe(&tree->index, hash_pair(pack_pair(parent, item), 0));
+
+	for (u32 id; index_next(&tree->index, &probe, &id);)
+		if (tree->nodes.items[id].parent == parent && tree->nodes.items[id].item == item)
+			return id;
+	index_insert(&tree->index, &probe, tree->nodes.count);
+	vec_push(&tree->nodes, (struct node){parent, item});
+	vec_push(&tree->own, (struct amount){0});
+	return (u32)tree->nodes.count - 1;
+}
+
+static inline void amount_add(struct amount *to, struct amount amount)
+{
+	to->weight = saturating_add(to->weight, amount.weight);
+	to->samples = saturating_add(to->samples, amount.samples);
+}
+
+static inline bool amount_is_empty(struct amount amount)
+{
+	return !amount.weight && !amount.samples;
+}
+
+/* For each node, its own amount and all below it. The caller frees the array. */
+struct amount *tree_totals(const struct tree *tree);
+
+/* The children of node N are ids[starts[N]] up to ids[starts[N + 1]]. */
+struct children {
+	u32 *starts, *ids;
+};
+
+struct children tree_children(const struct tree *tree);
+void children_release(struct children *children);
