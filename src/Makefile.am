@@ -82,6 +82,7 @@ libcoldflame_a_SOURCES = \
 	unwind/exidx.c unwind/exidx.h \
 	unwind/expression.c unwind/expression.h \
 	unwind/rule.h \
+	unwind/thumb.c unwind/thumb.h \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \
 	profile/assembly.c profile/assembly.h \
@@ -91,6 +92,7 @@ libcoldflame_a_SOURCES = \
 	profile/crew.c profile/crew.h \
 	profile/diagnosis.c profile/diagnosis.h \
 	profile/groups.c profile/groups.h \
+	profile/interrupts.c profile/interrupts.h \
 	profile/naming.c profile/naming.h \
 	profile/options.h \
 	profile/profile.c profile/profile.h \

@@ -109,6 +109,18 @@ static bool survives_damage_after(struct scanner *scanner, struct record *record
 	return false;
 }
 
+/* With `perf record -o - >FILE 2>&1`, perf's closing words end up in the stream. */
+static bool skip_messages_of_perf(struct scanner *scanner)
+{
+	struct bytes rest = bytes_from(scanner->data, scanner->position);
+	size_t before = scanner->position;
+
+	while (bytes_start_with(rest, "[ perf record: "))
+		take_line(&rest);
+	scanner->position = scanner->data.size - rest.size;
+	return scanner->position > before;
+}
+
 static bool damage_follows(const struct scanner *scanner)
 {
 	return scanner->data.size - scanner->position >= RECORD_HEADER_BYTES &&
@@ -140,7 +152,8 @@ bool scanner_next(struct scanner *scanner, struct record *record)
 			return true;
 		}
 		scanner->position += record_size(record);
-		if (damage_follows(scanner) && !survives_damage_after(scanner, record))
+		if (damage_follows(scanner) && !skip_messages_of_perf(scanner) &&
+		    !survives_damage_after(scanner, record))
 			continue;
 		if (record->type == RECORD_SAMPLE)
 			*ending_slot(scanner, last_word(record)) = last_word(record);

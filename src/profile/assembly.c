@@ -2,6 +2,9 @@
 
 /* Start-up code above an entry point is no deeper than this. */
 #define FRAMES_NEAR_ROOT 4
+/* Every distribution strips its C library, so some nameless leaves in it are no fault of a capture.
+ */
+#define ORDINARY_SYSTEM_LEAVES 0.25
 
 /* What is known of a stack from its root down to one node. */
 struct trail {
@@ -21,6 +24,7 @@ struct assembler {
 	struct module_report *reports; /* by the module's index */
 	u32 *group_nodes;              /* plus one */
 	u32 deepest_recorded;
+	u64 system_leaves; /* samples that are unresolved only for a nameless leaf in system code */
 	/* Each path is a set of modules in order of appearance, so that a stack counts once for
 	 * each. */
 	struct tree module_sets;
@@ -52,6 +56,11 @@ static bool is_c_library(const struct module_report *report)
 	return starts_with(report->name, "libc.") || starts_with(report->name, "libc-") ||
 	       starts_with(report->name, "libpthread") || starts_with(report->name, "ld-") ||
 	       starts_with(report->name, "ld64.");
+}
+
+static bool is_system_code(const struct module_report *report)
+{
+	return report->kind == MODULE_VDSO || report->kind == MODULE_OTHER || is_c_library(report);
 }
 
 static bool is_cut(const struct assembler *assembler, struct origin origin)
@@ -159,7 +168,11 @@ static void count_health(struct assembler *assembler, const struct trail *trail,
 		trail->outermost == NO_ID ? NULL : &assembler->reports[trail->outermost];
 
 	health->samples += samples;
-	health->unresolved += trail->lacks_module || (leaf && !leaf->has_name) ? samples : 0;
+	if (!trail->lacks_module && leaf && !leaf->has_name && leaf->module != NO_ID &&
+	    is_system_code(&assembler->reports[leaf->module]))
+		assembler->system_leaves += samples;
+	else if (trail->lacks_module || (leaf && !leaf->has_name))
+		health->unresolved += samples;
 	health->guessed += trail->guessed ? samples : 0;
 	assembler->module_sets.own.items[trail->modules].samples += samples;
 	if (leaf && leaf->module != NO_ID) {
@@ -172,13 +185,12 @@ static void count_health(struct assembler *assembler, const struct trail *trail,
 	}
 	if (outermost && trail->cut && trail->end == WALK_NO_FILE)
 		outermost->cut += samples;
+	health->chains += trail->end == WALK_CHAIN_END ? samples : 0;
 	/* Without names, an entry point cannot be told from any other function. */
 	if (outermost && trail->end == WALK_CHAIN_END && !trail->lacks_module &&
-	    outermost->kind != MODULE_KERNEL &&
-	    (trail->has_entry || outermost->status != STATUS_STRIPPED || is_c_library(outermost))) {
-		health->chains += samples;
-		health->short_chains += trail->has_entry ? 0 : samples;
-		outermost->short_chains += trail->has_entry ? 0 : samples;
+	    !trail->has_entry && outermost->kind != MODULE_KERNEL) {
+		health->short_chains += samples;
+		outermost->short_chains += samples;
 	}
 }
 
@@ -259,6 +271,10 @@ static void finish_reports(struct assembler *assembler, size_t count, struct sou
 	const struct tree *sets = &assembler->module_sets;
 	SCOPED(memory) struct amount *totals = tree_totals(sets);
 
+	bool is_ordinary = share_of(assembler->system_leaves, assembler->health->samples) <=
+	                   ORDINARY_SYSTEM_LEAVES;
+
+	assembler->health->unresolved += is_ordinary ? 0 : assembler->system_leaves;
 	for (size_t set = 1; set < sets->nodes.count; set++)
 		assembler->reports[sets->nodes.items[set].item].samples += totals[set].samples;
 	for (size_t i = 0; i < count; i++) {
@@ -266,6 +282,8 @@ static void finish_reports(struct assembler *assembler, size_t count, struct sou
 
 		if (report->status <= STATUS_MISMATCH)
 			report->unresolved = report->samples;
+		else if (is_ordinary && is_system_code(report))
+			report->unresolved = 0;
 		if (report->samples)
 			vec_push(&source->modules, *report);
 	}

@@ -2,6 +2,7 @@
 
 #include "profile/assembly.h"
 #include "profile/choice.h"
+#include "profile/interrupts.h"
 #include "symbols/namer.h"
 
 /* Each refutation can uncover another, further up the stacks; this many readings is plenty. */
@@ -50,8 +51,10 @@ bool analysis_run(struct analysis *analysis, const struct input *input,
 			if (!analysis->event ||
 			    !census_judge(&analysis->census, workshop->pool,
 			                  uses_unwind_rules(analysis)) ||
-			    readings >= MOST_READINGS)
+			    readings >= MOST_READINGS) {
+				correct_interrupted_frames(&analysis->census, &reading->tallies);
 				return true;
+			}
 		}
 		census_release(&analysis->census);
 		reading_release(reading);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #define MODULES_LISTED 5
+/* It would be shown as 0.0%. */
+#define NEGLIGIBLE_SHARE 0.0005
 #define LARGEST_STACK_COPY 65528U
 
 typedef u64 module_measure(const struct module_report *module);
@@ -21,7 +23,7 @@ static size_t worst_modules(const struct source *source, module_measure *measure
 	vec_each(module, &source->modules) {
 		size_t at = count;
 
-		if (!measure(module))
+		if (share_of(measure(module), source->health.samples) < NEGLIGIBLE_SHARE)
 			continue;
 		for (; at && measure(worst[at - 1]) < measure(module); at--)
 			if (at < MODULES_LISTED)
@@ -174,7 +176,7 @@ static void diagnose_stacks(const struct source *source, struct notes *warnings)
 		text_format(&text, "%.1f%% of stacks are cut, and hang under " TRUNCATED_NAME,
 		            percent(health->cut, health->samples));
 		for (enum walk_end end = 0; event && end < WALK_END_COUNT; end++) {
-			if (!health->cut_by[end])
+			if (share_of(health->cut_by[end], health->samples) < NEGLIGIBLE_SHARE)
 				continue;
 			text_format(&text, "\n  %5.1f%%  ",
 			            percent(health->cut_by[end], health->samples));
@@ -262,7 +264,7 @@ void summarize_health(const struct health *health, struct text *summary)
 	for (size_t i = 0; i < COUNT_OF(flaws); i++) {
 		const char *comma = summary->count > start ? ", " : "";
 
-		if (flaws[i].share >= 0.0005)
+		if (flaws[i].share >= NEGLIGIBLE_SHARE)
 			text_format(summary, "%s%.1f%% %s", comma, 100 * flaws[i].share,
 			            flaws[i].what);
 		else if (flaws[i].share > 0)

@@ -67,14 +67,21 @@ static u64 shown_address(const struct location *location, const struct binding *
 	               : offset;
 }
 
-static void add_nameless_label(const struct location *location, const struct binding *binding,
-                               const struct profile_options *options, struct text *label)
+static bool is_beyond_kernel(const struct module *module, const struct location *location)
+{
+	return module->kind == MODULE_KERNEL && module->size &&
+	       location->offset - module->start >= module->size;
+}
+
+static void add_module_label(const struct location *location, const struct binding *binding,
+                             bool has_name, const struct profile_options *options,
+                             struct text *label)
 {
 	bool with_address = options->detail == BY_ADDRESS ||
 	                    (options->with_addresses && options->detail != BY_MODULE);
 
 	text_add_char(label, '[');
-	if (!binding)
+	if (!binding || (!has_name && is_beyond_kernel(binding->module, location)))
 		text_add(label, "unknown");
 	else if (options->like_perf && options->detail != BY_MODULE)
 		text_add(label, path_base(binding->module->path));
@@ -97,7 +104,7 @@ static u32 label_frame(const struct job *job, struct part *part, const struct lo
 
 	label->count = 0;
 	if (frame->name == NO_ID || options->detail == BY_MODULE)
-		add_nameless_label(location, part->binding, options, label);
+		add_module_label(location, part->binding, frame->name != NO_ID, options, label);
 	else if (has_line)
 		text_format(label, "%s %s:%u", interned(&namer->names, frame->name),
 		            path_base(frame->file), frame->line);
@@ -200,7 +207,7 @@ static void name_unmapped(struct naming *naming, const struct job *job, struct p
 		if (location->module != NO_ID)
 			continue;
 		label.count = 0;
-		add_nameless_label(location, NULL, job->options, &label);
+		add_module_label(location, NULL, false, job->options, &label);
 		naming->locations[i] = (struct named_location){
 			.first = (u32)naming->frames.count, .count = 1, .module = NO_ID};
 		vec_push(&naming->frames,

@@ -19,9 +19,9 @@ struct health {
 	u64 unresolved;
 	u64 cut, cut_by[WALK_END_COUNT];
 	u64 guessed;
-	u64 chains, short_chains; /* of frame pointers: those that can be judged, and that miss an
-	                             entry point */
-	u64 recorded, lost;       /* of every event */
+	u64 chains,
+		short_chains; /* of frame pointers: all, and those known to miss an entry point */
+	u64 recorded, lost;   /* of every event */
 	u64 throttled;
 	bool recovered; /* set only in the sum over a profile's sources */
 };

@@ -2,6 +2,9 @@
 
 #include "perfdata/sideband.h"
 
+/* The recorded mapping ends with the kernel's text, but the idle loop is called from beyond it. */
+#define KERNEL_IMAGE_REACH (128 * MIB)
+
 _Static_assert(sizeof(struct origin) == sizeof(u64), "an origin is its own key");
 
 u32 location_table_add(struct location_table *table, struct location location)
@@ -115,8 +118,12 @@ static u32 locate(const struct counting *counting, u64 address, u8 flags, bool *
 	                                                      : counting->job->user;
 	const struct mapping *mapping = space_cache_find(&tally->spaces, space, address);
 	const struct module *module = mapping->module;
+	const struct module *image = counting->scene->kernel_image;
 	struct location location = {address, NO_ID, 0, flags};
 
+	if (!module && flags & FRAME_IN_KERNEL && image &&
+	    address - image->start < KERNEL_IMAGE_REACH)
+		module = image;
 	if (module) {
 		location.offset += mapping->bias;
 		location.module = module->index;

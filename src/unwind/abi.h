@@ -7,6 +7,12 @@
 
 #define NO_REGISTER 0xff
 
+struct code_place {
+	const struct elf_file *elf;
+	u64 address;
+	u64 function_start; /* 0 if no symbol says */
+};
+
 struct abi {
 	u16 machine;
 	u8 word_size;
@@ -20,8 +26,10 @@ struct abi {
 	bool has_link_register;
 	u64 mode_bit;        /* of a code address, and no part of it */
 	bool signs_pointers; /* return addresses may carry a signature in their upper bits */
-	/* For code that linkers or the kernel generate without CFI. May be null. */
-	bool (*rule_for_stub)(const struct elf_file *elf, u64 address, struct rule *rule);
+	/* For stubs, trampolines and other code that has no CFI. */
+	bool (*rule_without_cfi)(const struct code_place *place, struct rule *rule);
+	/* Checks the result of a rule that is not exact. Null if it makes none. */
+	bool (*call_ends_at)(const struct elf_file *elf, u64 address);
 };
 
 extern const struct abi abi_x86_64, abi_i386, abi_arm64, abi_arm, abi_s390x;

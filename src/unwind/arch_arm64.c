@@ -14,8 +14,11 @@ static bool is_sigreturn(const struct elf_file *elf, u64 address)
 	       load_u32(code.data + 4, swap) == 0xd4000001;
 }
 
-static bool rule_for_stub(const struct elf_file *elf, u64 address, struct rule *rule)
+static bool rule_for_stub(const struct code_place *place, struct rule *rule)
 {
+	const struct elf_file *elf = place->elf;
+	u64 address = place->address;
+
 	if (elf_plt_at(elf, address)) {
 		abi_rule_at_entry(&abi_arm64, rule);
 		return true;
@@ -45,5 +48,5 @@ const struct abi abi_arm64 = {
 	.frame_pointer = 29,
 	.has_link_register = true,
 	.signs_pointers = true,
-	.rule_for_stub = rule_for_stub,
+	.rule_without_cfi = rule_for_stub,
 };

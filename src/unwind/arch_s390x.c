@@ -1,7 +1,10 @@
 #include "unwind/abi.h"
 
-static bool rule_for_plt(const struct elf_file *elf, u64 address, struct rule *rule)
+static bool rule_for_plt(const struct code_place *place, struct rule *rule)
 {
+	const struct elf_file *elf = place->elf;
+	u64 address = place->address;
+
 	abi_rule_at_entry(&abi_s390x, rule);
 	return elf_plt_at(elf, address);
 }
@@ -20,5 +23,5 @@ const struct abi abi_s390x = {
 	.frame_pointer = NO_REGISTER,
 	.cfa_bias = 160,
 	.has_link_register = true,
-	.rule_for_stub = rule_for_plt,
+	.rule_without_cfi = rule_for_plt,
 };

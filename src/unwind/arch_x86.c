@@ -7,8 +7,11 @@
 
 /* lld and mold write no CFI for the PLT. Before binding, a stub pushes one word and its header
  * another. */
-static bool rule_for_plt(const struct elf_file *elf, u64 address, struct rule *rule)
+static bool rule_for_plt(const struct code_place *place, struct rule *rule)
 {
+	const struct elf_file *elf = place->elf;
+	u64 address = place->address;
+
 	const struct section *plt = elf_plt_at(elf, address);
 	const struct abi *abi = abi_for_machine(elf->machine);
 
@@ -36,7 +39,7 @@ const struct abi abi_x86_64 = {
 	.stack_pointer = 7,
 	.return_register = 16,
 	.frame_pointer = 6,
-	.rule_for_stub = rule_for_plt,
+	.rule_without_cfi = rule_for_plt,
 };
 
 const struct abi abi_i386 = {
@@ -48,5 +51,5 @@ const struct abi abi_i386 = {
 	.stack_pointer = 4,
 	.return_register = 8,
 	.frame_pointer = 5,
-	.rule_for_stub = rule_for_plt,
+	.rule_without_cfi = rule_for_plt,
 };

@@ -135,7 +135,9 @@ static bool reduce_frame(const struct abi *abi, Dwarf_Frame *frame, struct row *
 		if (!reduce(operations, count, operations == room, &recipe))
 			return false;
 		recipe.target = (u8)number;
-		if (number != abi->stack_pointer || recipe.how != RECOVER_FROM_CFA || recipe.offset)
+		/* The CFA is surer than a saved copy: s390x's kernel does not always record
+		 * floating-point registers. */
+		if (number != abi->stack_pointer || is_signal_frame)
 			rule_add(rule, recipe);
 	}
 	return true;
@@ -163,7 +165,7 @@ static const struct rule *store(struct cfi_table *table, const struct rule *rule
 	return (const struct rule *)(const void *)intern_string(&table->rules, bytes);
 }
 
-static const struct rule *rule_in(struct symbol_file *file, u64 address, bool with_stubs)
+static const struct rule *rule_in(struct symbol_file *file, u64 address)
 {
 	struct cfi_table *table = (struct cfi_table *)symbol_file_attachment(file, create_table);
 	struct row row = {address, address + 1, NULL};
@@ -184,10 +186,31 @@ static const struct rule *rule_in(struct symbol_file *file, u64 address, bool wi
 		index_insert(&table->rows_by_block, &probe, table->rows.count);
 		vec_push(&table->rows, row);
 	}
-	if (!row.rule && with_stubs && table->abi->rule_for_stub(table->elf, address, &rule))
-		row.rule = store(table, &rule);
 	pthread_mutex_unlock(&table->lock);
 	return row.rule;
+}
+
+static const struct rule *rule_without_cfi(const struct candidate *files, u64 address,
+                                           bool has_entry)
+{
+	struct cfi_table *table =
+		(struct cfi_table *)symbol_file_attachment(files->code, create_table);
+	const struct symbol *symbol = candidate_symbol(files, address);
+	struct code_place place = {table->elf, address, symbol ? symbol->start : 0};
+	u64 entry = has_entry ? table->elf->entry & ~(u64)1 : 0;
+	struct rule rule;
+
+	if (entry && address - entry < ENTRY_STUB_BYTES &&
+	    (!symbol || symbol->start == entry ||
+	     bytes_equal(symbol_name(symbol), bytes_of("_dl_start_user"))))
+		return &outermost_rule;
+	if (!table->abi || !table->abi->rule_without_cfi(&place, &rule))
+		return NULL;
+	pthread_mutex_lock(&table->lock);
+	const struct rule *stored = store(table, &rule);
+
+	pthread_mutex_unlock(&table->lock);
+	return stored;
 }
 
 const struct rule *cfi_rule(const struct binding *binding, u64 offset)
@@ -201,15 +224,11 @@ const struct rule *cfi_rule(const struct binding *binding, u64 offset)
 		return &unknown_rule;
 	if (files && candidate_address(files, binding->module, offset, &address)) {
 		if (files->code)
-			rule = rule_in(files->code, address, false);
+			rule = rule_in(files->code, address);
 		if (!rule && files->debug && files->debug != files->code)
-			rule = rule_in(files->debug, address, false);
+			rule = rule_in(files->debug, address);
 		if (!rule && files->code)
-			rule = rule_in(files->code, address, true);
-		u64 entry = candidate_elf(files)->entry & ~(u64)1;
-
-		if (!rule && entry && address - entry < ENTRY_STUB_BYTES && kind == MODULE_FILE)
-			rule = &outermost_rule;
+			rule = rule_without_cfi(files, address, kind == MODULE_FILE);
 	}
 	/* A vdso is built with frame pointers, so a guess will do where it is missing. */
 	return rule                                            ? rule

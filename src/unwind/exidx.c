@@ -145,7 +145,7 @@ bool exidx_rule(const struct elf_file *elf, u64 address, struct rule *rule)
 	if (!find_program(elf, address, &program))
 		return false;
 	*rule = (struct rule){
-		.return_register = LR, .only_at_calls = true, .cfa = register_plus(SP, 0)};
+		.return_register = LR, .trust = RULE_EXACT_AT_CALLS, .cfa = register_plus(SP, 0)};
 	while (has_opcode(&program))
 		if (!run_opcode(&program, next_opcode(&program), rule) || program.words.overrun ||
 		    rule->cfa.offset >= LARGEST_FRAME)

@@ -64,12 +64,19 @@ enum rule_kind {
 	RULE_NO_FILE,
 };
 
+enum rule_trust {
+	RULE_EXACT,
+	RULE_EXACT_AT_CALLS, /* it may be wrong in a prologue or epilogue */
+	RULE_GUESSED,
+	RULE_GUESSED_FOR_CALLERS, /* it holds only if the function calls others */
+};
+
 struct rule {
 	u16 kind, count;
 	u8 return_register;
 	bool is_signal_frame;
-	bool only_at_calls; /* it may be wrong in a prologue or epilogue */
-	bool saves_return;  /* some recipe is for the return register */
+	u8 trust;
+	bool saves_return; /* some recipe is for the return register */
 	struct recipe cfa;
 	struct recipe recipes[MOST_REGISTERS];
 };

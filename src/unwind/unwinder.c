@@ -7,6 +7,9 @@
 /* An address further from the stack pointer than this is not on the stack at all. */
 #define LARGEST_STACK (64 * MIB)
 
+/* A link register this near the pc is likely left from a call that the function made itself. */
+#define LONGEST_FUNCTION ((u64)256)
+
 struct state {
 	struct unwinder *unwinder;
 	const struct scene *scene;
@@ -22,17 +25,16 @@ void unwinder_release(struct unwinder *unwinder)
 	free(unwinder->rules);
 }
 
-static const struct rule *fill_slot(struct unwinder *unwinder, const struct scene *scene,
-                                    struct cached_rule *slot)
+static const struct binding *binding_of(struct unwinder *unwinder, const struct scene *scene,
+                                        const struct module *module)
 {
-	const struct module *module = slot->module;
 
 	vec_extend_to(&unwinder->bindings, (size_t)module->index + 1);
 	const struct binding **binding = &unwinder->bindings.items[module->index];
 
 	if (!*binding)
 		*binding = resolver_bind(unwinder->resolver, module, scene->kernel_image);
-	return slot->rule = cfi_rule(*binding, slot->offset);
+	return *binding;
 }
 
 /* Null if no code is mapped there. */
@@ -50,8 +52,10 @@ static const struct rule *rule_at(struct unwinder *unwinder, const struct scene 
 
 	if (slot->module == mapping->module && slot->offset == offset)
 		return slot->rule;
-	*slot = (struct cached_rule){offset, mapping->module, NULL};
-	return fill_slot(unwinder, scene, slot);
+	*slot = (struct cached_rule){
+		offset, mapping->module,
+		cfi_rule(binding_of(unwinder, scene, mapping->module), offset)};
+	return slot->rule;
 }
 
 static bool is_code(struct unwinder *unwinder, const struct scene *scene, u64 address)
@@ -104,8 +108,11 @@ static bool cfa_from_frame_record(const struct state *state, const struct rule *
 		if (recipe->target == state->abi->frame_pointer &&
 		    recipe->how == RECOVER_FROM_STACK &&
 		    register_read(&state->registers, recipe->target, cfa)) {
+			bool on_stack = *cfa - state->registers.values[state->abi->stack_pointer] <
+			                LARGEST_STACK;
+
 			*cfa -= (u64)(i64)recipe->offset;
-			return true;
+			return on_stack;
 		}
 	}
 	return false;
@@ -173,6 +180,101 @@ static bool follow_frame_pointer(struct state *state)
 	return is_code(state->unwinder, state->scene, state->registers.pc - 1);
 }
 
+/*
+ * arm64's vdso has no CFI. It calls nothing outside itself, so a link register that points into
+ * another module is its caller's.
+ */
+static u64 caller_of_vdso(struct unwinder *unwinder, const struct scene *scene,
+                          const struct abi *abi, u64 pc, u64 link)
+{
+	const struct module *own = space_cache_find(unwinder->spaces, scene->user, pc)->module;
+	u64 caller = plain_return_address(unwinder, scene, abi, link);
+	const struct module *other =
+		space_cache_find(unwinder->spaces, scene->user, caller - 1)->module;
+
+	return own && own->kind == MODULE_VDSO && other && other != own ? caller : 0;
+}
+
+static bool return_by_link_register(struct state *state)
+{
+	struct rule rule;
+
+	abi_rule_at_entry(state->abi, &rule);
+	return state->abi->has_link_register && apply_rule(state, &rule);
+}
+
+static bool guess_step(struct state *state, bool is_exact)
+{
+	const struct abi *abi = state->abi;
+	struct registers before = state->registers;
+	u64 link, caller = 0;
+
+	if (is_exact && abi->has_link_register &&
+	    register_read(&before, abi->return_register, &link))
+		caller = caller_of_vdso(state->unwinder, state->scene, abi, before.pc, link);
+	bool followed = follow_frame_pointer(state);
+
+	if (!caller || (followed && state->registers.pc == caller))
+		return followed;
+	state->registers = before;
+	return return_by_link_register(state) && (state->lost_stack_pointer = true);
+}
+
+static bool returns_after_call(const struct state *state)
+{
+	u64 pc = state->registers.pc;
+	struct mapping mapping =
+		*space_cache_find(state->unwinder->spaces, state->scene->user, pc - 1);
+	const struct candidate *files =
+		mapping.module ? binding_of(state->unwinder, state->scene, mapping.module)->chosen
+			       : NULL;
+	u64 address;
+
+	if (!files || !files->code)
+		return mapping.module;
+	return candidate_address(files, mapping.module, pc - 1 + mapping.bias, &address) &&
+	       state->abi->call_ends_at(&files->code->elf, address + 1);
+}
+
+/* An interrupted function may not have saved its link register yet, or may have restored it. */
+static bool apply_inexact_rule(struct state *state, const struct rule *rule, bool is_exact)
+{
+	struct registers before = state->registers;
+
+	if (!(is_exact && rule->trust == RULE_GUESSED_FOR_CALLERS) && apply_rule(state, rule) &&
+	    (rule->is_signal_frame || returns_after_call(state)))
+		return true;
+	state->registers = before;
+	return is_exact && !state->stack.missed && return_by_link_register(state) &&
+	       returns_after_call(state) &&
+	       state->registers.pc - before.pc + LONGEST_FUNCTION > 2 * LONGEST_FUNCTION;
+}
+
+/*
+ * An s390x leaf may keep its caller's frame pointer in a floating-point register, which the kernel
+ * does not always record. Unless that caller used alloca, its stack pointer has the same value.
+ */
+static bool restore_frame_pointer(struct state *state, const struct rule *rule)
+{
+	u64 *values = state->registers.values, stack_pointer = values[state->abi->stack_pointer];
+
+	if (!state->abi->cfa_bias || rule->kind != RULE_STEP ||
+	    rule->cfa.how != RECOVER_FROM_REGISTER ||
+	    values[rule->cfa.source] - stack_pointer < LARGEST_STACK)
+		return false;
+	values[rule->cfa.source] = stack_pointer;
+	return true;
+}
+
+static bool take_step(struct state *state, const struct rule *rule, bool is_exact)
+{
+	if (rule->kind == RULE_UNKNOWN)
+		return guess_step(state, is_exact);
+	if (rule->trust == RULE_EXACT || (rule->trust == RULE_EXACT_AT_CALLS && !is_exact))
+		return apply_rule(state, rule);
+	return apply_inexact_rule(state, rule, is_exact);
+}
+
 static enum walk_end why_step_failed(const struct state *state)
 {
 	const struct stack_copy *stack = &state->stack;
@@ -180,9 +282,10 @@ static enum walk_end why_step_failed(const struct state *state)
 	if (stack->missed < stack->start || stack->missed - stack->start > LARGEST_STACK)
 		return WALK_NO_RULE;
 	/* A record has room for a little less than the largest size that perf accepts. */
-	return stack->bytes.size + KIB > state->scene->event->stack_bytes && stack->bytes.size
-	               ? WALK_STACK_SHORT
-	               : WALK_STACK_UNREAD;
+	u64 asked_for = MIN(state->scene->event->stack_bytes, UINT16_MAX - 2 * KIB);
+
+	return stack->missed - stack->start + stack->word_size > asked_for ? WALK_STACK_SHORT
+	                                                                   : WALK_STACK_UNREAD;
 }
 
 static bool start(struct state *state)
@@ -219,14 +322,15 @@ static bool step(struct state *state, const struct rule *rule, unsigned *flags, 
 {
 	bool is_exact = !(*flags & FRAME_IS_CALLER);
 	u64 stack_pointer = state->registers.values[state->abi->stack_pointer];
-	bool guesses = rule->kind == RULE_UNKNOWN;
+	bool guesses = rule->kind == RULE_UNKNOWN || rule->trust >= RULE_GUESSED ||
+	               restore_frame_pointer(state, rule);
 
 	state->stack.missed = 0;
 	if (rule->kind == RULE_OUTERMOST || rule->kind == RULE_NO_FILE) {
 		walk->end = rule->kind == RULE_OUTERMOST ? WALK_WHOLE : WALK_NO_FILE;
 		return false;
 	}
-	if (!(guesses ? follow_frame_pointer(state) : apply_rule(state, rule))) {
+	if (!take_step(state, rule, is_exact)) {
 		walk->end = why_step_failed(state);
 		return false;
 	}
@@ -282,6 +386,8 @@ u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct scene *scene
 		return 0;
 	const struct rule *rule = rule_at(unwinder, scene, leaf);
 
+	if (rule && rule->kind == RULE_UNKNOWN)
+		return caller_of_vdso(unwinder, scene, abi, leaf, link);
 	/* Once it is saved, the register may hold the return address of a later call. */
 	if (!rule || rule->kind != RULE_STEP || rule->saves_return)
 		return 0;

@@ -143,6 +143,12 @@ static void add_unwound_frames(struct walker *walker, const struct scene *scene)
 	/* A kernel thread has no user registers. */
 	if (!scene->sample->registers.size || (walker->like_perf && !scene->sample->stack.size))
 		return;
+	/* With no stack at all, a kernel stack says more than the one user frame that it would hang
+	 * from. */
+	if (!scene->sample->stack.size && walk->depth) {
+		walk->end = WALK_STACK_UNREAD;
+		return;
+	}
 	walk->depth = MIN(walk->depth, walker->first_user);
 	unwinder_unwind(&walker->unwinder, scene,
 	                walker->like_perf ? DEFAULT_MAX_STACK : LIMIT_STACK_DEPTH - walk->depth,

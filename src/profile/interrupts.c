@@ -1,0 +1,94 @@
+#include "profile/interrupts.h"
+
+static const struct symbol *symbol_at(const struct census *census, const struct location *location,
+                                      u64 ahead, bool *starts_there)
+{
+	const struct binding *binding =
+		location->module == NO_ID ? NULL : census->modules.items[location->module].binding;
+	u64 address;
+
+	if (!binding || !binding->chosen ||
+	    !candidate_address(binding->chosen, binding->module, location->offset + ahead,
+	                       &address))
+		return NULL;
+	const struct symbol *symbol = candidate_symbol(binding->chosen, address);
+
+	*starts_there = symbol && symbol->start == address;
+	return symbol;
+}
+
+/* Padding and the marks between sections, which call nothing. Entry code often has no other name.
+ */
+static bool is_no_function(const struct symbol *symbol)
+{
+	struct bytes name = symbol_name(symbol);
+
+	return bytes_start_with(name, "__pfx_") || bytes_start_with(name, "__cfi_") ||
+	       bytes_end_with(name, "_text_end") || bytes_end_with(name, "_text_start");
+}
+
+static bool is_interrupt_entry(const struct symbol *symbol)
+{
+	static const char *const prefixes[] = {"asm_sysvec_",    "asm_common_interrupt",
+	                                       "asm_exc_",       "apic_timer_interrupt",
+	                                       "ret_from_intr",  "el1h_64_",
+	                                       "el1_irq",        "__irq_svc",
+	                                       "__dabt_svc",     "ext_int_handler",
+	                                       "io_int_handler", "pgm_check_handler"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (bytes_start_with(symbol_name(symbol), prefixes[i]))
+			return true;
+	return is_no_function(symbol);
+}
+
+enum doubt { SETTLED, AT_FUNCTION_START, INTERRUPTED };
+
+static void find_interrupted(const struct census *census, const struct tally *tally, const u32 *ids,
+                             u8 *doubts)
+{
+	const struct node *nodes = tally->tree.nodes.items;
+	bool ignored;
+
+	for (size_t i = 1; i < tally->tree.nodes.count; i++) {
+		u32 parent = nodes[i].parent;
+
+		if (parent == ROOT || nodes[parent].parent == ROOT ||
+		    doubts[ids[nodes[parent].item]] != AT_FUNCTION_START)
+			continue;
+		const struct symbol *callee = symbol_at(
+			census, &census->table.locations.items[ids[nodes[i].item]], 0, &ignored);
+
+		if (callee && is_interrupt_entry(callee))
+			doubts[ids[nodes[parent].item]] = INTERRUPTED;
+	}
+}
+
+void correct_interrupted_frames(struct census *census, const struct tallies *tallies)
+{
+	struct location *locations = census->table.locations.items;
+	size_t count = census->table.locations.count;
+	SCOPED(memory) u8 *doubts = NEW_ARRAY(u8, count);
+	bool any = false, starts_there;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!(locations[i].flags & FRAME_IN_KERNEL) ||
+		    !(locations[i].flags & FRAME_IS_CALLER) ||
+		    !symbol_at(census, &locations[i], 1, &starts_there) || !starts_there)
+			continue;
+		const struct symbol *before = symbol_at(census, &locations[i], 0, &starts_there);
+
+		doubts[i] = !before || is_no_function(before) ? INTERRUPTED : AT_FUNCTION_START;
+		any |= doubts[i] == AT_FUNCTION_START;
+	}
+	for (size_t worker = 0; any && worker < tallies->all.count; worker++)
+		if (tallies->all.items[worker])
+			find_interrupted(census, tallies->all.items[worker],
+			                 census->ids.items[worker], doubts);
+	for (size_t i = 0; i < count; i++) {
+		if (doubts[i] == INTERRUPTED) {
+			locations[i].offset++;
+			locations[i].flags &= (u8)~FRAME_IS_CALLER;
+		}
+	}
+}

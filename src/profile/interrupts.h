@@ -1,0 +1,10 @@
+/*
+ * A kernel chain does not mark where an interrupt struck. That address is exact, and looking it up
+ * at minus one charges the function before if it is the first of its own.
+ */
+#pragma once
+
+#include "profile/census.h"
+
+/* Makes such locations exact. For a census that has been judged. */
+void correct_interrupted_frames(struct census *census, const struct tallies *tallies);
