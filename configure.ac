@@ -30,6 +30,7 @@ AS_CASE([$enable_sanitizers], [yes], [enable_sanitizers=address,undefined])
 AS_CASE([$enable_sanitizers], [no|""], [], [
 	CF_REQUIRE_FLAG([-fsanitize=$enable_sanitizers])
 	CF_REQUIRE_FLAG([-fno-sanitize-recover=all])
+	CF_REQUIRE_FLAG([-DWITH_SANITIZERS])
 	CF_REQUIRE_FLAG([-fno-omit-frame-pointer])])
 
 CF_LIBRARY([libelf], [libelf-dev])

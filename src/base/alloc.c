@@ -1,11 +1,19 @@
 #include "base/alloc.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HUGE_PAGE (2 * MIB)
+#define HUGE_PAGE ((size_t)(2 * MIB))
+#define LARGEST_COPIED (16 * MIB)
+/* Rounding sizes up would hide overruns from a sanitizer. */
+#ifdef WITH_SANITIZERS
+#define SMALLEST_HUGE SIZE_MAX
+#else
+#define SMALLEST_HUGE MIB
+#endif
 
 void out_of_memory(void)
 {
@@ -13,27 +21,55 @@ void out_of_memory(void)
 	_exit(1);
 }
 
-/* Large tables are touched all over; small pages would cost a fault and a TLB miss each. */
-static void *prefer_huge_pages(void *memory, size_t size)
+static void *checked(void *memory)
 {
 	if (!memory)
 		out_of_memory();
-	if (size >= 2 * HUGE_PAGE) {
-		size_t lead = (uintptr_t)memory & (size_t)(getpagesize() - 1);
+	return memory;
+}
 
-		madvise((char *)memory - lead, size + lead, MADV_HUGEPAGE);
-	}
+static size_t total_size(size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
+		out_of_memory();
+	return MAX(total, 1);
+}
+
+/* Large tables are touched all over; small pages would cost a fault and a TLB miss each. */
+static void *alloc_huge_pages(size_t size)
+{
+	size_t rounded = (size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
+	void *memory = checked(aligned_alloc(HUGE_PAGE, rounded));
+
+	madvise(memory, rounded, MADV_HUGEPAGE);
 	return memory;
 }
 
 void *alloc_zeroed(size_t count, size_t size)
 {
-	return prefer_huge_pages(calloc(MAX(count, 1), MAX(size, 1)), count * size);
+	size_t total = total_size(count, size);
+
+	return total < SMALLEST_HUGE ? checked(calloc(total, 1))
+	                             : memset(alloc_huge_pages(total), 0, total);
 }
 
 void *alloc_resize(void *memory, size_t count, size_t size)
 {
-	return prefer_huge_pages(reallocarray(memory, MAX(count, 1), MAX(size, 1)), count * size);
+	size_t total = total_size(count, size), old = malloc_usable_size(memory);
+
+	/* The largest are moved by remapping, which needs no room for two copies. */
+	if (total < SMALLEST_HUGE || old >= LARGEST_COPIED)
+		return checked(realloc(memory, total));
+	if (total <= old)
+		return memory;
+	void *larger = alloc_huge_pages(total);
+
+	if (memory)
+		memcpy(larger, memory, old);
+	free(memory);
+	return larger;
 }
 
 char *string_copy(struct bytes source)

@@ -40,6 +40,12 @@ static inline struct probe index_probe(const struct index *index, u64 hash)
 	return (struct probe){(u32)hash, (u32)hash & index->mask};
 }
 
+static inline void index_prefetch(const struct index *index, u64 hash)
+{
+	if (index->slots)
+		__builtin_prefetch(&index->slots[(u32)hash & index->mask]);
+}
+
 /* Yields the next id that was stored with this hash. */
 static inline bool index_next(const struct index *index, struct probe *probe, u32 *id)
 {
@@ -53,6 +59,15 @@ static inline bool index_next(const struct index *index, struct probe *probe, u3
 		}
 	}
 	return false;
+}
+
+/* The first id stored with this hash, or NO_ID: a good guess at what to fetch ahead of a search. */
+static inline u32 index_guess(const struct index *index, u64 hash)
+{
+	struct probe probe = index_probe(index, hash);
+	u32 id;
+
+	return index_next(index, &probe, &id) ? id : NO_ID;
 }
 
 void index_grow_and_insert(struct index *index, struct index_slot slot);
@@ -87,6 +102,11 @@ static inline u32 numbering_find(const struct numbering *numbering, u64 key)
 		if (numbering->keys.items[id] == key)
 			return id;
 	return NO_ID;
+}
+
+static inline void numbering_prefetch(const struct numbering *numbering, u64 key)
+{
+	index_prefetch(&numbering->index, hash_pair(key, 0));
 }
 
 static inline u32 numbering_add(struct numbering *numbering, u64 key)

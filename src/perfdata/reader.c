@@ -8,7 +8,9 @@
 #define STEP_BYTES MIB
 /* Without markers, decompressed records cannot all be held: beyond this the older half goes. */
 #define UNMARKED_BUFFERS (512 * MIB / CHUNK_BYTES)
-#define PREFETCH_DISTANCE 12
+#define PREFETCH_DISTANCE 16
+/* A sample says whose it is within so many bytes. */
+#define IDENTITY_BYTES 56
 
 struct entry {
 	u64 time;
@@ -216,8 +218,10 @@ bool reader_next(struct reader *reader, struct record *record)
 		return false;
 	const struct entry *entry = &reader->queue.items[reader->next++];
 
-	if (reader->next + PREFETCH_DISTANCE < reader->released)
-		__builtin_prefetch(entry[PREFETCH_DISTANCE].start + 24);
+	if (reader->next + PREFETCH_DISTANCE < reader->released) {
+		__builtin_prefetch(entry[PREFETCH_DISTANCE].start);
+		__builtin_prefetch(entry[PREFETCH_DISTANCE].start + IDENTITY_BYTES);
+	}
 	*record = record_at(entry->start, reader->capture->swap);
 	record->event = entry->event;
 	record->time = entry->time;

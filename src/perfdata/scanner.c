@@ -2,6 +2,8 @@
 
 /* Random bytes do not frame this many records in a row. */
 #define RUN_LENGTH 3
+#define SMALL_RECORD (3 * KIB / 2)
+#define CACHE_LINE ((size_t)64)
 
 void scanner_start(struct scanner *scanner, const struct capture *capture, struct bytes data)
 {
@@ -135,6 +137,24 @@ static bool swallows_records(const struct scanner *scanner, const struct record 
 	return find_run(scanner, scanner->position + RECORD_HEADER_BYTES, end) < end;
 }
 
+/* Each header is found only through the one before, so the hardware cannot fetch it early. */
+static void fetch_ahead(const struct scanner *scanner, size_t last_size)
+{
+	const u8 *next = scanner->data.data + scanner->position;
+
+	if (scanner->data.size - scanner->position < 8 * (size_t)UINT16_MAX)
+		return;
+	/* Samples with a copy of the stack are all about one size, and only their two ends are
+	 * read. */
+	if (last_size > SMALL_RECORD) {
+		for (size_t at = 0; at < 6 * CACHE_LINE; at += CACHE_LINE)
+			__builtin_prefetch(next + 3 * last_size - CACHE_LINE + at);
+	} else {
+		for (size_t at = 0; at <= last_size; at += CACHE_LINE)
+			__builtin_prefetch(next + SMALL_RECORD + at);
+	}
+}
+
 bool scanner_next(struct scanner *scanner, struct record *record)
 {
 	while (scanner->position < scanner->data.size) {
@@ -152,6 +172,7 @@ bool scanner_next(struct scanner *scanner, struct record *record)
 			return true;
 		}
 		scanner->position += record_size(record);
+		fetch_ahead(scanner, record_size(record));
 		if (damage_follows(scanner) && !skip_messages_of_perf(scanner) &&
 		    !survives_damage_after(scanner, record))
 			continue;

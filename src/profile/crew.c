@@ -5,13 +5,14 @@
 /* Enough to keep the workers busy while the reader scans a round. */
 #define BATCHES_PER_WORKER 12
 #define MOST_BATCHES 128
-#define PREFETCH_DISTANCE 4
+#define RECENTLY_HELD 128
 
 struct batch {
 	struct task task;
 	struct crew *crew;
 	VEC(struct sample_job) jobs;
 	VEC(struct space *) spaces; /* held for the jobs */
+	const struct space *recently_held[RECENTLY_HELD];
 	struct arena copies;
 	size_t bytes;
 	const struct module *kernel_image;
@@ -49,13 +50,8 @@ static void run_batch(struct task *task, unsigned worker)
 	if (!*tally)
 		*tally = tally_create(crew->capture, crew->resolver, crew->options->like_perf);
 	batch->worker = worker;
-	for (size_t i = 0; i < batch->jobs.count; i++) {
-		if (i + PREFETCH_DISTANCE < batch->jobs.count)
-			for (size_t line = 0; line < 5; line++)
-				__builtin_prefetch(batch->jobs.items[i + PREFETCH_DISTANCE].record +
-				                   64 * line);
-		tally_count(*tally, &batch->jobs.items[i], batch->kernel_image, &batch->discovered);
-	}
+	tally_count(*tally, batch->jobs.items, batch->jobs.count, batch->kernel_image,
+	            &batch->discovered);
 }
 
 static void run_preload(struct task *task, unsigned worker)
@@ -118,6 +114,7 @@ static void collect(struct crew *crew, struct batch *batch)
 		start_preload(crew, *module, batch->kernel_image);
 	vec_each(space, &batch->spaces)
 		space_drop(*space);
+	memset(batch->recently_held, 0, sizeof(batch->recently_held));
 	arena_release(&batch->copies);
 	reader_reclaim(crew->reader, batch->records_delivered);
 	batch->jobs.count = batch->spaces.count = batch->discovered.count = batch->bytes = 0;
@@ -135,21 +132,26 @@ void crew_flush(struct crew *crew)
 	collect(crew, &crew->batches[crew->current]);
 }
 
-static void hold(struct batch *batch, const struct space *space, const struct space *held_before)
+/* Each hold takes the space's cache line from the workers, so few are made twice. */
+static void hold(struct batch *batch, const struct space *space)
 {
-	if (space && space != held_before)
+	const struct space **held =
+		&batch->recently_held[hash_pair((uintptr_t)space, 0) % RECENTLY_HELD];
+
+	if (space && space != *held) {
 		vec_push(&batch->spaces, space_hold((struct space *)space));
+		*held = space;
+	}
 }
 
 void crew_add(struct crew *crew, const struct sample_job *job, const struct sample *identity,
               const struct module *kernel_image)
 {
 	struct batch *batch = &crew->batches[crew->current];
-	const struct sample_job *previous = batch->jobs.count ? &vec_last(&batch->jobs) : NULL;
 
-	hold(batch, job->user, previous ? previous->user : NULL);
-	hold(batch, job->kernel, previous ? previous->kernel : NULL);
-	if (!previous)
+	hold(batch, job->user);
+	hold(batch, job->kernel);
+	if (!batch->jobs.count)
 		batch->first_moment = crew->tallies.moments.count;
 	if (crew->options->keep_moments)
 		vec_push(&crew->tallies.moments,

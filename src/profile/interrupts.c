@@ -88,7 +88,7 @@ void correct_interrupted_frames(struct census *census, const struct tallies *tal
 	for (size_t i = 0; i < count; i++) {
 		if (doubts[i] == INTERRUPTED) {
 			locations[i].offset++;
-			locations[i].flags &= (u8)~FRAME_IS_CALLER;
+			locations[i].flags ^= FRAME_IS_CALLER;
 		}
 	}
 }

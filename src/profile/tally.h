@@ -7,15 +7,16 @@
 #include "profile/tree.h"
 #include "unwind/walk.h"
 
+#define VERSION_BITS (32 - FRAME_FLAG_BITS)
 #define RECENT_STACKS 16
 #define RECENT_DEPTH 256
 
 /* The same for every process that maps the module. */
 struct location {
-	u64 offset;  /* the address itself if there is no module */
-	u32 module;  /* its index, or NO_ID */
-	u32 version; /* which function of a jitdump was there, plus one; NO_ID if none was */
-	u8 flags;
+	u64 offset;                 /* the address itself if there is no module */
+	u32 module;                 /* its index, or NO_ID */
+	u32 version : VERSION_BITS; /* which function of a jitdump was there, plus one */
+	u32 flags : FRAME_FLAG_BITS;
 };
 
 struct location_table {
@@ -42,13 +43,19 @@ struct sample_job {
 	u32 node; /* set by the worker */
 };
 
+/* A frame, and the fingerprint of the path from the origin down to it. */
+struct step {
+	u64 fingerprint;
+	struct location location;
+};
+
 /* The last stack of a thread, root first. The next one is likely to start the same way. */
 struct recent_stack {
 	u64 user_serial, kernel_serial;
-	u32 root, depth;
+	u64 origin;
+	u32 depth;
 	u64 addresses[RECENT_DEPTH];
-	u8 flags[RECENT_DEPTH];
-	u32 nodes[RECENT_DEPTH];
+	struct step steps[RECENT_DEPTH];
 };
 
 struct module_use {
@@ -63,6 +70,13 @@ struct tally {
 	struct resolver *resolver;
 	struct walker *walker;
 	struct tree tree; /* the root's children are origins, and all below them locations */
+	/*
+	 * Nodes are found by a 64-bit hash of their whole path, so a stack that was seen before
+	 * costs one search rather than one for each frame. Among a million paths, the chance that
+	 * any two are confused is one in 30 million.
+	 */
+	struct numbering fingerprints;
+	VEC(struct step) steps; /* of the stacks that are being counted together */
 	struct location_table table;
 	struct numbering origins;
 	u32 deepest_recorded;
@@ -78,6 +92,6 @@ struct tally *tally_create(const struct capture *capture, struct resolver *resol
                            bool like_perf);
 void tally_destroy(struct tally *tally);
 /* Adds the modules that this worker meets for the first time to `discovered`. */
-void tally_count(struct tally *tally, struct sample_job *job, const struct module *kernel_image,
-                 module_vec *discovered);
+void tally_count(struct tally *tally, struct sample_job *jobs, size_t count,
+                 const struct module *kernel_image, module_vec *discovered);
 struct origin tally_origin(const struct tally *tally, u32 item);

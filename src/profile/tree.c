@@ -3,8 +3,7 @@
 void tree_init(struct tree *tree)
 {
 	*tree = (struct tree){0};
-	vec_push(&tree->nodes, (struct node){NO_ID, NO_ID});
-	vec_push(&tree->own, (struct amount){0});
+	tree_append(tree, NO_ID, NO_ID);
 }
 
 void tree_release(struct tree *tree)

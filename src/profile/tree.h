@@ -23,6 +23,14 @@ struct tree {
 void tree_init(struct tree *tree);
 void tree_release(struct tree *tree);
 
+/* For an owner that finds nodes by means of its own. tree_child() will not find it. */
+static inline u32 tree_append(struct tree *tree, u32 parent, u32 item)
+{
+	vec_push(&tree->nodes, (struct node){parent, item});
+	vec_push(&tree->own, (struct amount){0});
+	return (u32)tree->nodes.count - 1;
+}
+
 /* Added if it is new. */
 static inline u32 tree_child(struct tree *tree, u32 parent, u32 item)
 {
@@ -32,9 +40,7 @@ static inline u32 tree_child(struct tree *tree, u32 parent, u32 item)
 		if (tree->nodes.items[id].parent == parent && tree->nodes.items[id].item == item)
 			return id;
 	index_insert(&tree->index, &probe, tree->nodes.count);
-	vec_push(&tree->nodes, (struct node){parent, item});
-	vec_push(&tree->own, (struct amount){0});
-	return (u32)tree->nodes.count - 1;
+	return tree_append(tree, parent, item);
 }
 
 static inline void amount_add(struct amount *to, struct amount amount)

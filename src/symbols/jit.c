@@ -17,7 +17,8 @@ enum dump_record { DUMP_LOAD = 0, DUMP_MOVE = 1 };
 
 static bool add_function(struct jit_code *code, struct jit_function function)
 {
-	if (function.start + function.size < function.start || code->functions.count == NO_ID - 1)
+	if (function.start + function.size < function.start ||
+	    code->functions.count == JIT_MOST_FUNCTIONS)
 		return false;
 	if (function.size && function.name.size)
 		vec_push(&code->functions, function);

@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "base/sort.h"
 
+/* An index plus one always fits 27 bits, with a value to spare for "none". */
+#define JIT_MOST_FUNCTIONS ((1U << 27) - 2)
+
 struct jit_function {
 	u64 start, size;
 	u64 time; /* when it appeared; 0 in a perf map, where only the order of lines tells */

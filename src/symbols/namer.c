@@ -60,9 +60,7 @@ static u32 decode(struct namer *namer, struct bytes raw, name_decoder *decoder)
 static u32 name_generated_code(struct namer *namer, u64 address, u32 version)
 {
 	const struct jit_code *code = &namer->binding->chosen->table->jit;
-	u32 function = version == NO_ID ? NO_ID
-	               : version        ? version - 1
-	                                : jit_find(code, address, UINT64_MAX);
+	u32 function = version ? version - 1 : jit_find(code, address, UINT64_MAX);
 
 	return function < code->functions.count
 	               ? decode(namer, code->functions.items[function].name, tidy_name)

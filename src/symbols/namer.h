@@ -37,7 +37,7 @@ void namer_release(struct namer *namer);
 
 /*
  * Sets `frames`, outermost first; there is always one. `version` is the function of a jitdump plus
- * one, 0 for the last at that address, or NO_ID for none.
+ * one, 0 for the last at that address, or more than it has for none.
  */
 void namer_lookup(struct namer *namer, u64 offset, u32 version);
 /* What is wrong with the files, once they have been used. */

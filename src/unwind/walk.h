@@ -26,6 +26,8 @@ enum frame_flag {
 	FRAME_DOUBTFUL = 1 << 4, /* found by a means that may also find junk */
 };
 
+#define FRAME_FLAG_BITS 5
+
 /* Leaf first. */
 struct walk {
 	u32 depth;
