@@ -1,0 +1,45 @@
+/* ELF files: symbols, PLTs, Go's table, debug information and unwind rules. */
+#include "symbols/evidence.h"
+#include "symbols/namer.h"
+#include "tests/fuzz/harness.h"
+#include "unwind/cfi.h"
+
+#define PLACES 48
+
+static void visit_code(struct binding *binding, const struct segment *segment)
+{
+	struct sighting sightings[PLACES];
+	struct namer namer;
+
+	namer_start(&namer, binding,
+	            (struct namer_options){.with_inlines = true, .with_lines = true});
+	for (size_t i = 0; i < PLACES; i++) {
+		sightings[i] =
+			(struct sighting){segment->offset + segment->size / PLACES * i, true};
+		cfi_rule(binding, sightings[i].offset);
+		namer_lookup(&namer, sightings[i].offset, 0);
+	}
+	namer_release(&namer);
+	evidence_judge(binding, sightings, PLACES);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	static const struct module module = {.kind = MODULE_FILE, .path = "fuzz"};
+	struct spool_options spooling = {FUZZ_SPOOL_LIMIT, NULL};
+	SCOPED(binding) struct binding binding = {.module = &module};
+	struct symbol_file *file = symbol_file_create(
+		"fuzz", (struct bytes){size ? data : (const u8 *)"", size}, &spooling);
+
+	elf_version(EV_CURRENT);
+	if (symbol_file_open(file, KIND_ELF)) {
+		vec_push(&binding.candidates,
+		         (struct candidate){FOUND_BY_NAME, file->elf.has_code ? file : NULL, file});
+		binding_choose(&binding);
+		vec_each(segment, &file->elf.segments)
+			if (segment->executable && binding.chosen)
+				visit_code(&binding, segment);
+	}
+	symbol_file_destroy(file);
+	return 0;
+}
