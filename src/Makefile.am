@@ -85,10 +85,12 @@ libcoldflame_a_SOURCES = \
 	unwind/thumb.c unwind/thumb.h \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \
+	profile/alignment.c profile/alignment.h \
 	profile/assembly.c profile/assembly.h \
 	profile/build.c profile/build.h \
 	profile/census.c profile/census.h \
 	profile/choice.c profile/choice.h \
+	profile/comparison.c profile/comparison.h \
 	profile/crew.c profile/crew.h \
 	profile/diagnosis.c profile/diagnosis.h \
 	profile/groups.c profile/groups.h \
@@ -96,21 +98,32 @@ libcoldflame_a_SOURCES = \
 	profile/naming.c profile/naming.h \
 	profile/options.h \
 	profile/profile.c profile/profile.h \
+	profile/ranking.c profile/ranking.h \
 	profile/reading.c profile/reading.h \
+	profile/reshape.c profile/reshape.h \
 	profile/source.c profile/source.h \
+	profile/statistics.c profile/statistics.h \
 	profile/tally.c profile/tally.h \
 	profile/tree.c profile/tree.h \
+	formats/caption.c formats/caption.h \
+	formats/diff_report.c formats/diff_report.h \
 	formats/folded_reader.c \
 	formats/folded_writer.c formats/folded_writer.h \
+	formats/graph.c formats/graph.h \
 	formats/info.c formats/info.h \
 	formats/json.c formats/json.h \
 	formats/pack.c formats/pack.h \
+	formats/palette.c formats/palette.h \
+	formats/picture.c formats/picture.h \
 	formats/quantity.c formats/quantity.h \
 	formats/script_reader.c \
-	formats/text_input.c formats/text_input.h
+	formats/svg.c \
+	formats/text_input.c formats/text_input.h \
+	formats/viewer_data.c formats/viewer_data.h
 
 coldflame_SOURCES = \
 	cli/cache.c \
+	cli/diff.c \
 	cli/fold.c \
 	cli/help.c cli/help.h \
 	cli/info.c \
@@ -121,5 +134,24 @@ coldflame_SOURCES = \
 	cli/output.c cli/output.h \
 	cli/pack.c \
 	cli/session.c cli/session.h \
-	cli/settings.h
+	cli/settings.h \
+	cli/svg.c
 
+
+# The viewer is compiled in as arrays of bytes.
+viewer_files = formats/viewer.css formats/viewer_model.js formats/viewer_chart.js formats/viewer.js
+BUILT_SOURCES = $(viewer_files:=.inc)
+CLEANFILES = $(BUILT_SOURCES)
+EXTRA_DIST = $(viewer_files)
+
+formats/%.inc: formats/%
+	$(AM_V_GEN)$(MKDIR_P) formats && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+# Built only by scripts/fuzz, since they need clang's libFuzzer.
+EXTRA_PROGRAMS = fuzz-archive fuzz-capture fuzz-elf fuzz-tables fuzz-text
+fuzz_archive_SOURCES = tests/fuzz/archive.c tests/fuzz/harness.h
+fuzz_capture_SOURCES = tests/fuzz/capture.c
+fuzz_elf_SOURCES = tests/fuzz/elf.c
+fuzz_tables_SOURCES = tests/fuzz/tables.c
+fuzz_text_SOURCES = tests/fuzz/text.c
+$(EXTRA_PROGRAMS): AM_LDFLAGS = -fsanitize=fuzzer

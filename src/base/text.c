@@ -109,6 +109,36 @@ void text_add_printable(struct text *text, struct bytes bytes)
 	}
 }
 
+/* The scripts of East Asia, and emoji, take two columns. */
+static size_t width_of_byte(u8 byte)
+{
+	return (byte & 0xc0) == 0x80 ? 0 : byte >= 0xe3 ? 2 : 1;
+}
+
+size_t text_width(struct bytes text)
+{
+	size_t width = 0;
+
+	for (size_t i = 0; i < text.size; i++)
+		width += width_of_byte(text.data[i]);
+	return width;
+}
+
+void text_add_shortened(struct text *text, const char *string, size_t width)
+{
+	struct bytes bytes = bytes_of(string);
+	size_t size = 0;
+
+	if (bytes.size <= width || text_width(bytes) <= width) {
+		text_add_bytes(text, bytes);
+		return;
+	}
+	for (size_t used = 1; (used += width_of_byte(bytes.data[size])) <= width;)
+		size++;
+	text_add_bytes(text, bytes_slice(bytes, 0, size));
+	text_add(text, "…");
+}
+
 void text_add_shell_word(struct text *text, const char *word)
 {
 	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -58,6 +58,10 @@ void text_add_code_point(struct text *text, u32 code_point);
  * is safe on a terminal, and holds only characters that XML allows.
  */
 void text_add_printable(struct text *text, struct bytes bytes);
+/* Of valid UTF-8, in the columns of a monospaced font. */
+size_t text_width(struct bytes text);
+/* Ends in an ellipsis if it is wider than `width`. */
+void text_add_shortened(struct text *text, const char *string, size_t width);
 /* As one word for a POSIX shell. */
 void text_add_shell_word(struct text *text, const char *word);
 void text_replace(struct text *text, size_t start, char from, char to);

@@ -56,7 +56,7 @@ void write_command_help(const struct command *command, struct text *out)
 		if (!group || (same_string(spec->name, "json") &&
 		               choice_index(command->formats, bytes_of("json")) < 0))
 			continue;
-		if (!(group & shown_group))
+		if (!(group & shown_group) && group != OPTIONS_CHART)
 			text_add_char(out, '\n');
 		shown_group = group;
 		write_option(command, spec, out);

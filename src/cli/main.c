@@ -6,7 +6,8 @@
 #include "cli/output.h"
 
 static const struct command *const commands[] = {
-	&command_fold, &command_info, &command_pack, &command_cache, NULL,
+	&command_svg,  &command_fold,  &command_diff, &command_info,
+	&command_pack, &command_cache, NULL,
 };
 
 static const struct command *find_command(const char *name)
@@ -92,5 +93,5 @@ int main(int argc, char **argv)
 		          first ? first : "");
 		return EXIT_USAGE;
 	}
-	return (int)run_command(commands[0], argv + 1, (size_t)argc - 1);
+	return (int)run_command(&command_svg, argv + 1, (size_t)argc - 1);
 }

@@ -31,11 +31,53 @@ static bool parse_strict(struct settings *settings, const char *value)
 	return !value || (parse_number(value, &settings->strict) && settings->strict <= 100);
 }
 
+static bool parse_min_width(struct settings *settings, const char *value)
+{
+	double *width = &settings->graph.min_width;
+
+	if (!parse_number(value, width))
+		return false;
+	*width *= ends_with(value, "%") ? -1 : 1;
+	return true;
+}
+
+static bool parse_scale(struct settings *settings, const char *value)
+{
+	int named = choice_index("steady|share|time|none", bytes_of(value));
+	char *colon;
+	double before = strtod(value, &colon), after;
+
+	settings->comparison.scaling = named >= 0 ? (enum scaling)named : SCALE_RATIO;
+	if (named >= 0 || *colon != ':' || !parse_number(colon + 1, &after))
+		return named >= 0;
+	settings->comparison.ratio = after / before;
+	return settings->comparison.ratio > 1e-12 && settings->comparison.ratio < 1e12;
+}
+
 /* clang-format off */
 const struct option_spec option_specs[] = {
 	{"output", 'o', OPTIONS_OUTPUT, "FILE", "write to FILE instead of standard output", AT(STRING, output)},
 	{"format", 0, OPTIONS_OUTPUT, "FORMAT", "what to write", AT(STRING, format)},
 	{"json", 0, OPTIONS_OUTPUT, NULL, "short for --format json", BY(parse_json)},
+
+	{"title", 0, OPTIONS_GRAPH, "TEXT", "the heading (default: the input's name)", AT(STRING, graph.title)},
+	{"subtitle", 0, OPTIONS_GRAPH, "TEXT", "a line under the heading", AT(STRING, graph.subtitle)},
+	{"width", 0, OPTIONS_GRAPH, "PIXELS", "of the picture without script (default: 1200)", AT(NUMBER, graph.width), 100, 100000},
+	{"height", 0, OPTIONS_GRAPH, "PIXELS", "of each row (default: 17)", AT(NUMBER, graph.row_height), 2, 1000},
+	{"minwidth", 0, OPTIONS_GRAPH, "PIXELS|PERCENT%", "thinner frames appear only on zooming (default: 0.5)", BY(parse_min_width)},
+	{"fontsize", 0, OPTIONS_GRAPH, "PIXELS", "of the labels (default: 12)", AT(NUMBER, graph.font_size), 1, 1000},
+	{"countname", 0, OPTIONS_GRAPH, "TEXT", "what the weights count", AT(STRING, graph.count_name)},
+	{"colors", 0, OPTIONS_GRAPH, "kind|module|hot", "what colour means", AT(CHOICE, graph.palette)},
+	{"reverse", 0, OPTIONS_GRAPH, NULL, "merge stacks from their leaves", AT(FLAG, graph.reverse)},
+	{"flame", 0, OPTIONS_GRAPH, NULL, "grow upward", AT(FLAG, graph.grows_up)},
+	{"inverted", 0, OPTIONS_GRAPH, NULL, "grow downward, which is the default", AT(FLAG_OFF, graph.grows_up)},
+	{"flamechart", 0, OPTIONS_CHART, NULL, "order each thread's frames by time", AT(FLAG, graph.chronological)},
+
+	{"scale", 0, OPTIONS_DIFF, "steady|share|time|none|A:B", "how BEFORE is lined up with AFTER; A:B is the work done in each", BY(parse_scale)},
+	{"min-change", 0, OPTIONS_DIFF, "PERCENT", "of the total; smaller changes are only counted (default: 1)", AT(NUMBER, comparison.min_change), 0, 100},
+	{"fail-on-regression", 0, OPTIONS_DIFF, "PERCENT", "exit 3 if a function is new, or grew by that much", AT(NUMBER, failing_regression), 0, 1e9},
+	{"before-symbols", 0, OPTIONS_DIFF, "PATH", "like --symbols, for BEFORE alone", AT(LIST, side_symbols[BEFORE])},
+	{"after-symbols", 0, OPTIONS_DIFF, "PATH", "like --symbols, for AFTER alone", AT(LIST, side_symbols[AFTER])},
 
 	{"symbols", 's', OPTIONS_SYMBOLS, "PATH", "a cache, folder, archive or file of symbols, or MODULE=FILE; repeatable", AT(LIST, symbols.paths)},
 	{"buildid-dir", 0, OPTIONS_SYMBOLS | OPTIONS_CACHE, "DIR", "the build-id cache to use instead of ~/.debug", AT(STRING, symbols.buildid_dir)},

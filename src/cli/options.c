@@ -15,6 +15,9 @@ struct settings default_settings(const struct command *command)
 		.symbols.use_host = true,
 		.spool_limit = LIMIT_DEFAULT_SPOOL,
 		.strict = -1,
+		.graph = {.width = 1200, .row_height = 17, .font_size = 12, .min_width = 0.5},
+		.comparison.min_change = 1,
+		.failing_regression = -1,
 	};
 }
 

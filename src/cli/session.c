@@ -33,7 +33,7 @@ enum exit_status session_fail(struct session *session)
 {
 	if (session->error.message[0])
 		say_error(&session->messages, "%s", session->error.message);
-	return EXIT_NO_RESULT;
+	return session->is_usage_error ? EXIT_USAGE : EXIT_NO_RESULT;
 }
 
 bool session_format_is(const struct session *session, const char *format)
@@ -166,6 +166,10 @@ enum exit_status session_conclude(struct session *session, const struct profile 
 		if (!session->settings->profile.event && !session->settings->profile.every_event &&
 		    session->settings->command != &command_info)
 			note_other_events(source, &remarks);
+		if (same_string(source->format, "differential") &&
+		    session->settings->command != &command_diff)
+			notes_add(&remarks, "each line has two weights, and the second is used; "
+			                    "coldflame diff shows the change");
 		say_notes(messages, "note", source->name, &remarks);
 		notes_append(&warnings, NULL, &source->warnings);
 		diagnose(source, &warnings);

@@ -12,6 +12,7 @@ struct session {
 	struct spool_options spooling;
 	struct workshop workshop;
 	struct error error; /* empty if a failure is to be silent */
+	bool is_usage_error;
 };
 
 /* Needs session_end() even if it fails. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/folded_writer.h"
+#include "formats/graph.h"
 #include "profile/options.h"
 
 enum exit_status {
@@ -18,6 +19,10 @@ struct settings {
 	struct profile_options profile;
 	struct symbol_options symbols;
 	struct marks marks;
+	struct graph_options graph;
+	struct comparison_options comparison;
+	string_vec side_symbols[SIDES];
+	double failing_regression; /* a percentage; negative if none fails */
 	u64 jobs, spool_limit;
 	double strict; /* a percentage; negative without --strict */
 	bool quiet, verbose, wants_help;
@@ -34,6 +39,7 @@ enum option_group {
 	OPTIONS_GRAPH = 1 << 6,
 	OPTIONS_DIFF = 1 << 7,
 	OPTIONS_CACHE = 1 << 8,
+	OPTIONS_CHART = 1 << 9,
 	OPTIONS_READING =
 		OPTIONS_SYMBOLS | OPTIONS_EVENT | OPTIONS_SAMPLES | OPTIONS_FRAMES | OPTIONS_RUN,
 };

@@ -224,12 +224,14 @@ static bool refine(struct profile *profile, struct decimal weight)
 		vec_each(amount, &profile->tree.own)
 			if (__builtin_mul_overflow(amount->weight, 10, &amount->weight))
 				return false;
+		vec_each(moment, &profile->moments)
+			moment->weight *= 10;
 	}
 	return true;
 }
 
 struct folded_reading {
-	bool two_columns, has_callers;
+	bool two_columns, keeps_moments, has_callers;
 	u64 good;
 	struct bad_lines bad;
 	struct recent_line recent;
@@ -255,6 +257,9 @@ static bool read_lines(struct profile *profile, struct bytes text, enum column c
 		    !scale(line.weight, profile->decimals, &weight))
 			return FAIL(error, "the weight on line %" PRIu64 " is too large", number);
 		amount_add(&profile->tree.own.items[node], (struct amount){weight, 0});
+		if (reading->keeps_moments)
+			vec_push(&profile->moments,
+			         (struct moment){.weight = weight, .node = node});
 		reading->has_callers |= reading->recent.nodes.count > 1;
 		reading->good++;
 	}
@@ -263,9 +268,10 @@ static bool read_lines(struct profile *profile, struct bytes text, enum column c
 }
 
 bool read_folded(struct profile *profile, struct source *source, struct bytes text,
-                 enum column column, struct error *error)
+                 enum column column, bool keeps_moments, struct error *error)
 {
-	struct folded_reading reading = {.two_columns = has_two_columns(text)};
+	struct folded_reading reading = {.two_columns = has_two_columns(text),
+	                                 .keeps_moments = keeps_moments};
 	bool ok = profile_accept_event(profile, NULL, UNIT_UNKNOWN, error) &&
 	          read_lines(profile, text, column, &reading, error);
 

@@ -157,6 +157,6 @@ void write_folded_pair(const struct profile *before, const struct profile *after
 	add_column(&folding, after, marks);
 	vec_each(amount, &folding.amounts[0])
 		if (scale != 1)
-			amount->weight = (u64)MIN((double)amount->weight * scale + 0.5, 0x1p63);
+			amount->weight = rounded_weight((double)amount->weight * scale);
 	write_and_release(&folding, writer);
 }

@@ -59,7 +59,10 @@ void add_quantity(struct text *text, const struct profile *profile, u64 weight, 
 	}
 	text_add_grouped(text, weight / power_of_ten(profile->decimals));
 	add_fraction(text, weight, profile->decimals);
-	text_format(text, " %s", noun ? noun : weight_noun(profile));
+	if (!noun || *noun) {
+		text_add_char(text, ' ');
+		text_add_printable(text, bytes_of(noun ? noun : weight_noun(profile)));
+	}
 }
 
 void add_date(struct text *text, u64 nanoseconds_since_1970)

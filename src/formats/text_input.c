@@ -65,6 +65,7 @@ bool profile_add_text(struct profile *profile, const char *name, struct bytes te
 	text = as_utf8_lines(text, &copy);
 	if (bytes_start_with(text, "\xef\xbb\xbf"))
 		text = bytes_from(text, 3);
-	return looks_like_script(text) ? read_script(profile, source, text, options, error)
-	                               : read_folded(profile, source, text, column, error);
+	return looks_like_script(text)
+	               ? read_script(profile, source, text, options, error)
+	               : read_folded(profile, source, text, column, options->keep_moments, error);
 }

@@ -127,6 +127,27 @@ void profile_sort_moments(struct profile *profile)
 	}
 }
 
+double profile_seconds(const struct profile *profile)
+{
+	double seconds = 0;
+
+	vec_each(source, &profile->sources)
+		seconds += source_seconds(source);
+	return seconds;
+}
+
+int compare_frames(const struct profile *profile, u32 a, u32 b)
+{
+	const struct frame *first = &profile->frames.items[a], *second = &profile->frames.items[b];
+
+	if (first->name != second->name)
+		return strcmp(frame_name(profile, a), frame_name(profile, b));
+	if (first->module != second->module)
+		return strcmp(frame_module(profile, a), frame_module(profile, b));
+	return COMPARE(4 * first->kind + 2 * first->inlined + first->nameless,
+	               4 * second->kind + 2 * second->inlined + second->nameless);
+}
+
 enum frame_kind kind_of_user_module(struct bytes name)
 {
 	bool is_library = bytes_end_with(name, ".so") ||

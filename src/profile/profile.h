@@ -40,6 +40,8 @@ struct profile {
 	unsigned decimals;   /* weights are multiplied by ten to this power */
 	bool counts_samples; /* false once an input has given only weights */
 	bool has_marks;      /* an input had _[k] and the like, so folded output keeps them */
+	bool is_reversed;    /* its stacks start at their leaves */
+	const char *filters; /* as the user gave them, or null */
 	VEC(struct source) sources;
 };
 
@@ -64,6 +66,10 @@ struct amount profile_total(const struct profile *profile);
 /* The sum over all sources. */
 struct health profile_health(const struct profile *profile);
 void profile_sort_moments(struct profile *profile);
+/* The time that its samples span, added up over the sources; 0 if that is unknown. */
+double profile_seconds(const struct profile *profile);
+/* By name, then by all else: an order that does not depend on ids. */
+int compare_frames(const struct profile *profile, u32 a, u32 b);
 
 static inline const char *frame_name(const struct profile *profile, u32 frame)
 {

@@ -25,6 +25,21 @@ struct amount *tree_totals(const struct tree *tree)
 	return totals;
 }
 
+u64 tree_common_divisor(const struct tree *tree)
+{
+	u64 divisor = 0;
+
+	for (size_t node = 0; node < tree->own.count && divisor != 1; node++) {
+		for (u64 other = tree->own.items[node].weight; other;) {
+			u64 rest = divisor % other;
+
+			divisor = other;
+			other = rest;
+		}
+	}
+	return MAX(divisor, 1);
+}
+
 struct children tree_children(const struct tree *tree)
 {
 	size_t count = tree->nodes.count;
@@ -43,4 +58,38 @@ void children_release(struct children *children)
 {
 	free(children->starts);
 	free(children->ids);
+}
+
+struct tour tour_start(const struct children *children)
+{
+	struct tour tour = {.children = children};
+
+	vec_push(&tour.path, (struct tour_stop){ROOT, children->starts[ROOT]});
+	return tour;
+}
+
+bool tour_next(struct tour *tour, u32 *node)
+{
+	struct tour_stop *stop = &vec_last(&tour->path);
+
+	tour->leaving = stop->next_child == tour->children->starts[stop->node + 1];
+	if (tour->leaving) {
+		*node = stop->node;
+		return --tour->path.count > 0;
+	}
+	*node = tour->children->ids[stop->next_child++];
+	vec_push(&tour->path, (struct tour_stop){*node, tour->children->starts[*node]});
+	return true;
+}
+
+void tour_skip(struct tour *tour)
+{
+	struct tour_stop *stop = &vec_last(&tour->path);
+
+	stop->next_child = tour->children->starts[stop->node + 1];
+}
+
+void tour_release(struct tour *tour)
+{
+	vec_free(&tour->path);
 }

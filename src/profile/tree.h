@@ -57,6 +57,9 @@ static inline bool amount_is_empty(struct amount amount)
 /* For each node, its own amount and all below it. The caller frees the array. */
 struct amount *tree_totals(const struct tree *tree);
 
+/* The greatest that divides every weight; 1 if they are all zero. */
+u64 tree_common_divisor(const struct tree *tree);
+
 /* The children of node N are ids[starts[N]] up to ids[starts[N + 1]]. */
 struct children {
 	u32 *starts, *ids;
@@ -64,3 +67,26 @@ struct children {
 
 struct children tree_children(const struct tree *tree);
 void children_release(struct children *children);
+
+struct tour_stop {
+	u32 node, next_child;
+};
+
+/* Visits each node below the root twice, depth first: on entering it, and on leaving. */
+struct tour {
+	const struct children *children;
+	VEC(struct tour_stop) path;
+	bool leaving;
+};
+
+struct tour tour_start(const struct children *children);
+bool tour_next(struct tour *tour, u32 *node);
+/* Passes over what is below the node just entered. */
+void tour_skip(struct tour *tour);
+void tour_release(struct tour *tour);
+
+/* Of the node just entered; the root's children are at 1. */
+static inline size_t tour_depth(const struct tour *tour)
+{
+	return tour->path.count - 1;
+}

@@ -1,0 +1,130 @@
+#include "formats/graph.h"
+
+#include "base/sort.h"
+#include "formats/caption.h"
+#include "profile/reshape.h"
+
+static int compare_frame_ids(const void *left, const void *right, void *profile)
+{
+	return compare_frames(profile, *(const u32 *)left, *(const u32 *)right);
+}
+
+static void sort_children(const struct profile *profile, const struct tree *tree,
+                          struct children *children)
+{
+	size_t count = profile->frames.count;
+	SCOPED(memory) u32 *order = NEW_ARRAY(u32, count), *ranks = NEW_ARRAY(u32, count);
+	SCOPED(vec) keyed_vec keys = {0};
+
+	for (u32 i = 0; i < count; i++)
+		order[i] = i;
+	qsort_r(order, count, sizeof(*order), compare_frame_ids, (void *)profile);
+	for (u32 i = 0; i < count; i++)
+		ranks[order[i]] = i;
+	for (size_t node = 0; node < tree->nodes.count; node++) {
+		u32 *ids = children->ids + children->starts[node];
+		size_t size = children->starts[node + 1] - children->starts[node];
+
+		keys.count = 0;
+		for (size_t i = 0; i < size && size > 1; i++)
+			vec_push(&keys,
+			         (struct keyed){ranks[tree->nodes.items[ids[i]].item], ids[i]});
+		keyed_sort(keys.items, keys.count);
+		vec_each(key, &keys)
+			*ids++ = (u32)key->value;
+	}
+}
+
+struct layout layout_of(const struct profile *profile, const struct tree *tree, bool by_name)
+{
+	struct layout layout = {tree, tree_children(tree), tree_totals(tree),
+	                        NEW_ARRAY(double, tree->nodes.count), NULL};
+
+	if (by_name)
+		sort_children(profile, tree, &layout.children);
+	for (size_t node = 0; node < tree->nodes.count; node++)
+		layout.widths[node] = (double)layout.totals[node].weight;
+	return layout;
+}
+
+void layout_release(struct layout *layout)
+{
+	children_release(&layout->children);
+	free(layout->totals);
+	free(layout->widths);
+	free(layout->colors);
+}
+
+void graph_of_profile(struct graph *graph, const struct profile *profile,
+                      const struct graph_options *options)
+{
+	*graph = (struct graph){.options = options,
+	                        .profile = profile,
+	                        .frame_colors = NEW_ARRAY(u32, profile->frames.count)};
+	if (options->chronological)
+		graph->own_tree = chronological_tree(profile);
+	graph->layout =
+		layout_of(profile, options->chronological ? &graph->own_tree : &profile->tree,
+	                  !options->chronological);
+	for (u32 i = 0; i < profile->frames.count; i++)
+		graph->frame_colors[i] = frame_color(profile, i, options->palette);
+	caption_profile(graph);
+}
+
+const struct difference *shown_difference(const struct comparison *comparison, u32 node)
+{
+	bool only_self = comparison->totals[node].verdict != VERDICT_CHANGED &&
+	                 comparison->selves[node].verdict == VERDICT_CHANGED;
+
+	return only_self ? &comparison->selves[node] : &comparison->totals[node];
+}
+
+static u32 color_of_difference(const struct comparison *comparison,
+                               const struct difference *difference)
+{
+	return difference->verdict == VERDICT_CHANGED
+	               ? change_color(relative_change(comparison, difference))
+	               : COLOR_UNCHANGED;
+}
+
+void graph_of_comparison(struct graph *graph, const struct comparison *comparison,
+                         const struct graph_options *options)
+{
+	const struct profile *common = &comparison->alignment.common;
+	struct layout *layout = &graph->layout;
+	SCOPED(tour) struct tour tour = {0};
+
+	*graph = (struct graph){options, common, comparison,
+	                        .frame_colors = NEW_ARRAY(u32, common->frames.count)};
+	*layout = layout_of(common, &common->tree, true);
+	layout->colors = NEW_ARRAY(u32, common->tree.nodes.count);
+	layout->colors[ROOT] = color_of_difference(comparison, &comparison->totals[ROOT]);
+	/* Each stack is as wide as it is on either side, so that both the new and the vanished are
+	 * drawn. */
+	tour = tour_start(&layout->children);
+	for (u32 node; tour_next(&tour, &node);) {
+		const struct difference *self = &comparison->selves[node];
+
+		if (!tour.leaving)
+			continue;
+		layout->widths[node] +=
+			MAX(scaled_before(comparison, self), (double)self->amounts[AFTER].weight);
+		layout->widths[common->tree.nodes.items[node].parent] += layout->widths[node];
+		layout->colors[node] =
+			color_of_difference(comparison, shown_difference(comparison, node));
+	}
+	for (u32 i = 0; i < common->frames.count; i++)
+		graph->frame_colors[i] = color_of_difference(comparison, &comparison->functions[i]);
+	caption_comparison(graph);
+}
+
+void graph_release(struct graph *graph)
+{
+	layout_release(&graph->layout);
+	tree_release(&graph->own_tree);
+	free(graph->frame_colors);
+	text_release(&graph->title);
+	text_release(&graph->health);
+	notes_release(&graph->lines);
+	vec_free(&graph->legend);
+}

@@ -1,0 +1,36 @@
+/* The colours of graphs, as 0xRRGGBB. All are light enough for black text. */
+#pragma once
+
+#include "profile/profile.h"
+
+enum palette { PALETTE_KIND, PALETTE_MODULE, PALETTE_HOT };
+
+#define COLOR_ROOT 0xc9ced6
+#define COLOR_UNCHANGED 0xe1e3e6
+#define COLOR_THIN 0x9aa1ab
+#define COLOR_ON_CPU 0xf3b04e
+#define COLOR_OFF_CPU 0x7dbbe8
+
+/* What the palette of kinds tells apart. */
+enum look {
+	LOOK_PROGRAM,
+	LOOK_LIBRARY,
+	LOOK_KERNEL,
+	LOOK_JIT,
+	LOOK_INLINED,
+	LOOK_UNKNOWN,
+	LOOK_GROUP,
+	LOOK_CUT,
+	LOOK_WAIT,
+	LOOK_COUNT,
+};
+
+enum look look_of(const struct frame *frame);
+const char *look_name(enum look look);
+u32 look_color(enum look look);
+/* It depends on nothing but the frame, so it is the same in every graph. */
+u32 frame_color(const struct profile *profile, u32 frame, enum palette palette);
+/* Lighter or darker by the name, so that neighbours stand apart. */
+u32 shade(u32 color, const char *name);
+/* One fixed scale: red for more, blue for less, stronger for a larger relative change. */
+u32 change_color(double change);

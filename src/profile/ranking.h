@@ -1,0 +1,18 @@
+/* The functions of a profile, widest first. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct rank {
+	u32 frame;           /* one of those with this name and module */
+	struct amount self;  /* of the stacks that it ends */
+	struct amount total; /* of the stacks that it is in, each once however often it recurs */
+};
+
+typedef VEC(struct rank) rank_vec;
+
+/* By self weight, then total, then name. Threads and markers are not functions. */
+rank_vec rank_functions(const struct profile *profile);
+void sort_ranks(const struct profile *profile, rank_vec *ranks);
+/* For each node, the innermost frame of its stack that is code, or NO_ID. To be freed. */
+u32 *leaf_functions(const struct profile *profile);

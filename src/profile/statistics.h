@@ -1,0 +1,19 @@
+/* Tests on sample counts. */
+#pragma once
+
+#include "base/vec.h"
+
+/* The likelihood-ratio statistic of a count against its expectation; these add up to a z squared.
+ */
+double deviance(double observed, double expected);
+/* Two-sided. With `degrees` above 0, the variance was estimated with that many degrees of freedom.
+ */
+double p_value(double z_squared, double degrees);
+/* The z whose two-sided p-value is this. */
+double z_for(double p);
+/* By Holm's method: the p-values up to the result are significant, all tests taken together. */
+double holm_threshold(const double *p_values, size_t count, double error_rate);
+/* Sorts the values. */
+double median(double *values, size_t count);
+/* Half the width of the 95% interval of a share that was measured with so many samples. */
+double margin_of_error(double share, u64 samples);
