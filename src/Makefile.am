@@ -15,6 +15,7 @@ libcoldflame_a_SOURCES = \
 	base/intern.c base/intern.h \
 	base/limits.h \
 	base/lines.c base/lines.h \
+	base/pattern.c base/pattern.h \
 	base/pool.c base/pool.h \
 	base/progress.h \
 	base/sort.c base/sort.h \
@@ -32,6 +33,7 @@ libcoldflame_a_SOURCES = \
 	perfdata/arch.c perfdata/arch.h \
 	perfdata/capture.c perfdata/capture.h \
 	perfdata/chunks.c perfdata/chunks.h \
+	perfdata/condition.c perfdata/condition.h \
 	perfdata/event.c perfdata/event.h \
 	perfdata/features.c perfdata/features.h \
 	perfdata/format.h \
@@ -41,6 +43,7 @@ libcoldflame_a_SOURCES = \
 	perfdata/scanner.c perfdata/scanner.h \
 	perfdata/sideband.c perfdata/sideband.h \
 	perfdata/stream.c perfdata/stream.h \
+	perfdata/tracepoint.c perfdata/tracepoint.h \
 	machine/machine.c machine/machine.h \
 	machine/mappings.c machine/mappings.h \
 	machine/module.c machine/module.h \
@@ -86,25 +89,32 @@ libcoldflame_a_SOURCES = \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \
 	profile/alignment.c profile/alignment.h \
+	profile/annotation.c profile/annotation.h \
 	profile/assembly.c profile/assembly.h \
 	profile/build.c profile/build.h \
 	profile/census.c profile/census.h \
-	profile/choice.c profile/choice.h \
 	profile/comparison.c profile/comparison.h \
 	profile/crew.c profile/crew.h \
 	profile/diagnosis.c profile/diagnosis.h \
 	profile/groups.c profile/groups.h \
+	profile/held.h \
 	profile/interrupts.c profile/interrupts.h \
 	profile/naming.c profile/naming.h \
 	profile/options.h \
+	profile/plan.c profile/plan.h \
 	profile/profile.c profile/profile.h \
 	profile/ranking.c profile/ranking.h \
 	profile/reading.c profile/reading.h \
 	profile/reshape.c profile/reshape.h \
+	profile/rewrite.c profile/rewrite.h \
+	profile/selection.c profile/selection.h \
 	profile/source.c profile/source.h \
 	profile/statistics.c profile/statistics.h \
 	profile/tally.c profile/tally.h \
+	profile/timeline.c profile/timeline.h \
 	profile/tree.c profile/tree.h \
+	profile/waits.c profile/waits.h \
+	profile/window.c profile/window.h \
 	formats/caption.c formats/caption.h \
 	formats/diff_report.c formats/diff_report.h \
 	formats/folded_reader.c \
@@ -112,16 +122,21 @@ libcoldflame_a_SOURCES = \
 	formats/graph.c formats/graph.h \
 	formats/info.c formats/info.h \
 	formats/json.c formats/json.h \
+	formats/listing.c formats/listing.h \
 	formats/pack.c formats/pack.h \
 	formats/palette.c formats/palette.h \
 	formats/picture.c formats/picture.h \
 	formats/quantity.c formats/quantity.h \
 	formats/script_reader.c \
 	formats/svg.c \
+	formats/terminal.h \
 	formats/text_input.c formats/text_input.h \
+	formats/timeline.c formats/timeline.h \
+	formats/top.c formats/top.h \
 	formats/viewer_data.c formats/viewer_data.h
 
 coldflame_SOURCES = \
+	cli/annotate.c \
 	cli/cache.c \
 	cli/diff.c \
 	cli/fold.c \
@@ -135,7 +150,9 @@ coldflame_SOURCES = \
 	cli/pack.c \
 	cli/session.c cli/session.h \
 	cli/settings.h \
-	cli/svg.c
+	cli/svg.c \
+	cli/timeline.c \
+	cli/top.c
 
 
 # The viewer is compiled in as arrays of bytes.

@@ -44,13 +44,31 @@ static bool load_columns(struct session *session, struct profile *sides)
 		return FAIL(&session->error, "diff needs BEFORE and AFTER, or --time and one "
 		                             "capture, or one file of two-column folded stacks");
 	}
-	return session_add(session, &input, COLUMN_LAST, true, &sides[AFTER]);
+	return session_add(session, &input, COLUMN_LAST, true, &sides[AFTER]) &&
+	       session_refine(session, &sides[BEFORE]) && session_refine(session, &sides[AFTER]);
+}
+
+/* The rest of the capture is what came before; the window is what came after. */
+static bool load_window_and_rest(struct session *session, struct profile *sides)
+{
+	SCOPED(input) struct input input;
+
+	if (!session_open(session, session->settings->arguments.items[0], &input))
+		return false;
+	for (int side = 0; side < SIDES; side++) {
+		session->outside_window = side == BEFORE;
+		if (!session_add(session, &input, COLUMN_LAST, false, &sides[side]) ||
+		    !session_refine(session, &sides[side]))
+			return false;
+	}
+	return true;
 }
 
 static bool load(struct session *session, struct profile *sides)
 {
 	if (session->settings->arguments.count == 1)
-		return load_columns(session, sides);
+		return session->settings->time ? load_window_and_rest(session, sides)
+		                               : load_columns(session, sides);
 	return load_side(session, BEFORE, &sides[BEFORE]) &&
 	       load_side(session, AFTER, &sides[AFTER]);
 }
@@ -74,7 +92,7 @@ static bool write_result(struct session *session, const struct comparison *compa
 	} else if (session_format_is(session, "json")) {
 		write_diff_json(comparison, &output.writer);
 	} else {
-		write_diff_text(comparison, &output.writer);
+		write_diff_text(comparison, &output.terminal, &output.writer);
 	}
 	return output_commit(session, &output);
 }

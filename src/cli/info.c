@@ -13,8 +13,9 @@ static enum exit_status run(struct session *session)
 	options->no_inline = true;
 	profile_init(&profile);
 	if (!session_open(session, session->settings->arguments.items[0], &input) ||
-	    !session_add(session, &input, COLUMN_LAST, !options->event, &profile) ||
-	    !output_open(session, NULL, &output))
+	    !session_add(session, &input, COLUMN_LAST, !options->event && !options->selection,
+	                 &profile) ||
+	    !session_refine(session, &profile) || !output_open(session, NULL, &output))
 		return session_fail(session);
 	if (session_format_is(session, "json"))
 		write_info_json(&profile, &output.writer);

@@ -15,7 +15,15 @@ static bool parse_json(struct settings *settings, const char *value)
 static bool parse_weight(struct settings *settings, const char *value)
 {
 	settings->profile.weigh_samples = same_string(value, "samples");
-	return settings->profile.weigh_samples || same_string(value, "period");
+	settings->profile.weight_field =
+		settings->profile.weigh_samples || same_string(value, "period") ? NULL : value;
+	return *value;
+}
+
+static bool parse_time(struct settings *settings, const char *value)
+{
+	settings->time = value;
+	return time_range_parse(value, &settings->time_range);
 }
 
 static bool parse_all(struct settings *settings, const char *value)
@@ -79,6 +87,12 @@ const struct option_spec option_specs[] = {
 	{"before-symbols", 0, OPTIONS_DIFF, "PATH", "like --symbols, for BEFORE alone", AT(LIST, side_symbols[BEFORE])},
 	{"after-symbols", 0, OPTIONS_DIFF, "PATH", "like --symbols, for AFTER alone", AT(LIST, side_symbols[AFTER])},
 
+	{"callers", 0, OPTIONS_TOP, "RE", "list what calls the matching functions", AT(STRING, callers)},
+	{"callees", 0, OPTIONS_TOP, "RE", "list what the matching functions call", AT(STRING, callees)},
+	{"limit", 'n', OPTIONS_TOP, "N", "rows to list, or 0 for all (default: 20 in text, else all)", AT(COUNT, limit), 0, 1e12},
+
+	{"source-dir", 0, OPTIONS_ANNOTATE, "DIR", "look for sources under DIR too; repeatable", AT(LIST, source_folders)},
+
 	{"symbols", 's', OPTIONS_SYMBOLS, "PATH", "a cache, folder, archive or file of symbols, or MODULE=FILE; repeatable", AT(LIST, symbols.paths)},
 	{"buildid-dir", 0, OPTIONS_SYMBOLS | OPTIONS_CACHE, "DIR", "the build-id cache to use instead of ~/.debug", AT(STRING, symbols.buildid_dir)},
 	{"symfs", 0, OPTIONS_SYMBOLS, "DIR", "look for recorded paths under DIR, and trust what is there", AT(STRING, symbols.symfs)},
@@ -88,11 +102,29 @@ const struct option_spec option_specs[] = {
 	{"no-host-symbols", 0, OPTIONS_SYMBOLS, NULL, "use only what the options name and what lies beside the capture", AT(FLAG_OFF, symbols.use_host)},
 
 	{"event", 'e', OPTIONS_EVENT, "NAME", "the event to show (default: the first with samples)", AT(STRING, profile.event)},
-	{"weight", 0, OPTIONS_EVENT, "period|samples", "what a sample weighs (default: period)", BY(parse_weight)},
+	{"weight", 0, OPTIONS_EVENT, "period|samples|FIELD", "what a sample weighs (default: period)", BY(parse_weight)},
+	{"off-cpu", 0, OPTIONS_EVENT, NULL, "weigh each stack by the time until its thread ran again", AT(FLAG, profile.off_cpu)},
+	{"wall", 0, OPTIONS_EVENT, NULL, "join the time on a CPU and the time off it", AT(FLAG, profile.wall)},
+	{"field", 0, OPTIONS_EVENT, "NAME", "add a tracepoint's field as a leaf; repeatable", AT(LIST, profile.fields)},
+	{"where", 0, OPTIONS_EVENT, "EXPR", "filter a tracepoint, in the kernel's syntax", AT(STRING, profile.where)},
 
-	{"by", 0, OPTIONS_FRAMES, "function|module|line|address", "what a frame is", AT(CHOICE, profile.detail)},
+	{"time", 0, OPTIONS_SAMPLES, "FROM,TO", "such as 2,2.3 or 300ms, or 10%,50% or @638.09,@639 or 14:02:10,14:03", BY(parse_time)},
+	{"comms", 0, OPTIONS_SAMPLES, "LIST", "only threads with these names or patterns", AT(STRING, selection.lists[TRAIT_COMM])},
+	{"pids", 0, OPTIONS_SAMPLES, "LIST", "only these processes", AT(STRING, selection.lists[TRAIT_PID])},
+	{"tids", 0, OPTIONS_SAMPLES, "LIST", "only these threads", AT(STRING, selection.lists[TRAIT_TID])},
+	{"cpus", 0, OPTIONS_SAMPLES, "LIST", "only these CPUs, such as 0,4-7", AT(STRING, selection.lists[TRAIT_CPU])},
+	{"cgroups", 0, OPTIONS_SAMPLES, "LIST", "only these cgroups and those below them", AT(STRING, selection.lists[TRAIT_CGROUP])},
+	{"focus", 0, OPTIONS_SAMPLES, "RE", "only stacks with a matching frame; repeatable", AT(LIST, rewrite.rules[REWRITE_FOCUS])},
+	{"ignore", 0, OPTIONS_SAMPLES, "RE", "no stacks with a matching frame; repeatable", AT(LIST, rewrite.rules[REWRITE_IGNORE])},
+	{"no-idle", 0, OPTIONS_SAMPLES, NULL, "leave out the idle task", AT(FLAG, selection.no_idle)},
+
+	{"by", 0, OPTIONS_FRAMES, "function|module|line|address|thread", "what a frame is", AT(CHOICE, profile.detail)},
 	{"no-inline", 0, OPTIONS_FRAMES, NULL, "leave out inlined frames", AT(FLAG, profile.no_inline)},
 	{"full-names", 0, OPTIONS_FRAMES, NULL, "keep return types, parameters and Rust hashes", AT(FLAG, profile.full_names)},
+	{"hide", 0, OPTIONS_FRAMES, "RE", "take matching frames out of their stacks; repeatable", AT(LIST, rewrite.rules[REWRITE_HIDE])},
+	{"rename", 0, OPTIONS_FRAMES, "RE=TEXT", "replace the matches in names; repeatable", AT(LIST, rewrite.rules[REWRITE_RENAME])},
+	{"collapse-recursion", 0, OPTIONS_FRAMES, NULL, "show a function that calls itself once", AT(FLAG, rewrite.collapse_recursion)},
+	{"root", 0, OPTIONS_FRAMES, "thread|process|cpu|cgroup|host|none", "what the first frame is", AT(CHOICE, profile.root)},
 	{"pid", 0, OPTIONS_FRAMES, NULL, "add the process id to the root frame", AT(FLAG, profile.with_pid)},
 	{"tid", 0, OPTIONS_FRAMES, NULL, "add the process and thread ids to the root frame", AT(FLAG, profile.with_tid)},
 	{"kernel", 0, OPTIONS_FRAMES, NULL, "in folded text, mark kernel frames with _[k]", AT(FLAG, marks.kernel)},

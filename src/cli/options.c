@@ -15,6 +15,7 @@ struct settings default_settings(const struct command *command)
 		.symbols.use_host = true,
 		.spool_limit = LIMIT_DEFAULT_SPOOL,
 		.strict = -1,
+		.limit = UINT64_MAX,
 		.graph = {.width = 1200, .row_height = 17, .font_size = 12, .min_width = 0.5},
 		.comparison.min_change = 1,
 		.failing_regression = -1,
@@ -24,6 +25,8 @@ struct settings default_settings(const struct command *command)
 void settings_release(struct settings *settings)
 {
 	vec_free(&settings->arguments);
+	text_release(&settings->filter_words);
+	text_release(&settings->reading_words);
 	for (const struct option_spec *spec = option_specs; spec->name; spec++)
 		if (spec->type == OPTION_LIST)
 			vec_free((string_vec *)(void *)((char *)settings + spec->offset));
@@ -125,6 +128,13 @@ static const struct option_spec *spec_for(int value)
 	return NULL;
 }
 
+static void repeat_option(struct text *words, const struct option_spec *spec, const char *value)
+{
+	text_format(words, " --%s%s", spec->name, value ? " " : "");
+	if (value)
+		text_add_shell_word(words, value);
+}
+
 static bool take_option(struct settings *settings, int value, const char *word, struct error *error)
 {
 	const struct option_spec *spec = spec_for(value);
@@ -138,6 +148,12 @@ static bool take_option(struct settings *settings, int value, const char *word, 
 	if (!(spec->groups & settings->command->options))
 		return FAIL(error, "--%s does not apply to %s", spec->name,
 		            settings->command->name);
+	if (spec->groups & OPTIONS_SAMPLES || same_string(spec->name, "where") ||
+	    same_string(spec->name, "hide"))
+		repeat_option(&settings->filter_words, spec, optarg);
+	if (spec->groups & OPTIONS_READING & ~(unsigned)OPTIONS_RUN &&
+	    !same_string(spec->name, "time"))
+		repeat_option(&settings->reading_words, spec, optarg);
 	return store(settings, spec, optarg) || refuse_value(spec, optarg, error);
 }
 
@@ -150,6 +166,10 @@ static bool check(struct settings *settings, struct error *error)
 	if (settings->arguments.count < command->fewest_arguments ||
 	    settings->arguments.count > command->most_arguments)
 		return FAIL(error, "usage: coldflame %s %s", command->name, command->arguments);
+	if (settings->callers && settings->callees)
+		return FAIL(error, "--callers and --callees exclude each other");
+	if ((settings->profile.off_cpu || settings->profile.wall) && settings->profile.weight_field)
+		return FAIL(error, "--off-cpu and --wall weigh by time, not by a field");
 	for (struct bytes rest = bytes_of(settings->format ? settings->format : "");
 	     settings->format;) {
 		struct bytes format = command->takes_many_formats ? take_until(&rest, ',') : rest;

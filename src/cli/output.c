@@ -1,7 +1,10 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
+
+#define USUAL_COLUMNS 80
 
 static bool same_file(const struct stat *a, const struct stat *b)
 {
@@ -51,9 +54,21 @@ static char *name_after_input(const struct settings *settings, const char *suffi
 	return string_format("%.*s%s", (int)name.size, name.data, suffix);
 }
 
+static struct terminal describe_stdout(void)
+{
+	const char *no_color = getenv("NO_COLOR");
+	struct winsize size = {0};
+
+	if (!isatty(STDOUT_FILENO))
+		return (struct terminal){.width = SIZE_MAX};
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	return (struct terminal){size.ws_col ? size.ws_col : USUAL_COLUMNS,
+	                         !(no_color && *no_color) && !same_string(getenv("TERM"), "dumb")};
+}
+
 bool output_open_path(struct session *session, const char *path, struct output *output)
 {
-	*output = (struct output){.path = string_copy(bytes_of(path))};
+	*output = (struct output){.path = string_copy(bytes_of(path)), .terminal.width = SIZE_MAX};
 	if (!new_file_create(path, &output->file, &session->error))
 		return FAIL_ABOUT(&session->error, path);
 	output->writer.fd = output->file.fd;
@@ -64,7 +79,7 @@ bool output_open(struct session *session, const char *suffix, struct output *out
 {
 	const char *path = session->settings->output;
 
-	*output = (struct output){.writer.fd = STDOUT_FILENO};
+	*output = (struct output){.writer.fd = STDOUT_FILENO, .terminal = describe_stdout()};
 	messages_clear_progress(&session->messages);
 	if (path && !same_string(path, "-"))
 		return output_open_path(session, path, output);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/session.h"
+#include "formats/terminal.h"
 #include "input/new_file.h"
 
 struct output {
@@ -9,6 +10,7 @@ struct output {
 	char *path;      /* null for standard output */
 	bool was_chosen; /* by us, to keep it off a terminal */
 	struct new_file file;
+	struct terminal terminal;
 };
 
 /* Refuses an -o that would overwrite an input, before any work is done. */

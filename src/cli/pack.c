@@ -14,8 +14,7 @@ static enum exit_status run(struct session *session)
 	session->settings->profile.no_inline = true;
 	profile_init(&profile);
 	if (!session_open(session, session->settings->arguments.items[0], &input) ||
-	    !session_analyse(session, &input, &analysis) ||
-	    !profile_add_analysis(&profile, &analysis, &session->workshop, &session->error) ||
+	    !session_analyse(session, &input, &analysis, &profile) ||
 	    !output_open(session, ".tar.zst", &output))
 		return session_fail(session);
 	if (!write_pack(&analysis, output.writer.fd, &session->error)) {

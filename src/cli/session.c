@@ -12,6 +12,13 @@ bool session_start(struct session *session, struct settings *settings)
 		(struct spool_options){settings->spool_limit, &session->messages.progress};
 	if (!(settings->command->options & OPTIONS_SYMBOLS))
 		return true;
+	session->is_usage_error =
+		!selection_compile(&session->selection, &settings->selection, &session->error) ||
+		!rewrite_compile(&session->rewrite, &settings->rewrite, &session->error);
+	if (session->is_usage_error)
+		return false;
+	settings->profile.selection = session->selection.is_active ? &session->selection : NULL;
+	settings->profile.keep_moments |= settings->time != NULL;
 	if (!settings->arguments.count)
 		vec_push(&settings->arguments, "perf.data");
 	session->workshop = (struct workshop){
@@ -27,6 +34,8 @@ void session_end(struct session *session)
 	messages_clear_progress(&session->messages);
 	symbol_store_destroy(session->workshop.symbols);
 	pool_destroy(session->workshop.pool);
+	selection_release(&session->selection);
+	rewrite_release(&session->rewrite);
 }
 
 enum exit_status session_fail(struct session *session)
@@ -57,7 +66,8 @@ bool session_open(struct session *session, const char *path, struct input *input
 	       FAIL_ABOUT(&session->error, input->name);
 }
 
-bool session_analyse(struct session *session, const struct input *input, struct analysis *analysis)
+bool session_analyse(struct session *session, const struct input *input, struct analysis *analysis,
+                     struct profile *profile)
 {
 	*analysis = (struct analysis){0};
 	if (input->kind != KIND_CAPTURE)
@@ -65,7 +75,8 @@ bool session_analyse(struct session *session, const struct input *input, struct 
 		            input->name, session->settings->command->name);
 	return (analysis_run(analysis, input, &session->settings->profile, &session->workshop,
 	                     &session->error) &&
-	        analysis_has_samples(analysis, &session->error)) ||
+	        analysis_has_samples(analysis, &session->error) &&
+	        profile_add_analysis(profile, analysis, &session->workshop, &session->error)) ||
 	       FAIL_ABOUT(&session->error, input->name);
 }
 
@@ -98,8 +109,12 @@ static bool add_text(struct session *session, const struct input *input, enum co
 	                      &session->settings->profile, &session->error))
 		return false;
 	notes_append(&vec_last(&profile->sources).damage, NULL, &input->damage);
-	return may_be_empty || profile_total(profile).weight > before ||
-	       FAIL(&session->error, "has no stacks with any weight");
+	if (may_be_empty || profile_total(profile).weight > before)
+		return true;
+	if (!session->selection.is_active)
+		return FAIL(&session->error, "has no stacks with any weight");
+	selection_explain(&session->selection, &session->error);
+	return false;
 }
 
 bool session_add(struct session *session, const struct input *input, enum column column,
@@ -109,6 +124,32 @@ bool session_add(struct session *session, const struct input *input, enum column
 	                ? add_capture(session, input, may_be_empty, profile)
 	                : add_text(session, input, column, may_be_empty, profile)) ||
 	       FAIL_ABOUT(&session->error, input->name);
+}
+
+static bool apply_window(struct session *session, struct profile *profile)
+{
+	struct window window;
+
+	if (!time_range_resolve(&session->settings->time_range, profile, &window, &session->error))
+		return false;
+	profile_keep_window(profile, window, !session->outside_window);
+	return profile->moments.count ||
+	       FAIL(&session->error, "has no sample %s --time %s; timeline shows where they are",
+	            session->outside_window ? "outside" : "within", session->settings->time);
+}
+
+bool session_refine(struct session *session, struct profile *profile)
+{
+	struct settings *settings = session->settings;
+	SCOPED(memory)
+	char *filters = string_format("%s%s", text_string(&settings->filter_words),
+	                              session->outside_window ? " left out" : "");
+
+	profile_sort_moments(profile);
+	profile->filters = *filters ? profile_copy(profile, filters + 1) : NULL;
+	return ((!settings->time || apply_window(session, profile)) &&
+	        rewrite_apply(&session->rewrite, profile, &session->error)) ||
+	       FAIL_ABOUT(&session->error, profile->sources.items->name);
 }
 
 bool session_load(struct session *session, const char *const *paths, size_t count,
@@ -122,11 +163,12 @@ bool session_load(struct session *session, const char *const *paths, size_t coun
 		    !session_add(session, &input, COLUMN_LAST, count > 1, profile))
 			return false;
 	}
-	profile_sort_moments(profile);
-	return !amount_is_empty(profile_total(profile)) ||
-	       FAIL(&session->error, "%s and the other inputs have no samples of %s", paths[0],
-	            session->settings->profile.event ? session->settings->profile.event
-	                                             : "any event");
+	if (!amount_is_empty(profile_total(profile)))
+		return session_refine(session, profile);
+	const struct notes *reasons = &profile->sources.items->warnings;
+
+	return FAIL(&session->error, "%s: %s; nor has any other input a sample to show", paths[0],
+	            reasons->count ? vec_last(reasons) : "has no stacks");
 }
 
 bool session_load_arguments(struct session *session, struct profile *profile)
@@ -164,6 +206,7 @@ enum exit_status session_conclude(struct session *session, const struct profile 
 		if (session->settings->verbose)
 			say_notes(messages, "symbols", NULL, &source->trace);
 		if (!session->settings->profile.event && !session->settings->profile.every_event &&
+		    !session->settings->profile.off_cpu && !session->settings->profile.wall &&
 		    session->settings->command != &command_info)
 			note_other_events(source, &remarks);
 		if (same_string(source->format, "differential") &&

@@ -13,6 +13,9 @@ struct session {
 	struct workshop workshop;
 	struct error error; /* empty if a failure is to be silent */
 	bool is_usage_error;
+	struct selection selection;
+	struct rewrite rewrite;
+	bool outside_window; /* --time says what to leave out */
 };
 
 /* Needs session_end() even if it fails. */
@@ -26,12 +29,16 @@ bool session_format_is(const struct session *session, const char *format);
 
 /* Each needs its result released even if it fails. Errors name the input. */
 bool session_open(struct session *session, const char *path, struct input *input);
-bool session_analyse(struct session *session, const struct input *input, struct analysis *analysis);
+/* For a command that needs more of a capture than its profile. */
+bool session_analyse(struct session *session, const struct input *input, struct analysis *analysis,
+                     struct profile *profile);
 
 /* Adds one input to the profile; having no samples is no failure if `may_be_empty`. */
 bool session_add(struct session *session, const struct input *input, enum column column,
                  bool may_be_empty, struct profile *profile);
-/* Merges the inputs into a profile that was just initialised. */
+/* Applies --time and the rules about frames, once all inputs are in. */
+bool session_refine(struct session *session, struct profile *profile);
+/* Merges the inputs into a profile that was just initialised, and refines it. */
 bool session_load(struct session *session, const char *const *paths, size_t count,
                   struct profile *profile);
 /* The same for the command's arguments. */

@@ -4,6 +4,8 @@
 #include "formats/folded_writer.h"
 #include "formats/graph.h"
 #include "profile/options.h"
+#include "profile/rewrite.h"
+#include "profile/window.h"
 
 enum exit_status {
 	EXIT_WRITTEN = 0,
@@ -18,6 +20,15 @@ struct settings {
 	const char *output, *format;
 	struct profile_options profile;
 	struct symbol_options symbols;
+	struct selection_options selection;
+	struct rewrite_options rewrite;
+	const char *time;
+	struct time_range time_range;
+	/* As they were given, each after a space: the filters, and all about reading but --time. */
+	struct text filter_words, reading_words;
+	const char *callers, *callees;
+	u64 limit; /* UINT64_MAX if it was not given */
+	string_vec source_folders;
 	struct marks marks;
 	struct graph_options graph;
 	struct comparison_options comparison;
@@ -40,6 +51,8 @@ enum option_group {
 	OPTIONS_DIFF = 1 << 7,
 	OPTIONS_CACHE = 1 << 8,
 	OPTIONS_CHART = 1 << 9,
+	OPTIONS_TOP = 1 << 10,
+	OPTIONS_ANNOTATE = 1 << 11,
 	OPTIONS_READING =
 		OPTIONS_SYMBOLS | OPTIONS_EVENT | OPTIONS_SAMPLES | OPTIONS_FRAMES | OPTIONS_RUN,
 };
@@ -56,5 +69,5 @@ struct command {
 	enum exit_status (*run)(struct session *session);
 };
 
-extern const struct command command_svg, command_fold, command_diff, command_info, command_pack,
-	command_cache;
+extern const struct command command_svg, command_fold, command_diff, command_top, command_info,
+	command_timeline, command_annotate, command_pack, command_cache;

@@ -9,7 +9,7 @@ static enum exit_status run(struct session *session)
 	SCOPED(output) struct output output = {0};
 	SCOPED(graph) struct graph graph = {0};
 
-	settings->profile.keep_moments = settings->graph.chronological;
+	settings->profile.keep_moments |= settings->graph.chronological;
 	profile_init(&profile);
 	if (!session_load_arguments(session, &profile) ||
 	    !output_open(session, as_html ? ".html" : ".svg", &output))

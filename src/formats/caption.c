@@ -31,17 +31,9 @@ static void start(struct graph *graph, const char *title)
 static void add_facts(const struct profile *profile, const char *count_name, struct text *line)
 {
 	const struct source *source = profile->sources.items;
-	struct amount total = profile_total(profile);
 	const char *host = source->host;
 
-	if (profile->event && (profile->unit != UNIT_EVENTS || count_name))
-		text_format(line, "%s: ", profile->event);
-	add_quantity(line, profile, total.weight, count_name);
-	if (profile->counts_samples && profile->unit != UNIT_SAMPLES) {
-		text_add(line, " in ");
-		text_add_grouped(line, total.samples);
-		text_format(line, " sample%s", plural(total.samples));
-	}
+	add_total(line, profile, count_name);
 	if (profile_seconds(profile) > 0) {
 		text_add(line, SEPARATOR "over ");
 		add_duration(line, profile_seconds(profile) * NS_PER_SECOND);
@@ -124,6 +116,11 @@ static void add_kinds_to_legend(struct graph *graph)
 	for (size_t node = 1; node < profile->tree.nodes.count; node++)
 		present[look_of(&profile->frames.items[profile->tree.nodes.items[node].item])] =
 			true;
+	if (graph->layout.colors) {
+		vec_push(&graph->legend, (struct legend_entry){"mostly on a CPU", COLOR_ON_CPU});
+		vec_push(&graph->legend, (struct legend_entry){"mostly off it", COLOR_OFF_CPU});
+		return;
+	}
 	for (enum look look = 0; look < LOOK_COUNT; look++)
 		if (present[look] &&
 		    (graph->options->palette == PALETTE_KIND || look >= LOOK_GROUP))

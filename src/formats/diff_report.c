@@ -5,6 +5,7 @@
 #include "formats/json.h"
 #include "formats/quantity.h"
 
+#define FIGURES_WIDTH 49
 #define LONGEST_NAME_IN_SENTENCE 48
 
 void add_change(struct text *text, double change)
@@ -100,7 +101,7 @@ static void add_column(struct text *out, struct text *cell, int width)
 }
 
 static void add_table(const struct comparison *comparison, const char *heading,
-                      const id_vec *functions, struct text *out)
+                      const id_vec *functions, const struct terminal *terminal, struct text *out)
 {
 	const struct profile *common = &comparison->alignment.common;
 	SCOPED(text) struct text cell = {0};
@@ -112,7 +113,10 @@ static void add_table(const struct comparison *comparison, const char *heading,
 		const struct difference *function = &comparison->functions[*id];
 
 		add_change(&cell, relative_change(comparison, function));
+		set_tone(out, terminal,
+		         functions == &comparison->regressions ? TONE_HOT : TONE_HEADING);
 		add_column(out, &cell, 9);
+		set_tone(out, terminal, TONE_PLAIN);
 		text_format(out, "%+9.1f%%",
 		            100 * absolute_change(comparison, function) /
 		                    scaled_before(comparison, &comparison->totals[ROOT]));
@@ -122,11 +126,13 @@ static void add_table(const struct comparison *comparison, const char *heading,
 		add_quantity(&cell, common, function->amounts[AFTER].weight,
 		             common->unit == UNIT_NANOSECONDS ? NULL : "");
 		add_column(out, &cell, 14);
-		text_format(out, "  %s\n", frame_name(common, *id));
+		text_add(out, "  ");
+		add_fitted_line(out, terminal, FIGURES_WIDTH, frame_name(common, *id));
 	}
 }
 
-void write_diff_text(const struct comparison *comparison, struct writer *writer)
+void write_diff_text(const struct comparison *comparison, const struct terminal *terminal,
+                     struct writer *writer)
 {
 	SCOPED(text) struct text rest = {0};
 	struct text *out = &writer->text;
@@ -136,18 +142,15 @@ void write_diff_text(const struct comparison *comparison, struct writer *writer)
 
 		text_format(out, "%-7s %s: ", i == BEFORE ? "before" : "after",
 		            profile->sources.items->name);
-		add_quantity(out, profile, profile_total(profile).weight, NULL);
-		if (profile->counts_samples && profile->unit != UNIT_SAMPLES) {
-			text_add(out, " in ");
-			text_add_grouped(out, profile_total(profile).samples);
-			text_add(out, " samples");
-		}
+		add_total(out, profile, NULL);
+		if (profile->filters)
+			text_format(out, ", with %s", profile->filters);
 		text_add_char(out, '\n');
 	}
 	describe_scaling(comparison, out);
 	text_add_char(out, '\n');
-	add_table(comparison, "regressions", &comparison->regressions, out);
-	add_table(comparison, "improvements", &comparison->improvements, out);
+	add_table(comparison, "regressions", &comparison->regressions, terminal, out);
+	add_table(comparison, "improvements", &comparison->improvements, terminal, out);
 	describe_what_is_left(comparison, &rest);
 	if (rest.count)
 		text_format(out, "\n%s\n", text_string(&rest));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/writer.h"
+#include "formats/terminal.h"
 #include "profile/comparison.h"
 
 /* "+30%", "new" or "gone". */
@@ -12,5 +13,6 @@ void describe_scaling(const struct comparison *comparison, struct text *text);
  */
 void describe_what_is_left(const struct comparison *comparison, struct text *text);
 
-void write_diff_text(const struct comparison *comparison, struct writer *writer);
+void write_diff_text(const struct comparison *comparison, const struct terminal *terminal,
+                     struct writer *writer);
 void write_diff_json(const struct comparison *comparison, struct writer *writer);

@@ -231,7 +231,8 @@ static bool refine(struct profile *profile, struct decimal weight)
 }
 
 struct folded_reading {
-	bool two_columns, keeps_moments, has_callers;
+	const struct profile_options *options;
+	bool two_columns, has_callers;
 	u64 good;
 	struct bad_lines bad;
 	struct recent_line recent;
@@ -240,6 +241,7 @@ struct folded_reading {
 static bool read_lines(struct profile *profile, struct bytes text, enum column column,
                        struct folded_reading *reading, struct error *error)
 {
+	const struct profile_options *options = reading->options;
 	struct folded_line line;
 	struct bytes raw;
 
@@ -248,6 +250,17 @@ static bool read_lines(struct profile *profile, struct bytes text, enum column c
 			bad_lines_add(&reading->bad, number, raw);
 			continue;
 		}
+		struct bytes callees = line.stack, thread = take_until(&callees, ';');
+
+		reading->has_callers |= callees.size > 0;
+		reading->good++;
+		if (options->selection &&
+		    !selection_accepts(options->selection,
+		                       &(struct traits){thread, {0}, NO_ID, NO_ID, NO_ID}))
+			continue;
+		if (options->root == ROOT_NONE ? callees.size
+		                               : options->detail == BY_THREAD && thread.size)
+			line.stack = options->root == ROOT_NONE ? callees : thread;
 		u32 node = add_stack(profile, line.stack, &reading->recent);
 
 		if (node == NO_ID)
@@ -257,21 +270,18 @@ static bool read_lines(struct profile *profile, struct bytes text, enum column c
 		    !scale(line.weight, profile->decimals, &weight))
 			return FAIL(error, "the weight on line %" PRIu64 " is too large", number);
 		amount_add(&profile->tree.own.items[node], (struct amount){weight, 0});
-		if (reading->keeps_moments)
+		if (options->keep_moments)
 			vec_push(&profile->moments,
 			         (struct moment){.weight = weight, .node = node});
-		reading->has_callers |= reading->recent.nodes.count > 1;
-		reading->good++;
 	}
 	return profile_total(profile).weight < UINT64_MAX ||
 	       FAIL(error, "its weights add up to more than 64 bits hold");
 }
 
 bool read_folded(struct profile *profile, struct source *source, struct bytes text,
-                 enum column column, bool keeps_moments, struct error *error)
+                 enum column column, const struct profile_options *options, struct error *error)
 {
-	struct folded_reading reading = {.two_columns = has_two_columns(text),
-	                                 .keeps_moments = keeps_moments};
+	struct folded_reading reading = {options, has_two_columns(text)};
 	bool ok = profile_accept_event(profile, NULL, UNIT_UNKNOWN, error) &&
 	          read_lines(profile, text, column, &reading, error);
 

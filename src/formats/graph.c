@@ -55,6 +55,28 @@ void layout_release(struct layout *layout)
 	free(layout->colors);
 }
 
+static u32 *colors_of_wall_time(const struct profile *profile, const struct layout *layout)
+{
+	const struct tree *tree = layout->tree;
+	SCOPED(memory) u64 *waiting = NEW_ARRAY(u64, tree->nodes.count);
+	u32 *colors = NEW_ARRAY(u32, tree->nodes.count);
+
+	colors[ROOT] = COLOR_ROOT;
+	for (size_t i = tree->nodes.count; i-- > 1;) {
+		struct node node = tree->nodes.items[i];
+
+		if (node.item == OWN_TIME)
+			continue;
+		if (profile->frames.items[node.item].kind == FRAME_WAIT)
+			waiting[i] = layout->totals[i].weight;
+		waiting[node.parent] += waiting[i];
+		colors[i] = shade(waiting[i] > layout->totals[i].weight / 2 ? COLOR_OFF_CPU
+		                                                            : COLOR_ON_CPU,
+		                  frame_name(profile, node.item));
+	}
+	return colors;
+}
+
 void graph_of_profile(struct graph *graph, const struct profile *profile,
                       const struct graph_options *options)
 {
@@ -68,6 +90,9 @@ void graph_of_profile(struct graph *graph, const struct profile *profile,
 	                  !options->chronological);
 	for (u32 i = 0; i < profile->frames.count; i++)
 		graph->frame_colors[i] = frame_color(profile, i, options->palette);
+	if (same_string(profile->event, WALL_EVENT) && options->palette == PALETTE_KIND &&
+	    !options->reverse)
+		graph->layout.colors = colors_of_wall_time(profile, &graph->layout);
 	caption_profile(graph);
 }
 

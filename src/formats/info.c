@@ -67,6 +67,8 @@ static void add_events(const struct source *source, struct text *out)
 			text_format(out, ", %s", methods[event->stacks]);
 		if (event->stacks == STACKS_DWARF)
 			text_format(out, " from %u bytes", event->stack_bytes);
+		if (event->fields)
+			text_format(out, "\n      fields: %s", event->fields);
 		text_add_char(out, '\n');
 	}
 }
@@ -127,6 +129,11 @@ static void add_health(const struct source *source, struct text *out)
 		            "guessed", 100 * share_of(health->guessed, health->samples));
 	text_format(out, "  %-10s %.1f%% of samples\n", "unresolved",
 	            100 * share_of(health->unresolved, health->samples));
+	if (health->system_leaves)
+		text_format(out,
+		            "  %-10s %.1f%% more end in nameless code of the stripped C library, "
+		            "which is ordinary\n",
+		            "", 100 * share_of(health->system_leaves, health->samples));
 }
 
 void write_info_text(const struct profile *profile, struct writer *writer)
@@ -161,6 +168,15 @@ static json_t *events_json(const struct source *source)
 
 		json_object_set_new(entry, event->by_frequency ? "frequency" : "period",
 		                    json_count(event->period));
+		json_t *fields = json_array();
+
+		for (struct bytes rest = bytes_of(event->fields ? event->fields : ""); rest.size;) {
+			struct bytes name = take_until(&rest, ' ');
+
+			json_array_append_new(fields,
+			                      json_stringn((const char *)name.data, name.size));
+		}
+		json_object_set_new(entry, "fields", fields);
 		json_array_append_new(events, entry);
 	}
 	return events;

@@ -11,7 +11,7 @@ static const struct {
 	[LOOK_KERNEL] = {"kernel", 0x6db4e6},   [LOOK_JIT] = {"JIT", 0x4cbf9b},
 	[LOOK_INLINED] = {"inlined", 0xf2cde1}, [LOOK_UNKNOWN] = {"no name", 0xb4b4b4},
 	[LOOK_GROUP] = {"thread", 0xdbe0e8},    [LOOK_CUT] = {"cut stack", 0xe8735a},
-	[LOOK_WAIT] = {"waiting", 0xa99be0},
+	[LOOK_FIELD] = {"field", 0xc5dfa0},     [LOOK_WAIT] = {"waiting", 0xa99be0},
 };
 
 enum look look_of(const struct frame *frame)
@@ -19,6 +19,7 @@ enum look look_of(const struct frame *frame)
 	if (!frame_is_code(frame))
 		return frame->kind == FRAME_GROUP    ? LOOK_GROUP
 		       : frame->kind == FRAME_MARKER ? LOOK_CUT
+		       : frame->kind == FRAME_FIELD  ? LOOK_FIELD
 		                                     : LOOK_WAIT;
 	return frame->nameless  ? LOOK_UNKNOWN
 	       : frame->inlined ? LOOK_INLINED
@@ -78,6 +79,12 @@ u32 frame_color(const struct profile *profile, u32 frame, enum palette palette)
 		                           COUNT_OF(module_colors)],
 		             name);
 	return shade(look_color(look), name);
+}
+
+u32 heat_color(double heat)
+{
+	return heat < 0.5 ? mix(0xf7f4f0, 0xf0a23c, 2 * heat)
+	                  : mix(0xf0a23c, 0x8f1d12, 2 * heat - 1);
 }
 
 u32 change_color(double change)

@@ -21,6 +21,7 @@ enum look {
 	LOOK_UNKNOWN,
 	LOOK_GROUP,
 	LOOK_CUT,
+	LOOK_FIELD,
 	LOOK_WAIT,
 	LOOK_COUNT,
 };
@@ -32,5 +33,7 @@ u32 look_color(enum look look);
 u32 frame_color(const struct profile *profile, u32 frame, enum palette palette);
 /* Lighter or darker by the name, so that neighbours stand apart. */
 u32 shade(u32 color, const char *name);
+/* From nearly white at 0 to dark red at 1. */
+u32 heat_color(double heat);
 /* One fixed scale: red for more, blue for less, stronger for a larger relative change. */
 u32 change_color(double change);

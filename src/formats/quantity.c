@@ -46,6 +46,8 @@ void add_duration(struct text *text, double nanoseconds)
 
 const char *weight_noun(const struct profile *profile)
 {
+	if (profile->weight_name)
+		return profile->weight_name;
 	if (profile->unit == UNIT_EVENTS && profile->event)
 		return profile->event;
 	return profile->unit == UNIT_UNKNOWN ? "counts" : unit_name(profile->unit);
@@ -62,6 +64,20 @@ void add_quantity(struct text *text, const struct profile *profile, u64 weight, 
 	if (!noun || *noun) {
 		text_add_char(text, ' ');
 		text_add_printable(text, bytes_of(noun ? noun : weight_noun(profile)));
+	}
+}
+
+void add_total(struct text *text, const struct profile *profile, const char *noun)
+{
+	struct amount total = profile_total(profile);
+
+	if (profile->event && (profile->unit != UNIT_EVENTS || noun || profile->weight_name))
+		text_format(text, "%s: ", profile->event);
+	add_quantity(text, profile, total.weight, noun);
+	if (profile->counts_samples && profile->unit != UNIT_SAMPLES) {
+		text_add(text, " in ");
+		text_add_grouped(text, total.samples);
+		text_format(text, " sample%s", plural(total.samples));
 	}
 }
 

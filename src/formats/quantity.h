@@ -14,6 +14,8 @@ void add_weight(struct text *text, u64 weight, unsigned decimals);
 void add_duration(struct text *text, double nanoseconds);
 /* A duration, or a count with its noun. `noun` is null for the unit's own. */
 void add_quantity(struct text *text, const struct profile *profile, u64 weight, const char *noun);
+/* Such as "cpu-clock: 1.25 s in 1,250 samples". */
+void add_total(struct text *text, const struct profile *profile, const char *noun);
 /* What the profile's weights count, unless that is time. */
 const char *weight_noun(const struct profile *profile);
 /* As "2026-01-31 23:59:59 UTC". */

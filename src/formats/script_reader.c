@@ -220,13 +220,21 @@ static bool add_sample(struct script_reading *reading, const struct header *head
 	struct source *source = reading->source;
 	struct amount amount = {header->has_period && !options->weigh_samples ? header->period : 1,
 	                        1};
+	struct traits traits = {header->comm, {0}, header->pid, header->tid, header->cpu};
 	struct frame frame = {0};
 	u32 node = ROOT;
 
+	if (options->selection && !selection_accepts(options->selection, &traits))
+		return true;
+	if (options->detail == BY_THREAD)
+		reading->frames.count = 0;
 	if (reading->frames.count > LIMIT_STACK_DEPTH)
 		return FAIL(error, "a sample has more than %d frames", LIMIT_STACK_DEPTH);
 	reading->scratch.count = 0;
-	thread_label(header->comm, header->pid, header->tid, options, &reading->scratch);
+	root_label(options->root <= ROOT_PROCESS ? header->comm
+	           : options->root == ROOT_HOST  ? bytes_of(path_base(source->name))
+	                                         : (struct bytes){0},
+	           &traits, options, &reading->scratch);
 	if (options->root != ROOT_NONE || !reading->frames.count)
 		node = tree_child(
 			&profile->tree, ROOT,
@@ -269,7 +277,7 @@ static void survey(struct script_reading *reading, struct bytes text)
 						  : "unnamed";
 			bool is_clock = event_names_match(name, "cpu-clock") ||
 			                event_names_match(name, "task-clock") ||
-			                event_names_match(name, "offcpu-time");
+			                event_names_match(name, OFF_CPU_EVENT);
 
 			vec_push(&source->events,
 			         (struct event_report){.name = name,

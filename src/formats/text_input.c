@@ -65,7 +65,16 @@ bool profile_add_text(struct profile *profile, const char *name, struct bytes te
 	text = as_utf8_lines(text, &copy);
 	if (bytes_start_with(text, "\xef\xbb\xbf"))
 		text = bytes_from(text, 3);
-	return looks_like_script(text)
-	               ? read_script(profile, source, text, options, error)
-	               : read_folded(profile, source, text, column, options->keep_moments, error);
+	bool is_script = looks_like_script(text);
+
+	if (options->off_cpu || options->wall || options->fields.count || options->where ||
+	    options->weight_field || options->detail == BY_LINE || options->detail == BY_ADDRESS ||
+	    options->root == ROOT_CGROUP)
+		return FAIL(error, "is text, which lacks what these options need; use the capture");
+	if (!is_script && (options->detail == BY_MODULE || options->with_pid || options->with_tid ||
+	                   options->root == ROOT_CPU || options->root == ROOT_HOST))
+		return FAIL(error, "is folded text, which has no modules, process ids, CPUs or "
+		                   "hosts; use the capture");
+	return is_script ? read_script(profile, source, text, options, error)
+	                 : read_folded(profile, source, text, column, options, error);
 }

@@ -25,4 +25,4 @@ bool looks_like_script(struct bytes text);
 bool read_script(struct profile *profile, struct source *source, struct bytes text,
                  const struct profile_options *options, struct error *error);
 bool read_folded(struct profile *profile, struct source *source, struct bytes text,
-                 enum column column, bool keeps_moments, struct error *error);
+                 enum column column, const struct profile_options *options, struct error *error);

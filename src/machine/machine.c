@@ -36,6 +36,8 @@ void machine_release(struct machine *machine)
 		leave_process(thread);
 	vec_free(&machine->threads);
 	vec_free(&machine->recent_exits);
+	vec_free(&machine->cgroup_names);
+	numbering_release(&machine->cgroups);
 	numbering_release(&machine->tids);
 	space_drop(machine->kernel);
 	interner_release(&machine->names);
@@ -90,6 +92,26 @@ u32 machine_thread_name(struct machine *machine, struct thread *thread)
 
 	text_format(&name, ":%d", (int)thread->tid);
 	return intern(&machine->names, text_bytes(&name));
+}
+
+static u32 name_cgroup(struct machine *machine, u64 cgroup, struct bytes name)
+{
+	u32 number = numbering_add(&machine->cgroups, cgroup);
+
+	vec_extend_to(&machine->cgroup_names, (size_t)number + 1);
+	return machine->cgroup_names.items[number] = intern(&machine->names, name);
+}
+
+u32 machine_cgroup_name(struct machine *machine, u64 cgroup)
+{
+	u32 number = numbering_find(&machine->cgroups, cgroup);
+	SCOPED(text) struct text name = {0};
+
+	if (number != NO_ID)
+		return machine->cgroup_names.items[number];
+	text_add(&name, "cgroup-");
+	text_add_number(&name, cgroup);
+	return name_cgroup(machine, cgroup, text_bytes(&name));
 }
 
 static void apply_comm(struct machine *machine, const struct comm_record *comm, bool is_exec)
@@ -175,6 +197,12 @@ static bool parse_and_apply(struct machine *machine, const struct record *record
 		if (!parse_ksymbol(record, swap, &ksymbol))
 			return false;
 		map_ksymbol(machine, &ksymbol);
+	} else if (record->type == RECORD_CGROUP) {
+		struct cursor cursor = cursor_over(record->body, swap);
+		u64 cgroup = cursor_u64(&cursor);
+
+		name_cgroup(machine, cgroup, cursor_string(&cursor));
+		return !cursor.overrun;
 	}
 	return true;
 }

@@ -28,6 +28,8 @@ struct machine {
 
 	struct numbering tids;
 	VEC(struct thread) threads; /* by their number in `tids` */
+	struct numbering cgroups;
+	id_vec cgroup_names; /* by their number in `cgroups` */
 	id_vec recent_exits;
 	u64 exits, last_serial;
 	u64 malformed_records;
@@ -42,5 +44,7 @@ void machine_apply(struct machine *machine, const struct record *record);
 
 /* Makes the thread up if no record told of it. Valid until the next call on the machine. */
 struct thread *machine_thread(struct machine *machine, u32 pid, u32 tid);
+/* An id in `names`; the number itself where no record named it. */
+u32 machine_cgroup_name(struct machine *machine, u64 cgroup);
 /* ":tid" where no record named it. */
 u32 machine_thread_name(struct machine *machine, struct thread *thread);

@@ -241,11 +241,13 @@ static bool read_metadata_records(struct capture *capture, struct error *error)
 	return true;
 }
 
-static void name_remaining_events(struct capture *capture)
+static void finish_events(struct capture *capture)
 {
 	vec_each(event, &capture->events) {
 		SCOPED(text) struct text name = {0};
 
+		event->nests_sample =
+			same_string(event->name, OFF_CPU_EVENT) && event->sample_type & SAMPLE_RAW;
 		if (event->name)
 			continue;
 		event_default_name(event, &name);
@@ -276,7 +278,7 @@ bool capture_open(const struct input *input, struct capture *capture, struct err
 		return FAIL(error, capture->is_pipe
 		                           ? "cut short or corrupt: the stream describes no event"
 		                           : "corrupt header: it describes no event");
-	name_remaining_events(capture);
+	finish_events(capture);
 	arch_identify(capture);
 	return true;
 }

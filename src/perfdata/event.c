@@ -14,6 +14,7 @@ enum attr_flag {
 	ATTR_PRECISE_IP = 15,
 	ATTR_SAMPLE_ID_ALL = 18,
 	ATTR_USE_CLOCKID = 25,
+	ATTR_CONTEXT_SWITCH = 26,
 	ATTR_WRITE_BACKWARD = 27,
 	ATTR_DEFER_CALLCHAIN = 38,
 };
@@ -67,6 +68,7 @@ struct event event_parse(struct bytes attr, bool swap)
 	event.precision = flag_field(flags, ATTR_PRECISE_IP, 2);
 	event.sample_id_all = flag_field(flags, ATTR_SAMPLE_ID_ALL, 1);
 	event.writes_backward = flag_field(flags, ATTR_WRITE_BACKWARD, 1);
+	event.records_switches = flag_field(flags, ATTR_CONTEXT_SWITCH, 1);
 	event.defers_chains = flag_field(flags, ATTR_DEFER_CALLCHAIN, 1);
 	event.has_own_clock = flag_field(flags, ATTR_USE_CLOCKID, 1);
 	return event;
@@ -74,6 +76,8 @@ struct event event_parse(struct bytes attr, bool swap)
 
 enum stack_method event_stack_method(const struct event *event)
 {
+	if (event->nests_sample)
+		return STACKS_FRAME_POINTER;
 	if (event->sample_type & SAMPLE_REGS_USER && event->sample_type & SAMPLE_STACK_USER)
 		return STACKS_DWARF;
 	if (!(event->sample_type & SAMPLE_CALLCHAIN))
@@ -103,7 +107,7 @@ bool event_is_dummy(const struct event *event)
 bool event_counts_nanoseconds(const struct event *event)
 {
 	return is_software(event, SOFTWARE_CPU_CLOCK) || is_software(event, SOFTWARE_TASK_CLOCK) ||
-	       same_string(event->name, "offcpu-time") ||
+	       same_string(event->name, OFF_CPU_EVENT) ||
 	       same_string(event->name, "sched:sched_stat_runtime");
 }
 

@@ -5,6 +5,7 @@
 #include "perfdata/format.h"
 
 #define ATTR_SMALLEST_BYTES 64
+#define OFF_CPU_EVENT "offcpu-time"
 
 enum event_type {
 	EVENT_HARDWARE,
@@ -26,7 +27,9 @@ struct event {
 	u32 stack_bytes;
 	u16 max_stack; /* 0 if the kernel's setting applied */
 	u8 precision;
-	bool by_frequency, inherit, sample_id_all, writes_backward, defers_chains;
+	bool by_frequency, inherit, sample_id_all, writes_backward, defers_chains, records_switches;
+	bool nests_sample;  /* as offcpu-time does since perf 6.16: its raw data is the real sample
+	                     */
 	bool has_own_clock; /* recorded with -k */
 	bool excludes_user, excludes_kernel, excludes_hypervisor;
 };

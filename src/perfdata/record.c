@@ -6,7 +6,7 @@
 	(SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_IDENTIFIER)
 #define KSYMBOL_NAME_OFFSET 16
 
-static size_t field_bytes(const struct event *event, u64 fields)
+static size_t size_of_fields(const struct event *event, u64 fields)
 {
 	return sizeof(u64) * (size_t)__builtin_popcountll(event->sample_type & fields);
 }
@@ -30,19 +30,20 @@ static const struct event *event_of_sample(const struct capture *capture, struct
 
 	if (capture->events.count < 2)
 		return first;
-	return event_with_id_at(
-		capture, body,
-		first->sample_type & SAMPLE_IDENTIFIER
-			? 0
-			: field_bytes(first, SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR));
+	return event_with_id_at(capture, body,
+	                        first->sample_type & SAMPLE_IDENTIFIER
+	                                ? 0
+	                                : size_of_fields(first, SAMPLE_IP | SAMPLE_TID |
+	                                                                SAMPLE_TIME | SAMPLE_ADDR));
 }
 
 static const struct event *event_of_trailer(const struct capture *capture, struct bytes body)
 {
 	const struct event *first = capture->events.items;
-	size_t from_end = first->sample_type & SAMPLE_IDENTIFIER
-	                          ? sizeof(u64)
-	                          : field_bytes(first, SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU);
+	size_t from_end =
+		first->sample_type & SAMPLE_IDENTIFIER
+			? sizeof(u64)
+			: size_of_fields(first, SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU);
 	const struct event *event =
 		first->sample_id_all ? event_with_id_at(capture, body, body.size - from_end) : NULL;
 
@@ -53,7 +54,7 @@ struct bytes record_trailer(const struct record *record)
 {
 	struct bytes body = record->body;
 	size_t size = record->event && record->event->sample_id_all
-	                      ? field_bytes(record->event, TRAILER_FIELDS)
+	                      ? size_of_fields(record->event, TRAILER_FIELDS)
 	                      : 0;
 
 	/* With several listeners some kernels overstate this record's size. */
@@ -85,7 +86,7 @@ static void read_trailer_time(const struct capture *capture, struct record *reco
 	record->event = event_of_trailer(capture, record->body);
 	struct cursor cursor = cursor_over(record_trailer(record), capture->swap);
 
-	cursor_take(&cursor, field_bytes(record->event, SAMPLE_TID));
+	cursor_take(&cursor, size_of_fields(record->event, SAMPLE_TID));
 	if (record->event->sample_type & SAMPLE_TIME)
 		record->time = cursor_u64(&cursor);
 }

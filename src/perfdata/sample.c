@@ -47,7 +47,13 @@ void sample_parse_identity(const struct record *record, bool swap, struct sample
 {
 	struct cursor cursor = cursor_over(record->body, swap);
 
+	if (record->event->nests_sample) {
+		sample_parse(record, swap, sample);
+		return;
+	}
 	parse_identity(&cursor, record, sample);
+	sample->cgroup = 0;
+	sample->raw = (struct bytes){0};
 }
 
 static size_t counter_bytes(const struct event *event)
@@ -144,6 +150,18 @@ static void parse_last_fields(struct cursor *cursor, const struct event *event,
 		cursor_take(cursor, cursor_u64(cursor));
 }
 
+static bool parse_nested_sample(struct sample *sample)
+{
+	struct cursor cursor = cursor_over(sample->raw, sample->swap);
+
+	sample->pid = cursor_u32(&cursor);
+	sample->tid = cursor_u32(&cursor);
+	sample->period = cursor_u64(&cursor);
+	sample->chain = cursor_take_array(&cursor, cursor_u64(&cursor), sizeof(u64));
+	sample->cgroup = cursor_u64(&cursor);
+	return !cursor.overrun;
+}
+
 enum sample_fit sample_parse(const struct record *record, bool swap, struct sample *sample)
 {
 	static const struct bytes absent;
@@ -165,7 +183,7 @@ enum sample_fit sample_parse(const struct record *record, bool swap, struct samp
 	sample->stack = type & SAMPLE_STACK_USER ? take_stack(&cursor) : absent;
 	if (type & FIELDS_AFTER_STACK)
 		parse_last_fields(&cursor, event, sample);
-	if (cursor.overrun)
+	if (cursor.overrun || (event->nests_sample && !parse_nested_sample(sample)))
 		return SAMPLE_OVERRUNS;
 	return cursor.left ? SAMPLE_HAS_MORE : SAMPLE_FITS;
 }

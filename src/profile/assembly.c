@@ -10,6 +10,8 @@
 struct trail {
 	u32 node;      /* in the profile */
 	u32 modules;   /* a node in the tree of module sets */
+	u32 last_node; /* where a sample that ends here is counted */
+	u32 group;
 	u32 outermost; /* the first module on it, or NO_ID */
 	u8 depth;      /* up to FRAMES_NEAR_ROOT */
 	u8 end;
@@ -24,7 +26,6 @@ struct assembler {
 	struct module_report *reports; /* by the module's index */
 	u32 *group_nodes;              /* plus one */
 	u32 deepest_recorded;
-	u64 system_leaves; /* samples that are unresolved only for a nameless leaf in system code */
 	/* Each path is a set of modules in order of appearance, so that a stack counts once for
 	 * each. */
 	struct tree module_sets;
@@ -86,6 +87,8 @@ static u32 add_frames(struct assembler *assembler, u32 node, const struct named_
 	struct tree *tree = &assembler->profile->tree;
 	const u32 *frames = assembler->naming->frames.items + location->first;
 
+	if (assembler->reading->options->detail == BY_THREAD)
+		return node;
 	if (assembler->reading->options->detail == BY_MODULE &&
 	    tree->nodes.items[node].item == frames[0])
 		return node;
@@ -118,7 +121,8 @@ static u32 place_from_root(const struct pass *pass, u32 node, bool cut)
 		path[length++] = node;
 	u32 placed = group_node(assembler, tally_origin(pass->tally, nodes[node].item).group);
 
-	if (cut && !assembler->reading->options->like_perf)
+	if (cut && !assembler->reading->options->like_perf &&
+	    assembler->reading->options->detail != BY_THREAD)
 		placed = tree_child(&assembler->profile->tree, placed,
 		                    profile_plain_frame(assembler->profile,
 		                                        bytes_of(TRUNCATED_NAME), FRAME_MARKER));
@@ -170,7 +174,7 @@ static void count_health(struct assembler *assembler, const struct trail *trail,
 	health->samples += samples;
 	if (!trail->lacks_module && leaf && !leaf->has_name && leaf->module != NO_ID &&
 	    is_system_code(&assembler->reports[leaf->module]))
-		assembler->system_leaves += samples;
+		assembler->health->system_leaves += samples;
 	else if (trail->lacks_module || (leaf && !leaf->has_name))
 		health->unresolved += samples;
 	health->guessed += trail->guessed ? samples : 0;
@@ -194,6 +198,31 @@ static void count_health(struct assembler *assembler, const struct trail *trail,
 	}
 }
 
+/* Adds what follows the code. With --root none, a sample with no frames still needs one. */
+static u32 finish_stack(struct assembler *assembler, const struct trail *trail)
+{
+	const struct groups *groups = &assembler->reading->groups;
+	const struct group *group = &groups->groups.items[trail->group];
+	struct profile *profile = assembler->profile;
+	u32 node = trail->node;
+
+	for (struct bytes rest = group->fields ? groups->leaves.strings.items[group->fields - 1]
+	                                       : (struct bytes){0};
+	     rest.size;)
+		node = tree_child(
+			&profile->tree, node,
+			profile_plain_frame(profile, take_until(&rest, '\0'), FRAME_FIELD));
+	if (group->waiting)
+		node = tree_child(&profile->tree, node,
+		                  profile_plain_frame(
+					  profile, groups->leaves.strings.items[group->waiting - 1],
+					  FRAME_WAIT));
+	return node != ROOT ? node
+	                    : tree_child(&profile->tree, ROOT,
+	                                 profile_plain_frame(profile, bytes_of("[unknown]"),
+	                                                     CODE_PROGRAM));
+}
+
 /* Returns the tally's trails, to be freed. */
 static struct trail *assemble_tally(struct assembler *assembler, const struct tally *tally,
                                     const u32 *ids)
@@ -210,7 +239,8 @@ static struct trail *assemble_tally(struct assembler *assembler, const struct ta
 		if (is_origin) {
 			struct origin origin = tally_origin(tally, tree->nodes.items[node].item);
 
-			*trail = (struct trail){.outermost = NO_ID,
+			*trail = (struct trail){.group = origin.group,
+			                        .outermost = NO_ID,
 			                        .end = origin.end,
 			                        .cut = is_cut(assembler, origin),
 			                        .guessed = origin.guessed};
@@ -221,13 +251,8 @@ static struct trail *assemble_tally(struct assembler *assembler, const struct ta
 			continue;
 		if (trail->depth < FRAMES_NEAR_ROOT)
 			trail->node = place_from_root(&pass, node, trail->cut);
-		/* With --root none, a sample with no frames still needs a line of its own. */
-		if (trail->node == ROOT)
-			trail->node = tree_child(&assembler->profile->tree, ROOT,
-			                         profile_plain_frame(assembler->profile,
-			                                             bytes_of("[unknown]"),
-			                                             CODE_PROGRAM));
-		amount_add(&assembler->profile->tree.own.items[trail->node], amount);
+		trail->last_node = finish_stack(assembler, trail);
+		amount_add(&assembler->profile->tree.own.items[trail->last_node], amount);
 		count_health(assembler, trail, is_origin ? NULL : location_at(&pass, node),
 		             amount.samples);
 	}
@@ -271,10 +296,13 @@ static void finish_reports(struct assembler *assembler, size_t count, struct sou
 	const struct tree *sets = &assembler->module_sets;
 	SCOPED(memory) struct amount *totals = tree_totals(sets);
 
-	bool is_ordinary = share_of(assembler->system_leaves, assembler->health->samples) <=
+	bool is_ordinary = share_of(assembler->health->system_leaves, assembler->health->samples) <=
 	                   ORDINARY_SYSTEM_LEAVES;
 
-	assembler->health->unresolved += is_ordinary ? 0 : assembler->system_leaves;
+	if (!is_ordinary) {
+		assembler->health->unresolved += assembler->health->system_leaves;
+		assembler->health->system_leaves = 0;
+	}
 	for (size_t set = 1; set < sets->nodes.count; set++)
 		assembler->reports[sets->nodes.items[set].item].samples += totals[set].samples;
 	for (size_t i = 0; i < count; i++) {
@@ -323,7 +351,7 @@ void assemble(const struct reading *reading, const struct census *census,
 		for (size_t i = 0; i < tallies->moments.count; i++)
 			if (tallies->workers.items[i] == worker)
 				profile->moments.items[first_moment + i].node =
-					trails[tallies->moments.items[i].node].node;
+					trails[tallies->moments.items[i].node].last_node;
 	}
 	finish_reports(&assembler, census->modules.count, source);
 	tree_release(&assembler.module_sets);

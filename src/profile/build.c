@@ -1,7 +1,6 @@
 #include "profile/build.h"
 
 #include "profile/assembly.h"
-#include "profile/choice.h"
 #include "profile/interrupts.h"
 #include "symbols/namer.h"
 
@@ -10,62 +9,76 @@
 
 static bool uses_unwind_rules(const struct analysis *analysis)
 {
-	enum stack_method method = event_stack_method(analysis->event);
+	enum stack_method method = event_stack_method(analysis->plan.event);
 
 	return method == STACKS_DWARF ||
 	       (method == STACKS_FRAME_POINTER && analysis->capture.arch == ARCH_ARM64);
 }
 
-/* Only reading tells which events have samples. True if that changes the choice. */
-static bool choose_again(struct analysis *analysis, const struct profile_options *options)
+/* Only reading tells which events have samples. Sets `changed` if that calls for another reading.
+ */
+static bool plan_again(struct analysis *analysis, bool *changed, struct error *error)
 {
-	size_t count = analysis->capture.events.count;
-	SCOPED(memory) bool *before = memcpy(NEW_ARRAY(bool, count), analysis->chosen, count);
+	SCOPED(plan) struct plan before = analysis->plan;
 	const struct amount *totals = analysis->reading.event_totals;
+	bool ok = plan_make(&analysis->plan, &analysis->capture, analysis->reading.options, totals,
+	                    error);
 
-	analysis->event = choose_events(&analysis->capture, options, totals, analysis->chosen);
-	for (size_t i = 0; i < count; i++)
-		if (before[i] != analysis->chosen[i] && totals[i].samples)
-			return true;
-	return false;
+	*changed = false;
+	for (size_t i = 0; i < analysis->capture.events.count; i++)
+		*changed |= before.roles[i] != analysis->plan.roles[i] && totals[i].samples;
+	return ok;
+}
+
+/* Passes verdict on the files. False if the stacks relied on one that has fallen. */
+static bool settle(struct analysis *analysis, struct pool *pool, bool is_last_reading)
+{
+	const struct reading *reading = &analysis->reading;
+
+	census_take(&analysis->census, &reading->tallies, &analysis->modules, analysis->resolver,
+	            reading->machine.kernel_image);
+	if (analysis->plan.event &&
+	    census_judge(&analysis->census, pool, uses_unwind_rules(analysis)) && !is_last_reading)
+		return false;
+	correct_interrupted_frames(&analysis->census, &reading->tallies);
+	return true;
 }
 
 bool analysis_run(struct analysis *analysis, const struct input *input,
                   const struct profile_options *options, const struct workshop *workshop,
                   struct error *error)
 {
+	const struct waits *waits = &analysis->reading.waits;
+
 	*analysis = (struct analysis){.modules.capture = &analysis->capture};
-	if (!capture_open(input, &analysis->capture, error))
+	if (!capture_open(input, &analysis->capture, error) ||
+	    !plan_make(&analysis->plan, &analysis->capture, options, NULL, error))
 		return false;
 	analysis->resolver = resolver_create(workshop->symbols, &analysis->capture);
-	analysis->chosen = NEW_ARRAY(bool, analysis->capture.events.count);
-	choose_events(&analysis->capture, options, NULL, analysis->chosen);
 	for (int readings = 1;; readings++) {
-		struct reading *reading = &analysis->reading;
+		bool changed;
 
-		reading_run(reading, &analysis->modules, analysis->resolver, analysis->chosen,
-		            options, workshop);
-		if (!choose_again(analysis, options)) {
-			census_take(&analysis->census, &reading->tallies, &analysis->modules,
-			            analysis->resolver, reading->machine.kernel_image);
-			if (!analysis->event ||
-			    !census_judge(&analysis->census, workshop->pool,
-			                  uses_unwind_rules(analysis)) ||
-			    readings >= MOST_READINGS) {
-				correct_interrupted_frames(&analysis->census, &reading->tallies);
-				return true;
-			}
-		}
+		reading_run(&analysis->reading, &analysis->modules, analysis->resolver,
+		            &analysis->plan, options, workshop);
+		if (!plan_again(analysis, &changed, error))
+			return false;
+		if (!changed && settle(analysis, workshop->pool, readings >= MOST_READINGS))
+			break;
 		census_release(&analysis->census);
-		reading_release(reading);
+		reading_release(&analysis->reading);
 	}
+	/* Within one process, a thread is seen to run again only when another of its threads makes
+	 * way. */
+	return analysis->plan.has_switch_records || waits->unpaired <= waits->ended / 10 ||
+	       FAIL(error, "has the starts of waits but not their ends, so their lengths cannot be "
+	                   "known; " WAIT_REMEDY);
 }
 
 void analysis_release(struct analysis *analysis)
 {
 	census_release(&analysis->census);
 	reading_release(&analysis->reading);
-	free(analysis->chosen);
+	plan_release(&analysis->plan);
 	resolver_destroy(analysis->resolver);
 	module_table_release(&analysis->modules);
 	capture_release(&analysis->capture);
@@ -74,11 +87,24 @@ void analysis_release(struct analysis *analysis)
 bool analysis_has_samples(const struct analysis *analysis, struct error *error)
 {
 	const struct reading *reading = &analysis->reading;
+	const struct profile_options *options = reading->options;
+	const struct event *event = analysis->plan.event;
 
-	if (!analysis->event)
-		explain_no_samples(&analysis->capture, reading->options->event,
+	if (reading->counted)
+		return true;
+	if (!event || !reading->event_totals[event->index].samples)
+		explain_no_samples(&analysis->capture, event ? event->name : options->event,
 		                   reading->event_totals, &reading->damage, error);
-	return analysis->event;
+	else if (options->selection)
+		selection_explain(options->selection, error);
+	else if (options->where)
+		error_set(
+			error,
+			"no sample of %s matches --where; --field shows the values that there are",
+			event->name);
+	else
+		error_set(error, "has no wait that ended during the recording; " WAIT_REMEDY);
+	return false;
 }
 
 static void describe_recording(struct profile *profile, const struct analysis *analysis,
@@ -112,6 +138,20 @@ static void describe_recording(struct profile *profile, const struct analysis *a
 			capture->wall_clock + (reading->first_time - capture->wall_clock_at);
 }
 
+static const char *describe_fields(struct profile *profile, const struct capture *capture,
+                                   const struct event *event)
+{
+	SCOPED(tracepoint) struct tracepoint tracepoint;
+	SCOPED(text) struct text names = {0};
+
+	if (!tracepoint_load(capture, event, &tracepoint))
+		return NULL;
+	vec_each(field, &tracepoint.fields)
+		if (!starts_with(field->name, "common_"))
+			text_format(&names, "%s%s", names.count ? " " : "", field->name);
+	return profile_copy(profile, text_string(&names));
+}
+
 static void describe_events(struct profile *profile, const struct analysis *analysis,
                             struct source *source)
 {
@@ -128,8 +168,10 @@ static void describe_events(struct profile *profile, const struct analysis *anal
 				 profile_copy(profile, event->name),
 				 reading->event_totals[event->index], event_unit(event),
 				 event_stack_method(sampler), sampler->stack_bytes, sampler->period,
-				 sampler->by_frequency, analysis->chosen[event->index],
-				 event_is_dummy(event)});
+				 sampler->by_frequency,
+				 analysis->plan.roles[event->index] != ROLE_NONE,
+				 event_is_dummy(event),
+				 describe_fields(profile, &analysis->capture, event)});
 		source->health.recorded += reading->event_totals[event->index].samples;
 	}
 	/* perf reports one loss in both kinds of record. */
@@ -181,25 +223,37 @@ static void collect_notes(const struct analysis *analysis, struct source *source
 	}
 }
 
+static bool accept_event(struct profile *profile, const struct analysis *analysis,
+                         struct error *error)
+{
+	const struct profile_options *options = analysis->reading.options;
+	const struct event *event = analysis->plan.event;
+	enum unit unit = options->weight_field ? UNIT_EVENTS : event_unit(event);
+	size_t chosen = 0;
+
+	vec_each(other, &analysis->capture.events)
+		chosen += analysis->plan.roles[other->index] != ROLE_NONE;
+	SCOPED(memory)
+	char *name = string_copy(chosen > 1 ? event_base_name(event->name) : bytes_of(event->name));
+
+	if (options->off_cpu || options->wall)
+		unit = UNIT_NANOSECONDS;
+	profile->weight_name = profile_copy(profile, options->weight_field);
+	return profile_accept_event(profile,
+	                            options->wall      ? WALL_EVENT
+	                            : options->off_cpu ? "off-cpu"
+	                                               : name,
+	                            options->weigh_samples ? UNIT_SAMPLES : unit, error);
+}
+
 bool profile_add_analysis(struct profile *profile, const struct analysis *analysis,
                           const struct workshop *workshop, struct error *error)
 {
 	const struct profile_options *options = analysis->reading.options;
-	const struct event *event = analysis->event;
 	struct source *source = profile_add_source(profile, analysis->capture.input->name);
 	SCOPED(naming) struct naming naming = {0};
-	size_t chosen = 0;
 
-	vec_each(other, &analysis->capture.events)
-		chosen += analysis->chosen[other->index];
-	SCOPED(memory)
-	char *name = event ? string_copy(chosen > 1 ? event_base_name(event->name)
-	                                            : bytes_of(event->name))
-	                   : NULL;
-
-	if (event &&
-	    !profile_accept_event(profile, name,
-	                          options->weigh_samples ? UNIT_SAMPLES : event_unit(event), error))
+	if (analysis->plan.event && !accept_event(profile, analysis, error))
 		return false;
 	describe_recording(profile, analysis, source);
 	describe_events(profile, analysis, source);

@@ -9,8 +9,7 @@ struct analysis {
 	struct capture capture;
 	struct module_table modules;
 	struct resolver *resolver;
-	bool *chosen;              /* by event */
-	const struct event *event; /* null if nothing that was asked for has samples */
+	struct plan plan;
 	struct reading reading;
 	struct census census;
 };

@@ -251,6 +251,7 @@ void summarize_health(const struct health *health, struct text *summary)
 		const char *what;
 	} flaws[] = {
 		{share_of(health->unresolved, health->samples), "unresolved"},
+		{share_of(health->system_leaves, health->samples), "in stripped system code"},
 		{share_of(health->cut, health->samples), "cut"},
 		{share_of(health->guessed, health->samples), "unwound by guess"},
 		{2 * health->short_chains > health->chains

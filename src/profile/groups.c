@@ -1,22 +1,27 @@
 #include "profile/groups.h"
 
-u32 groups_find(struct groups *groups, struct machine *machine, struct thread *thread,
-                const struct sample *sample)
+struct group group_for(const struct profile_options *options, const struct traits *traits,
+                       u32 thread_name, u32 process_name, u32 cgroup)
 {
-	const struct profile_options *options = groups->options;
-	struct group group = {0};
+	enum grouping root = options->root;
 
-	if (options->root == ROOT_PROCESS && thread->process->name != NO_ID)
-		group.name = thread->process->name;
-	else if (options->root == ROOT_THREAD || options->root == ROOT_PROCESS)
-		group.name = machine_thread_name(machine, thread);
-	if (options->root <= ROOT_PROCESS) {
-		group.pid = options->with_pid || options->with_tid ? sample->pid : 0;
-		group.tid = options->with_tid ? sample->tid : 0;
-	}
-	struct probe probe =
-		index_probe(&groups->index, hash_pair(pack_pair(group.name, group.pid),
-	                                              pack_pair(group.tid, group.cpu)));
+	return (struct group){.name = root == ROOT_THREAD    ? thread_name
+	                              : root == ROOT_PROCESS ? process_name
+	                              : root == ROOT_CGROUP  ? cgroup
+	                                                     : NO_ID,
+	                      .pid = root <= ROOT_PROCESS &&
+	                                             (options->with_pid || options->with_tid)
+	                                     ? traits->pid
+	                                     : 0,
+	                      .tid = root <= ROOT_PROCESS && options->with_tid ? traits->tid : 0,
+	                      .cpu = root == ROOT_CPU ? traits->cpu : 0};
+}
+
+u32 groups_add(struct groups *groups, struct group group)
+{
+	struct probe probe = index_probe(&groups->index,
+	                                 hash_pair(pack_pair(group.name, group.pid ^ group.fields),
+	                                           pack_pair(group.tid, group.cpu)));
 
 	for (u32 id; index_next(&groups->index, &probe, &id);)
 		if (memcmp(&groups->groups.items[id], &group, sizeof(group)) == 0)
@@ -26,26 +31,41 @@ u32 groups_find(struct groups *groups, struct machine *machine, struct thread *t
 	return (u32)groups->groups.count - 1;
 }
 
-void thread_label(struct bytes name, u32 pid, u32 tid, const struct profile_options *options,
-                  struct text *label)
+void root_label(struct bytes name, const struct traits *traits,
+                const struct profile_options *options, struct text *label)
 {
 	size_t start = label->count;
 
-	text_add_bytes(label, name.size || options->like_perf ? name : bytes_of("[unnamed]"));
+	if (options->root == ROOT_CPU && traits->cpu != NO_ID)
+		text_format(label, "cpu%u", traits->cpu);
+	else if (options->root > ROOT_PROCESS)
+		text_add_bytes(label, name.size && options->root != ROOT_CPU
+		                              ? name
+		                              : bytes_of("[unknown]"));
+	else
+		text_add_bytes(label,
+		               name.size || options->like_perf ? name : bytes_of("[unnamed]"));
 	text_replace(label, start, ' ', '_');
-	if (options->with_pid || options->with_tid)
-		text_format(label, "-%d", (int)pid);
-	if (options->with_tid)
-		text_format(label, "/%d", (int)tid);
+	if (options->root <= ROOT_PROCESS && (options->with_pid || options->with_tid))
+		text_format(label, "-%d", (int)traits->pid);
+	if (options->root <= ROOT_PROCESS && options->with_tid)
+		text_format(label, "/%d", (int)traits->tid);
 }
 
 bool groups_label(const struct groups *groups, u32 number, const struct machine *machine,
                   struct text *label)
 {
 	const struct group *group = &groups->groups.items[number];
+	const struct capture *capture = machine->capture;
+	struct bytes name = group->name == NO_ID ? (struct bytes){0}
+	                                         : machine->names.strings.items[group->name];
 
-	thread_label(machine->names.strings.items[group->name], group->pid, group->tid,
-	             groups->options, label);
+	/* A killed recording does not name its host, and the file's name is the best that is left.
+	 */
+	if (groups->options->root == ROOT_HOST)
+		name = bytes_of(capture->host ? capture->host : path_base(capture->input->name));
+	root_label(name, &(struct traits){.pid = group->pid, .tid = group->tid, .cpu = group->cpu},
+	           groups->options, label);
 	return groups->options->root != ROOT_NONE;
 }
 
@@ -53,4 +73,5 @@ void groups_release(struct groups *groups)
 {
 	vec_free(&groups->groups);
 	index_release(&groups->index);
+	interner_release(&groups->leaves);
 }

@@ -184,7 +184,9 @@ static void adopt_part(struct naming *naming, const struct job *job, const struc
 		for (; at < part->ends.items[i]; at++) {
 			u32 *known = &frames[2 * part->names.items[at] + (at > first)];
 
-			if (!*known) {
+			if (job->options->keep_locations)
+				frame.location = job->census->order.items[part->first + i] + 1;
+			if (!*known || frame.location) {
 				frame.name = profile_string(
 					profile, names->strings.items[part->names.items[at]]);
 				frame.inlined = at > first;

@@ -43,14 +43,15 @@ const char *profile_copy(struct profile *profile, const char *string)
 u32 profile_frame(struct profile *profile, struct frame frame)
 {
 	struct probe probe =
-		index_probe(&profile->frame_index, hash_pair(frame.name, frame.module));
+		index_probe(&profile->frame_index,
+	                    hash_pair(pack_pair(frame.location, frame.name), frame.module));
 
 	for (u32 id; index_next(&profile->frame_index, &probe, &id);) {
 		const struct frame *known = &profile->frames.items[id];
 
 		if (known->name == frame.name && known->module == frame.module &&
-		    known->kind == frame.kind && known->inlined == frame.inlined &&
-		    known->nameless == frame.nameless)
+		    known->kind == frame.kind && known->location == frame.location &&
+		    known->inlined == frame.inlined && known->nameless == frame.nameless)
 			return id;
 	}
 	index_insert(&profile->frame_index, &probe, profile->frames.count);

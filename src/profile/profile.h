@@ -12,11 +12,13 @@ enum frame_kind {
 	CODE_JIT,
 	FRAME_GROUP,  /* the thread, or what else the stacks are grouped by */
 	FRAME_MARKER, /* [truncated] */
+	FRAME_FIELD,  /* the value of a tracepoint's field */
 	FRAME_WAIT,   /* why a thread was off its CPU */
 };
 
 struct frame {
 	u32 name, module; /* ids in the profile's strings; the module may be the empty string */
+	u32 location;     /* its id in the census plus one, if locations are kept */
 	u8 kind;
 	bool inlined;
 	bool nameless; /* it stands for a module, or for nothing known */
@@ -35,7 +37,8 @@ struct profile {
 	struct tree tree;           /* its items are frames */
 	VEC(struct moment) moments; /* in time order, if they were asked for */
 
-	const char *event; /* null if no input names one */
+	const char *event;       /* null if no input names one */
+	const char *weight_name; /* of the field that is the weight, or null */
 	enum unit unit;
 	unsigned decimals;   /* weights are multiplied by ten to this power */
 	bool counts_samples; /* false once an input has given only weights */
@@ -45,6 +48,7 @@ struct profile {
 	VEC(struct source) sources;
 };
 
+#define WALL_EVENT "wall-time"
 #define TRUNCATED_NAME "[truncated]"
 
 void profile_init(struct profile *profile);

@@ -28,24 +28,16 @@ static int compare_ranks(const void *left, const void *right, void *context)
 	return compare_frames(context, a->frame, b->frame);
 }
 
-void sort_ranks(const struct profile *profile, rank_vec *ranks)
+/* A node counts for its rank unless that is already on the path to it. */
+static void add_totals(const struct tree *tree, const u32 *rank_of_node, rank_vec *ranks)
 {
-	if (ranks->count)
-		qsort_r(ranks->items, ranks->count, sizeof(struct rank), compare_ranks,
-		        (void *)profile);
-}
-
-/* A node counts for its function unless the function is already on the path to it. */
-static void add_totals(const struct profile *profile, const u32 *rank_of_frame, rank_vec *ranks)
-{
-	const struct tree *tree = &profile->tree;
 	SCOPED(memory) struct amount *totals = tree_totals(tree);
 	SCOPED(memory) u32 *on_path = NEW_ARRAY(u32, ranks->count);
 	SCOPED(children) struct children children = tree_children(tree);
 	SCOPED(tour) struct tour tour = tour_start(&children);
 
 	for (u32 node; tour_next(&tour, &node);) {
-		u32 rank = rank_of_frame[tree->nodes.items[node].item];
+		u32 rank = rank_of_node[node];
 
 		if (rank != NO_ID && tour.leaving)
 			on_path[rank]--;
@@ -54,35 +46,119 @@ static void add_totals(const struct profile *profile, const u32 *rank_of_frame, 
 	}
 }
 
-rank_vec rank_functions(const struct profile *profile)
+/* Each node counts for the frame in `credited`, or for none if that is NO_ID. The array is used up.
+ */
+static rank_vec rank_nodes(const struct profile *profile, u32 *credited)
 {
-	SCOPED(memory) u32 *rank_of_frame = NEW_ARRAY(u32, profile->frames.count);
-	SCOPED(memory) u32 *leaves = leaf_functions(profile);
+	const struct tree *tree = &profile->tree;
+	SCOPED(memory)
+	u32 *owners = NEW_ARRAY(
+		u32, tree->nodes.count); /* the rank that a node's own weight is the self of */
 	SCOPED(numbering) struct numbering functions = {0};
 	rank_vec ranks = {0};
 	size_t kept = 0;
 
-	for (u32 i = 0; i < profile->frames.count; i++) {
-		const struct frame *frame = &profile->frames.items[i];
+	owners[ROOT] = NO_ID;
+	vec_reserve(&ranks, 1);
+	for (size_t node = 1; node < tree->nodes.count; node++) {
+		u32 frame = credited[node];
 
-		rank_of_frame[i] =
-			frame_is_code(frame)
-				? numbering_add(&functions, pack_pair(frame->name, frame->module))
-				: NO_ID;
-		if (rank_of_frame[i] == ranks.count)
-			vec_push(&ranks, (struct rank){.frame = i});
+		if (frame != NO_ID)
+			credited[node] = numbering_add(
+				&functions, pack_pair(profile->frames.items[frame].name,
+			                              profile->frames.items[frame].module));
+		if (credited[node] == ranks.count)
+			vec_push(&ranks, (struct rank){.frame = frame});
+		u32 above = owners[tree->nodes.items[node].parent];
+		bool is_own =
+			profile->is_reversed
+				? above == NO_ID
+				: frame != NO_ID ||
+					  frame_is_code(
+						  &profile->frames
+							   .items[tree->nodes.items[node].item]);
+
+		owners[node] = is_own ? credited[node] : above;
+		if (owners[node] != NO_ID)
+			amount_add(&ranks.items[owners[node]].self, tree->own.items[node]);
 	}
-	if (!ranks.items)
-		return ranks;
-	for (size_t node = 1; node < profile->tree.nodes.count; node++)
-		if (leaves[node] != NO_ID)
-			amount_add(&ranks.items[rank_of_frame[leaves[node]]].self,
-			           profile->tree.own.items[node]);
-	add_totals(profile, rank_of_frame, &ranks);
+	add_totals(tree, credited, &ranks);
 	vec_each(rank, &ranks)
 		if (!amount_is_empty(rank->total))
 			ranks.items[kept++] = *rank;
 	ranks.count = kept;
-	sort_ranks(profile, &ranks);
+	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)profile);
 	return ranks;
+}
+
+static rank_vec rank_frames(const struct profile *profile, bool roots_only)
+{
+	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, profile->tree.nodes.count);
+
+	for (size_t i = 1; i < profile->tree.nodes.count; i++) {
+		struct node node = profile->tree.nodes.items[i];
+
+		credited[i] = (roots_only ? node.parent == ROOT
+		                          : frame_is_code(&profile->frames.items[node.item]))
+		                      ? node.item
+		                      : NO_ID;
+	}
+	return rank_nodes(profile, credited);
+}
+
+rank_vec rank_functions(const struct profile *profile)
+{
+	return rank_frames(profile, false);
+}
+
+rank_vec rank_roots(const struct profile *profile)
+{
+	return rank_frames(profile, true);
+}
+
+static int compare_totals(const void *left, const void *right, void *context)
+{
+	int order = COMPARE(((const struct rank *)right)->total.weight,
+	                    ((const struct rank *)left)->total.weight);
+
+	return order ? order : compare_ranks(left, right, context);
+}
+
+rank_vec rank_neighbours(const struct profile *profile, const bool *is_subject, bool callers)
+{
+	const struct node *nodes = profile->tree.nodes.items;
+	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, profile->tree.nodes.count);
+
+	for (size_t i = 1; i < profile->tree.nodes.count; i++) {
+		u32 callee = nodes[i].item, caller = nodes[nodes[i].parent].item;
+
+		credited[i] = NO_ID;
+		if (caller != NO_ID && is_subject[callers ? callee : caller] &&
+		    !is_subject[callers ? caller : callee])
+			credited[i] = callers ? caller : callee;
+	}
+	rank_vec ranks = rank_nodes(profile, credited);
+
+	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_totals, (void *)profile);
+	return ranks;
+}
+
+u32 heaviest_stack(const struct profile *profile)
+{
+	const struct tree *tree = &profile->tree;
+	u32 heaviest = ROOT;
+
+	for (u32 node = 1; node < tree->nodes.count; node++) {
+		int order = COMPARE(tree->own.items[node].weight, tree->own.items[heaviest].weight);
+
+		/* Equal stacks are told apart by their names, since ids depend on scheduling. */
+		for (u32 a = node, b = heaviest; !order && tree->own.items[node].weight && a != b;
+		     a = tree->nodes.items[a].parent, b = tree->nodes.items[b].parent)
+			order = a == ROOT   ? 1
+			        : b == ROOT ? -1
+			                    : compare_frames(profile, tree->nodes.items[b].item,
+			                                     tree->nodes.items[a].item);
+		heaviest = order > 0 ? node : heaviest;
+	}
+	return heaviest;
 }

@@ -13,6 +13,11 @@ typedef VEC(struct rank) rank_vec;
 
 /* By self weight, then total, then name. Threads and markers are not functions. */
 rank_vec rank_functions(const struct profile *profile);
-void sort_ranks(const struct profile *profile, rank_vec *ranks);
+/* The threads, or whatever else is at the root. */
+rank_vec rank_roots(const struct profile *profile);
+/* The direct callers or callees of the frames that are marked, by the weight of those calls. */
+rank_vec rank_neighbours(const struct profile *profile, const bool *is_subject, bool callers);
+/* The node where it ends. */
+u32 heaviest_stack(const struct profile *profile);
 /* For each node, the innermost frame of its stack that is code, or NO_ID. To be freed. */
 u32 *leaf_functions(const struct profile *profile);

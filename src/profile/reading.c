@@ -4,63 +4,9 @@
 
 #define RECORDS_BETWEEN_FLUSHES 16384
 /* A thread that stays in the kernel is sampled again and again before its user chain comes. */
-#define MOST_WAITING 65536
-
-static struct bytes whole_record(const struct record *record)
-{
-	return (struct bytes){record->body.data - RECORD_HEADER_BYTES, record_size(record)};
-}
-
-static waiting_vec *waiting_for(struct reading *reading, u32 tid)
-{
-	u32 number = numbering_add(&reading->waiting_tids, tid);
-
-	vec_extend_to(&reading->waiting, (size_t)number + 1);
-	return &reading->waiting.items[number];
-}
-
-/* With the user chain if it has their cookie, else as they are. Mappings may have come between. */
-static void release_waiting(struct reading *reading, waiting_vec *waiting,
-                            const struct record *chain, u64 cookie)
-{
-	struct machine *machine = &reading->machine;
-
-	vec_each(held, waiting) {
-		struct sample_job job = held->job;
-		struct sample identity;
-
-		job.record = crew_keep(reading->crew, text_bytes(&held->record));
-		job.deferred = chain && held->cookie == cookie ? whole_record(chain).data : NULL;
-		struct record record = record_at(job.record, reading->capture->swap);
-
-		record.event = job.event;
-		sample_parse_identity(&record, reading->capture->swap, &identity);
-		job.user = machine_thread(machine, identity.pid, identity.tid)->process->space;
-		job.kernel = machine->kernel;
-		crew_add(reading->crew, &job, &identity, machine->kernel_image);
-		text_release(&held->record);
-	}
-	waiting->count = 0;
-}
-
-static bool wait_if_deferred(struct reading *reading, const struct record *record,
-                             const struct sample_job *job)
-{
-	struct waiting_sample held = {.job = *job};
-	struct sample sample;
-
-	sample_parse(record, reading->capture->swap, &sample);
-	if (!sample_is_deferred(&sample, &held.cookie))
-		return false;
-	waiting_vec *waiting = waiting_for(reading, sample.tid);
-
-	if (waiting->count &&
-	    (vec_last(waiting).cookie != held.cookie || waiting->count == MOST_WAITING))
-		release_waiting(reading, waiting, NULL, 0);
-	text_add_bytes(&held.record, whole_record(record));
-	vec_push(waiting, held);
-	return true;
-}
+#define MOST_DEFERRED 65536
+/* For a wait whose sample does not tell sleep from disk. */
+#define BLOCKED "[blocked]"
 
 static void count_process(struct reading *reading, struct thread *thread, u64 weight)
 {
@@ -73,35 +19,214 @@ static void count_process(struct reading *reading, struct thread *thread, u64 we
 	amount_add(&reading->process_totals.items[number], (struct amount){weight, 1});
 }
 
+/* The thread's mappings are taken now: for a held sample, more may have come since. */
+static void submit(struct reading *reading, struct sample_job job, const struct sample *identity)
+{
+	struct machine *machine = &reading->machine;
+	struct thread *thread = machine_thread(machine, identity->pid, identity->tid);
+
+	job.user = thread->process->space;
+	job.kernel = machine->kernel;
+	job.weight = reading->options->weigh_samples ? 1 : job.weight;
+	reading->counted++;
+	if (reading->options->count_processes)
+		count_process(reading, thread, job.weight);
+	crew_add(reading->crew, &job, identity, machine->kernel_image);
+}
+
+static void submit_held(struct reading *reading, struct held_sample *held)
+{
+	struct sample identity;
+
+	held->job.record = crew_keep(reading->crew, text_bytes(&held->record));
+	struct record record = record_at(held->job.record, reading->capture->swap);
+
+	record.event = held->job.event;
+	sample_parse_identity(&record, reading->capture->swap, &identity);
+	submit(reading, held->job, &identity);
+	held->record.count = 0;
+}
+
+static struct deferral *deferral_of(struct reading *reading, u32 tid)
+{
+	u32 number = numbering_add(&reading->deferring_tids, tid);
+
+	vec_extend_to(&reading->deferrals, (size_t)number + 1);
+	return &reading->deferrals.items[number];
+}
+
+/* With their user chain, or as they are if that is null. */
+static void release_deferred(struct reading *reading, struct deferral *deferral, const u8 *chain)
+{
+	vec_each(held, &deferral->samples) {
+		held->job.deferred = chain;
+		submit_held(reading, held);
+		text_release(&held->record);
+	}
+	deferral->samples.count = 0;
+}
+
+static void submit_or_defer(struct reading *reading, const struct sample_job *job,
+                            const struct record *record, const struct sample *sample)
+{
+	u64 cookie;
+
+	if (!record->event->defers_chains || !sample_is_deferred(sample, &cookie)) {
+		submit(reading, *job, sample);
+		return;
+	}
+	struct deferral *deferral = deferral_of(reading, sample->tid);
+
+	if (deferral->cookie != cookie || deferral->samples.count == MOST_DEFERRED)
+		release_deferred(reading, deferral, NULL);
+	deferral->cookie = cookie;
+	vec_push(&deferral->samples, (struct held_sample){0});
+	hold_sample(&vec_last(&deferral->samples), job, record);
+}
+
+static u32 field_leaves(struct reading *reading, struct bytes raw)
+{
+	struct text *names = &reading->scratch;
+
+	names->count = 0;
+	vec_each(field, &reading->plan->leaves) {
+		text_format(names, "%s=", (*field)->name);
+		field_add_text(&reading->plan->tracepoint, *field, raw, names);
+		text_add_char(names, '\0');
+	}
+	return intern(&reading->groups.leaves, text_bytes(names)) + 1;
+}
+
+/* False if the filters leave the sample out. */
+static bool find_group(struct reading *reading, const struct sample *sample, bool has_fields,
+                       struct group *group)
+{
+	const struct profile_options *options = reading->options;
+	struct machine *machine = &reading->machine;
+	struct thread *thread = machine_thread(machine, sample->pid, sample->tid);
+	u32 name = machine_thread_name(machine, thread),
+	    cgroup = sample->cgroup ? machine_cgroup_name(machine, sample->cgroup) : NO_ID;
+	struct traits traits = {.pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu};
+
+	if (options->selection) {
+		traits.comm = machine->names.strings.items[name];
+		traits.cgroup =
+			cgroup == NO_ID ? (struct bytes){0} : machine->names.strings.items[cgroup];
+		if (!selection_accepts(options->selection, &traits))
+			return false;
+	}
+	if (has_fields &&
+	    !condition_holds(&reading->plan->where, &reading->plan->tracepoint, sample->raw))
+		return false;
+	*group = group_for(options, &traits, name,
+	                   thread->process->name != NO_ID ? thread->process->name : name, cgroup);
+	if (has_fields && reading->plan->leaves.count)
+		group->fields = field_leaves(reading, sample->raw);
+	return true;
+}
+
+static u32 with_reason(struct reading *reading, struct group group, const char *reason)
+{
+	group.waiting = intern(&reading->groups.leaves, bytes_of(reason)) + 1;
+	return groups_add(&reading->groups, group);
+}
+
+static void end_wait(struct reading *reading, u32 tid, u64 time)
+{
+	struct wait *wait = waits_find(&reading->waits, tid);
+
+	if (!wait)
+		return;
+	reading->waits.ended++;
+	if (wait->is_wanted) {
+		wait->sample.job.weight = time - MIN(wait->since, time);
+		wait->sample.job.group =
+			with_reason(reading, reading->groups.groups.items[wait->sample.job.group],
+		                    wait->reason ? wait->reason : BLOCKED);
+		submit_held(reading, &wait->sample);
+	}
+	wait->sample.record.count = 0;
+}
+
+/* The sample is taken in the thread that leaves the CPU, and may name the one that gets it. */
+static void take_switch(struct reading *reading, const struct record *record,
+                        const struct sample *sample, struct sample_job job)
+{
+	const struct tracepoint *tracepoint = &reading->plan->tracepoint;
+	const struct field *state = tracepoint_field(tracepoint, bytes_of("prev_state"));
+	const struct field *leaving = tracepoint_field(tracepoint, bytes_of("prev_pid")),
+			   *coming = tracepoint_field(tracepoint, bytes_of("next_pid"));
+	const char *reason =
+		state ? wait_reason(task_state_letter(tracepoint,
+	                                              field_number(tracepoint, state, sample->raw)))
+		      : NULL;
+	struct group group;
+	u32 tid = sample->tid;
+
+	/* The fields count pids in the first namespace, which need not be the recorder's. */
+	if (!reading->plan->has_switch_records && leaving && coming) {
+		end_wait(reading, (u32)field_number(tracepoint, coming, sample->raw), sample->time);
+		tid = (u32)field_number(tracepoint, leaving, sample->raw);
+	}
+	if (!tid || tid == NO_ID)
+		return;
+	struct wait *wait = waits_begin(&reading->waits, tid);
+
+	if (state && !reason)
+		return;
+	wait->is_wanted = find_group(reading, sample, true, &group);
+	wait->reason = reason;
+	wait->since = sample->time;
+	job.group = wait->is_wanted ? groups_add(&reading->groups, group) : 0;
+	hold_sample(&wait->sample, &job, record);
+}
+
+static void take_switch_record(struct reading *reading, const struct record *record)
+{
+	u32 tid = parse_trailer_tid(record, reading->capture->swap);
+	struct wait *wait = waits_find(&reading->waits, tid);
+
+	if (!(record->misc & MISC_SWITCH_OUT)) {
+		end_wait(reading, tid, record->time);
+	} else if (wait) {
+		wait->since = record->time;
+		if (!wait->reason && record->misc & MISC_SWITCH_PREEMPTED)
+			wait->reason = wait_reason('R');
+	}
+}
+
 /* `event` is the record's own, or a member of the group that it leads. */
 static void count_sample(struct reading *reading, const struct record *record,
                          const struct sample *sample, const struct event *event, u64 weight)
 {
-	struct machine *machine = &reading->machine;
+	const struct plan *plan = reading->plan;
+	struct sample_job job = {whole_record(record).data, record->event, .weight = weight};
+	enum role role = plan->roles[event->index];
+	bool has_fields = record->event == plan->event && !reading->options->wall;
+	struct group group;
 
 	amount_add(&reading->event_totals[event->index], (struct amount){weight, 1});
-	if (!reading->chosen[event->index])
+	if (role == ROLE_SWITCH)
+		take_switch(reading, record, sample, job);
+	if (role == ROLE_NONE || role == ROLE_SWITCH ||
+	    !find_group(reading, sample, has_fields, &group))
 		return;
-	struct thread *thread = machine_thread(machine, sample->pid, sample->tid);
-	struct sample_job job = {whole_record(record).data,
-	                         record->event,
-	                         thread->process->space,
-	                         machine->kernel,
-	                         .weight = reading->options->weigh_samples ? 1 : weight,
-	                         .group = groups_find(&reading->groups, machine, thread, sample)};
-
-	if (reading->options->count_processes)
-		count_process(reading, thread, job.weight);
-	if (!record->event->defers_chains || !wait_if_deferred(reading, record, &job))
-		crew_add(reading->crew, &job, sample, machine->kernel_image);
+	if (has_fields && plan->weight) {
+		job.weight = field_number(&plan->tracepoint, plan->weight, sample->raw);
+		/* A negative size is an error code. */
+		job.weight = plan->weight->is_signed && (i64)job.weight < 0 ? 0 : job.weight;
+	}
+	job.group = role == ROLE_WAIT ? with_reason(reading, group, BLOCKED)
+	                              : groups_add(&reading->groups, group);
+	submit_or_defer(reading, &job, record, sample);
 }
 
 /* The record holds running totals, and stands for one sample of each counter that has moved. */
-static void count_group(struct reading *reading, const struct record *record, struct sample *sample)
+static void count_group(struct reading *reading, const struct record *record,
+                        const struct sample *sample)
 {
 	const struct event *leader = record->event;
 
-	sample_parse(record, reading->capture->swap, sample);
 	for (size_t i = 0; i < sample_counter_count(sample, leader); i++) {
 		struct counter counter = sample_counter(sample, leader, i);
 		const struct event *event =
@@ -125,22 +250,26 @@ static void count_group(struct reading *reading, const struct record *record, st
 
 static void take_sample(struct reading *reading, const struct record *record)
 {
+	const struct event *event = record->event;
 	struct sample sample;
 
 	if (misc_is_guest(record->misc)) {
 		reading->guest_samples++;
 		return;
 	}
-	sample_parse_identity(record, reading->capture->swap, &sample);
+	if (event->sample_type & (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP) || event->defers_chains)
+		sample_parse(record, reading->capture->swap, &sample);
+	else
+		sample_parse_identity(record, reading->capture->swap, &sample);
 	if (sample.time && sample.time < FIRST_FAKE_TIME) {
 		reading->first_time =
 			reading->first_time ? MIN(reading->first_time, sample.time) : sample.time;
 		reading->last_time = MAX(reading->last_time, sample.time);
 	}
-	if (record->event->sample_type & SAMPLE_READ)
+	if (event->sample_type & SAMPLE_READ)
 		count_group(reading, record, &sample);
 	else
-		count_sample(reading, record, &sample, record->event, sample.period);
+		count_sample(reading, record, &sample, event, sample.period);
 }
 
 static void take_other_record(struct reading *reading, const struct record *record)
@@ -148,34 +277,60 @@ static void take_other_record(struct reading *reading, const struct record *reco
 	bool swap = reading->capture->swap;
 	struct deferred_record deferred;
 
-	if (record->type == RECORD_LOST)
+	if (record->type == RECORD_LOST) {
 		reading->lost_records =
 			saturating_add(reading->lost_records, parse_lost(record, swap));
-	else if (record->type == RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_BY_FILTER))
+	} else if (record->type == RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_BY_FILTER)) {
 		reading->lost_samples =
 			saturating_add(reading->lost_samples, parse_lost(record, swap));
-	else if (record->type == RECORD_THROTTLE)
+	} else if (record->type == RECORD_THROTTLE) {
 		reading->throttles++;
-	else if (record->type == RECORD_CALLCHAIN_DEFERRED &&
-	         parse_deferred(record, swap, &deferred))
-		release_waiting(reading, waiting_for(reading, parse_trailer_tid(record, swap)),
-		                record, deferred.cookie);
-	else
+	} else if (record->type == RECORD_SWITCH || record->type == RECORD_SWITCH_CPU_WIDE) {
+		take_switch_record(reading, record);
+	} else if (record->type == RECORD_CALLCHAIN_DEFERRED &&
+	           parse_deferred(record, swap, &deferred)) {
+		struct deferral *deferral = deferral_of(reading, parse_trailer_tid(record, swap));
+
+		release_deferred(reading, deferral,
+		                 deferral->cookie == deferred.cookie ? whole_record(record).data
+		                                                     : NULL);
+	} else {
 		machine_apply(&reading->machine, record);
+	}
+}
+
+static void remark_on_omissions(struct reading *reading)
+{
+	u64 malformed = reading->machine.malformed_records,
+	    open = waits_count_open(&reading->waits), unpaired = reading->waits.unpaired;
+
+	if (malformed)
+		notes_add(&reading->damage, "%" PRIu64 " record%s about processes cannot be read",
+		          malformed, plural(malformed));
+	if (reading->guest_samples)
+		notes_add(&reading->remarks, "left out %" PRIu64 " sample%s of guest machines",
+		          reading->guest_samples, plural(reading->guest_samples));
+	if (open)
+		notes_add(&reading->remarks,
+		          "left out %" PRIu64 " wait%s that had not ended when the recording did; "
+		                              "without --off-cpu their stacks are shown by count",
+		          open, plural(open));
+	if (unpaired)
+		notes_add(&reading->remarks,
+		          "left out %" PRIu64 " wait%s whose end was not recorded", unpaired,
+		          plural(unpaired));
 }
 
 void reading_run(struct reading *reading, struct module_table *modules, struct resolver *resolver,
-                 const bool *chosen, const struct profile_options *options,
+                 const struct plan *plan, const struct profile_options *options,
                  const struct workshop *workshop)
 {
 	const struct capture *capture = modules->capture;
 	struct reader *reader = reader_create(capture, workshop->progress);
 	struct record record;
 
-	*reading = (struct reading){.capture = capture,
-	                            .options = options,
-	                            .chosen = chosen,
-	                            .groups.options = options};
+	*reading = (struct reading){
+		.capture = capture, .options = options, .plan = plan, .groups.options = options};
 	machine_start(&reading->machine, modules, !options->like_perf);
 	reading->event_totals = NEW_ARRAY(struct amount, capture->events.count);
 	reading->crew = crew_create(capture, resolver, reader, workshop->pool, options);
@@ -190,20 +345,14 @@ void reading_run(struct reading *reading, struct module_table *modules, struct r
 			bytes = 0;
 		}
 	}
-	vec_each(waiting, &reading->waiting) {
-		release_waiting(reading, waiting, NULL, 0);
-		vec_free(waiting);
+	vec_each(deferral, &reading->deferrals) {
+		release_deferred(reading, deferral, NULL);
+		vec_free(&deferral->samples);
 	}
 	crew_finish(reading->crew, &reading->tallies);
 	reader_report(reader, &reading->damage, &reading->remarks);
 	reader_destroy(reader);
-	if (reading->machine.malformed_records)
-		notes_add(&reading->damage, "%" PRIu64 " record%s about processes cannot be read",
-		          reading->machine.malformed_records,
-		          plural(reading->machine.malformed_records));
-	if (reading->guest_samples)
-		notes_add(&reading->remarks, "left out %" PRIu64 " sample%s of guest machines",
-		          reading->guest_samples, plural(reading->guest_samples));
+	remark_on_omissions(reading);
 }
 
 void reading_release(struct reading *reading)
@@ -214,11 +363,13 @@ void reading_release(struct reading *reading)
 	free(reading->event_totals);
 	numbering_release(&reading->process_keys);
 	vec_free(&reading->process_totals);
+	waits_release(&reading->waits);
 	notes_release(&reading->damage);
 	notes_release(&reading->remarks);
 	numbering_release(&reading->counter_keys);
 	vec_free(&reading->counter_values);
-	numbering_release(&reading->waiting_tids);
-	vec_free(&reading->waiting);
+	numbering_release(&reading->deferring_tids);
+	vec_free(&reading->deferrals);
+	text_release(&reading->scratch);
 	*reading = (struct reading){0};
 }

@@ -25,6 +25,7 @@ void health_add(struct health *to, const struct health *health)
 	to->cut += health->cut;
 	for (size_t i = 0; i < WALK_END_COUNT; i++)
 		to->cut_by[i] += health->cut_by[i];
+	to->system_leaves += health->system_leaves;
 	to->guessed += health->guessed;
 	to->chains += health->chains;
 	to->short_chains += health->short_chains;

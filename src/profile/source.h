@@ -19,6 +19,8 @@ struct health {
 	u64 unresolved;
 	u64 cut, cut_by[WALK_END_COUNT];
 	u64 guessed;
+	u64 system_leaves; /* nameless leaves in stripped system code, where they are few enough to
+	                      be ordinary */
 	u64 chains,
 		short_chains; /* of frame pointers: all, and those known to miss an entry point */
 	u64 recorded, lost;   /* of every event */
@@ -34,6 +36,7 @@ struct event_report {
 	u32 stack_bytes;
 	u64 period;
 	bool by_frequency, chosen, is_dummy;
+	const char *fields; /* of a tracepoint, separated by spaces; else null */
 };
 
 struct module_report {
@@ -62,6 +65,7 @@ struct source {
 	u32 cpus;
 	u64 first_time, last_time; /* of its samples, on the capture's clock */
 	u64 wall_clock;            /* at `first_time`, since 1970 */
+	u64 excluded_time;         /* by --time */
 	u64 file_time;             /* when the file was last changed, since 1970 */
 	VEC(struct event_report) events;
 	VEC(struct module_report) modules;    /* most samples first */
@@ -87,5 +91,6 @@ static inline double health_lost_share(const struct health *health)
 
 static inline double source_seconds(const struct source *source)
 {
-	return (double)(source->last_time - source->first_time) / (double)NS_PER_SECOND;
+	return (double)(source->last_time - source->first_time - source->excluded_time) /
+	       (double)NS_PER_SECOND;
 }

@@ -50,6 +50,8 @@ struct disassembler *disassembler_create(const struct elf_file *elf)
 		if (sets[i].machine != elf->machine ||
 		    cs_open(sets[i].arch, sets[i].mode, &decoder.handle) != CS_ERR_OK)
 			continue;
+		if (sets[i].arch == CS_ARCH_X86)
+			cs_option(decoder.handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 		if (!(decoder.instruction = cs_malloc(decoder.handle)))
 			out_of_memory();
 		disassembler->decoders[disassembler->count++] = decoder;
@@ -67,6 +69,43 @@ void disassembler_destroy(struct disassembler *disassembler)
 		cs_close(&disassembler->decoders[i].handle);
 	}
 	free(disassembler);
+}
+
+/* capstone's groups miss many branches of s390x and ARM, but a target is always the last operand.
+ */
+static u64 direct_target(const struct decoder *decoder)
+{
+	const cs_insn *decoded = decoder->instruction;
+	const char *name = decoded->mnemonic;
+	struct bytes operands = bytes_of(decoded->op_str), last = take_last_word(&operands);
+	bool branches =
+		*name == 'j' || strstr(name, "call") || strstr(name, "jmp") ||
+		starts_with(name, "cb") || starts_with(name, "tb") ||
+		(decoder->set->arch == CS_ARCH_SYSZ
+	                 ? starts_with(name, "br") || strchr(name, 'j')
+	                 : decoder->set->arch != CS_ARCH_X86 && *name == 'b' && !operands.size);
+	u64 target;
+
+	last = bytes_from(last, bytes_start_with(last, "#"));
+	return branches && bytes_start_with(last, "0x") && take_hex(&last, &target) && !last.size
+	               ? target
+	               : 0;
+}
+
+bool disassembler_decode(struct disassembler *disassembler, u64 address, bool is_thumb,
+                         struct instruction *instruction)
+{
+	struct decoder *decoder = &disassembler->decoders[is_thumb && disassembler->count > 1];
+	struct bytes code = elf_bytes_at(disassembler->elf, address);
+
+	*instruction = (struct instruction){address, decoder->set->shortest, 0, "(data)", ""};
+	if (!code.size)
+		return false;
+	if (cs_disasm_iter(decoder->handle, &code.data, &code.size, &address, decoder->instruction))
+		*instruction = (struct instruction){
+			instruction->address, decoder->instruction->size, direct_target(decoder),
+			decoder->instruction->mnemonic, decoder->instruction->op_str};
+	return true;
 }
 
 static bool is_exactly_one_call(struct decoder *decoder, struct bytes code, u64 address)

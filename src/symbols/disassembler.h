@@ -9,5 +9,15 @@ struct disassembler;
 struct disassembler *disassembler_create(const struct elf_file *elf);
 void disassembler_destroy(struct disassembler *disassembler);
 
+struct instruction {
+	u64 address, size;
+	u64 target;                      /* of a direct call or jump, else 0 */
+	const char *mnemonic, *operands; /* valid until the next call */
+};
+
+/* False where the file has no bytes. What is no instruction comes as "(data)". */
+bool disassembler_decode(struct disassembler *disassembler, u64 address, bool is_thumb,
+                         struct instruction *instruction);
+
 /* Whether some instruction that ends at the address is a call. */
 bool disassembler_call_ends_at(struct disassembler *disassembler, u64 address);

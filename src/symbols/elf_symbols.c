@@ -45,8 +45,8 @@ static void add_symbol(const struct elf_file *elf, const GElf_Sym *raw, const u8
 
 	/* mold names its stubs itself, in a way of its own. */
 	if (!section_is_plt(section))
-		vec_push(&table->symbols,
-		         (struct symbol){start, end, name, 0, rank_of(raw), !raw->st_size});
+		vec_push(&table->symbols, (struct symbol){start, end, name, 0, rank_of(raw),
+		                                          !raw->st_size, start != raw->st_value});
 }
 
 static bool add_section(const struct elf_file *elf, Elf *handle, size_t number,

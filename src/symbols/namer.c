@@ -106,6 +106,31 @@ static void add_source_frames(struct namer *namer, u64 address)
 	}
 }
 
+static u32 name_address(struct namer *namer, u64 address, u64 *into)
+{
+	const struct symbol *symbol = candidate_symbol(namer->binding->chosen, address);
+
+	*into = symbol ? address - symbol->start : 0;
+	return symbol ? decode(namer, symbol_name(symbol), demangle) : name_stub(namer, address);
+}
+
+const char *namer_function_at(struct namer *namer, u64 address, u64 *into)
+{
+	u32 name = name_address(namer, address, into);
+
+	return name == NO_ID ? NULL : interned(&namer->names, name);
+}
+
+void namer_lookup_address(struct namer *namer, u64 address)
+{
+	u64 into;
+
+	namer->frames.count = 0;
+	vec_push(&namer->frames, (struct named_frame){.name = name_address(namer, address, &into)});
+	if (namer->debug_info)
+		add_source_frames(namer, address);
+}
+
 void namer_lookup(struct namer *namer, u64 offset, u32 version)
 {
 	const struct module *module = namer->binding->module;
@@ -121,12 +146,7 @@ void namer_lookup(struct namer *namer, u64 offset, u32 version)
 	} else if (files && module->kind == MODULE_JIT) {
 		*name = name_generated_code(namer, offset, version);
 	} else if (files && candidate_address(files, module, offset, &address)) {
-		const struct symbol *symbol = candidate_symbol(files, address);
-
-		*name = symbol ? decode(namer, symbol_name(symbol), demangle)
-		               : name_stub(namer, address);
-		if (namer->debug_info)
-			add_source_frames(namer, address);
+		namer_lookup_address(namer, address);
 	}
 }
 

@@ -40,5 +40,10 @@ void namer_release(struct namer *namer);
  * one, 0 for the last at that address, or more than it has for none.
  */
 void namer_lookup(struct namer *namer, u64 offset, u32 version);
+/* The function or PLT stub at an address of the module's files, or null; `into` gets how far in it
+ * lies. */
+const char *namer_function_at(struct namer *namer, u64 address, u64 *into);
+/* Like namer_lookup(), for such an address. */
+void namer_lookup_address(struct namer *namer, u64 address);
 /* What is wrong with the files, once they have been used. */
 void namer_report_damage(const struct binding *binding, struct notes *warnings);

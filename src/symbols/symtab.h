@@ -18,6 +18,7 @@ struct symbol {
 	u32 name_size; /* 0 if the name ends at a NUL */
 	u8 rank;
 	bool stretches; /* it has no size, and so runs to the next symbol */
+	bool is_thumb;
 };
 
 struct symtab {

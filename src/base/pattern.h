@@ -1,0 +1,16 @@
+/* Regular expressions, in PCRE2's syntax. A pattern is for one thread at a time. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct pattern;
+
+/* With `whole`, it must match all of a name rather than any part. */
+struct pattern *pattern_create(struct bytes source, bool whole, struct error *error);
+void pattern_destroy(struct pattern *pattern);
+
+bool pattern_matches(struct pattern *pattern, struct bytes name);
+/* Replaces every match; $1 and the like stand for groups. False if the replacement is invalid. */
+bool pattern_replace(struct pattern *pattern, struct bytes name, const char *replacement,
+                     struct text *result);

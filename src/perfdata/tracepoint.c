@@ -1,0 +1,221 @@
+#include "perfdata/tracepoint.h"
+
+#include <event-parse.h>
+#include <inttypes.h>
+
+#include "base/cursor.h"
+
+#define MAGIC "\027\010Dtracing"
+#define PRINT_FORMAT "\nprint fmt:"
+
+static bool has_id(struct bytes format, u64 wanted)
+{
+	u64 id;
+
+	take_line(&format);
+	struct bytes line = take_line(&format);
+
+	take_word(&line);
+	line = trim(line);
+	return take_decimal(&line, &id) && id == wanted;
+}
+
+static struct bytes search_formats(struct cursor *cursor, u64 id)
+{
+	for (u32 left = cursor_u32(cursor); left && !cursor->overrun; left--) {
+		struct bytes format = cursor_take(cursor, cursor_u64(cursor));
+
+		if (has_id(format, id))
+			return format;
+	}
+	return (struct bytes){0};
+}
+
+/* The data can only be walked in order. Its byte order is its own. */
+static struct bytes find_format(struct bytes data, u64 id, bool *swap)
+{
+	struct cursor cursor = cursor_over(bytes_from(data, strlen(MAGIC)), false);
+
+	if (!bytes_start_with(data, MAGIC))
+		return (struct bytes){0};
+	cursor_string(&cursor); /* version */
+	*swap = cursor.swap = (cursor_u8(&cursor) != 0) != HOST_IS_BIG_ENDIAN;
+	cursor_take(&cursor, 5); /* size of a long, and of a page */
+	for (int header = 0; header < 2; header++) {
+		cursor_string(&cursor);
+		cursor_take(&cursor, cursor_u64(&cursor));
+	}
+	struct bytes format = search_formats(&cursor, id);
+
+	for (u32 systems = cursor_u32(&cursor); systems && !format.size && !cursor.overrun;
+	     systems--) {
+		cursor_string(&cursor);
+		format = search_formats(&cursor, id);
+	}
+	return format;
+}
+
+/* From pairs such as { 0x0002, "D" }. */
+static void read_state_letters(struct bytes text, struct tracepoint *tracepoint)
+{
+	for (take_until(&text, '{'); text.size; take_until(&text, '{')) {
+		struct bytes rest = trim_left(text);
+		u64 bit;
+
+		if ((bytes_start_with(rest, "0x") ? take_hex(&rest, &bit)
+		                                  : take_decimal(&rest, &bit)) &&
+		    bit && bit <= UINT32_MAX) {
+			take_until(&rest, '"');
+			if (rest.size > 1 && rest.data[1] == '"')
+				tracepoint->state_letters[__builtin_ctzll(bit)] =
+					(char)rest.data[0];
+		}
+	}
+}
+
+static void add_fields(struct tracepoint *tracepoint, const struct tep_format_field *parsed)
+{
+	for (; parsed; parsed = parsed->next) {
+		bool is_word = !(parsed->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC)) &&
+		               (parsed->size == 1 || parsed->size == 2 || parsed->size == 4 ||
+		                parsed->size == 8);
+		struct field field = {intern_string(&tracepoint->strings, bytes_of(parsed->name)),
+		                      intern_string(&tracepoint->strings, bytes_of(parsed->type)),
+		                      (u32)parsed->offset,
+		                      (u32)parsed->size,
+		                      is_word ? FIELD_NUMBER
+		                      : parsed->flags & TEP_FIELD_IS_STRING &&
+		                                      strstr(parsed->type, "char")
+		                              ? FIELD_STRING
+		                              : FIELD_BYTES,
+		                      parsed->flags & TEP_FIELD_IS_SIGNED,
+		                      parsed->flags & TEP_FIELD_IS_DYNAMIC,
+		                      starts_with(parsed->type, "__rel_loc"),
+		                      is_word && same_string(parsed->name, "prev_state") &&
+		                              tracepoint->state_letters[0]};
+
+		vec_push(&tracepoint->fields, field);
+	}
+}
+
+bool tracepoint_load(const struct capture *capture, const struct event *event,
+                     struct tracepoint *tracepoint)
+{
+	*tracepoint = (struct tracepoint){0};
+	struct bytes format =
+		event->type == EVENT_TRACEPOINT
+			? find_format(capture->tracing_data, event->config, &tracepoint->swap)
+			: (struct bytes){0};
+	const u8 *printing =
+		format.size ? memmem(format.data, format.size, PRINT_FORMAT, strlen(PRINT_FORMAT))
+			    : NULL;
+	SCOPED(text) struct text layout = {0};
+	struct tep_event *parsed = NULL;
+
+	if (!printing)
+		return false;
+	read_state_letters(bytes_from(format, (u64)(printing - format.data)), tracepoint);
+	/* The rest is a C expression that we have no use for, and that the library may fail on. */
+	text_add_bytes(&layout, bytes_slice(format, 0, (u64)(printing - format.data)));
+	text_add(&layout, PRINT_FORMAT " \"\"\n");
+	struct tep_handle *library = tep_alloc();
+
+	tep_set_loglevel(TEP_LOG_NONE);
+	if (library &&
+	    tep_parse_format(library, &parsed, layout.items, layout.count, "events") == 0 &&
+	    parsed) {
+		add_fields(tracepoint, parsed->format.fields);
+		add_fields(tracepoint, parsed->format.common_fields);
+	}
+	tep_free(library);
+	return tracepoint->fields.count;
+}
+
+void tracepoint_release(struct tracepoint *tracepoint)
+{
+	vec_free(&tracepoint->fields);
+	interner_release(&tracepoint->strings);
+}
+
+const struct field *tracepoint_field(const struct tracepoint *tracepoint, struct bytes name)
+{
+	vec_each(field, &tracepoint->fields)
+		if (bytes_equal(bytes_of(field->name), name))
+			return field;
+	return NULL;
+}
+
+const struct field *tracepoint_require_field(const struct tracepoint *tracepoint, struct bytes name,
+                                             struct error *error)
+{
+	const struct field *found = tracepoint_field(tracepoint, name);
+	SCOPED(text) struct text names = {0};
+
+	if (found)
+		return found;
+	vec_each(field, &tracepoint->fields)
+		text_format(&names, "%s%s", names.count ? ", " : "", field->name);
+	error_set(error, "the event has no field '%.*s'; it has %s", (int)name.size,
+	          name.size ? (const char *)name.data : "", text_string(&names));
+	return NULL;
+}
+
+u64 field_number(const struct tracepoint *tracepoint, const struct field *field, struct bytes raw)
+{
+	if (field->shape != FIELD_NUMBER || !bytes_hold(raw, field->offset, field->size))
+		return 0;
+	u64 value = load_sized(raw.data + field->offset, field->size, tracepoint->swap);
+	u64 sign = field->is_signed ? BIT(8 * field->size - 1) : 0;
+
+	return (value ^ sign) - sign;
+}
+
+struct bytes field_bytes(const struct tracepoint *tracepoint, const struct field *field,
+                         struct bytes raw)
+{
+	struct bytes value =
+		bytes_slice(raw, field->offset, field->size ? field->size : UINT32_MAX);
+
+	if (field->is_indirect) {
+		u32 place = value.size == sizeof(u32) ? load_u32(value.data, tracepoint->swap) : 0;
+
+		value = bytes_slice(raw,
+		                    (place & 0xffff) + (field->is_relative
+		                                                ? (u64)field->offset + field->size
+		                                                : 0),
+		                    place >> 16);
+	}
+	return field->shape == FIELD_STRING ? bytes_until_nul(value) : value;
+}
+
+char task_state_letter(const struct tracepoint *tracepoint, u64 state)
+{
+	char letter = 'R';
+
+	/* Before Linux 4.14 an idle kernel thread was D and N together. */
+	for (unsigned bit = 0; bit < COUNT_OF(tracepoint->state_letters); bit++)
+		if (state >> bit & 1 && tracepoint->state_letters[bit] &&
+		    (letter == 'R' || tracepoint->state_letters[bit] == 'N'))
+			letter = tracepoint->state_letters[bit];
+	return (char)(letter == 'N' ? 'I' : letter);
+}
+
+void field_add_text(const struct tracepoint *tracepoint, const struct field *field,
+                    struct bytes raw, struct text *text)
+{
+	u64 number = field_number(tracepoint, field, raw);
+	struct bytes value = field_bytes(tracepoint, field, raw);
+
+	if (field->is_task_state)
+		text_format(text, "%c%s", task_state_letter(tracepoint, number),
+		            number && task_state_letter(tracepoint, number) == 'R' ? "+" : "");
+	else if (field->shape == FIELD_NUMBER &&
+	         (strchr(field->type, '*') || (!field->is_signed && number > INT64_MAX)))
+		text_format(text, "0x%" PRIx64, number);
+	else if (field->shape == FIELD_NUMBER)
+		text_format(text, "%" PRId64, (i64)number);
+	else if (field->shape == FIELD_STRING)
+		text_add_bytes(text, value);
+	for (size_t i = 0; field->shape == FIELD_BYTES && i < value.size; i++)
+		text_format(text, "%02x", value.data[i]);
+}

@@ -1,0 +1,46 @@
+/* The fields of tracepoints, by the formats that the capture itself holds. */
+#pragma once
+
+#include "perfdata/capture.h"
+
+enum field_shape {
+	FIELD_NUMBER,
+	FIELD_STRING,
+	FIELD_BYTES,
+};
+
+struct field {
+	const char *name, *type;
+	u32 offset, size;
+	enum field_shape shape;
+	bool is_signed;
+	bool is_indirect, is_relative; /* it says where in the record its value lies */
+	bool is_task_state;
+};
+
+struct tracepoint {
+	bool swap;
+	VEC(struct field) fields;
+	char state_letters[32]; /* of each bit of a task's state, where the format has such a table
+	                         */
+	struct interner strings;
+};
+
+/* False if the event is no tracepoint, or its format is missing. Needs releasing either way. */
+bool tracepoint_load(const struct capture *capture, const struct event *event,
+                     struct tracepoint *tracepoint);
+void tracepoint_release(struct tracepoint *tracepoint);
+
+const struct field *tracepoint_field(const struct tracepoint *tracepoint, struct bytes name);
+/* The same, with an error that lists the fields. */
+const struct field *tracepoint_require_field(const struct tracepoint *tracepoint, struct bytes name,
+                                             struct error *error);
+
+/* Sign-extended if it is signed; 0 if the record is too short. */
+u64 field_number(const struct tracepoint *tracepoint, const struct field *field, struct bytes raw);
+struct bytes field_bytes(const struct tracepoint *tracepoint, const struct field *field,
+                         struct bytes raw);
+void field_add_text(const struct tracepoint *tracepoint, const struct field *field,
+                    struct bytes raw, struct text *text);
+/* R, S, D and so on. The numbers behind them differ between kernels. */
+char task_state_letter(const struct tracepoint *tracepoint, u64 state);

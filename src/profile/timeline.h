@@ -1,0 +1,26 @@
+/* Samples over time, and the bursts: intervals whose rate or mix of functions departs from the
+ * rest. */
+#pragma once
+
+#include "profile/window.h"
+
+struct burst {
+	u64 from, to; /* nanoseconds after the first sample of the capture */
+	u32 function; /* the frame that sets it apart, or NO_ID */
+	u64 samples;
+	double share_inside, share_outside; /* of the samples that the function is in */
+	double rate_ratio;                  /* to the rate of samples outside */
+};
+
+struct timeline {
+	u64 origin;          /* the capture's first sample, on its clock */
+	struct window shown; /* likewise: from the first moment to the last */
+	const struct moment *moments;
+	size_t count;
+	VEC(struct burst) bursts; /* in time order */
+};
+
+bool timeline_build(struct timeline *timeline, const struct profile *profile, struct error *error);
+void timeline_release(struct timeline *timeline);
+/* Counts the samples in steps of `step` nanoseconds from `start`. To be freed. */
+u32 *timeline_count(const struct timeline *timeline, u64 start, u64 step, size_t steps);
