@@ -17,8 +17,7 @@ need_packages() {
 		return
 	fi
 	for package in "$@"; do
-		[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == *installed* &&
-			$(dpkg-query -W -f '${db:Status-Status}\n' "$package") != not-installed ]] ||
+		grep -qx installed < <(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) ||
 			missing+=("$package")
 	done
 	((${#missing[@]})) || return 0
@@ -27,6 +26,27 @@ need_packages() {
 	"${as_root[@]}" apt-get update -qq >&2 </dev/null
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# usage: need_command COMMAND PACKAGE      for a tool that may have come some other way
+need_command() {
+	command -v "$1" >/dev/null || need_packages "$2"
+}
+
+# Chromium, and the npm packages that drive it and check the viewer's script.
+need_browser() {
+	local wanted=$root/src/tests/browser/package.json folder=$root/.build/npm
+	need_command chromium chromium
+	need_command node nodejs
+	need_command npm npm
+	if ! cmp -s "$wanted" "$folder/installed.json"; then
+		say "installing the npm packages of $wanted in $folder"
+		mkdir -p "$folder"
+		cp "$wanted" "$folder"
+		quietly npm install --prefix "$folder" --no-audit --no-fund --ignore-scripts
+		cp "$wanted" "$folder/installed.json"
+	fi
+	export NODE_PATH=$folder/node_modules PATH=$folder/node_modules/.bin:$PATH
 }
 
 # Runs a step of the build, and shows what it printed only if it fails.

@@ -164,6 +164,34 @@ EXTRA_DIST = $(viewer_files)
 formats/%.inc: formats/%
 	$(AM_V_GEN)$(MKDIR_P) formats && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
+# These need neither perf nor a browser. scripts/test adds the others.
+TESTS = tests/cli.bats tests/test_forensics.py tests/test_graphs.py tests/test_reader.py \
+	tests/test_stacks.py tests/test_text.py $(check_PROGRAMS) $(MORE_TESTS)
+EXTRA_DIST += tests/browser tests/capture_writer.py tests/cli.bats tests/live.py tests/programs \
+	tests/shared_captures.py tests/support.py tests/test_forensics.py tests/test_graphs.py \
+	tests/test_reader.py tests/test_stacks.py tests/test_text.py
+
+check_PROGRAMS = tests/unit
+tests_unit_SOURCES = tests/unit.c
+tests_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
+
+TEST_EXTENSIONS = .bats .py .cjs
+AM_TESTS_ENVIRONMENT = export COLDFLAME='$(abs_builddir)/coldflame' PYTHONDONTWRITEBYTECODE=1;
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.build-aux/tap-driver.sh
+BATS_LOG_DRIVER = $(LOG_DRIVER)
+BATS_LOG_COMPILER = bats --tap
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = python3 $(srcdir)/tests/support.py
+CJS_LOG_DRIVER = $(LOG_DRIVER)
+CJS_LOG_COMPILER = node
+
+if !HAVE_CMOCKA
+$(tests_unit_OBJECTS): need-cmocka
+need-cmocka:
+	@echo 'make check needs the packages libcmocka-dev, bats, python3 and zstd; install them and configure again' >&2; false
+endif
+
 # Built only by scripts/fuzz, since they need clang's libFuzzer.
 EXTRA_PROGRAMS = fuzz-archive fuzz-capture fuzz-elf fuzz-tables fuzz-text
 fuzz_archive_SOURCES = tests/fuzz/archive.c tests/fuzz/harness.h

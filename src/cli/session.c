@@ -73,27 +73,42 @@ bool session_analyse(struct session *session, const struct input *input, struct 
 	if (input->kind != KIND_CAPTURE)
 		return FAIL(&session->error, "%s: %s needs a capture, and this is not one",
 		            input->name, session->settings->command->name);
-	return (analysis_run(analysis, input, &session->settings->profile, &session->workshop,
+	return (analysis_run(analysis, input, NULL, &session->settings->profile, &session->workshop,
 	                     &session->error) &&
 	        analysis_has_samples(analysis, &session->error) &&
 	        profile_add_analysis(profile, analysis, &session->workshop, &session->error)) ||
 	       FAIL_ABOUT(&session->error, input->name);
 }
 
-static bool add_capture(struct session *session, const struct input *input, bool may_be_empty,
-                        struct profile *profile)
+/* The last capture read, which the next may continue. Only its machine and its events are used. */
+struct series {
+	struct analysis *last;
+};
+
+static void series_release(struct series *series)
 {
-	SCOPED(analysis) struct analysis analysis;
+	if (series->last)
+		analysis_release(series->last);
+	free(series->last);
+}
+
+static bool add_capture(struct session *session, const struct input *input, bool may_be_empty,
+                        struct series *series, struct profile *profile)
+{
+	struct analysis *analysis = NEW(struct analysis);
+	bool ok = analysis_run(analysis, input, series->last, &session->settings->profile,
+	                       &session->workshop, &session->error);
 	struct error why;
 
-	if (!analysis_run(&analysis, input, &session->settings->profile, &session->workshop,
-	                  &session->error))
+	series_release(series);
+	series->last = analysis;
+	if (!ok)
 		return false;
-	bool has_samples = analysis_has_samples(&analysis, &why);
+	bool has_samples = analysis_has_samples(analysis, &why);
 
 	if (!has_samples && !may_be_empty)
 		return FAIL(&session->error, "%s", why.message);
-	if (!profile_add_analysis(profile, &analysis, &session->workshop, &session->error))
+	if (!profile_add_analysis(profile, analysis, &session->workshop, &session->error))
 		return false;
 	if (!has_samples)
 		notes_add(&vec_last(&profile->sources).warnings, "%s", why.message);
@@ -117,13 +132,21 @@ static bool add_text(struct session *session, const struct input *input, enum co
 	return false;
 }
 
+static bool add_input(struct session *session, const struct input *input, enum column column,
+                      bool may_be_empty, struct series *series, struct profile *profile)
+{
+	return (input->kind == KIND_CAPTURE
+	                ? add_capture(session, input, may_be_empty, series, profile)
+	                : add_text(session, input, column, may_be_empty, profile)) ||
+	       FAIL_ABOUT(&session->error, input->name);
+}
+
 bool session_add(struct session *session, const struct input *input, enum column column,
                  bool may_be_empty, struct profile *profile)
 {
-	return (input->kind == KIND_CAPTURE
-	                ? add_capture(session, input, may_be_empty, profile)
-	                : add_text(session, input, column, may_be_empty, profile)) ||
-	       FAIL_ABOUT(&session->error, input->name);
+	SCOPED(series) struct series series = {0};
+
+	return add_input(session, input, column, may_be_empty, &series, profile);
 }
 
 static bool apply_window(struct session *session, struct profile *profile)
@@ -155,12 +178,14 @@ bool session_refine(struct session *session, struct profile *profile)
 bool session_load(struct session *session, const char *const *paths, size_t count,
                   struct profile *profile)
 {
+	SCOPED(series) struct series series = {0};
+
 	for (size_t i = 0; i < count; i++) {
 		SCOPED(input) struct input input;
 
 		/* One file of a series may well be idle. */
 		if (!session_open(session, paths[i], &input) ||
-		    !session_add(session, &input, COLUMN_LAST, count > 1, profile))
+		    !add_input(session, &input, COLUMN_LAST, count > 1, &series, profile))
 			return false;
 	}
 	if (!amount_is_empty(profile_total(profile)))

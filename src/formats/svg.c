@@ -17,9 +17,12 @@ static const u8 viewer_style[] = {
 #include "formats/viewer.css.inc"
 };
 static const u8 viewer_script[] = {
-#include "formats/viewer.js.inc"
-#include "formats/viewer_chart.js.inc"
+/* The model first, since the others use it as they load. */
 #include "formats/viewer_model.js.inc"
+
+#include "formats/viewer_chart.js.inc"
+
+#include "formats/viewer.js.inc"
 };
 
 struct header {

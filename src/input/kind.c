@@ -56,7 +56,7 @@ static bool looks_like_text(struct bytes head)
 		return true;
 	for (size_t i = 0; i < head.size; i++)
 		controls += head.data[i] < '\t' || (head.data[i] > '\r' && head.data[i] < 0x1b);
-	return controls * 32 <= head.size;
+	return controls <= 2 + head.size / 32;
 }
 
 enum kind kind_of(struct bytes head)

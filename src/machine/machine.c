@@ -114,6 +114,44 @@ u32 machine_cgroup_name(struct machine *machine, u64 cgroup)
 	return name_cgroup(machine, cgroup, text_bytes(&name));
 }
 
+static struct space *copy_space(struct machine *machine, const struct space *space)
+{
+	struct space *copy = NULL;
+
+	for (struct mapping mapping = {0}; space && mapping.end != UINT64_MAX;) {
+		mapping = space_find(space, mapping.end);
+		if (!mapping.module)
+			continue;
+		struct module module = *mapping.module;
+
+		if (module.jitdump_path)
+			module.jitdump_path = intern_string(&machine->modules->strings,
+			                                    bytes_of(module.jitdump_path));
+		mapping.module = module_table_add(machine->modules, module, bytes_of(module.path));
+		copy = space_add(copy, mapping, ++machine->last_serial);
+	}
+	return copy;
+}
+
+static u32 copy_name(struct machine *machine, const struct machine *before, u32 name)
+{
+	return name == NO_ID ? NO_ID : intern(&machine->names, before->names.strings.items[name]);
+}
+
+void machine_inherit(struct machine *machine, const struct machine *before)
+{
+	vec_each(old, &before->threads) {
+		if (!old->process || old->exit_number)
+			continue;
+		struct thread *thread = machine_thread(machine, old->process->pid, old->tid);
+
+		thread->name = copy_name(machine, before, old->name);
+		thread->process->name = copy_name(machine, before, old->process->name);
+		if (!thread->process->space)
+			thread->process->space = copy_space(machine, old->process->space);
+	}
+}
+
 static void apply_comm(struct machine *machine, const struct comm_record *comm, bool is_exec)
 {
 	struct thread *thread = machine_thread(machine, comm->pid, comm->tid);

@@ -39,6 +39,9 @@ struct machine {
 void machine_start(struct machine *machine, struct module_table *modules, bool repairs);
 void machine_release(struct machine *machine);
 
+/* Starts from where the file before, of a --switch-output series, left off. */
+void machine_inherit(struct machine *machine, const struct machine *before);
+
 /* Ignores the types that are not about processes. */
 void machine_apply(struct machine *machine, const struct record *record);
 

@@ -6,6 +6,7 @@
 
 /* Each refutation can uncover another, further up the stacks; this many readings is plenty. */
 #define MOST_READINGS 6
+#define LONGEST_PAUSE_IN_SERIES (600 * NS_PER_SECOND)
 
 static bool uses_unwind_rules(const struct analysis *analysis)
 {
@@ -44,9 +45,27 @@ static bool settle(struct analysis *analysis, struct pool *pool, bool is_last_re
 	return true;
 }
 
+/* The kernel numbers events anew for each recording, so equal ids on one host mean one recording.
+ */
+static bool same_recording(const struct capture *a, const struct capture *b)
+{
+	const u64_vec *first = &a->sample_ids.keys, *second = &b->sample_ids.keys;
+
+	return same_string(a->host, b->host) && same_string(a->kernel, b->kernel) && first->count &&
+	       first->count == second->count &&
+	       memcmp(first->items, second->items, first->count * sizeof(u64)) == 0;
+}
+
+static bool follows_on(const struct reading *reading, const struct reading *before)
+{
+	return !reading->first_time || !before->first_time ||
+	       (reading->first_time > before->first_time &&
+	        reading->first_time < before->last_time + LONGEST_PAUSE_IN_SERIES);
+}
+
 bool analysis_run(struct analysis *analysis, const struct input *input,
-                  const struct profile_options *options, const struct workshop *workshop,
-                  struct error *error)
+                  const struct analysis *previous, const struct profile_options *options,
+                  const struct workshop *workshop, struct error *error)
 {
 	const struct waits *waits = &analysis->reading.waits;
 
@@ -55,13 +74,20 @@ bool analysis_run(struct analysis *analysis, const struct input *input,
 	    !plan_make(&analysis->plan, &analysis->capture, options, NULL, error))
 		return false;
 	analysis->resolver = resolver_create(workshop->symbols, &analysis->capture);
+	if (previous && !same_recording(&analysis->capture, &previous->capture))
+		previous = NULL;
 	for (int readings = 1;; readings++) {
 		bool changed;
 
 		reading_run(&analysis->reading, &analysis->modules, analysis->resolver,
-		            &analysis->plan, options, workshop);
+		            previous ? &previous->reading.machine : NULL, &analysis->plan, options,
+		            workshop);
 		if (!plan_again(analysis, &changed, error))
 			return false;
+		if (previous && !follows_on(&analysis->reading, &previous->reading)) {
+			previous = NULL;
+			changed = true;
+		}
 		if (!changed && settle(analysis, workshop->pool, readings >= MOST_READINGS))
 			break;
 		census_release(&analysis->census);

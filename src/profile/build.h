@@ -14,10 +14,13 @@ struct analysis {
 	struct census census;
 };
 
-/* Needs analysis_release() even if it fails. Having no samples is no failure. */
+/*
+ * Needs analysis_release() even if it fails. Having no samples is no failure. `previous` is that of
+ * the input before, or null: a file of a series lacks the mappings of all but one process.
+ */
 bool analysis_run(struct analysis *analysis, const struct input *input,
-                  const struct profile_options *options, const struct workshop *workshop,
-                  struct error *error);
+                  const struct analysis *previous, const struct profile_options *options,
+                  const struct workshop *workshop, struct error *error);
 void analysis_release(struct analysis *analysis);
 /* False, with the reason, if the chosen event has none. */
 bool analysis_has_samples(const struct analysis *analysis, struct error *error);

@@ -9,6 +9,8 @@
 /* For each of two families, functions and frames: so under 5% of equal pairs report anything. */
 #define FALSE_ALARM_RATE 0.02
 #define TIME_SLICES 24
+/* Differences of neighbours are worth two thirds of a degree each. */
+#define DEGREES_OF_FREEDOM (SIDES * (TIME_SLICES - 1) * 2.0 / 3)
 /* With fewer on both sides together nothing can be significant, so it does not count as a test. */
 #define FEWEST_SAMPLES_TESTED 6
 #define FEWEST_STEADY_FUNCTIONS 3
@@ -68,7 +70,11 @@ static double position_of(const struct profile *profile, const struct moment *mo
 	            : share_of((u64)(moment - profile->moments.items), profile->moments.count);
 }
 
-/* Samples come in runs, so counts vary more than independent draws would. */
+/*
+ * Samples come in runs, so counts vary more than independent draws would. Each slice is compared
+ * with its neighbour rather than with the mean: a program's phases recur in every run, and are no
+ * noise.
+ */
 static void measure_unevenness(struct comparison *comparison, int which, const u32 *leaves,
                                struct amount *table)
 {
@@ -77,6 +83,7 @@ static void measure_unevenness(struct comparison *comparison, int which, const u
 	const struct moment *moment = side->profile->moments.items,
 			    *end = moment + side->profile->moments.count;
 	SCOPED(memory) struct amount *own = NEW_ARRAY(struct amount, common->tree.nodes.count);
+	SCOPED(memory) double *previous = NEW_ARRAY(double, difference_count(common));
 	double total = (double)side->total.weight;
 
 	for (int slice = 1; slice <= TIME_SLICES; slice++) {
@@ -96,8 +103,11 @@ static void measure_unevenness(struct comparison *comparison, int which, const u
 			double residual = (double)table[i].weight -
 			                  part * (double)difference->amounts[which].weight;
 
-			difference->unevenness[which] +=
-				residual * residual * TIME_SLICES / (TIME_SLICES - 1);
+			if (slice > 1)
+				difference->unevenness[which] += pow(residual - previous[i], 2) /
+				                                 2 * TIME_SLICES /
+				                                 (TIME_SLICES - 1);
+			previous[i] = residual;
 		}
 	}
 	for (size_t i = 0; i < difference_count(common); i++) {
@@ -220,7 +230,7 @@ static double test(const struct comparison *comparison, const struct difference 
 		             deviance(all[AFTER] - counts[AFTER], rest * part);
 	statistic /= dispersion(difference) * MAX(1, count / samples) +
 	             comparison->scale_variance * count * part * (1 - part);
-	return p_value(statistic, dispersion(difference) > 1 ? SIDES * (TIME_SLICES - 1) : 0);
+	return p_value(statistic, dispersion(difference) > 1 ? DEGREES_OF_FREEDOM : 0);
 }
 
 static double smallest_reported(const struct comparison *comparison)

@@ -313,7 +313,7 @@ static void remark_on_omissions(struct reading *reading)
 	if (open)
 		notes_add(&reading->remarks,
 		          "left out %" PRIu64 " wait%s that had not ended when the recording did; "
-		                              "without --off-cpu their stacks are shown by count",
+		          "without --off-cpu their stacks are shown by count",
 		          open, plural(open));
 	if (unpaired)
 		notes_add(&reading->remarks,
@@ -322,8 +322,8 @@ static void remark_on_omissions(struct reading *reading)
 }
 
 void reading_run(struct reading *reading, struct module_table *modules, struct resolver *resolver,
-                 const struct plan *plan, const struct profile_options *options,
-                 const struct workshop *workshop)
+                 const struct machine *before, const struct plan *plan,
+                 const struct profile_options *options, const struct workshop *workshop)
 {
 	const struct capture *capture = modules->capture;
 	struct reader *reader = reader_create(capture, workshop->progress);
@@ -332,6 +332,8 @@ void reading_run(struct reading *reading, struct module_table *modules, struct r
 	*reading = (struct reading){
 		.capture = capture, .options = options, .plan = plan, .groups.options = options};
 	machine_start(&reading->machine, modules, !options->like_perf);
+	if (before)
+		machine_inherit(&reading->machine, before);
 	reading->event_totals = NEW_ARRAY(struct amount, capture->events.count);
 	reading->crew = crew_create(capture, resolver, reader, workshop->pool, options);
 	for (u64 count = 1, bytes = 0; reader_next(reader, &record); count++) {

@@ -34,7 +34,8 @@ struct reading {
 	struct text scratch;
 };
 
+/* `before` is the machine at the end of the previous file of a series, or null. */
 void reading_run(struct reading *reading, struct module_table *modules, struct resolver *resolver,
-                 const struct plan *plan, const struct profile_options *options,
-                 const struct workshop *workshop);
+                 const struct machine *before, const struct plan *plan,
+                 const struct profile_options *options, const struct workshop *workshop);
 void reading_release(struct reading *reading);

@@ -168,6 +168,23 @@ static void add_from_kallsyms(const struct search *search, const struct candidat
 	                                      .shift = module->start});
 }
 
+/* The kernel writes _ where the file's name may have -. */
+static void find_by_module_name(const struct search *search, const char *name, file_vec *files)
+{
+	SCOPED(text) struct text own = {0};
+
+	vec_each(collection, &search->places->collections) {
+		vec_each(listing, &(*collection)->listings) {
+			if (listing->kind != KIND_ELF || !ends_with(listing->path, ".ko"))
+				continue;
+			own.count = 0;
+			kernel_module_name(bytes_of(listing->path), &own);
+			if (same_string(text_string(&own), name))
+				vec_push(files, listing->file);
+		}
+	}
+}
+
 static void find_module_files(const struct search *search, const char *name, file_vec *files)
 {
 	const struct symbol_options *options = search->places->store->options;
@@ -186,7 +203,7 @@ static void find_module_files(const struct search *search, const char *name, fil
 		return;
 	search_named(search, recorded_name, (struct bytes){0}, KIND_ELF, files);
 	if (!files->count)
-		search_named(search, bytes_of(file_name), (struct bytes){0}, KIND_ELF, files);
+		find_by_module_name(search, name, files);
 	if (installed)
 		vec_push(files, installed);
 }

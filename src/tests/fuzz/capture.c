@@ -14,7 +14,7 @@ static void convert(const struct input *input, const struct workshop *workshop, 
 	struct error error;
 
 	profile_init(&profile);
-	if (analysis_run(&analysis, input, &options, workshop, &error) &&
+	if (analysis_run(&analysis, input, NULL, &options, workshop, &error) &&
 	    analysis_has_samples(&analysis, &error) &&
 	    profile_add_analysis(&profile, &analysis, workshop, &error)) {
 		if (profile_total(&profile).samples != profile.moments.count)

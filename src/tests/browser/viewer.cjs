@@ -1,0 +1,160 @@
+// Every interaction of the viewer, in a real browser. Prints TAP.
+const assert = require('node:assert/strict');
+const {execFileSync} = require('node:child_process');
+const fs = require('node:fs');
+const http = require('node:http');
+const os = require('node:os');
+const {launch} = require('./chromium.cjs');
+
+const folder = fs.mkdtempSync(`${os.tmpdir()}/viewer-`);
+const SMALL = 'p;hit;hit 10\np;miss 90\nq;hit 100\n';
+
+function draw(stacks, options = [], name = 'graph.svg') {
+	const inputs = [stacks].flat().map((text, i) => (fs.writeFileSync(`${folder}/in${i}`, text), `${folder}/in${i}`));
+	execFileSync(process.env.COLDFLAME, [inputs.length > 1 ? 'diff' : 'svg', ...inputs, ...options, '-o', `${folder}/${name}`]);
+	return `file://${folder}/${name}`;
+}
+
+async function open(page, url) {
+	await page.goto(url);
+	await page.waitForSelector('.box');
+}
+
+const box = (page, name) => page.locator('.box').filter({has: page.locator('title', {hasText: new RegExp(`^${name} \\(`)})}).first();
+const place = (page, name) => box(page, name).locator('rect').boundingBox();
+const press = (page, label) => page.locator('button', {hasText: label}).click();
+const textOf = (page, selector) => page.locator(selector).textContent();
+const widthShare = async (page, name) => Math.round(100 * (await place(page, name)).width / (await place(page, 'all')).width);
+
+const tests = {
+	async 'zoom, and the ways back'(page) {
+		await open(page, draw(SMALL));
+		for (const back of [() => press(page, 'Reset zoom'), () => press(page, 'Zoom out'), () => box(page, 'all').click(), () => page.goBack()]) {
+			await box(page, 'p').click();
+			assert.equal(await widthShare(page, 'miss'), 90);
+			await back();
+			assert.equal(await widthShare(page, 'miss'), 45);
+		}
+	},
+	async 'search is exact, follows the zoom and survives a reload'(page) {
+		await open(page, draw(SMALL));
+		await page.fill('input', '(');
+		assert.match(await textOf(page, '.matched'), /Not a regular/);
+		await page.fill('input', '^h.t$');
+		assert.equal(await textOf(page, '.matched'), 'Matched: 55.00%');
+		await box(page, 'p').click();
+		await page.reload();
+		await page.waitForSelector('.match');
+		assert.equal(await textOf(page, '.matched'), 'Matched: 10.00% of this zoom, 5.00% of all');
+	},
+	async 'bottom-up and flip'(page) {
+		await open(page, draw(SMALL));
+		await press(page, 'Bottom-up');
+		assert.equal(await widthShare(page, 'hit'), 55);
+		await page.fill('input', '^q');
+		assert.equal(await textOf(page, '.matched'), 'Matched: 50.00%');
+		await press(page, 'Flip');
+		await page.reload();
+		assert.ok((await place(page, 'q')).y < (await place(page, 'hit')).y);
+	},
+	async 'keyboard and copying'(page) {
+		await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+		await open(page, draw(SMALL));
+		for (const key of ['ArrowDown', 'ArrowRight', 'ArrowLeft', 'ArrowDown', 'ArrowUp', 'ArrowDown', 'Enter', 's']) await page.keyboard.press(key);
+		await page.locator('.figures', {hasText: 'Copied'}).waitFor();
+		assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'p;miss');
+		await page.keyboard.press('Backspace');
+		await press(page, 'Copy name');
+		await page.locator('.figures', {hasText: 'Copied'}).waitFor();
+		assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'p');
+		await page.keyboard.press('Escape');
+		await page.keyboard.type('/miss');
+		assert.equal(await textOf(page, '.matched'), 'Matched: 45.00%');
+	},
+	async 'details and the way back stay in view in a deep graph'(page) {
+		await open(page, draw(Array.from({length: 3000}, (_, i) => `f${i}`).join(';') + ' 7\n'));
+		await page.locator('.scroller').evaluate((scroller) => scroller.scrollTo(0, 1e6));
+		await box(page, 'f2999').hover();
+		assert.equal(await textOf(page, '.name'), 'f2999');
+		assert.match(await textOf(page, '.figures'), /total 7 counts, 100.00%; self 7 counts/);
+		for (const selector of ['footer', 'nav']) {
+			const {y, height} = await page.locator(selector).boundingBox();
+			assert.ok(y >= 0 && y + height <= page.viewportSize().height);
+		}
+	},
+	async 'thin frames are marked, found and reached'(page) {
+		await open(page, draw('m;wide 90000\n' + Array.from({length: 3000}, (_, i) => `m;t${i} 1\n`).join('')));
+		await page.fill('input', '^t1500$');
+		for (let clicks = 0; !await box(page, 't1500').count(); clicks++) {
+			assert.ok(clicks < 3);
+			await page.locator('.thin.match').click();
+		}
+	},
+	async 'it fills the window, as SVG and as HTML'(page) {
+		for (const name of ['graph.svg', 'graph.html']) {
+			await open(page, draw(SMALL, [], name));
+			for (const width of [800, 2500]) {
+				await page.setViewportSize({width, height: 600});
+				await page.waitForFunction((wanted) => Math.abs(document.querySelector('.box rect').getBBox().width - wanted) < 45, width);
+			}
+		}
+	},
+	async 'dark mode changes the page and not the frames'(page) {
+		await open(page, draw(SMALL));
+		const colors = () => page.evaluate(() => [getComputedStyle(document.querySelector('.app')).backgroundColor,
+			getComputedStyle(document.querySelectorAll('.box rect')[2]).fill]);
+		const light = await colors();
+		await page.emulateMedia({colorScheme: 'dark'});
+		assert.deepEqual((await colors()).map((color, i) => color === light[i]), [false, true]);
+	},
+	async 'a differential switches widths'(page) {
+		await open(page, draw(['m;lost 501\nm;kept 500\n', 'm;kept 500\nm;come 1501\n'], ['--scale=none']));
+		assert.deepEqual([await widthShare(page, 'lost'), await widthShare(page, 'come')], [20, 60]);
+		await box(page, 'come').hover();
+		assert.match(await textOf(page, '.figures'), /total 0 counts → 1,501 counts, new/);
+		await page.selectOption('select', 'before');
+		assert.deepEqual([await widthShare(page, 'lost'), await box(page, 'come').count()], [50, 0]);
+		await page.selectOption('select', 'after');
+		assert.equal(await widthShare(page, 'come'), 75);
+	},
+	async 'a flame chart keeps its gaps'(page) {
+		await open(page, draw('m;z 10\nm 20\nm;a 10\n', ['--flamechart']));
+		assert.ok((await place(page, 'a')).x > 0.7 * (await place(page, 'all')).width);
+		await box(page, 'm').hover();
+		assert.match(await textOf(page, '.figures'), /self 20 counts/);
+	},
+	async 'names run nothing'(page) {
+		const name = '</script><img src=x onerror=console.error(1)>]]>';
+		for (const file of ['graph.svg', 'graph.html']) {
+			await open(page, draw(`${name} 1\n`, ['--title', name], file));
+			assert.equal(await textOf(page, 'h1'), name);
+			assert.equal(await page.locator('img').count(), 0);
+		}
+	},
+	async 'under a strict policy the picture stays'(page, errors) {
+		const svg = fs.readFileSync(new URL(draw(SMALL)));
+		const server = http.createServer((_, response) => response.writeHead(200, {
+			'Content-Type': 'image/svg+xml', 'Content-Security-Policy': "default-src 'none'"}).end(svg));
+		await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+		await page.goto(`http://127.0.0.1:${server.address().port}/`).finally(() => server.close());
+		assert.ok(await page.locator('.frames text', {hasText: 'miss'}).isVisible());
+		assert.deepEqual(errors.splice(0).filter((error) => !/Content Security Policy/.test(error)), []);
+	},
+};
+
+(async () => {
+	const browser = await launch();
+	console.log(`1..${Object.keys(tests).length}`);
+	for (const [number, [name, test]] of Object.entries(tests).entries()) {
+		const page = await browser.newPage(), errors = [];
+		page.setDefaultTimeout(10000);
+		page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+		page.on('pageerror', (error) => errors.push(error.message));
+		await test(page, errors).catch((error) => errors.push(error.stack));
+		console.log(`${errors.length ? 'not ok' : 'ok'} ${number + 1} ${name}`);
+		for (const line of errors.flatMap((error) => error.split('\n'))) console.log(`# ${line}`);
+		await page.close();
+	}
+	await browser.close();
+	fs.rmSync(folder, {recursive: true});
+})();

@@ -1,0 +1,197 @@
+/* The parts whose corners are hard to reach through a whole capture. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* It needs those before it. */
+#include <cmocka.h>
+
+#include "machine/space.h"
+#include "profile/statistics.h"
+#include "symbols/symtab.h"
+#include "symbols/tidy.h"
+#include "unwind/abi.h"
+#include "unwind/exidx.h"
+
+static u32 next_random(u64 *state)
+{
+	*state = *state * 6364136223846793005 + 1442695040888963407;
+	return (u32)(*state >> 33);
+}
+
+static void spaces_equal_a_plain_array(void **unused)
+{
+	enum { SIZE = 3000 };
+	struct module modules[4] = {0};
+	struct mapping expected[SIZE] = {0};
+	struct space *space = NULL;
+	u64 random = 1;
+
+	(void)unused;
+	for (u64 serial = 1; serial < 1500; serial++) {
+		u64 start = next_random(&random) % SIZE,
+		    size = 1 + next_random(&random) % (serial % 50 ? 8 : 400);
+		struct mapping mapping = {start, MIN(start + size, SIZE), serial,
+		                          serial % 5 ? &modules[serial % 4] : NULL};
+
+		space = space_add(space, mapping, serial);
+		for (u64 address = mapping.start; address < mapping.end; address++)
+			expected[address] = mapping;
+		for (u64 address = serial % 7; address < SIZE; address += 7) {
+			struct mapping found = space_find(space, address);
+
+			assert_ptr_equal(found.module, expected[address].module);
+			assert_ptr_equal(found.module, expected[found.start].module);
+			assert_ptr_equal(found.module, expected[MIN(found.end, SIZE) - 1].module);
+			assert_true(!found.module || found.bias == expected[address].bias);
+		}
+	}
+	space_drop(space);
+}
+
+static void sorting_is_stable(void **unused)
+{
+	struct keyed items[5000];
+	u64 random = 2;
+
+	(void)unused;
+	for (u64 i = 0; i < COUNT_OF(items); i++)
+		items[i] = (struct keyed){(u64)(next_random(&random) % 64) << (i % 3 * 29), i};
+	keyed_sort(items, COUNT_OF(items));
+	for (size_t i = 1; i < COUNT_OF(items); i++)
+		assert_true(
+			items[i - 1].key < items[i].key ||
+			(items[i - 1].key == items[i].key && items[i - 1].value < items[i].value));
+}
+
+static void expect_name(const char *raw, enum name_style style, const char *expected)
+{
+	SCOPED(text) struct text name = {0};
+
+	tidy_name(bytes_of(raw), style, &name);
+	assert_string_equal(text_string(&name), expected);
+}
+
+static void names_lose_only_their_signatures(void **unused)
+{
+	static const char *const names[][2] = {
+		{"_ZN4SlotIFicEE4fireEc", "Slot<int (char)>::fire"},
+		{"_ZN12_GLOBAL__N_11fEv", "(anonymous namespace)::f"},
+		{"_ZZ1gvENKUliE_clEi", "g()::{lambda(int)#1}::operator()"},
+		{"_Z2tmIdEiT_", "tm<double>"},
+		{"_Z1fv.cold", "f [clone .cold]"},
+		{"_RNvC4demo3run", "demo::run"},
+		{"_Z99short", "_Z99short"},
+		{"_ZN2rs13gr$uf6$$udf$e17h0123456789abcdefE", "rs::größe"},
+		{"bool A::operator<(A const&) const", "A::operator<"},
+		{"void* operator new(unsigned long)", "operator new"},
+		{"A::operator()", "A::operator()"},
+		{"main.(*Pool).Get", "main.(*Pool).Get"},
+		{"long Work.hashLoop(int, java.lang.String)", "Work.hashLoop"},
+		{"RegExp:item-(\\d+)", "RegExp:item-(\\d+)"},
+		{"StubRoutines (1)", "StubRoutines (1)"},
+	};
+
+	(void)unused;
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		expect_name(names[i][0], NAMES_SHORT, names[i][1]);
+	expect_name("_Z2tmIdEiT_", NAMES_FULL, "int tm<double>(double)");
+}
+
+static void long_names_demangle(void **unused)
+{
+	SCOPED(text) struct text mangled = {0}, plain = {0};
+
+	(void)unused;
+	text_add(&mangled, "_ZN");
+	for (int i = 0; i < 900; i++) {
+		text_add(&mangled, "4part");
+		text_add(&plain, i ? "::part" : "part");
+	}
+	text_add(&mangled, "Ev");
+	expect_name(text_string(&mangled), NAMES_SHORT, text_string(&plain));
+}
+
+static void gaps_have_no_name_and_aliases_rank(void **unused)
+{
+	SCOPED(symtab) struct symtab table = {0};
+	const u8 global = RANK_TYPED + RANK_GLOBAL;
+
+	(void)unused;
+	vec_push(&table.symbols, (struct symbol){16, 32, (const u8 *)"__read", 0, global});
+	vec_push(&table.symbols, (struct symbol){16, 32, (const u8 *)"read", 0, global});
+	vec_push(&table.symbols, (struct symbol){16, 32, (const u8 *)"weak_read", 0, RANK_TYPED});
+	vec_push(&table.symbols, (struct symbol){20, 24, (const u8 *)"inner", 0, global});
+	symtab_finish(&table);
+	assert_string_equal(symtab_find(&table, 16)->name, "read");
+	assert_string_equal(symtab_find(&table, 21)->name, "inner");
+	assert_string_equal(symtab_find(&table, 31)->name, "read");
+	assert_null(symtab_find(&table, 32));
+}
+
+/* As `readelf -u` decodes 0x8004afb0: vsp += 20; pop {r4-r11, r14}. */
+static void exidx_becomes_a_rule(void **unused)
+{
+	const u32 entries[] = {0x100, 0x8004afb0, 0x1f8, 1};
+	struct section index = {.name = ".ARM.exidx",
+	                        .address = 0x1000,
+	                        .bytes = {(const u8 *)entries, sizeof(entries)}};
+	struct elf_file elf = {.sections = {&index, 1, 1}};
+	struct rule rule;
+
+	(void)unused;
+	assert_true(exidx_rule(&elf, 0x1104, &rule));
+	assert_int_equal(rule.cfa.offset, 20 + 9 * 4);
+	assert_int_equal(rule.recipes[8].target, 14);
+	assert_int_equal(rule.recipes[8].offset, -4);
+	assert_false(exidx_rule(&elf, 0x1204, &rule));
+	assert_false(exidx_rule(&elf, 0x10, &rule));
+}
+
+/* The kernel's signal frame has the interrupted pc 568 bytes above the stack pointer. */
+static void arm64_knows_the_signal_trampoline(void **unused)
+{
+	static const u8 code[] = {0x1f, 0x20, 0x03, 0xd5, 0x68, 0x11,
+	                          0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4};
+	struct segment segment = {.address = 0x100, .size = sizeof(code), .executable = true};
+	struct elf_file elf = {
+		.bytes = {code, sizeof(code)}, .has_code = true, .segments = {&segment, 1, 1}};
+	struct rule rule;
+
+	(void)unused;
+	assert_true(abi_arm64.rule_without_cfi(&(struct code_place){&elf, 0x103, 0}, &rule));
+	assert_true(rule.is_signal_frame);
+	assert_int_equal(rule.recipes[rule.count - 1].target, rule.return_register);
+	assert_int_equal(rule.cfa.offset + rule.recipes[rule.count - 1].offset, 568);
+	assert_false(abi_arm64.rule_without_cfi(&(struct code_place){&elf, 0x100, 0}, &rule));
+}
+
+/* The values are those of any table of the normal and t distributions. */
+static void statistics_equal_the_tables(void **unused)
+{
+	const double p_values[] = {0.04, 0.005, 0.03, 0.01};
+
+	(void)unused;
+	assert_in_range((u64)(1e4 * p_value(1.96 * 1.96, 0)), 499, 500);
+	assert_in_range((u64)(1e5 * p_value(3.551 * 3.551, 40)), 97, 103);
+	assert_in_range((u64)(1e3 * z_for(0.01)), 2575, 2576);
+	assert_true(holm_threshold(p_values, COUNT_OF(p_values), 0.05) == 0.01);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(spaces_equal_a_plain_array),
+		cmocka_unit_test(sorting_is_stable),
+		cmocka_unit_test(names_lose_only_their_signatures),
+		cmocka_unit_test(long_names_demangle),
+		cmocka_unit_test(gaps_have_no_name_and_aliases_rank),
+		cmocka_unit_test(exidx_becomes_a_rule),
+		cmocka_unit_test(arm64_knows_the_signal_trampoline),
+		cmocka_unit_test(statistics_equal_the_tables),
+	};
+
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
