@@ -123,22 +123,33 @@ libcoldflame_a_SOURCES = \
 	formats/info.c formats/info.h \
 	formats/json.c formats/json.h \
 	formats/listing.c formats/listing.h \
+	formats/manifest.c formats/manifest.h \
 	formats/pack.c formats/pack.h \
 	formats/palette.c formats/palette.h \
 	formats/picture.c formats/picture.h \
+	formats/pprof.h \
+	formats/pprof_reader.c \
+	formats/pprof_writer.c \
 	formats/quantity.c formats/quantity.h \
 	formats/script_reader.c \
+	formats/script_writer.c \
+	formats/speedscope.c \
 	formats/svg.c \
 	formats/terminal.h \
 	formats/text_input.c formats/text_input.h \
+	formats/timed.h \
 	formats/timeline.c formats/timeline.h \
 	formats/top.c formats/top.h \
 	formats/viewer_data.c formats/viewer_data.h
 
 coldflame_SOURCES = \
 	cli/annotate.c \
+	cli/batch.c \
+	cli/batch_inputs.c cli/batch_inputs.h \
+	cli/batch_workers.c cli/batch_workers.h \
 	cli/cache.c \
 	cli/diff.c \
+	cli/export.c \
 	cli/fold.c \
 	cli/help.c cli/help.h \
 	cli/info.c \
@@ -148,6 +159,7 @@ coldflame_SOURCES = \
 	cli/options.c cli/options.h \
 	cli/output.c cli/output.h \
 	cli/pack.c \
+	cli/products.c cli/products.h \
 	cli/session.c cli/session.h \
 	cli/settings.h \
 	cli/svg.c \
@@ -157,18 +169,22 @@ coldflame_SOURCES = \
 
 # The viewer is compiled in as arrays of bytes.
 viewer_files = formats/viewer.css formats/viewer_model.js formats/viewer_chart.js formats/viewer.js
-BUILT_SOURCES = $(viewer_files:=.inc)
+BUILT_SOURCES = $(viewer_files:=.inc) $(nodist_libcoldflame_a_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = $(viewer_files)
+EXTRA_DIST = $(viewer_files) formats/pprof.proto
+
+nodist_libcoldflame_a_SOURCES = formats/pprof.pb-c.c formats/pprof.pb-c.h
+formats/%.pb-c.c formats/%.pb-c.h: formats/%.proto
+	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $<
 
 formats/%.inc: formats/%
 	$(AM_V_GEN)$(MKDIR_P) formats && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
 # These need neither perf nor a browser. scripts/test adds the others.
-TESTS = tests/cli.bats tests/test_forensics.py tests/test_graphs.py tests/test_reader.py \
+TESTS = tests/cli.bats tests/test_batch.py tests/test_forensics.py tests/test_graphs.py tests/test_reader.py \
 	tests/test_stacks.py tests/test_text.py $(check_PROGRAMS) $(MORE_TESTS)
-EXTRA_DIST += tests/browser tests/capture_writer.py tests/cli.bats tests/live.py tests/programs \
-	tests/shared_captures.py tests/support.py tests/test_forensics.py tests/test_graphs.py \
+EXTRA_DIST += tests/browser tests/capture_writer.py tests/cli.bats tests/live.py tests/package.bats tests/slurm.bats tests/programs \
+	tests/shared_captures.py tests/support.py tests/test_batch.py tests/test_forensics.py tests/test_graphs.py \
 	tests/test_reader.py tests/test_stacks.py tests/test_text.py
 
 check_PROGRAMS = tests/unit

@@ -26,6 +26,19 @@ static bool parse_time(struct settings *settings, const char *value)
 	return time_range_parse(value, &settings->time_range);
 }
 
+static bool parse_shard(struct settings *settings, const char *value)
+{
+	struct batch_options *batch = &settings->batch;
+	struct bytes rest = bytes_of(value), first = take_until(&rest, '/');
+
+	if (!take_decimal(&first, &batch->shard) || !take_decimal(&rest, &batch->shards) ||
+	    first.size || rest.size)
+		return false;
+	/* So that counting from 0 covers every part too. */
+	batch->shard = batch->shard ? batch->shard : batch->shards;
+	return batch->shards && batch->shard <= batch->shards;
+}
+
 static bool parse_all(struct settings *settings, const char *value)
 {
 	(void)value;
@@ -65,8 +78,17 @@ static bool parse_scale(struct settings *settings, const char *value)
 /* clang-format off */
 const struct option_spec option_specs[] = {
 	{"output", 'o', OPTIONS_OUTPUT, "FILE", "write to FILE instead of standard output", AT(STRING, output)},
-	{"format", 0, OPTIONS_OUTPUT, "FORMAT", "what to write", AT(STRING, format)},
+	{"format", 0, OPTIONS_OUTPUT | OPTIONS_BATCH, "FORMAT", "what to write", AT(STRING, format)},
 	{"json", 0, OPTIONS_OUTPUT, NULL, "short for --format json", BY(parse_json)},
+
+	{"out-dir", 0, OPTIONS_BATCH, "DIR", "where the results go", AT(STRING, batch.out_dir)},
+	{"files-from", 0, OPTIONS_BATCH, "FILE", "more inputs, one to a line or separated by NULs", AT(STRING, batch.files_from)},
+	{"timeout", 0, OPTIONS_BATCH, "SECONDS", "the longest that one input may take (default: 3600)", AT(NUMBER, batch.timeout), 1e-3, 1e9},
+	{"memory", 0, OPTIONS_BATCH, "BYTES", "the budget for loaded symbols (default: half of the machine's)", AT(COUNT, batch.memory), 1, 0x1p62},
+	{"force", 0, OPTIONS_BATCH, NULL, "convert what is up to date too", AT(FLAG, batch.force)},
+	{"shard", 0, OPTIONS_BATCH, "I/N", "do part I of N", BY(parse_shard)},
+	{"join", 0, OPTIONS_BATCH, NULL, "only join the manifests of the shards", AT(FLAG, batch.join)},
+	{"merge", 0, OPTIONS_BATCH, "FILE", "also merge all inputs into one profile", AT(STRING, batch.merge)},
 
 	{"title", 0, OPTIONS_GRAPH, "TEXT", "the heading (default: the input's name)", AT(STRING, graph.title)},
 	{"subtitle", 0, OPTIONS_GRAPH, "TEXT", "a line under the heading", AT(STRING, graph.subtitle)},

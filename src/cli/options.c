@@ -15,6 +15,7 @@ struct settings default_settings(const struct command *command)
 		.symbols.use_host = true,
 		.spool_limit = LIMIT_DEFAULT_SPOOL,
 		.strict = -1,
+		.batch = {.shard = 1, .shards = 1, .timeout = 3600},
 		.limit = UINT64_MAX,
 		.graph = {.width = 1200, .row_height = 17, .font_size = 12, .min_width = 0.5},
 		.comparison.min_change = 1,
@@ -26,6 +27,7 @@ void settings_release(struct settings *settings)
 {
 	vec_free(&settings->arguments);
 	text_release(&settings->filter_words);
+	text_release(&settings->result_words);
 	text_release(&settings->reading_words);
 	for (const struct option_spec *spec = option_specs; spec->name; spec++)
 		if (spec->type == OPTION_LIST)
@@ -154,6 +156,9 @@ static bool take_option(struct settings *settings, int value, const char *word, 
 	if (spec->groups & OPTIONS_READING & ~(unsigned)OPTIONS_RUN &&
 	    !same_string(spec->name, "time"))
 		repeat_option(&settings->reading_words, spec, optarg);
+	if (!(spec->groups & (OPTIONS_BATCH | OPTIONS_RUN)) ||
+	    same_string(spec->name, "perf-compat") || same_string(spec->name, "strict"))
+		repeat_option(&settings->result_words, spec, optarg);
 	return store(settings, spec, optarg) || refuse_value(spec, optarg, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "formats/pack.h"
+#include "formats/pprof.h"
 #include "profile/diagnosis.h"
 
 bool session_start(struct session *session, struct settings *settings)
@@ -19,10 +20,15 @@ bool session_start(struct session *session, struct settings *settings)
 		return false;
 	settings->profile.selection = session->selection.is_active ? &session->selection : NULL;
 	settings->profile.keep_moments |= settings->time != NULL;
-	if (!settings->arguments.count)
+	/* A batch forks, so it must have no threads yet. */
+	bool forks = settings->command->options & OPTIONS_BATCH;
+
+	if (!settings->arguments.count && !forks)
 		vec_push(&settings->arguments, "perf.data");
 	session->workshop = (struct workshop){
-		.pool = pool_create(settings->jobs ? (unsigned)settings->jobs : usable_cores()),
+		.pool = pool_create(forks            ? 1
+	                            : settings->jobs ? (unsigned)settings->jobs
+	                                             : usable_cores()),
 		.symbols = symbol_store_create(&settings->symbols, settings->spool_limit,
 	                                       &session->error),
 		.progress = &session->messages.progress};
@@ -115,16 +121,19 @@ static bool add_capture(struct session *session, const struct input *input, bool
 	return true;
 }
 
-static bool add_text(struct session *session, const struct input *input, enum column column,
-                     bool may_be_empty, struct profile *profile)
+static bool add_named_stacks(struct session *session, const struct input *input, enum column column,
+                             bool may_be_empty, struct profile *profile)
 {
-	u64 before = profile_total(profile).weight;
+	const struct profile_options *options = &session->settings->profile;
+	struct bytes data = input->parts.items[0].bytes;
 
-	if (!profile_add_text(profile, input->name, input->parts.items[0].bytes, column,
-	                      &session->settings->profile, &session->error))
+	if (!(input->kind == KIND_PPROF
+	              ? profile_add_pprof(profile, input->name, data, options, &session->error)
+	              : profile_add_text(profile, input->name, data, column, options,
+	                                 &session->error)))
 		return false;
 	notes_append(&vec_last(&profile->sources).damage, NULL, &input->damage);
-	if (may_be_empty || profile_total(profile).weight > before)
+	if (may_be_empty || profile_total(profile).weight)
 		return true;
 	if (!session->selection.is_active)
 		return FAIL(&session->error, "has no stacks with any weight");
@@ -137,7 +146,7 @@ static bool add_input(struct session *session, const struct input *input, enum c
 {
 	return (input->kind == KIND_CAPTURE
 	                ? add_capture(session, input, may_be_empty, series, profile)
-	                : add_text(session, input, column, may_be_empty, profile)) ||
+	                : add_named_stacks(session, input, column, may_be_empty, profile)) ||
 	       FAIL_ABOUT(&session->error, input->name);
 }
 
@@ -202,15 +211,21 @@ bool session_load_arguments(struct session *session, struct profile *profile)
 	                    session->settings->arguments.count, profile);
 }
 
-static enum exit_status apply_strict(struct session *session, const struct profile *profile)
+bool session_objects(const struct session *session, const struct profile *profile)
 {
 	struct health health = profile_health(profile);
 	double worst = MAX(share_of(MAX(health.unresolved, health.cut), health.samples),
 	                   health_lost_share(&health));
+	return session->settings->strict >= 0 &&
+	       (health.recovered || 100 * worst > session->settings->strict);
+}
+
+static enum exit_status apply_strict(struct session *session, const struct profile *profile)
+{
+	struct health health = profile_health(profile);
 	SCOPED(text) struct text summary = {0};
 
-	if (session->settings->strict < 0 ||
-	    (!health.recovered && 100 * worst <= session->settings->strict))
+	if (!session_objects(session, profile))
 		return EXIT_WRITTEN;
 	summarize_health(&health, &summary);
 	say_note(&session->messages, "--strict=%g objects: %s", session->settings->strict,

@@ -44,5 +44,7 @@ bool session_load(struct session *session, const char *const *paths, size_t coun
 /* The same for the command's arguments. */
 bool session_load_arguments(struct session *session, struct profile *profile);
 
+/* Whether --strict does. */
+bool session_objects(const struct session *session, const struct profile *profile);
 /* Prints the warnings about the profile. The result is what --strict makes of it. */
 enum exit_status session_conclude(struct session *session, const struct profile *profile);

@@ -14,6 +14,14 @@ enum exit_status {
 	EXIT_OBJECTION = 3,
 };
 
+struct batch_options {
+	const char *out_dir, *files_from, *merge;
+	u64 shard, shards; /* the first is 1 */
+	u64 memory;
+	double timeout;
+	bool force, join;
+};
+
 struct settings {
 	const struct command *command;
 	string_vec arguments;
@@ -29,6 +37,8 @@ struct settings {
 	const char *callers, *callees;
 	u64 limit; /* UINT64_MAX if it was not given */
 	string_vec source_folders;
+	struct batch_options batch;
+	struct text result_words; /* likewise, all options that bear on a batch's results */
 	struct marks marks;
 	struct graph_options graph;
 	struct comparison_options comparison;
@@ -51,6 +61,7 @@ enum option_group {
 	OPTIONS_DIFF = 1 << 7,
 	OPTIONS_CACHE = 1 << 8,
 	OPTIONS_CHART = 1 << 9,
+	OPTIONS_BATCH = 1 << 12,
 	OPTIONS_TOP = 1 << 10,
 	OPTIONS_ANNOTATE = 1 << 11,
 	OPTIONS_READING =
@@ -70,4 +81,5 @@ struct command {
 };
 
 extern const struct command command_svg, command_fold, command_diff, command_top, command_info,
-	command_timeline, command_annotate, command_pack, command_cache;
+	command_timeline, command_annotate, command_export, command_batch, command_pack,
+	command_cache;

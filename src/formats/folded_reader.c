@@ -175,12 +175,7 @@ static u32 frame_from(struct profile *profile, struct bytes name)
 		name.size -= suffix.size;
 		profile->has_marks = true;
 	}
-	if (bytes_equal(name, bytes_of(TRUNCATED_NAME)))
-		frame.kind = FRAME_MARKER;
-	frame.nameless =
-		frame_is_code(&frame) && bytes_start_with(name, "[") && bytes_end_with(name, "]");
-	frame.name = profile_string(profile, name);
-	return profile_frame(profile, frame);
+	return frame_from_text(profile, name, frame);
 }
 
 /* The stack before, whose root end the next line of a sorted file repeats. */

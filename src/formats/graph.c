@@ -1,47 +1,14 @@
 #include "formats/graph.h"
 
-#include "base/sort.h"
 #include "formats/caption.h"
 #include "profile/reshape.h"
 
-static int compare_frame_ids(const void *left, const void *right, void *profile)
-{
-	return compare_frames(profile, *(const u32 *)left, *(const u32 *)right);
-}
-
-static void sort_children(const struct profile *profile, const struct tree *tree,
-                          struct children *children)
-{
-	size_t count = profile->frames.count;
-	SCOPED(memory) u32 *order = NEW_ARRAY(u32, count), *ranks = NEW_ARRAY(u32, count);
-	SCOPED(vec) keyed_vec keys = {0};
-
-	for (u32 i = 0; i < count; i++)
-		order[i] = i;
-	qsort_r(order, count, sizeof(*order), compare_frame_ids, (void *)profile);
-	for (u32 i = 0; i < count; i++)
-		ranks[order[i]] = i;
-	for (size_t node = 0; node < tree->nodes.count; node++) {
-		u32 *ids = children->ids + children->starts[node];
-		size_t size = children->starts[node + 1] - children->starts[node];
-
-		keys.count = 0;
-		for (size_t i = 0; i < size && size > 1; i++)
-			vec_push(&keys,
-			         (struct keyed){ranks[tree->nodes.items[ids[i]].item], ids[i]});
-		keyed_sort(keys.items, keys.count);
-		vec_each(key, &keys)
-			*ids++ = (u32)key->value;
-	}
-}
-
 struct layout layout_of(const struct profile *profile, const struct tree *tree, bool by_name)
 {
-	struct layout layout = {tree, tree_children(tree), tree_totals(tree),
-	                        NEW_ARRAY(double, tree->nodes.count), NULL};
+	struct layout layout = {tree,
+	                        by_name ? children_by_name(profile, tree) : tree_children(tree),
+	                        tree_totals(tree), NEW_ARRAY(double, tree->nodes.count), NULL};
 
-	if (by_name)
-		sort_children(profile, tree, &layout.children);
 	for (size_t node = 0; node < tree->nodes.count; node++)
 		layout.widths[node] = (double)layout.totals[node].weight;
 	return layout;

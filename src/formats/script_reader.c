@@ -162,27 +162,6 @@ bool looks_like_script(struct bytes text)
 	return false;
 }
 
-static enum frame_kind describe_module(struct bytes path, struct text *name)
-{
-	SCOPED(memory) char *copy = string_copy(path);
-	struct bytes plain = without_compression_suffix(path);
-	struct module module = {.kind = bytes_end_with(plain, ".ko") ? MODULE_KERNEL_MODULE
-	                                                             : MODULE_FILE,
-	                        .path = copy};
-	bool is_users = bytes_start_with(path, "[vdso") || bytes_start_with(path, "[vsyscall") ||
-	                bytes_start_with(path, "[vectors");
-
-	if (!path.size || bytes_equal(path, bytes_of("[unknown]")))
-		return CODE_PROGRAM;
-	module_short_name(&module, name);
-	if (module.kind == MODULE_KERNEL_MODULE || (bytes_start_with(path, "[") && !is_users) ||
-	    starts_with(path_base(copy), "vmlinux"))
-		return CODE_KERNEL;
-	return starts_with(path_base(copy), "perf-") && ends_with(copy, ".map")
-	               ? CODE_JIT
-	               : kind_of_user_module(text_bytes(name));
-}
-
 /* An inlined frame belongs to the module of the frame that it was inlined into: `frame` on entry.
  */
 static void convert_frame(struct script_reading *reading, const struct script_frame *raw,
@@ -195,7 +174,7 @@ static void convert_frame(struct script_reading *reading, const struct script_fr
 	text->count = 0;
 	frame->inlined = bytes_equal(raw->module, bytes_of("inlined"));
 	if (!frame->inlined) {
-		frame->kind = (u8)describe_module(raw->module, text);
+		frame->kind = (u8)describe_module_path(raw->module, text);
 		frame->module = profile_string(profile, text_bytes(text));
 		text->count = 0;
 	}
@@ -210,6 +189,8 @@ static void convert_frame(struct script_reading *reading, const struct script_fr
 		text_add_char(text, ']');
 	}
 	frame->name = profile_string(profile, text_bytes(text));
+	if (bytes_equal(raw->symbol, bytes_of(TRUNCATED_NAME)))
+		frame->kind = FRAME_MARKER;
 }
 
 static bool add_sample(struct script_reading *reading, const struct header *header,

@@ -24,6 +24,43 @@ void bad_lines_report(const struct bad_lines *bad, struct source *source)
 		          bad->first.size > SHOWN_BYTES ? "..." : "");
 }
 
+enum frame_kind describe_module_path(struct bytes path, struct text *name)
+{
+	SCOPED(memory) char *copy = string_copy(path);
+	struct bytes plain = without_compression_suffix(path);
+	struct module module = {.kind = bytes_end_with(plain, ".ko") ? MODULE_KERNEL_MODULE
+	                                                             : MODULE_FILE,
+	                        .path = copy};
+	bool is_users = bytes_start_with(path, "[vdso") || bytes_start_with(path, "[vsyscall") ||
+	                bytes_start_with(path, "[vectors");
+
+	if (!path.size || bytes_equal(path, bytes_of("[unknown]")))
+		return CODE_PROGRAM;
+	module_short_name(&module, name);
+	if (module.kind == MODULE_KERNEL_MODULE || (bytes_start_with(path, "[") && !is_users) ||
+	    starts_with(path_base(copy), "vmlinux"))
+		return CODE_KERNEL;
+	return starts_with(path_base(copy), "perf-") && ends_with(copy, ".map")
+	               ? CODE_JIT
+	               : kind_of_user_module(text_bytes(name));
+}
+
+u32 frame_from_text(struct profile *profile, struct bytes name, struct frame frame)
+{
+	static const char *const waits[] = {"[sleeping]", "[uninterruptible]", "[preempted]",
+	                                    "[blocked]"};
+	bool is_bracketed = bytes_start_with(name, "[") && bytes_end_with(name, "]");
+
+	for (size_t i = 0; is_bracketed && i < COUNT_OF(waits); i++)
+		if (bytes_equal(name, bytes_of(waits[i])))
+			frame.kind = FRAME_WAIT;
+	if (bytes_equal(name, bytes_of(TRUNCATED_NAME)))
+		frame.kind = FRAME_MARKER;
+	frame.nameless = frame_is_code(&frame) && is_bracketed;
+	frame.name = profile_string(profile, name);
+	return profile_frame(profile, frame);
+}
+
 /* PowerShell's ">" writes UTF-16. */
 static void decode_utf16(struct bytes text, struct text *decoded)
 {
@@ -67,9 +104,7 @@ bool profile_add_text(struct profile *profile, const char *name, struct bytes te
 		text = bytes_from(text, 3);
 	bool is_script = looks_like_script(text);
 
-	if (options->off_cpu || options->wall || options->fields.count || options->where ||
-	    options->weight_field || options->detail == BY_LINE || options->detail == BY_ADDRESS ||
-	    options->root == ROOT_CGROUP)
+	if (needs_capture(options) || options->detail == BY_LINE)
 		return FAIL(error, "is text, which lacks what these options need; use the capture");
 	if (!is_script && (options->detail == BY_MODULE || options->with_pid || options->with_tid ||
 	                   options->root == ROOT_CPU || options->root == ROOT_HOST))

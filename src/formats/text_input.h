@@ -21,6 +21,11 @@ struct bad_lines {
 void bad_lines_add(struct bad_lines *bad, u64 number, struct bytes line);
 void bad_lines_report(const struct bad_lines *bad, struct source *source);
 
+/* Adds the module's short name, which is empty for an unknown one, and returns its kind of code. */
+enum frame_kind describe_module_path(struct bytes path, struct text *name);
+/* Completes a frame from its name, which may show it to be a marker or nameless. */
+u32 frame_from_text(struct profile *profile, struct bytes name, struct frame frame);
+
 bool looks_like_script(struct bytes text);
 bool read_script(struct profile *profile, struct source *source, struct bytes text,
                  const struct profile_options *options, struct error *error);

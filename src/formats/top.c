@@ -13,8 +13,7 @@ static id_vec hottest_path(const struct profile *profile, u32 *leaf)
 	id_vec frames = {0};
 
 	*leaf = heaviest_stack(profile);
-	for (u32 node = *leaf; node != ROOT; node = profile->tree.nodes.items[node].parent)
-		vec_push(&frames, profile->tree.nodes.items[node].item);
+	profile_path(profile, *leaf, &frames);
 	return frames;
 }
 

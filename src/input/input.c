@@ -16,7 +16,7 @@ struct opening {
 	struct input *input;
 	const struct spool_options *options;
 	struct error *error;
-	bool failed;
+	bool failed, takes_any_kind;
 };
 
 static int compare_entries(const struct dirent **a, const struct dirent **b)
@@ -56,7 +56,7 @@ static bool refuse_kind(enum kind kind, struct error *error)
 		return FAIL(error, "is empty");
 	if (kind == KIND_ELF || kind == KIND_JITDUMP || kind == KIND_KALLSYMS)
 		return FAIL(error, "holds symbols, not samples; give it to --symbols");
-	return FAIL(error, "not a perf capture, a pack, folded stacks or perf script text");
+	return FAIL(error, "not a perf capture, a pack, folded stacks, perf script text or pprof");
 }
 
 static bool spool_stream(struct opening *opening, int fd, struct blob *blob)
@@ -74,7 +74,8 @@ static bool spool_stream(struct opening *opening, int fd, struct blob *blob)
 		if (size < 0 && errno != EINTR)
 			return FAIL(opening->error, "%s", strerror(errno));
 		/* An endless stream of something else must not fill the disk first. */
-		if (!spool.size && part.size >= KIND_HEAD_BYTES && kind_of(part) == KIND_UNKNOWN)
+		if (!opening->takes_any_kind && !spool.size && part.size >= KIND_HEAD_BYTES &&
+		    kind_of(part) == KIND_UNKNOWN)
 			return refuse_kind(KIND_UNKNOWN, opening->error);
 		if (!spool_append(&spool, part, opening->error))
 			return false;
@@ -102,6 +103,8 @@ static bool load_descriptor(struct opening *opening, int fd, struct blob *blob)
 
 static bool load_path(struct opening *opening, const char *path, struct blob *blob)
 {
+	if (same_string(path, "-"))
+		return load_descriptor(opening, STDIN_FILENO, blob);
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
 	if (fd < 0)
@@ -110,6 +113,16 @@ static bool load_path(struct opening *opening, const char *path, struct blob *bl
 
 	close(fd);
 	return ok;
+}
+
+bool blob_load(const char *path, const struct spool_options *options, struct blob *blob,
+               struct error *error)
+{
+	struct input unused = {0};
+
+	*blob = (struct blob){0};
+	return load_path(&(struct opening){&unused, options, error, .takes_any_kind = true}, path,
+	                 blob);
 }
 
 /* Takes off every layer of compression, except from an archive, which libarchive streams. */
@@ -248,8 +261,7 @@ bool input_open(const char *path, const struct spool_options *options, struct in
 	const char *file = header ? header : path;
 	struct blob *blob = new_blob(input);
 
-	if (!(is_stdin ? load_descriptor(&opening, STDIN_FILENO, blob)
-	               : load_path(&opening, file, blob)) ||
+	if (!load_path(&opening, file, blob) ||
 	    !add_part(&opening, (struct input_part){blob->bytes, blob}, &input->kind))
 		return false;
 	if (!is_stdin)
@@ -266,7 +278,7 @@ bool input_open(const char *path, const struct spool_options *options, struct in
 	if (input->kind == KIND_PERF_MAP)
 		input->kind = KIND_TEXT;
 	return input->kind == KIND_CAPTURE || input->kind == KIND_TEXT ||
-	       refuse_kind(input->kind, error);
+	       input->kind == KIND_PPROF || refuse_kind(input->kind, error);
 }
 
 void input_release(struct input *input)

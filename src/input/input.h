@@ -13,7 +13,7 @@ struct input_part {
 struct input {
 	const char *path; /* as given */
 	const char *name; /* for messages */
-	enum kind kind;   /* KIND_CAPTURE or KIND_TEXT */
+	enum kind kind;   /* KIND_CAPTURE, KIND_TEXT or KIND_PPROF */
 	/* The file itself, then the data.N streams of a directory capture. */
 	VEC(struct input_part) parts;
 	char *folder;            /* where it lies; null for stdin */
@@ -28,6 +28,10 @@ struct input {
 bool input_open(const char *path, const struct spool_options *options, struct input *input,
                 struct error *error);
 void input_release(struct input *input);
+
+/* Any file, pipe or "-", as it is. */
+bool blob_load(const char *path, const struct spool_options *options, struct blob *blob,
+               struct error *error);
 
 /* Calls `visit` with each name in the directory but . and .., in bytewise order. */
 bool directory_each(const char *path, void (*visit)(void *context, const char *path),

@@ -59,6 +59,42 @@ static bool looks_like_text(struct bytes head)
 	return controls <= 2 + head.size / 32;
 }
 
+static bool take_varint(struct bytes *rest, u64 *value)
+{
+	*value = 0;
+	for (unsigned shift = 0; rest->size && shift < 64; shift += 7) {
+		u8 byte = rest->data[0];
+
+		*rest = bytes_from(*rest, 1);
+		*value |= (u64)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return true;
+	}
+	return !rest->size;
+}
+
+/* pprof has no magic, but each of its fields starts with a known number and type. */
+static bool looks_like_pprof(struct bytes head)
+{
+	static const char with_length[] = "\x0a\x12\x1a\x22\x2a\x32\x5a\x6a",
+			  numbers[] = "\x38\x40\x48\x50\x60\x68\x70\x78";
+	bool has_message = false;
+
+	for (u64 value; head.size;) {
+		bool has_length = memchr(with_length, head.data[0], strlen(with_length));
+
+		if (!has_length && !memchr(numbers, head.data[0], strlen(numbers)))
+			return false;
+		head = bytes_from(head, 1);
+		if (!take_varint(&head, &value))
+			return false;
+		/* No text has this byte, which starts the first field of most messages. */
+		has_message |= has_length && bytes_start_with(head, "\x08");
+		head = bytes_from(head, has_length ? value : 0);
+	}
+	return has_message;
+}
+
 enum kind kind_of(struct bytes head)
 {
 	head = bytes_slice(head, 0, KIND_HEAD_BYTES);
@@ -68,6 +104,8 @@ enum kind kind_of(struct bytes head)
 		if (bytes_equal(bytes_slice(head, magics[i].offset, magics[i].size),
 		                (struct bytes){(const u8 *)magics[i].bytes, magics[i].size}))
 			return magics[i].kind;
+	if (looks_like_pprof(head))
+		return KIND_PPROF;
 	return looks_like_text(head) ? kind_of_symbol_line(take_line(&head)) : KIND_UNKNOWN;
 }
 

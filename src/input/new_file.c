@@ -7,13 +7,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/lines.h"
+
 #define NAMES_TRIED 1000
+/* Leaves room for a suffix. */
+#define LONGEST_COMPONENT 200
 
 char *parent_folder(const char *path)
 {
 	SCOPED(memory) char *copy = string_copy(bytes_of(path));
 
 	return string_copy(bytes_of(dirname(copy)));
+}
+
+void add_confined_path(struct text *text, struct bytes path)
+{
+	while (path.size) {
+		struct bytes component = take_until(&path, '/');
+
+		if (!component.size || bytes_equal(component, bytes_of(".")))
+			continue;
+		text_add_bytes(text, bytes_equal(component, bytes_of(".."))
+		                             ? bytes_of("__")
+		                             : bytes_slice(component, 0, LONGEST_COMPONENT));
+		text_add_char(text, '/');
+	}
 }
 
 bool make_parent_folders(const char *path, struct error *error)

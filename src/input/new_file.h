@@ -8,6 +8,7 @@
 #include <signal.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 struct new_file {
 	int fd;
@@ -24,5 +25,7 @@ void new_file_release(struct new_file *file);
 
 /* Like mkdir -p of the folder that holds `path`. */
 bool make_parent_folders(const char *path, struct error *error);
+/* The path made relative, with a slash at its end and nothing that could lead out of a folder. */
+void add_confined_path(struct text *text, struct bytes path);
 /* To be freed. */
 char *parent_folder(const char *path);

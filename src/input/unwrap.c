@@ -131,13 +131,19 @@ static size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity)
 	return filled;
 }
 
-enum kind wrapped_kind(struct bytes wrapped)
+struct bytes wrapped_head(struct bytes wrapped, u8 *room)
 {
 	SCOPED(decoder) struct decoder decoder;
-	u8 head[KIND_HEAD_BYTES];
 
 	decoder_start(&decoder, wrapped);
-	return kind_of((struct bytes){head, decoder_read(&decoder, head, sizeof(head))});
+	return (struct bytes){room, decoder_read(&decoder, room, KIND_HEAD_BYTES)};
+}
+
+enum kind wrapped_kind(struct bytes wrapped)
+{
+	u8 room[KIND_HEAD_BYTES];
+
+	return kind_of(wrapped_head(wrapped, room));
 }
 
 bool unwrap(struct bytes wrapped, const struct spool_options *options, struct blob *plain,

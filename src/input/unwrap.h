@@ -13,6 +13,8 @@ enum wrapping_state {
 	WRAPPING_CORRUPT,
 };
 
+/* `room` has KIND_HEAD_BYTES bytes. */
+struct bytes wrapped_head(struct bytes wrapped, u8 *room);
 /* The kind of what lies inside, at the cost of decoding only its start. */
 enum kind wrapped_kind(struct bytes wrapped);
 

@@ -24,13 +24,13 @@ struct module {
 	/* The kernel read the id from the very file that ran; the header's table is written later.
 	 */
 	bool id_from_kernel;
+	bool is_32_bit; /* of the vdso */
+	bool remapped;  /* anonymous memory that its neighbours show to be this file's text */
 	/* The table has several ids for the path: `id` is empty and this leads to them. Else NO_ID.
 	 */
 	u32 rival_ids;
+	u32 pid; /* of generated code */
 	struct inode inode;
-	bool is_32_bit; /* of the vdso */
-	bool remapped;  /* anonymous memory that its neighbours show to be this file's text */
-	u32 pid;        /* of generated code */
 	const char *jitdump_path;
 
 	/* The first executable mapping of it. */

@@ -210,7 +210,7 @@ static void count_samples(struct annotation *annotation, struct function functio
 	SCOPED(memory)
 	struct annotated **innermost = NEW_ARRAY(struct annotated *, tree->nodes.count);
 	SCOPED(memory) bool *is_leaf = NEW_ARRAY(bool, tree->nodes.count);
-	u64 address;
+	u64 address = 0;
 
 	for (u32 frame = 0; frame < profile->frames.count; frame++)
 		if (function_of(analysis, profile, frame, &address).symbol == function.symbol)

@@ -101,9 +101,8 @@ static void diagnose_names(const struct source *source, struct notes *warnings)
 	text_format(&text, "%.1f%% of samples are unresolved",
 	            percent(health->unresolved, health->samples));
 	if (!count)
-		text_add(&text, same_string(source->format, "script")
-		                        ? ": the text has no names for them"
-		                        : ": they lie outside all recorded mappings");
+		text_add(&text, !source->path ? ": the input has no names for them"
+		                              : ": they lie outside all recorded mappings");
 	for (size_t i = 0; i < count; i++) {
 		const struct module_report *module = worst[i];
 

@@ -12,8 +12,9 @@ struct part {
 	const struct binding *binding;
 	u32 first, count;
 	struct namer namer;
-	id_vec names, ends; /* each location's names end at its entry in `ends` */
-	id_vec functions;   /* for each location, the name of its physical function */
+	id_vec names, ends;            /* each location's names end at its entry in `ends` */
+	VEC(struct named_frame) lines; /* parallel to `names`, if lines are kept */
+	id_vec functions;              /* for each location, the name of its physical function */
 };
 
 struct job {
@@ -123,14 +124,14 @@ static void name_part(void *context, size_t number)
 	struct part *part = &job->parts.items[number];
 
 	namer_start(&part->namer, part->binding,
-	            (struct namer_options){.style = options->full_names  ? NAMES_FULL
-	                                            : options->like_perf ? NAMES_PERF
-	                                                                 : NAMES_SHORT,
-	                                   .with_inlines = !options->no_inline &&
-	                                                   !options->like_perf &&
-	                                                   options->detail != BY_MODULE,
-	                                   .with_lines = options->detail == BY_LINE,
-	                                   .may_follow_paths = job->use_host});
+	            (struct namer_options){
+			    .style = options->full_names  ? NAMES_FULL
+	                             : options->like_perf ? NAMES_PERF
+	                                                  : NAMES_SHORT,
+			    .with_inlines = !options->no_inline && !options->like_perf &&
+	                                    options->detail != BY_MODULE,
+			    .with_lines = options->detail == BY_LINE || options->keep_lines,
+			    .may_follow_paths = job->use_host});
 	for (u32 i = part->first; i < part->first + part->count; i++) {
 		const struct location *location =
 			&job->census->table.locations.items[job->census->order.items[i]];
@@ -143,6 +144,9 @@ static void name_part(void *context, size_t number)
 		vec_push(&part->functions, part->namer.frames.items[0].name);
 		for (size_t level = 0; level < part->namer.frames.count; level++)
 			vec_push(&part->names, label_frame(job, part, location, level));
+		for (size_t level = 0; options->keep_lines && level < part->namer.frames.count;
+		     level++)
+			vec_push(&part->lines, part->namer.frames.items[level]);
 		vec_push(&part->ends, (u32)part->names.count);
 	}
 	namer_stop(&part->namer);
@@ -186,7 +190,15 @@ static void adopt_part(struct naming *naming, const struct job *job, const struc
 
 			if (job->options->keep_locations)
 				frame.location = job->census->order.items[part->first + i] + 1;
-			if (!*known || frame.location) {
+			if (part->lines.count) {
+				frame.file = part->lines.items[at].file
+				                     ? profile_string(
+							       profile,
+							       bytes_of(part->lines.items[at].file))
+				                     : 0;
+				frame.line = frame.file ? part->lines.items[at].line : 0;
+			}
+			if (!*known || frame.location || part->lines.count) {
 				frame.name = profile_string(
 					profile, names->strings.items[part->names.items[at]]);
 				frame.inlined = at > first;
@@ -256,6 +268,7 @@ void naming_run(struct naming *naming, const struct census *census,
 		namer_release(&part->namer);
 		vec_free(&part->names);
 		vec_free(&part->ends);
+		vec_free(&part->lines);
 		vec_free(&part->functions);
 	}
 	vec_free(&job.parts);

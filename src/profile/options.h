@@ -21,8 +21,17 @@ struct profile_options {
 	bool with_pid, with_tid, with_addresses;
 	bool no_inline, full_names, like_perf;
 	bool keep_moments, count_processes;
+	bool keep_lines;     /* frames carry their file and line, and stay apart by them */
 	bool keep_locations; /* frames at different addresses stay apart */
 };
+
+/* Whether the options ask for what only a capture holds. */
+static inline bool needs_capture(const struct profile_options *options)
+{
+	return options->off_cpu || options->wall || options->fields.count || options->where ||
+	       options->weight_field || options->detail == BY_ADDRESS ||
+	       options->root == ROOT_CGROUP;
+}
 
 /* What the inputs of a run share. */
 struct workshop {

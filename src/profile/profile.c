@@ -43,14 +43,15 @@ const char *profile_copy(struct profile *profile, const char *string)
 u32 profile_frame(struct profile *profile, struct frame frame)
 {
 	struct probe probe =
-		index_probe(&profile->frame_index,
-	                    hash_pair(pack_pair(frame.location, frame.name), frame.module));
+		index_probe(&profile->frame_index, hash_pair(pack_pair(frame.location, frame.name),
+	                                                     pack_pair(frame.line, frame.module)));
 
 	for (u32 id; index_next(&profile->frame_index, &probe, &id);) {
 		const struct frame *known = &profile->frames.items[id];
 
 		if (known->name == frame.name && known->module == frame.module &&
 		    known->kind == frame.kind && known->location == frame.location &&
+		    known->file == frame.file && known->line == frame.line &&
 		    known->inlined == frame.inlined && known->nameless == frame.nameless)
 			return id;
 	}
@@ -145,8 +146,79 @@ int compare_frames(const struct profile *profile, u32 a, u32 b)
 		return strcmp(frame_name(profile, a), frame_name(profile, b));
 	if (first->module != second->module)
 		return strcmp(frame_module(profile, a), frame_module(profile, b));
+	if (first->file != second->file)
+		return strcmp(interned(&profile->strings, first->file),
+		              interned(&profile->strings, second->file));
+	if (first->line != second->line)
+		return COMPARE(first->line, second->line);
 	return COMPARE(4 * first->kind + 2 * first->inlined + first->nameless,
 	               4 * second->kind + 2 * second->inlined + second->nameless);
+}
+
+static int compare_frame_ids(const void *left, const void *right, void *profile)
+{
+	return compare_frames(profile, *(const u32 *)left, *(const u32 *)right);
+}
+
+struct children children_by_name(const struct profile *profile, const struct tree *tree)
+{
+	struct children children = tree_children(tree);
+	size_t count = profile->frames.count;
+	SCOPED(memory) u32 *order = NEW_ARRAY(u32, count), *ranks = NEW_ARRAY(u32, count);
+	SCOPED(vec) keyed_vec keys = {0};
+
+	for (u32 i = 0; i < count; i++)
+		order[i] = i;
+	qsort_r(order, count, sizeof(*order), compare_frame_ids, (void *)profile);
+	for (u32 i = 0; i < count; i++)
+		ranks[order[i]] = i;
+	for (size_t node = 0; node < tree->nodes.count; node++) {
+		u32 *ids = children.ids + children.starts[node];
+		size_t size = children.starts[node + 1] - children.starts[node];
+
+		keys.count = 0;
+		for (size_t i = 0; i < size && size > 1; i++)
+			vec_push(&keys,
+			         (struct keyed){ranks[tree->nodes.items[ids[i]].item], ids[i]});
+		keyed_sort(keys.items, keys.count);
+		vec_each(key, &keys)
+			*ids++ = (u32)key->value;
+	}
+	return children;
+}
+
+void profile_path(const struct profile *profile, u32 node, id_vec *frames)
+{
+	vec_reserve(frames, 1);
+	for (frames->count = 0; node != ROOT; node = profile->tree.nodes.items[node].parent)
+		vec_push(frames, profile->tree.nodes.items[node].item);
+}
+
+const struct module_report *profile_find_module(const struct profile *profile, const char *name)
+{
+	const struct module_report *found = NULL;
+
+	vec_each(source, &profile->sources) {
+		vec_each(module, &source->modules) {
+			if (!same_string(module->name, name))
+				continue;
+			if (found && found->id.size && module->id.size &&
+			    !build_id_matches(&found->id, &module->id))
+				return NULL;
+			found = found && found->id.size ? found : module;
+		}
+	}
+	return found;
+}
+
+keyed_vec moments_by_thread(const struct profile *profile)
+{
+	keyed_vec by_thread = {0};
+
+	for (size_t i = 0; i < profile->moments.count; i++)
+		vec_push(&by_thread, (struct keyed){profile->moments.items[i].tid, i});
+	keyed_sort(by_thread.items, by_thread.count);
+	return by_thread;
 }
 
 enum frame_kind kind_of_user_module(struct bytes name)

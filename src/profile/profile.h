@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "base/sort.h"
 #include "profile/source.h"
 #include "profile/tree.h"
 
@@ -18,6 +19,7 @@ enum frame_kind {
 
 struct frame {
 	u32 name, module; /* ids in the profile's strings; the module may be the empty string */
+	u32 file, line;   /* 0 unless lines are kept; the file is an id in the strings */
 	u32 location;     /* its id in the census plus one, if locations are kept */
 	u8 kind;
 	bool inlined;
@@ -69,6 +71,14 @@ struct source *profile_add_source(struct profile *profile, const char *name);
 struct amount profile_total(const struct profile *profile);
 /* The sum over all sources. */
 struct health profile_health(const struct profile *profile);
+/* Sets `frames` to those of the stack that ends at the node, leaf first. */
+void profile_path(const struct profile *profile, u32 node, id_vec *frames);
+/* Each node's in the order of their frames. The tree is one over the profile's frames. */
+struct children children_by_name(const struct profile *profile, const struct tree *tree);
+/* By its short name. Null if no source lists it, or if several builds have that name. */
+const struct module_report *profile_find_module(const struct profile *profile, const char *name);
+/* Their indexes, by thread and then by time. */
+keyed_vec moments_by_thread(const struct profile *profile);
 void profile_sort_moments(struct profile *profile);
 /* The time that its samples span, added up over the sources; 0 if that is unknown. */
 double profile_seconds(const struct profile *profile);

@@ -1,7 +1,5 @@
 #include "profile/reshape.h"
 
-#include "base/sort.h"
-
 struct tree reversed_tree(const struct tree *tree, u32 *new_nodes)
 {
 	struct tree reversed;
@@ -58,14 +56,11 @@ static void append_moment(struct tree *chart, const struct tree *tree, const str
 
 struct tree chronological_tree(const struct profile *profile)
 {
-	SCOPED(vec) keyed_vec by_thread = {0};
+	SCOPED(vec) keyed_vec by_thread = moments_by_thread(profile);
 	struct open_path open = {0};
 	struct tree chart;
 
 	tree_init(&chart);
-	for (size_t i = 0; i < profile->moments.count; i++)
-		vec_push(&by_thread, (struct keyed){profile->moments.items[i].tid, i});
-	keyed_sort(by_thread.items, by_thread.count);
 	vec_each(entry, &by_thread) {
 		if (entry != by_thread.items && entry->key != entry[-1].key)
 			open.old_nodes.count = 0;
@@ -89,6 +84,30 @@ void profile_replace_tree(struct profile *profile, struct tree tree, const u32 *
 			profile->moments.items[kept++] = *moment;
 	}
 	profile->moments.count = kept;
+}
+
+void profile_drop_lines(struct profile *profile)
+{
+	const struct tree *old = &profile->tree;
+	bool has_lines = false;
+	struct tree tree;
+
+	for (size_t i = 1; i < old->nodes.count && !has_lines; i++)
+		has_lines = profile->frames.items[old->nodes.items[i].item].file;
+	if (!has_lines)
+		return;
+	SCOPED(memory) u32 *new_nodes = NEW_ARRAY(u32, old->nodes.count);
+
+	tree_init(&tree);
+	for (size_t i = 1; i < old->nodes.count; i++) {
+		struct frame frame = profile->frames.items[old->nodes.items[i].item];
+
+		frame.file = frame.line = 0;
+		new_nodes[i] = tree_child(&tree, new_nodes[old->nodes.items[i].parent],
+		                          profile_frame(profile, frame));
+		amount_add(&tree.own.items[new_nodes[i]], old->own.items[i]);
+	}
+	profile_replace_tree(profile, tree, new_nodes);
 }
 
 void profile_reverse(struct profile *profile)

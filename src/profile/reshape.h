@@ -16,4 +16,6 @@ struct tree chronological_tree(const struct profile *profile);
 /* Makes `tree` the profile's. Moments follow their stacks by `new_nodes`, and go if that is NO_ID.
  */
 void profile_replace_tree(struct profile *profile, struct tree tree, const u32 *new_nodes);
+/* Merges the frames that differ only in their lines. */
+void profile_drop_lines(struct profile *profile);
 void profile_reverse(struct profile *profile);

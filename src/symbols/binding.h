@@ -54,10 +54,11 @@ static inline const struct elf_file *candidate_elf(const struct candidate *candi
 
 static inline const char *candidate_location(const struct candidate *candidate)
 {
-	return (candidate->table  ? candidate->table
-	        : candidate->code ? candidate->code
-	                          : candidate->debug)
-	        ->location;
+	const struct symbol_file *file = candidate->table  ? candidate->table
+	                                 : candidate->code ? candidate->code
+	                                                   : candidate->debug;
+
+	return file ? file->location : "";
 }
 
 /* Turns an offset into the module into an address as the candidate's files have it. */

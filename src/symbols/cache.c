@@ -7,23 +7,12 @@
 #include "input/new_file.h"
 #include "symbols/file.h"
 
-#define LONGEST_COMPONENT 200
-
 struct cache_entry cache_entry_for(struct bytes path, const struct build_id *id, bool is_real_id)
 {
 	struct build_id_text text = build_id_text(id);
 	struct text folder = {0};
 
-	while (path.size) {
-		struct bytes component = take_until(&path, '/');
-
-		if (!component.size || bytes_equal(component, bytes_of(".")))
-			continue;
-		text_add_bytes(&folder, bytes_equal(component, bytes_of(".."))
-		                                ? bytes_of("__")
-		                                : bytes_slice(component, 0, LONGEST_COMPONENT));
-		text_add_char(&folder, '/');
-	}
+	add_confined_path(&folder, path);
 	text_format(&folder, "%s%s", is_real_id ? "" : CACHE_NO_ID_PREFIX, text.hex);
 	return (struct cache_entry){text_string(&folder),
 	                            string_format(".build-id/%.2s/%s", text.hex, text.hex + 2),

@@ -100,7 +100,7 @@ static struct bytes name_at(const struct binding *binding, const struct candidat
 {
 	u64 address;
 
-	if (binding->module->kind == MODULE_JIT) {
+	if (binding->module->kind == MODULE_JIT && candidate->table) {
 		u32 function = jit_find(&candidate->table->jit, offset, UINT64_MAX);
 
 		return function == NO_ID ? (struct bytes){0}

@@ -5,8 +5,9 @@
 #include "base/lines.h"
 
 #define PAGE_BITS 12
-/* Beyond one entry for each function, so many pages may be indexed: 16 GiB of code. */
-#define PAGE_BUDGET (4 * MIB)
+/* So that a short file cannot claim much memory: pages for each function, and 512 MiB of code. */
+#define PAGES_PER_FUNCTION 16
+#define SPARE_PAGES (128 * KIB)
 
 #define DUMP_MAGIC 0x4A695444
 #define DUMP_HEADER_BYTES 40
@@ -37,7 +38,8 @@ static bool index_by_page(struct jit_code *code, struct error *error)
 		u64 first = function->start >> PAGE_BITS,
 		    last = (function->start + function->size - 1) >> PAGE_BITS;
 
-		if (code->by_page.count + (last - first) > 2 * code->functions.count + PAGE_BUDGET)
+		if (code->by_page.count + (last - first) >
+		    PAGES_PER_FUNCTION * code->functions.count + SPARE_PAGES)
 			return FAIL(error, "its functions have impossible sizes");
 		for (u64 page = first; page <= last; page++)
 			vec_push(&code->by_page, (struct keyed){page, entry->value});

@@ -144,7 +144,7 @@ static void find_supplement(const struct search *search, struct candidate *candi
 	SCOPED(memory) char *folder = folder_of(bytes_of(candidate->debug->location));
 	SCOPED(vec) file_vec files = {0};
 
-	if (!id.size)
+	if (!id.size || !path)
 		return;
 	search_by_id(search, &id, KIND_ELF, &files);
 	vec_push(&files, installed_debug_file(search, &id));

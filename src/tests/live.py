@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import capture_writer as cw
-from support import COLDFLAME, TESTDATA, TESTS, Case, leaves, perf_stacks, share
+from support import COLDFLAME, TESTDATA, TESTS, Case, leaves, perf_stacks, read, share
 
 PROGRAMS = TESTS / "programs"
 MAZE = f"-O2 -g -fno-builtin -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sra {PROGRAMS}/maze.c -o maze"
@@ -211,6 +211,17 @@ class Symbols(Live):
 
 
 class WithoutPerf(Case):
+    def test_go_reads_our_pprof_and_we_read_gos(self):
+        self.coldflame("export", "-s", TESTDATA / "symbols", TESTDATA / "fp.data", "-o", "ours.pb.gz")
+        theirs = perf_stacks(read(TESTDATA / "fp.script.xz").decode())
+        top = self.shell("go tool pprof -top -unit=ns -lines ours.pb.gz")
+        self.assertIn(f"of {theirs.total()}ns total", top)
+        self.assertRegex(top, r"probe .*shop.c:\d+ \(inline\)")
+        self.shell(f"go run {PROGRAMS}/pool.go go.pb.gz")
+        total = int(re.search(r"of (\d+)ns total", self.shell("go tool pprof -top -unit=ns go.pb.gz"))[1])
+        self.assertEqual(self.fold("go.pb.gz").total(), total)
+        self.assertGreater(share(self.fold("go.pb.gz"), r"main.\(\*Pool\).Get"), 0.5)
+
     def test_kernel_image_and_compressed_module(self):
         self.write("k.c", "void _text(void) {} static inline int inner(volatile int *p) { return *p * *p; }"
                           "int outer(int *p) { return inner(p); }")

@@ -1,5 +1,6 @@
 """The captures in ../shared/captures, against perf's readings and the truths in their READMEs."""
 import collections
+import json
 import os
 import re
 import subprocess
@@ -184,6 +185,14 @@ class Scenarios(Shared):
         self.assertEqual(self.changes("a1", "changed"), {"audit_log": None, "legacy_auth": -1})
         for name in same + ["slower", "changed", "dense-a1", "dense-a2", "dense-slower"]:
             self.agrees("scenarios/diff/" + name, "--perf-compat")
+
+    def test_batch(self):
+        options = [SCENARIOS / "batch", "--out-dir", "out", *symbols(SCENARIOS / "batch/host01.data")]
+        self.coldflame("batch", *options, self.write("empty", ""), self.write("text", "hello\n"), status=1)
+        entries = json.loads(read("out/manifest.json"))["inputs"]
+        self.assertEqual(collections.Counter(entry["status"] for entry in entries), {"ok": 49, "recovered": 1, "failed": 2})
+        self.assertEqual([entry["samples"] for entry in entries if "host23" in entry["path"]], [35])
+        self.assertEqual((sum(entry["samples"] for entry in entries), len(list(Path("out").rglob("*.svg")))), (2891 + 35, 50))
 
     def test_spike(self):
         (burst,) = self.json("timeline", *capture("scenarios/spike/spike"))["bursts"]

@@ -4,5 +4,5 @@ const {chromium} = require('playwright-core');
 
 exports.launch = () => chromium.launch({
 	executablePath: process.env.CHROMIUM ?? execSync('command -v chromium || command -v chromium-browser').toString().trim(),
-	args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
+	args: ['--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update'],
 });

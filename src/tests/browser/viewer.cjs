@@ -131,6 +131,17 @@ const tests = {
 			assert.equal(await page.locator('img').count(), 0);
 		}
 	},
+	async 'speedscope reads our export'(page, errors) {
+		draw('main;parse 1200\nmain;render 34\n');
+		execFileSync(process.env.COLDFLAME, ['export', `${folder}/in0`, '-o', `${folder}/export.json`]);
+		await page.route(/^http/, (route) => route.abort());
+		await page.goto(`file://${require.resolve('speedscope/dist/release/index.html')}`);
+		await page.setInputFiles('input[type=file]', `${folder}/export.json`);
+		await page.getByText('Sandwich').click();
+		await page.locator('tr', {hasText: 'main'}).filter({hasText: '1,234'}).waitFor();
+		// Its own complaints, about fonts and WebGL, are not ours.
+		errors.length = 0;
+	},
 	async 'under a strict policy the picture stays'(page, errors) {
 		const svg = fs.readFileSync(new URL(draw(SMALL)));
 		const server = http.createServer((_, response) => response.writeHead(200, {

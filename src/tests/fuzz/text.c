@@ -1,6 +1,8 @@
-/* Folded stacks and perf script text. */
+/* Folded stacks, perf script text and pprof. */
 #include "formats/folded_writer.h"
+#include "formats/pprof.h"
 #include "formats/text_input.h"
+#include "input/kind.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -12,8 +14,13 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct error error;
 
 	profile_init(&profile);
-	if (size && profile_add_text(&profile, "fuzz", (struct bytes){data, size},
-	                             size % 2 ? COLUMN_FIRST : COLUMN_LAST, &options, &error))
+	if (kind_of((struct bytes){data, size}) == KIND_PPROF) {
+		if (profile_add_pprof(&profile, "fuzz", (struct bytes){data, size}, &options,
+		                      &error))
+			write_pprof(&profile, &writer, &error);
+	} else if (size &&
+	           profile_add_text(&profile, "fuzz", (struct bytes){data, size},
+	                            size % 2 ? COLUMN_FIRST : COLUMN_LAST, &options, &error))
 		write_folded(&profile, (struct marks){true, true, true}, &writer);
 	text_release(&writer.text);
 	return 0;

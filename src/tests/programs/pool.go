@@ -1,5 +1,10 @@
-// A method with a pointer receiver, called from a goroutine.
+// A method with a pointer receiver, called from a goroutine. It can write a profile of itself.
 package main
+
+import (
+	"os"
+	"runtime/pprof"
+)
 
 type Pool struct{ state uint64 }
 
@@ -11,6 +16,11 @@ func (pool *Pool) Get() {
 }
 
 func main() {
+	if len(os.Args) > 1 {
+		file, _ := os.Create(os.Args[1])
+		pprof.StartCPUProfile(file)
+		defer pprof.StopCPUProfile()
+	}
 	done := make(chan bool)
 	go func() { new(Pool).Get(); done <- true }()
 	<-done

@@ -1,0 +1,164 @@
+#include "cli/batch_workers.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/lines.h"
+#include "input/blob.h"
+
+#define LONGEST_ANSWER (64 * KIB)
+/* The first byte of an answer. */
+#define WILL_GO_ON '+'
+#define WILL_RETIRE '-'
+
+struct worker {
+	pid_t pid; /* 0 if it is not running */
+	int socket;
+	size_t job;
+	bool is_busy;
+	double deadline;
+};
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_SECOND;
+}
+
+/* Resident, less what is mapped from files: the kernel can take that back, and workers share it. */
+static u64 own_memory(void)
+{
+	SCOPED(blob) struct blob statm;
+	struct error ignored;
+	u64 pages[3] = {0};
+
+	blob_open("/proc/self/statm", &statm, &ignored);
+	struct bytes rest = statm.bytes;
+
+	for (size_t i = 0; i < COUNT_OF(pages); i++, rest = trim_left(rest))
+		take_decimal(&rest, &pages[i]);
+	return (pages[1] - pages[2]) * (u64)getpagesize();
+}
+
+static _Noreturn void serve(const struct process_jobs *jobs, int socket)
+{
+	struct text answer = {0};
+	size_t job;
+
+	for (bool goes_on = true; goes_on && recv(socket, &job, sizeof(job), 0) == sizeof(job);) {
+		answer.count = 0;
+		text_add_char(&answer, WILL_GO_ON);
+		jobs->run(jobs->context, job, &answer);
+		goes_on = own_memory() <= jobs->memory;
+		answer.items[0] = goes_on ? WILL_GO_ON : WILL_RETIRE;
+		goes_on &= send(socket, answer.items, MIN(answer.count, LONGEST_ANSWER),
+		                MSG_NOSIGNAL) > 0;
+	}
+	_exit(0);
+}
+
+static bool start(struct worker *worker, const struct process_jobs *jobs)
+{
+	pid_t parent = getpid();
+	int sockets[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
+		return false;
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		close(sockets[0]);
+		/* It must not go on writing behind the back of the run that resumes a killed one.
+		 */
+		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+			_exit(1);
+		serve(jobs, sockets[1]);
+	}
+	close(sockets[1]);
+	if (pid < 0)
+		close(sockets[0]);
+	else
+		*worker = (struct worker){.pid = pid, .socket = sockets[0]};
+	return pid > 0;
+}
+
+/* Returns its wait status. */
+static int stop(struct worker *worker)
+{
+	int status = 0;
+
+	kill(worker->pid, SIGKILL);
+	close(worker->socket);
+	waitpid(worker->pid, &status, 0);
+	*worker = (struct worker){0};
+	return status;
+}
+
+static void assign(struct worker *worker, const struct process_jobs *jobs, size_t job)
+{
+	if (!worker->pid && !start(worker, jobs)) {
+		jobs->finish(jobs->context, job, (struct bytes){0}, strerror(errno));
+		return;
+	}
+	/* If the worker is gone, its socket will say so. */
+	send(worker->socket, &job, sizeof(job), MSG_NOSIGNAL);
+	worker->job = job;
+	worker->is_busy = true;
+	worker->deadline = now() + jobs->timeout;
+}
+
+static void collect(struct worker *worker, const struct process_jobs *jobs, bool has_answered,
+                    u8 *buffer)
+{
+	ssize_t size = has_answered ? recv(worker->socket, buffer, LONGEST_ANSWER, 0) : 0;
+	SCOPED(text) struct text failure = {0};
+	size_t job = worker->job;
+	int status = size > 0 && buffer[0] == WILL_GO_ON ? 0 : stop(worker);
+
+	worker->is_busy = false;
+	if (!has_answered)
+		text_format(&failure, "took longer than --timeout %g", jobs->timeout);
+	else if (size <= 0)
+		text_format(&failure, "its worker was lost: %s",
+		            WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+		                                : "out of memory, or a file shrank");
+	jobs->finish(jobs->context, job, (struct bytes){buffer + 1, (size_t)MAX(size - 1, 0)},
+	             text_string(&failure));
+}
+
+void run_in_processes(const struct process_jobs *jobs)
+{
+	SCOPED(memory) struct worker *workers = NEW_ARRAY(struct worker, jobs->workers);
+	SCOPED(memory) struct pollfd *polls = NEW_ARRAY(struct pollfd, jobs->workers);
+	SCOPED(memory) u8 *buffer = NEW_ARRAY(u8, LONGEST_ANSWER);
+
+	for (size_t next = 0, busy = 1; busy;) {
+		double wait = 1000;
+
+		busy = 0;
+		for (unsigned i = 0; i < jobs->workers; i++) {
+			while (!workers[i].is_busy && next < jobs->count)
+				assign(&workers[i], jobs, next++);
+			polls[i] = (struct pollfd){workers[i].is_busy ? workers[i].socket : -1,
+			                           POLLIN, 0};
+			wait = workers[i].is_busy ? MIN(wait, workers[i].deadline - now()) : wait;
+			busy += workers[i].is_busy;
+		}
+		if (busy)
+			poll(polls, jobs->workers, (int)(1000 * MAX(wait, 0)) + 1);
+		for (unsigned i = 0; i < jobs->workers; i++)
+			if (workers[i].is_busy && (polls[i].revents || now() > workers[i].deadline))
+				collect(&workers[i], jobs, polls[i].revents, buffer);
+	}
+	for (unsigned i = 0; i < jobs->workers; i++)
+		if (workers[i].pid)
+			stop(&workers[i]);
+}

@@ -1,0 +1,63 @@
+#include <inttypes.h>
+
+#include "formats/timed.h"
+
+/* The line of each frame, made when it is first needed. */
+static const char *line_of(const struct profile *profile, u32 id, char **lines)
+{
+	const struct frame *frame = &profile->frames.items[id];
+
+	if (!lines[id]) {
+		const struct module_report *module =
+			profile_find_module(profile, frame_module(profile, id));
+		const char *path = frame->inlined  ? "inlined"
+		                   : module        ? module->path
+		                   : frame->module ? frame_module(profile, id)
+		                                   : "[unknown]";
+
+		/* The usual readers take the module to be one word. */
+		lines[id] = string_format("\t%16d %s (%.*s)\n", 0,
+		                          frame->nameless ? "[unknown]" : frame_name(profile, id),
+		                          (int)(ends_with(path, " (deleted)")
+		                                        ? strlen(path) - strlen(" (deleted)")
+		                                        : strlen(path)),
+		                          path);
+	}
+	return lines[id];
+}
+
+bool write_script(const struct profile *profile, struct writer *writer, struct error *error)
+{
+	SCOPED(text) struct text event = {0};
+	SCOPED(vec) id_vec path = {0};
+	struct text *out = &writer->text;
+
+	if (!profile->sources.items->first_time || profile->decimals)
+		return FAIL(error, "%s: has no times, which perf script text needs",
+		            profile->sources.items->name);
+	SCOPED(memory) char **lines = NEW_ARRAY(char *, profile->frames.count);
+
+	text_add(&event,
+	         profile->event && profile->unit != UNIT_SAMPLES ? profile->event : "samples");
+	text_replace(&event, 0, ' ', '_');
+	for (size_t i = 0; i < profile->moments.count && writer_drain(writer); i++) {
+		const struct moment *moment = &profile->moments.items[i];
+
+		profile_path(profile, moment->node, &path);
+		bool has_thread = profile->frames.items[vec_last(&path)].kind == FRAME_GROUP;
+		const char *thread =
+			has_thread ? frame_name(profile, path.items[--path.count]) : "all";
+
+		/* Readers would take it for a comment. */
+		text_format(out, "%s%s %7d %5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %s: \n",
+		            *thread == '#' || !*thread ? "_" : "", thread, (int)moment->tid,
+		            moment->time / NS_PER_SECOND, moment->time % NS_PER_SECOND / 1000,
+		            moment->weight, text_string(&event));
+		vec_each(frame, &path)
+			text_add(out, line_of(profile, *frame, lines));
+		text_add_char(out, '\n');
+	}
+	for (size_t i = 0; i < profile->frames.count; i++)
+		free(lines[i]);
+	return true;
+}

@@ -1,0 +1,103 @@
+#include "base/sort.h"
+#include "formats/json.h"
+#include "formats/quantity.h"
+#include "formats/timed.h"
+
+struct speedscope {
+	const struct profile *profile;
+	struct numbering names; /* in order of use */
+	id_vec path;
+};
+
+static void add_string(struct text *out, const char *string)
+{
+	json_t *value = json_text(string);
+	SCOPED(memory) char *quoted = json_dumps(value, JSON_ENCODE_ANY);
+
+	if (!quoted)
+		out_of_memory();
+	text_add(out, quoted);
+	json_decref(value);
+}
+
+/* Returns the name of the thread, if the stack has one, which is left out. */
+static const char *add_stack(struct speedscope *speedscope, u32 node, struct text *out)
+{
+	const struct profile *profile = speedscope->profile;
+	id_vec *path = &speedscope->path;
+	const char *thread = NULL;
+
+	profile_path(profile, node, path);
+	if (profile->frames.items[vec_last(path)].kind == FRAME_GROUP) {
+		thread = frame_name(profile, vec_last(path));
+		path->count -= path->count > 1;
+	}
+	text_add_char(out, '[');
+	for (size_t i = path->count; i--;) {
+		text_add_number(out, numbering_add(&speedscope->names,
+		                                   profile->frames.items[path->items[i]].name));
+		text_add_char(out, i ? ',' : ']');
+	}
+	return thread;
+}
+
+static void add_thread(struct speedscope *speedscope, const struct keyed *first,
+                       const struct keyed *end, struct writer *writer)
+{
+	const struct profile *profile = speedscope->profile;
+	SCOPED(text) struct text weights = {0};
+	struct text *out = &writer->text;
+	const char *thread = NULL;
+	u64 total = 0;
+
+	text_format(out, "{\"type\":\"sampled\",\"unit\":\"%s\",\"samples\":[",
+	            profile->unit == UNIT_NANOSECONDS ? "nanoseconds" : "none");
+	for (const struct keyed *entry = first; entry < end && writer_drain(writer); entry++) {
+		const struct moment *moment = &profile->moments.items[entry->value];
+
+		text_add(out, entry > first ? ",\n" : "\n");
+		text_add(&weights, entry > first ? "," : "");
+		thread = add_stack(speedscope, moment->node, out);
+		add_weight(&weights, moment->weight, profile->decimals);
+		total = saturating_add(total, moment->weight);
+	}
+	SCOPED(memory)
+	char *name = string_format(first->key ? "%s (%d)" : "%s", thread ? thread : "all",
+	                           (int)first->key);
+
+	text_format(out,
+	            "],\n\"weights\":[%s],\"startValue\":0,\"endValue\":", text_string(&weights));
+	add_weight(out, total, profile->decimals);
+	text_add(out, ",\"name\":");
+	add_string(out, name);
+	text_add_char(out, '}');
+}
+
+void write_speedscope(const struct profile *profile, struct writer *writer)
+{
+	struct speedscope speedscope = {.profile = profile};
+	SCOPED(vec) keyed_vec by_thread = moments_by_thread(profile);
+	struct text *out = &writer->text;
+
+	text_add(out, "{\"$schema\":\"https://www.speedscope.app/"
+	              "file-format-schema.json\",\"exporter\":\"coldflame\",\"name\":");
+	add_string(out, path_base(profile->sources.items->name));
+	text_add(out, ",\"profiles\":[");
+	for (size_t first = 0, end = 0; first < by_thread.count; first = end) {
+		while (end < by_thread.count &&
+		       by_thread.items[end].key == by_thread.items[first].key)
+			end++;
+		text_add(out, first ? ",\n" : "\n");
+		add_thread(&speedscope, by_thread.items + first, by_thread.items + end, writer);
+	}
+	text_add(out, "],\n\"shared\":{\"frames\":[");
+	vec_each(name, &speedscope.names.keys) {
+		text_add(out,
+		         name > speedscope.names.keys.items ? ",\n{\"name\":" : "\n{\"name\":");
+		add_string(out, interned(&profile->strings, (u32)*name));
+		text_add_char(out, '}');
+	}
+	text_add(out, "]}}\n");
+	numbering_release(&speedscope.names);
+	vec_free(&speedscope.path);
+}

@@ -1,0 +1,104 @@
+"""batch and export."""
+import collections
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from support import COLDFLAME, SHOP, TESTDATA, Case, read
+
+CAPTURE = read(TESTDATA / "zstd.data.xz")
+
+
+class Batch(Case):
+    def setUp(self):
+        super().setUp()
+        for host in "a", "b", "<c> d":
+            self.write(f"in/{host}/perf.data", CAPTURE)
+        self.write("in/notes.txt", "not a capture\n")
+
+    def batch(self, *options, **more):
+        self.coldflame("batch", "--out-dir", "out", *SHOP, *options, **more)
+        self.manifest = json.loads(read("out/manifest.json"))["inputs"]
+        return collections.Counter(entry["status"] for entry in self.manifest)
+
+    def test_paths_are_mirrored_and_formats_equal_the_commands(self):
+        self.shell(f"cp -r {TESTDATA}/threads.data in; head -c 90000 {TESTDATA}/fp.data >in/cut")
+        self.assertEqual(self.batch("in", "--format", "svg,folded,pprof,top,info,timeline"), {"ok": 4, "recovered": 1})
+        for command, suffix in ("fold", "folded"), ("svg", "svg"):
+            self.assertEqual(read(f"out/in/a/perf.data.{suffix}").decode(), self.coldflame(command, *SHOP, "in/a/perf.data"))
+        self.assertRegex(read("out/index.html").decode(), r'in/&lt;c&gt; d/.*href="./in/%3Cc%3E%20d/perf.data.svg".*draw_widget')
+
+    def test_bad_inputs_cost_only_themselves(self):
+        os.mkfifo("hangs")
+        names = "\0".join(["in/a", "hangs", self.write("empty", ""), "in/notes.txt"]).encode()
+        self.assertEqual(self.batch("--files-from", "-", "--timeout", 2, stdin=names, status=1), {"ok": 1, "failed": 3})
+        self.assertRegex(self.stderr, "failed +hangs: took longer")
+        self.assertEqual([str(path) for path in Path("out").rglob("*.svg")], ["out/in/a/perf.data.svg"])
+
+    def start_until_stuck(self):
+        os.mkfifo("in/b/stuck")
+        run = subprocess.Popen([COLDFLAME, "batch", "in", "in/b/stuck", "--out-dir", "out", "-j1", "-q", *SHOP], env=self.env,
+                               stderr=subprocess.PIPE)
+        self.writer = open("in/b/stuck", "wb")
+        self.addCleanup(self.writer.close)
+        return run
+
+    def test_a_crash_costs_one_input(self):
+        run = self.start_until_stuck()
+        os.kill(int(read(f"/proc/{run.pid}/task/{run.pid}/children")), signal.SIGKILL)
+        self.assertIn(b"stuck: its worker was lost", run.communicate()[1])
+        self.assertEqual(self.batch("in"), {"skipped": 3})
+
+    def test_it_resumes_after_a_kill(self):
+        run = self.start_until_stuck()
+        run.kill()
+        run.communicate()
+        self.write("in/z/perf.data", CAPTURE)
+        self.assertEqual(self.batch("in"), {"skipped": 3, "ok": 1})
+
+    def test_what_is_up_to_date(self):
+        self.assertEqual([self.batch("in", "--memory=1"), self.batch("in"), self.batch("in", "--force")], [{"ok": 3}, {"skipped": 3}, {"ok": 3}])
+        os.utime("in/a/perf.data", (0, time.time() + 5))
+        os.remove("out/in/b/perf.data.svg")
+        self.assertEqual(self.batch("in"), {"ok": 2, "skipped": 1})
+        self.write("in/a/perf-1.map", "10 10 f\n")
+        self.assertEqual(self.batch("in"), {"ok": 1, "skipped": 2})
+        self.assertEqual(self.batch("in", "--no-inline"), {"ok": 3})
+
+    def test_shards_join_and_merge_to_the_sum(self):
+        self.coldflame("batch", "in", "--out-dir", "out", *SHOP, "--format=pprof", "--shard", "1/2")
+        self.refuses("shard 2/2 has not finished", "batch", "--out-dir", "out", "--join")
+        self.assertEqual(self.batch("in", "--format=pprof", "--shard", "2/2"), {"ok": 3})
+        self.batch("--join", "--merge", "fleet.pb.gz")
+        self.assertEqual(self.fold("fleet.pb.gz"), {stack: 3 * n for stack, n in self.fold(*SHOP, "in/a/perf.data").items()})
+
+    def test_manifests_of_every_released_version(self):
+        self.write("out/manifest.json", read(TESTDATA / "formats/manifest-1.json"))
+        self.assertEqual(self.batch("--join"), {"ok": 1, "failed": 1})
+        self.write("out/manifest.json", '{"version": 2, "inputs": []}')
+        self.refuses("version 2", "batch", "in", "--out-dir", "out")
+
+
+class Export(Case):
+    def test_pprof_and_script_read_back_as_the_capture(self):
+        for name, options in ("fp.data", []), ("short-dwarf.data.xz", []), ("wait.data.xz", ["--wall"]):
+            for output in "p.pb.gz", "p.txt":
+                self.coldflame("export", *SHOP, TESTDATA / name, *options, "-o", output)
+                for view in ["--all"], ["--weight=samples"], ["--no-inline"]:
+                    self.assertEqual(self.fold(output, *view), self.fold(*SHOP, TESTDATA / name, *options, *view), (name, output))
+        self.assertEqual(self.fold("p.pb.gz", "--by=line"), self.fold(*SHOP, TESTDATA / name, *options, "--by=line"))
+
+    def test_speedscope_has_each_thread_in_order(self):
+        document = json.loads(self.coldflame("export", *SHOP, TESTDATA / "fp.data", "--format=speedscope", "--no-inline"))
+        frames, profiles = [frame["name"] for frame in document["shared"]["frames"]], document["profiles"]
+        self.assertEqual(sorted(profile["name"].split()[0] for profile in profiles), ["log_writer", "shop", "shop"])
+        self.assertEqual(sum(sum(profile["weights"]) for profile in profiles), self.fold(*SHOP, TESTDATA / "fp.data").total())
+        self.assertIn(["_start", "main", "reindex"], [[frames[i] for i in stack] for p in profiles for stack in p["samples"]])
+
+    def test_a_cut_profile_is_refused(self):
+        self.coldflame("export", *SHOP, TESTDATA / "fp.data", "-o", "p.pb.gz")
+        self.shell("gunzip <p.pb.gz | head -c 200 >cut")
+        self.refuses("cut short or corrupt", "fold", "cut")
