@@ -85,7 +85,8 @@ class Architectures(Shared):
 
     def test_annotate(self):
         for arch, multiply in ("x86_64-new", "imul"), ("arm64", "madd"), ("armhf", "mla"), ("s390x", "msfi"):
-            self.assertRegex(self.coldflame("annotate", "leaf_spin", *capture(f"{arch}/dwarf")), rf"workload.c:53(.|\n)*{multiply}")
+            listing = self.coldflame("annotate", "leaf_spin", *capture(f"{arch}/dwarf"))
+            self.assertRegex(listing, rf"workload.c:53(.|\n)*{multiply}")
 
     def test_tracepoint_fields_and_waits(self):
         trace = read(CAPTURES / "x86_64-new/sched-switch.trace.txt.xz").decode()
@@ -112,7 +113,8 @@ class Public(Shared):
                 self.assertEqual({e["name"]: e["samples"] for e in info["events"] if e["samples"]}, counts)
                 self.assertEqual(info["state"], "whole")
                 for event in counts if not name.startswith("fibo") else []:
-                    self.agrees(f"public/{name}", "--perf-compat", "--by=module", "-e", event, flags=["--modules", "--event", event])
+                    self.agrees(f"public/{name}", "--perf-compat", "--by=module", "-e", event,
+                                flags=["--modules", "--event", event])
 
 
 class Scenarios(Shared):
@@ -202,7 +204,8 @@ class Scenarios(Shared):
     def test_off_cpu(self):
         for name in "switch", "switch-and-cpu", "switch-libc-dwarf":
             waits = self.fold(*capture("scenarios/offcpu/" + name), "--off-cpu")
-            rows = re.findall(r"^(\w+) +(blocked|preempted) +\d+ x +([\d.]+)", read(SCENARIOS / f"offcpu/{name}.truth.txt").decode(), re.M)
+            truth_text = read(SCENARIOS / f"offcpu/{name}.truth.txt").decode()
+            rows = re.findall(r"^(\w+) +(blocked|preempted) +\d+ x +([\d.]+)", truth_text, re.M)
             for function, state, truth in (row for row in rows if row[0] != "other"):
                 pattern = f";{function};.*" + (r"\[preempted\]" if state == "preempted" else r"\[sleeping\]")
                 self.assertAlmostEqual(share(waits, pattern) * waits.total() / 1e6, float(truth), delta=0.1)

@@ -60,7 +60,8 @@ class Batch(Case):
         self.assertEqual(self.batch("in"), {"skipped": 3, "ok": 1})
 
     def test_what_is_up_to_date(self):
-        self.assertEqual([self.batch("in", "--memory=1"), self.batch("in"), self.batch("in", "--force")], [{"ok": 3}, {"skipped": 3}, {"ok": 3}])
+        self.assertEqual([self.batch("in", "--memory=1"), self.batch("in"), self.batch("in", "--force")],
+                         [{"ok": 3}, {"skipped": 3}, {"ok": 3}])
         os.utime("in/a/perf.data", (0, time.time() + 5))
         os.remove("out/in/b/perf.data.svg")
         self.assertEqual(self.batch("in"), {"ok": 2, "skipped": 1})

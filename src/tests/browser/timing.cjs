@@ -7,16 +7,16 @@ async function main() {
 	await page.goto(`file://${process.argv[2]}`);
 	await page.waitForSelector('.box');
 	const seconds = await page.evaluate(async () => {
-		const painted = () => new Promise(done => globalThis.requestAnimationFrame(() => setTimeout(done)));
+		const painted = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
 		await painted();
 		const shown = performance.now();
 		let slowest = 0;
 		for (const index of [2, 4, 0, 3, 0]) {
-			const before = globalThis.location.hash, start = performance.now();
-			globalThis.document.querySelectorAll('.box')[index].dispatchEvent(new globalThis.MouseEvent('click', {bubbles: true}));
+			const before = location.hash, start = performance.now();
+			document.querySelectorAll('.box')[index].dispatchEvent(new MouseEvent('click', {bubbles: true}));
 			await painted();
 			slowest = Math.max(slowest, performance.now() - start);
-			if (globalThis.location.hash === before) throw new Error(`box ${index} did not zoom`);
+			if (location.hash === before) throw new Error(`box ${index} did not zoom`);
 		}
 		return [shown / 1000, slowest / 1000];
 	});
