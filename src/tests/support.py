@@ -69,7 +69,7 @@ class Case(unittest.TestCase):
         return name
 
     def shell(self, command):
-        done = subprocess.run(command, shell=True, env=self.env, capture_output=True, executable="bash")
+        done = subprocess.run(command, shell=True, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, executable="bash")
         self.assertEqual(done.returncode, 0, f"{command}\n{done.stderr.decode(errors='replace')}")
         return done.stdout.decode(errors="replace")
 
