@@ -62,8 +62,7 @@ static void add_leaders(struct burst_search *search, u64 *bit_of_name)
 {
 	const struct profile *profile = search->profile;
 	SCOPED(memory)
-	u32 *counts = NEW_ARRAY(u32, profile->frames.count),
-	    *leaves = leaf_functions(profile);
+	u32 *counts = NEW_ARRAY(u32, profile->frames.count), *leaves = leaf_functions(profile);
 	SCOPED(vec) keyed_vec leaders = {0};
 
 	for (size_t bin = 0; bin < search->bins; bin++) {
@@ -138,7 +137,7 @@ static double dispersion_outside(const struct burst_search *search, const struct
 		sum += pow(search->counts[finding->subject][bin] - expected, 2) / expected;
 		bins++;
 	}
-	return bins ? MAX(sum / bins, 1) : 1;
+	return bins > 0 ? MAX(sum / bins, 1) : 1;
 }
 
 static struct finding scan(const struct burst_search *search, size_t subject)

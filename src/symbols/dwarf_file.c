@@ -77,19 +77,39 @@ static u64 aligned(u64 size)
 	return (size + 15) & ~(u64)15;
 }
 
-/* Rewrites the section's header, which libelf consults only when the data is first asked for. */
-static bool redirect_section(struct dwarf_file *file, size_t number, u64 offset, u64 size)
+static void store(const struct elf_file *elf, u8 *to, size_t size, u64 value)
 {
-	Elf_Scn *section = elf_getscn(file->handle, number);
-	GElf_Shdr header;
+	bool big_endian = elf->bytes.data[EI_DATA] == ELFDATA2MSB;
 
-	if (!gelf_getshdr(section, &header))
+	for (size_t i = 0; i < size; i++)
+		to[big_endian ? size - 1 - i : i] = (u8)(value >> 8 * i);
+}
+
+/*
+ * Rewrites a section's header in the copy, before libelf sees it. After gelf_update_shdr(), newer
+ * versions of libelf free a pointer to where the section was.
+ */
+static bool redirect_section(const struct elf_file *elf, u8 *image, size_t number, u64 offset,
+                             u64 size)
+{
+	size_t word = elf->is_64_bit ? 8 : 4;
+	size_t header_size = elf->is_64_bit ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+	struct cursor cursor = cursor_over(elf->bytes, elf->swap);
+
+	cursor_take(&cursor,
+	            elf->is_64_bit ? offsetof(Elf64_Ehdr, e_shoff) : offsetof(Elf32_Ehdr, e_shoff));
+	u64 start = saturating_add(cursor_sized(&cursor, word), number * header_size);
+
+	if (saturating_add(start, header_size) > elf->bytes.size)
 		return false;
-	header.sh_type = size ? SHT_PROGBITS : SHT_NOBITS;
-	header.sh_flags &= ~(u64)SHF_COMPRESSED;
-	header.sh_offset = offset;
-	header.sh_size = size;
-	return gelf_update_shdr(section, &header);
+	/* The name and the type have four bytes; flags, address, offset and size a word each. */
+	u8 *type = image + start + 4, *flags = type + 4;
+
+	store(elf, type, 4, size ? SHT_PROGBITS : SHT_NOBITS);
+	store(elf, flags, word, elf->sections.items[number].flags & ~(u64)SHF_COMPRESSED);
+	store(elf, flags + 2 * word, word, offset);
+	store(elf, flags + 3 * word, word, size);
+	return true;
 }
 
 static bool open_inflated_copy(const struct elf_file *elf, enum dwarf_use use,
@@ -107,7 +127,6 @@ static bool open_inflated_copy(const struct elf_file *elf, enum dwarf_use use,
 		return FAIL(error, "a compressed section claims an impossible size");
 	file->image = alloc_resize(NULL, total, 1);
 	memcpy(file->image, elf->bytes.data, elf->bytes.size);
-	file->handle = elf_handle((struct bytes){file->image, total});
 	for (size_t i = 0; i < elf->sections.count; i++) {
 		const struct section *section = &elf->sections.items[i];
 		struct packed packed = is_used(section->name, use) ? read_packed(elf, section)
@@ -116,10 +135,11 @@ static bool open_inflated_copy(const struct elf_file *elf, enum dwarf_use use,
 		if (!(section->flags & SHF_COMPRESSED))
 			continue;
 		if ((packed.size && !unpack(packed, file->image + offset)) ||
-		    !redirect_section(file, i, offset, packed.size))
+		    !redirect_section(elf, file->image, i, offset, packed.size))
 			return FAIL(error, "its section %s is corrupt", section->name);
 		offset += aligned(packed.size);
 	}
+	file->handle = elf_handle((struct bytes){file->image, total});
 	return true;
 }
 
