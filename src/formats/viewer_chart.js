@@ -3,6 +3,9 @@
 const SVG_NAMESPACE = 'http://www.w3.org/2000/svg';
 const CHARACTER_WIDTH = 0.602, LABEL_PADDING = 3, THINNEST = 1.5, ROWS_AHEAD = 12;
 const NOISE = 0, CHANGED = 2;
+// toLocaleString() would make a formatter for each box.
+const WHOLE = new Intl.NumberFormat('en', {maximumFractionDigits: 0});
+const FRACTIONAL = new Intl.NumberFormat('en', {maximumFractionDigits: 6});
 
 /**
  * What fills the width: a box, or else a run of its children.
@@ -30,7 +33,7 @@ function describeChange(before, after) {
 /** @param {Facts} facts @param {number} weight */
 function describeWeight(facts, weight) {
 	let value = weight * facts.unit, unit = 0;
-	if (facts.noun !== null) return `${value.toLocaleString('en', {maximumFractionDigits: facts.unit < 1 ? 6 : 0})} ${facts.noun}`;
+	if (facts.noun !== null) return `${(facts.unit < 1 ? FRACTIONAL : WHOLE).format(value)} ${facts.noun}`;
 	for (; unit < 3 && value >= 999.5; unit++) value /= 1000;
 	return `${value.toFixed(!unit || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2)} ${['ns', 'µs', 'ms', 's'][unit]}`;
 }
@@ -65,7 +68,7 @@ function describeFigures(box) {
 	/** @param {number} weight */
 	const part = (weight) => `${describeWeight(facts, weight)}, ${percent(weight / total[WEIGHT][0])}`;
 	const parts = [`total ${part(box.total(WEIGHT))}`, `self ${part(box.self(WEIGHT))}`];
-	if (facts.countsSamples && !facts.weighsSamples) parts.push(`${samples.toLocaleString('en')} sample${samples === 1 ? '' : 's'}`);
+	if (facts.countsSamples && !facts.weighsSamples) parts.push(`${WHOLE.format(samples)} sample${samples === 1 ? '' : 's'}`);
 	if (facts.countsSamples && samples < facts.fewSamples) parts.push('too few samples to trust');
 	return parts.join('; ');
 }
