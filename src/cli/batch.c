@@ -145,8 +145,7 @@ static void finish_job(void *context, size_t number, struct bytes answer, const 
 	}
 	json_object_set_new(entry, "stamp", json_string(job->stamp));
 	SCOPED(memory)
-	char *text = json_dumps(entry, 0),
-	     *line = string_format("\n%s", text ? text : "");
+	char *text = json_dumps(entry, 0), *line = string_format("\n%s", text ? text : "");
 
 	/* If this is lost, the input is merely converted again. */
 	write_fully(batch->journal, bytes_of(line));
@@ -402,7 +401,7 @@ const struct command command_batch = {
 	.takes_many_formats = true,
 	.examples = "  coldflame batch captures/ --out-dir graphs -s /srv/symbols\n"
 		    "  find . -name perf.data -print0 | coldflame batch --files-from - --out-dir "
-                    "out --format svg,pprof\n",
+		    "out --format svg,pprof\n",
 	.options = OPTIONS_BATCH | OPTIONS_READING | OPTIONS_GRAPH | OPTIONS_CHART,
 	.most_arguments = SIZE_MAX,
 	.run = run,

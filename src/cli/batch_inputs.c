@@ -35,8 +35,7 @@ static bool is_wanted_file(const char *path)
 static bool is_directory_capture(const char *path)
 {
 	SCOPED(memory)
-	char *header = string_format("%s/data", path),
-	     *stream = string_format("%s/data.0", path),
+	char *header = string_format("%s/data", path), *stream = string_format("%s/data.0", path),
 	     *kcore = string_format("%s/kcore_dir", path);
 
 	return access(header, F_OK) == 0 && (access(stream, F_OK) == 0 || access(kcore, F_OK) == 0);

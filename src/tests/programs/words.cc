@@ -15,14 +15,16 @@ std::string invent_text(std::mt19937 &random)
 {
 	std::string text;
 	while (text.size() < 8000)
-		text += static_cast<char>('a' + random() % 26) + std::to_string(random() % 400) + ", ";
+		text += static_cast<char>('a' + random() % 26) + std::to_string(random() % 400) +
+		        ", ";
 	return text;
 }
 
 size_t index_text(const std::string &text)
 {
 	static const std::regex word("[a-z]\\d+");
-	std::vector<std::string> words(std::sregex_token_iterator(text.begin(), text.end(), word), {});
+	std::vector<std::string> words(std::sregex_token_iterator(text.begin(), text.end(), word),
+	                               {});
 	std::unordered_map<std::string, size_t> counts;
 	std::multimap<size_t, std::string> by_count;
 	std::sort(words.begin(), words.end(), [](const auto &a, const auto &b) { return b < a; });
