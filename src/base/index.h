@@ -99,6 +99,7 @@ static inline u32 numbering_find(const struct numbering *numbering, u64 key)
 	struct probe probe = index_probe(&numbering->index, hash_pair(key, 0));
 
 	for (u32 id; index_next(&numbering->index, &probe, &id);)
+		// NOLINTNEXTLINE(*.NullDereference): the index holds only ids that have a key.
 		if (numbering->keys.items[id] == key)
 			return id;
 	return NO_ID;
@@ -114,6 +115,7 @@ static inline u32 numbering_add(struct numbering *numbering, u64 key)
 	struct probe probe = index_probe(&numbering->index, hash_pair(key, 0));
 
 	for (u32 id; index_next(&numbering->index, &probe, &id);)
+		// NOLINTNEXTLINE(*.NullDereference): the index holds only ids that have a key.
 		if (numbering->keys.items[id] == key)
 			return id;
 	index_insert(&numbering->index, &probe, numbering->keys.count);

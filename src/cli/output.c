@@ -29,7 +29,7 @@ bool output_is_safe(struct session *session, const char *path)
 	SCOPED(memory) char *header = string_format("%s/data", folder);
 
 	vec_each(argument, &session->settings->arguments)
-		if ((same_string(*argument, "-") ? fstat(STDIN_FILENO, &input)
+		if ((strcmp(*argument, "-") == 0 ? fstat(STDIN_FILENO, &input)
 		                                 : stat(*argument, &input)) == 0 &&
 		    same_file(&input, &target))
 			return FAIL(&session->error, "%s: is an input, and will not be overwritten",

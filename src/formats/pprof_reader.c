@@ -190,6 +190,7 @@ static bool add_sample(struct import *import, const Pprof__Sample *sample, struc
 			return FAIL(error, "corrupt: a sample has a location that is not there");
 		for (u32 at = import->first_frames.items[location];
 		     at < import->first_frames.items[location + 1]; at++) {
+			// NOLINTNEXTLINE(*.NullDereference): first_frames points into frames.
 			u32 frame = import->frames.items[at];
 
 			if (++depth > LIMIT_STACK_DEPTH)

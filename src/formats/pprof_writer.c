@@ -22,8 +22,10 @@ struct export
 	VEC(Pprof__Sample *) samples;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `init` is a list in braces.
 #define MAKE(export, Type, init)                                                                   \
 	((Type *)memcpy(arena_alloc(&(export)->arena, sizeof(Type)), &(Type)init, sizeof(Type)))
+// NOLINTEND(bugprone-macro-parentheses)
 #define MAKE_ARRAY(export, Type, count)                                                            \
 	((Type *)arena_alloc(&(export)->arena, (count) * sizeof(Type)))
 

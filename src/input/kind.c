@@ -81,9 +81,9 @@ static bool looks_like_pprof(struct bytes head)
 	bool has_message = false;
 
 	for (u64 value; head.size;) {
-		bool has_length = memchr(with_length, head.data[0], strlen(with_length));
+		bool has_length = memchr(with_length, head.data[0], sizeof(with_length) - 1);
 
-		if (!has_length && !memchr(numbers, head.data[0], strlen(numbers)))
+		if (!has_length && !memchr(numbers, head.data[0], sizeof(numbers) - 1))
 			return false;
 		head = bytes_from(head, 1);
 		if (!take_varint(&head, &value))

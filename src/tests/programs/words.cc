@@ -35,6 +35,7 @@ size_t index_text(const std::string &text)
 }
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a workload may die of an exception.
 int main(int, char **arguments)
 {
 	using Clock = std::chrono::steady_clock;
