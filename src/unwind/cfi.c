@@ -55,7 +55,8 @@ static struct attachment *create_table(const struct symbol_file *file)
 	table->elf = &file->elf;
 	table->abi = abi_for_machine(file->elf.machine);
 	table->dwarf.fd = -1;
-	pthread_mutex_init(&table->lock, NULL);
+	/* It is held for less time than it takes to sleep and be woken. */
+	table->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	if (file->elf.has_code && (table->handle = elf_handle(file->elf.bytes)))
 		table->eh_frame = dwarf_getcfi_elf(table->handle);
 	return &table->attachment;
