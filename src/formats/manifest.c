@@ -90,6 +90,9 @@ json_t *manifest_entry(const char *path, const struct profile *profile, const ch
 
 	if (source->wall_clock || source->file_time)
 		add_date(&time, source->wall_clock ? source->wall_clock : source->file_time);
+	/* A copy changes the file's time, so it must not pass for that of the recording. */
+	if (!source->wall_clock && source->file_time)
+		text_add(&time, " (file time)");
 	summarize_health(&health, &summary);
 	if (ranks.count) {
 		text_add_shortened(&widest, frame_name(profile, ranks.items[0].frame), 100);

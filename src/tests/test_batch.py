@@ -76,6 +76,11 @@ class Batch(Case):
         self.batch("--join", "--merge", "fleet.pb.gz")
         self.assertEqual(self.fold("fleet.pb.gz"), {stack: 3 * n for stack, n in self.fold(*SHOP, "in/a/perf.data").items()})
 
+    def test_a_file_time_does_not_pass_for_the_recording_time(self):
+        self.shell("touch -d @86400 in/a/perf.data")
+        self.batch("in")
+        self.assertIn(b"1970-01-02 00:00:00 UTC (file time)", read("out/index.html"))
+
     def test_manifests_of_every_released_version(self):
         self.write("out/manifest.json", read(TESTDATA / "formats/manifest-1.json"))
         self.assertEqual(self.batch("--join"), {"ok": 1, "failed": 1})
