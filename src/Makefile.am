@@ -15,6 +15,7 @@ libcoldflame_a_SOURCES = \
 	base/intern.c base/intern.h \
 	base/limits.h \
 	base/lines.c base/lines.h \
+	base/merge.h \
 	base/pattern.c base/pattern.h \
 	base/pool.c base/pool.h \
 	base/progress.h \
@@ -36,7 +37,9 @@ libcoldflame_a_SOURCES = \
 	perfdata/condition.c perfdata/condition.h \
 	perfdata/event.c perfdata/event.h \
 	perfdata/features.c perfdata/features.h \
+	perfdata/followers.c perfdata/followers.h \
 	perfdata/format.h \
+	perfdata/queue.c perfdata/queue.h \
 	perfdata/reader.c perfdata/reader.h \
 	perfdata/record.c perfdata/record.h \
 	perfdata/sample.c perfdata/sample.h \
@@ -93,15 +96,19 @@ libcoldflame_a_SOURCES = \
 	profile/assembly.c profile/assembly.h \
 	profile/build.c profile/build.h \
 	profile/census.c profile/census.h \
+	profile/chain_cache.h \
 	profile/comparison.c profile/comparison.h \
 	profile/crew.c profile/crew.h \
 	profile/diagnosis.c profile/diagnosis.h \
 	profile/groups.c profile/groups.h \
 	profile/held.h \
 	profile/interrupts.c profile/interrupts.h \
+	profile/location.h \
+	profile/locator.c profile/locator.h \
 	profile/naming.c profile/naming.h \
 	profile/options.h \
 	profile/plan.c profile/plan.h \
+	profile/preload.c profile/preload.h \
 	profile/profile.c profile/profile.h \
 	profile/ranking.c profile/ranking.h \
 	profile/reading.c profile/reading.h \

@@ -35,6 +35,18 @@ static inline u64 hash_pair(u64 a, u64 b)
 
 u64 hash_bytes(struct bytes bytes);
 
+/* A hash of a series of words that keeps all 64 bits, and so can stand for the series. */
+static inline u64 extend_fingerprint(u64 fingerprint, u64 word)
+{
+	fingerprint = (fingerprint ^ word) * 0xd6e8feb86659fd93;
+	return fingerprint ^ fingerprint >> 32;
+}
+
+static inline u64 start_fingerprint(u64 word)
+{
+	return extend_fingerprint(extend_fingerprint(UINT64_MAX, word), 0);
+}
+
 static inline struct probe index_probe(const struct index *index, u64 hash)
 {
 	return (struct probe){(u32)hash, (u32)hash & index->mask};

@@ -18,10 +18,14 @@ struct worker {
 	unsigned number;
 };
 
+struct task_list {
+	struct task *first, *last;
+};
+
 struct pool {
 	pthread_mutex_t lock;
 	pthread_cond_t task_added, task_done;
-	struct task *first, *last;
+	struct task_list tasks, long_tasks;
 	bool closing;
 	unsigned size;
 	struct worker workers[];
@@ -54,17 +58,34 @@ unsigned usable_cores(void)
 	return quota ? MIN(quota, cores) : cores;
 }
 
-/* Called with the lock held and a task queued. */
-static void run_first_task(struct pool *pool, unsigned worker)
+static void enqueue(struct pool *pool, struct task_list *queue, struct task *task)
 {
-	struct task *task = pool->first;
+	pthread_mutex_lock(&pool->lock);
+	task->next = NULL;
+	task->pending = true;
+	task->is_long = queue == &pool->long_tasks;
+	*(queue->first ? &queue->last->next : &queue->first) = task;
+	queue->last = task;
+	pthread_mutex_unlock(&pool->lock);
+	pthread_cond_signal(&pool->task_added);
+}
 
-	pool->first = task->next;
+/* Called with the lock held. False if nothing is queued that this worker may take. */
+static bool run_next_task(struct pool *pool, unsigned worker, bool takes_long)
+{
+	struct task_list *queue =
+		takes_long && pool->long_tasks.first ? &pool->long_tasks : &pool->tasks;
+	struct task *task = queue->first;
+
+	if (!task)
+		return false;
+	queue->first = task->next;
 	pthread_mutex_unlock(&pool->lock);
 	task->run(task, worker);
 	pthread_mutex_lock(&pool->lock);
 	task->pending = false;
 	pthread_cond_signal(&pool->task_done);
+	return true;
 }
 
 static void *work(void *argument)
@@ -73,12 +94,9 @@ static void *work(void *argument)
 	struct pool *pool = worker->pool;
 
 	pthread_mutex_lock(&pool->lock);
-	while (!pool->closing) {
-		if (pool->first)
-			run_first_task(pool, worker->number);
-		else
+	while (!pool->closing)
+		if (!run_next_task(pool, worker->number, true))
 			pthread_cond_wait(&pool->task_added, &pool->lock);
-	}
 	pthread_mutex_unlock(&pool->lock);
 	return NULL;
 }
@@ -133,24 +151,20 @@ unsigned pool_size(const struct pool *pool)
 
 void pool_submit(struct pool *pool, struct task *task)
 {
-	pthread_mutex_lock(&pool->lock);
-	task->next = NULL;
-	task->pending = true;
-	*(pool->first ? &pool->last->next : &pool->first) = task;
-	pool->last = task;
-	pthread_mutex_unlock(&pool->lock);
-	pthread_cond_signal(&pool->task_added);
+	enqueue(pool, &pool->tasks, task);
+}
+
+void pool_submit_long(struct pool *pool, struct task *task)
+{
+	enqueue(pool, &pool->long_tasks, task);
 }
 
 void pool_wait(struct pool *pool, struct task *task)
 {
 	pthread_mutex_lock(&pool->lock);
-	while (task->pending) {
-		if (pool->first)
-			run_first_task(pool, 0);
-		else
+	while (task->pending)
+		if (!run_next_task(pool, 0, task->is_long || pool->size == 1))
 			pthread_cond_wait(&pool->task_done, &pool->lock);
-	}
 	pthread_mutex_unlock(&pool->lock);
 }
 

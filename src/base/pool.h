@@ -1,6 +1,6 @@
 /*
  * Worker threads. The thread that owns the pool is worker 0 and runs tasks whenever it would
- * otherwise wait, so a pool of one worker starts no thread. Only the owner calls these functions.
+ * otherwise wait, so a pool of one worker starts no thread. Only the owner may wait.
  */
 #pragma once
 
@@ -12,7 +12,7 @@ struct pool;
 struct task {
 	void (*run)(struct task *task, unsigned worker);
 	struct task *next;
-	bool pending;
+	bool pending, is_long;
 };
 
 unsigned usable_cores(void);
@@ -22,6 +22,8 @@ void pool_destroy(struct pool *pool);
 unsigned pool_size(const struct pool *pool);
 
 void pool_submit(struct pool *pool, struct task *task);
+/* It goes before the others, and is kept from the owner, which the others depend on for work. */
+void pool_submit_long(struct pool *pool, struct task *task);
 /* Returns at once for a task that is done or was never submitted. */
 void pool_wait(struct pool *pool, struct task *task);
 /* Calls run(context, i) for each i below count, in rising order of start, and waits for all. */

@@ -17,6 +17,7 @@ typedef int64_t i64;
 #define KIB ((u64)1 << 10)
 #define MIB ((u64)1 << 20)
 #define GIB ((u64)1 << 30)
+#define CACHE_LINE ((size_t)64)
 #define NS_PER_SECOND ((u64)1000000000)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -98,6 +99,13 @@ static inline const char *path_base(const char *path)
 	const char *slash = strrchr(path, '/');
 
 	return slash && slash[1] ? slash + 1 : path;
+}
+
+/* For input that is read once, and should not push the tables out of the cache. */
+static ALWAYS_INLINE void prefetch_once(const u8 *start, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE)
+		__builtin_prefetch(start + at, 0, 0);
 }
 
 /* Sums of untrusted numbers stick at the top rather than wrap to something plausible. */

@@ -27,6 +27,13 @@ static inline void *vec_grow(void *items, size_t *capacity, size_t needed, size_
 
 #define vec_push(v, ...) (vec_reserve(v, 1), (void)((v)->items[(v)->count++] = (__VA_ARGS__)))
 
+#define vec_append(v, other)                                                                       \
+	((other)->count ? (vec_reserve(v, (other)->count),                                         \
+	                   memcpy((v)->items + (v)->count, (other)->items,                         \
+	                          (other)->count * sizeof(__typeof__(*(v)->items))),               \
+	                   (void)((v)->count += (other)->count))                                   \
+	                : (void)0)
+
 /* Appends zeros until there are at least `wanted` items. */
 #define vec_extend_to(v, wanted)                                                                   \
 	((v)->items && (v)->count >= (wanted)                                                      \

@@ -32,6 +32,11 @@ static inline struct space *space_hold(struct space *space)
 	return space;
 }
 
+static inline u64 space_serial(const struct space *space)
+{
+	return space ? space->serial : 0;
+}
+
 void space_drop(struct space *space);
 
 /* The widest range around the address that has one meaning; a gap has no module. */

@@ -17,7 +17,7 @@ struct space_cache {
 static inline const struct mapping *space_cache_find(struct space_cache *cache,
                                                      const struct space *space, u64 address)
 {
-	u64 serial = space ? space->serial : 0;
+	u64 serial = space_serial(space);
 	size_t place =
 		((address >> SPACE_CACHE_GRAIN_BITS) + serial * 0x9e3779b1) % SPACE_CACHE_SLOTS;
 	struct mapping *mapping = &cache->slots[place].mapping;

@@ -44,6 +44,12 @@ enum stack_method {
 /* Fields that a short attr lacks are zero, and those of a longer one are ignored. */
 struct event event_parse(struct bytes attr, bool swap);
 
+/* For samples that do not state their own. A frequency is no weight. */
+static inline u64 event_fixed_period(const struct event *event)
+{
+	return event->by_frequency ? 1 : event->period;
+}
+
 enum stack_method event_stack_method(const struct event *event);
 const char *stack_method_name(enum stack_method method);
 

@@ -2,24 +2,13 @@
 
 #include <inttypes.h>
 
+#include "perfdata/queue.h"
 #include "perfdata/stream.h"
 
 /* How much is read at a time where no marker says what is safe. */
 #define STEP_BYTES MIB
 /* Without markers, decompressed records cannot all be held: beyond this the older half goes. */
 #define UNMARKED_BUFFERS (512 * MIB / CHUNK_BYTES)
-#define PREFETCH_DISTANCE 16
-/* A sample says whose it is within so many bytes. */
-#define IDENTITY_BYTES 56
-
-struct entry {
-	u64 time;
-	const u8 *start;
-	struct chunk *chunk;
-	const struct event *event;
-};
-
-typedef VEC(struct entry) entry_vec;
 
 struct source {
 	struct stream *stream;
@@ -33,21 +22,22 @@ struct reader {
 	struct progress *progress;
 	struct chunks chunks;
 	VEC(struct source) sources;
-	bool by_time, trusts_markers;
+	bool by_time, trusts_markers, gathers_followers;
 	u64 position, total_bytes;
 
-	entry_vec queue, spare;
-	size_t next, released; /* the queue is [delivered | released | held] */
+	struct queue queue;
 	u64 ownerless_samples, unknown_records;
 	u32 an_unknown_type;
 };
 
-struct reader *reader_create(const struct capture *capture, struct progress *progress)
+struct reader *reader_create(const struct capture *capture, bool gathers_followers,
+                             struct progress *progress)
 {
 	struct reader *reader = NEW(struct reader);
 
 	reader->capture = capture;
 	reader->progress = progress;
+	reader->gathers_followers = gathers_followers;
 	reader->by_time = reader->trusts_markers = true;
 	vec_each(event, &capture->events) {
 		reader->by_time &= event->sample_id_all && event->sample_type & SAMPLE_TIME;
@@ -69,69 +59,22 @@ void reader_destroy(struct reader *reader)
 	vec_each(source, &reader->sources)
 		stream_destroy(source->stream);
 	vec_free(&reader->sources);
-	vec_free(&reader->queue);
-	vec_free(&reader->spare);
+	queue_release(&reader->queue);
 	chunks_release(&reader->chunks);
 	free(reader);
 }
 
-static size_t end_of_run(const entry_vec *entries, size_t start)
+static void enqueue(struct reader *reader, struct source *source, struct record *record)
 {
-	size_t end = MIN(start + 1, entries->count);
-
-	while (end < entries->count && entries->items[end - 1].time <= entries->items[end].time)
-		end++;
-	return end;
-}
-
-static void merge(const struct entry *from, struct entry *to, size_t start, size_t middle,
-                  size_t end)
-{
-	size_t left = start, right = middle, out = start;
-
-	while (left < middle && right < end) {
-		bool take_right = from[right].time < from[left].time;
-
-		to[out++] = from[take_right ? right : left];
-		right += take_right;
-		left += !take_right;
-	}
-	memcpy(to + out, from + left, (middle - left) * sizeof(*to));
-	memcpy(to + out + middle - left, from + right, (end - right) * sizeof(*to));
-}
-
-/* The queue is a few sorted runs, one per CPU, so merging them beats a general sort. Stable. */
-static void sort_queue(struct reader *reader)
-{
-	while (end_of_run(&reader->queue, 0) < reader->queue.count) {
-		entry_vec from = reader->queue, to = reader->spare;
-
-		to.count = 0;
-		vec_reserve(&to, from.count);
-		while (to.count < from.count) {
-			size_t middle = end_of_run(&from, to.count),
-			       end = end_of_run(&from, middle);
-
-			merge(from.items, to.items, to.count, middle, end);
-			to.count = end;
-		}
-		reader->queue = to;
-		reader->spare = from;
-	}
-}
-
-static void enqueue(struct reader *reader, struct source *source, const struct record *record)
-{
-	struct chunk *chunk = stream_chunk(source->stream);
 	u64 time = reader->by_time && record->time != UINT64_MAX ? record->time : 0;
 
-	chunk->holders++;
-	vec_push(&reader->queue, (struct entry){time, record->body.data - RECORD_HEADER_BYTES,
-	                                        chunk, record->event});
-	source->newest = MAX(source->newest, time);
+	if (record->type == RECORD_SAMPLE && reader->gathers_followers)
+		stream_gather_followers(source->stream, record);
+	queue_add(&reader->queue, record, time, stream_chunk(source->stream));
+	source->newest = MAX(source->newest, time ? MAX(time, record->followers.last_time) : 0);
 }
 
-static void take_record(struct reader *reader, struct source *source, const struct record *record)
+static void take_record(struct reader *reader, struct source *source, struct record *record)
 {
 	if (record->type <= RECORD_LAST_OF_KERNEL && record->event) {
 		enqueue(reader, source, record);
@@ -150,7 +93,7 @@ static void read_round(struct reader *reader, struct source *source)
 		!reader->by_time || (source != reader->sources.items && reader->trusts_markers);
 	u64 newest_before = source->newest, start = stream_position(source->stream), bytes = 0;
 	/* A longer queue is worth sorting only after more has been read. */
-	u64 step = STEP_BYTES + reader->queue.count * sizeof(struct entry);
+	u64 step = STEP_BYTES + queue_length(&reader->queue) * sizeof(struct queued);
 	struct record record;
 
 	source->settled = UINT64_MAX;
@@ -159,17 +102,14 @@ static void read_round(struct reader *reader, struct source *source)
 
 		take_record(reader, source, &record);
 		source->has_markers |= is_marker;
-		bytes += record_size(&record);
+		bytes += record_size(&record) + record.followers.bytes;
 		if ((is_marker && bytes >= step - STEP_BYTES) || (in_steps && bytes >= step)) {
 			source->settled = newest_before;
 			break;
 		}
 		if (reader->chunks.buffers_in_use > UNMARKED_BUFFERS && !source->has_markers &&
 		    bytes >= step) {
-			source->settled =
-				reader->queue.count
-					? reader->queue.items[reader->queue.count / 2].time
-					: 0;
+			source->settled = queue_middle_time(&reader->queue);
 			break;
 		}
 	}
@@ -187,46 +127,26 @@ static struct source *least_settled(struct reader *reader)
 	return least;
 }
 
-static bool release_more(struct reader *reader)
+/* False at the end. Each source has one turn between sorts, however many there are. */
+static bool read_more(struct reader *reader)
 {
-	entry_vec *queue = &reader->queue;
+	size_t turn = 0;
 
-	if (reader->next) {
-		queue->count -= reader->next;
-		memmove(queue->items, queue->items + reader->next,
-		        queue->count * sizeof(struct entry));
-	}
-	reader->next = reader->released = 0;
-	while (!reader->released && least_settled(reader)->settled != UINT64_MAX) {
-		/* One turn for each source between sorts, however many there are. */
-		for (size_t turn = 0; turn < reader->sources.count; turn++)
-			if (least_settled(reader)->settled != UINT64_MAX)
-				read_round(reader, least_settled(reader));
-		u64 settled = least_settled(reader)->settled;
-
-		sort_queue(reader);
-		while (reader->released < queue->count &&
-		       queue->items[reader->released].time <= settled)
-			reader->released++;
-	}
-	return reader->released > 0;
+	for (; turn < reader->sources.count && least_settled(reader)->settled != UINT64_MAX; turn++)
+		read_round(reader, least_settled(reader));
+	queue_settle(&reader->queue, least_settled(reader)->settled);
+	return turn > 0;
 }
 
 bool reader_next(struct reader *reader, struct record *record)
 {
-	if (reader->next == reader->released && !release_more(reader))
-		return false;
-	const struct entry *entry = &reader->queue.items[reader->next++];
+	struct chunk *chunk;
 
-	if (reader->next + PREFETCH_DISTANCE < reader->released) {
-		__builtin_prefetch(entry[PREFETCH_DISTANCE].start);
-		__builtin_prefetch(entry[PREFETCH_DISTANCE].start + IDENTITY_BYTES);
-	}
-	*record = record_at(entry->start, reader->capture->swap);
-	record->event = entry->event;
-	record->time = entry->time;
+	while (!queue_take(&reader->queue, reader->capture->swap, record, &chunk))
+		if (!read_more(reader))
+			return false;
 	reader->chunks.delivered++;
-	chunks_let_go(&reader->chunks, entry->chunk);
+	chunks_let_go(&reader->chunks, chunk);
 	return true;
 }
 

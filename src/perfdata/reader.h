@@ -12,7 +12,9 @@
 
 struct reader;
 
-struct reader *reader_create(const struct capture *capture, struct progress *progress);
+/* With followers, samples keep their order against other records, but not among threads. */
+struct reader *reader_create(const struct capture *capture, bool gathers_followers,
+                             struct progress *progress);
 void reader_destroy(struct reader *reader);
 
 /* Only the kernel's record types. The bytes stay valid until reader_reclaim() passes them. */

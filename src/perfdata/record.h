@@ -4,6 +4,13 @@
 #include "base/cursor.h"
 #include "perfdata/capture.h"
 
+/* Further samples of the same thread that lie right after one, and are handled together with it. */
+struct followers {
+	u32 count, bytes;
+	u64 period; /* their sum */
+	u64 last_time;
+};
+
 struct record {
 	u32 type;
 	u16 misc;
@@ -11,6 +18,7 @@ struct record {
 	struct bytes payload;      /* the bytes that two types keep outside their own size */
 	const struct event *event; /* null for a sample that no event owns */
 	u64 time;                  /* 0 if it has none */
+	struct followers followers;
 };
 
 enum framing {
@@ -26,6 +34,11 @@ enum framing record_frame(const struct capture *capture, struct bytes rest, stru
 static inline size_t record_size(const struct record *record)
 {
 	return RECORD_HEADER_BYTES + record->body.size + record->payload.size;
+}
+
+static inline const u8 *record_start(const struct record *record)
+{
+	return record->body.data - RECORD_HEADER_BYTES;
 }
 
 /* For a record that was framed before. */

@@ -37,10 +37,7 @@ static ALWAYS_INLINE void parse_identity(struct cursor *cursor, const struct rec
 		sample->cpu = cursor_u32(cursor);
 		cursor_u32(cursor);
 	}
-	/* A frequency is no weight. */
-	sample->period = type & SAMPLE_PERIOD  ? cursor_u64(cursor)
-	                 : event->by_frequency ? 1
-	                                       : event->period;
+	sample->period = type & SAMPLE_PERIOD ? cursor_u64(cursor) : event_fixed_period(event);
 }
 
 void sample_parse_identity(const struct record *record, bool swap, struct sample *sample)

@@ -2,8 +2,6 @@
 
 /* Random bytes do not frame this many records in a row. */
 #define RUN_LENGTH 3
-#define SMALL_RECORD (3 * KIB / 2)
-#define CACHE_LINE ((size_t)64)
 
 void scanner_start(struct scanner *scanner, const struct capture *capture, struct bytes data)
 {
@@ -85,11 +83,6 @@ static u64 last_word(const struct record *record)
 	                             : load_u64(record->body.data + record->body.size - 8, false);
 }
 
-static u64 *ending_slot(struct scanner *scanner, u64 word)
-{
-	return &scanner->recent_endings[hash_pair(word, 0) % SCANNER_RECENT_ENDINGS];
-}
-
 /*
  * Damage seldom starts at a record's edge, so the record before it is suspect. A sample is cleared
  * by ending as an earlier one did: stacks share their roots, and neither zeros nor noise do that.
@@ -105,7 +98,7 @@ static bool survives_damage_after(struct scanner *scanner, struct record *record
 	}
 	if (record->type != RECORD_SAMPLE)
 		return word || !record->body.size;
-	if (word && *ending_slot(scanner, word) == word)
+	if (word && *scanner_ending_slot(scanner, word) == word)
 		return true;
 	scanner->damage.doubted_samples++;
 	return false;
@@ -137,24 +130,6 @@ static bool swallows_records(const struct scanner *scanner, const struct record 
 	return find_run(scanner, scanner->position + RECORD_HEADER_BYTES, end) < end;
 }
 
-/* Each header is found only through the one before, so the hardware cannot fetch it early. */
-static void fetch_ahead(const struct scanner *scanner, size_t last_size)
-{
-	const u8 *next = scanner->data.data + scanner->position;
-
-	if (scanner->data.size - scanner->position < 8 * (size_t)UINT16_MAX)
-		return;
-	/* Samples with a copy of the stack are all about one size, and only their two ends are
-	 * read. */
-	if (last_size > SMALL_RECORD) {
-		for (size_t at = 0; at < 6 * CACHE_LINE; at += CACHE_LINE)
-			__builtin_prefetch(next + 3 * last_size - CACHE_LINE + at);
-	} else {
-		for (size_t at = 0; at <= last_size; at += CACHE_LINE)
-			__builtin_prefetch(next + SMALL_RECORD + at);
-	}
-}
-
 bool scanner_next(struct scanner *scanner, struct record *record)
 {
 	while (scanner->position < scanner->data.size) {
@@ -172,12 +147,13 @@ bool scanner_next(struct scanner *scanner, struct record *record)
 			return true;
 		}
 		scanner->position += record_size(record);
-		fetch_ahead(scanner, record_size(record));
+		scanner_fetch_ahead(bytes_from(scanner->data, scanner->position),
+		                    record_size(record));
 		if (damage_follows(scanner) && !skip_messages_of_perf(scanner) &&
 		    !survives_damage_after(scanner, record))
 			continue;
 		if (record->type == RECORD_SAMPLE)
-			*ending_slot(scanner, last_word(record)) = last_word(record);
+			scanner_note_ending(scanner, last_word(record));
 		return true;
 	}
 	return false;

@@ -4,6 +4,7 @@
 #include "perfdata/record.h"
 
 #define SCANNER_RECENT_ENDINGS 1024
+#define SMALL_RECORD (3 * KIB / 2)
 
 struct scan_damage {
 	u64 gaps, skipped_bytes;
@@ -23,3 +24,26 @@ struct scanner {
 void scanner_start(struct scanner *scanner, const struct capture *capture, struct bytes data);
 /* A compressed record comes even if it is incomplete, since its first blocks can be decoded. */
 bool scanner_next(struct scanner *scanner, struct record *record);
+
+static inline u64 *scanner_ending_slot(struct scanner *scanner, u64 word)
+{
+	return &scanner->recent_endings[hash_pair(word, 0) % SCANNER_RECENT_ENDINGS];
+}
+
+/* The last word of a good sample, by which one at the edge of damage is judged. */
+static inline void scanner_note_ending(struct scanner *scanner, u64 word)
+{
+	*scanner_ending_slot(scanner, word) = word;
+}
+
+/* Each header is found only through the one before, so the hardware cannot fetch it early. */
+static ALWAYS_INLINE void scanner_fetch_ahead(struct bytes rest, size_t last_size)
+{
+	if (rest.size < 8 * (size_t)UINT16_MAX)
+		return;
+	/* Samples with a copy of the stack are about one size, and only their ends are read. */
+	if (last_size > SMALL_RECORD)
+		prefetch_once(rest.data + 3 * last_size - CACHE_LINE, 6 * CACHE_LINE);
+	else
+		prefetch_once(rest.data + 2 * SMALL_RECORD, 6 * CACHE_LINE);
+}

@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #include "base/limits.h"
-#include "perfdata/scanner.h"
+#include "perfdata/followers.h"
 
 /* Beyond so many, windows are dropped right after the scan and faulted in again for delivery. */
 #define RESIDENT_WINDOWS 32
@@ -166,12 +166,26 @@ bool stream_next(struct stream *stream, struct record *record)
 			return true;
 		if (!scanner_next(&stream->scanner, record))
 			return false;
-		move_window(stream, record->body.data - RECORD_HEADER_BYTES);
+		move_window(stream, record_start(record));
 		stream->current = stream->window;
 		if (!record_is_compressed(record))
 			return true;
 		feed(stream, record);
 	}
+}
+
+void stream_gather_followers(struct stream *stream, struct record *sample)
+{
+	struct scanner *scanner = &stream->scanner;
+	bool is_plain = stream->current == stream->window;
+	struct bytes rest = is_plain ? bytes_from(scanner->data, scanner->position)
+	                             : unconsumed(&stream->inflater);
+
+	/* The scanner may have skipped text after it. */
+	if (rest.data != sample->body.data + sample->body.size)
+		return;
+	followers_gather(scanner, rest, sample);
+	*(is_plain ? &scanner->position : &stream->inflater.consumed) += sample->followers.bytes;
 }
 
 struct chunk *stream_chunk(const struct stream *stream)

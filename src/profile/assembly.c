@@ -140,7 +140,7 @@ static struct trail extend(const struct pass *pass, u32 node)
 	if (location->module != NO_ID) {
 		const struct module_report *report = &assembler->reports[location->module];
 		const struct location *raw =
-			&pass->tally->table.locations
+			&pass->tally->locator.table.locations
 				 .items[pass->tally->tree.nodes.items[node].item];
 
 		/* A stripped C library's start-up code has no names. */
@@ -339,8 +339,7 @@ void assemble(const struct reading *reading, const struct census *census,
 	vec_each(tally, &tallies->all)
 		assembler.deepest_recorded =
 			MAX(assembler.deepest_recorded, *tally ? (*tally)->deepest_recorded : 0);
-	vec_each(moment, &tallies->moments)
-		vec_push(&profile->moments, *moment);
+	vec_append(&profile->moments, &tallies->moments);
 	for (size_t worker = 0; worker < tallies->all.count; worker++) {
 		if (!tallies->all.items[worker])
 			continue;
@@ -348,10 +347,15 @@ void assemble(const struct reading *reading, const struct census *census,
 		struct trail *trails = assemble_tally(&assembler, tallies->all.items[worker],
 		                                      census->ids.items[worker]);
 
-		for (size_t i = 0; i < tallies->moments.count; i++)
-			if (tallies->workers.items[i] == worker)
-				profile->moments.items[first_moment + i].node =
-					trails[tallies->moments.items[i].node].last_node;
+		size_t at = first_moment;
+
+		vec_each(shift, &tallies->shifts) {
+			struct moment *moments = profile->moments.items + at;
+
+			for (u32 i = 0; shift->worker == worker && i < shift->moments; i++)
+				moments[i].node = trails[moments[i].node].last_node;
+			at += shift->moments;
+		}
 	}
 	finish_reports(&assembler, census->modules.count, source);
 	tree_release(&assembler.module_sets);

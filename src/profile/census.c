@@ -2,25 +2,28 @@
 
 #include <stdatomic.h>
 
-typedef VEC(bool) flag_vec;
-
-/* A chain that has passed through an unmapped address is junk from there up. */
-static void mark_credible(const struct tally *tally, const u32 *ids, flag_vec *credible)
+static bool is_call(const struct location *location)
 {
-	const struct tree *tree = &tally->tree;
-	SCOPED(memory) bool *reached = NEW_ARRAY(bool, tree->nodes.count);
+	return (location->flags & (FRAME_IS_CALLER | FRAME_DOUBTFUL)) == FRAME_IS_CALLER &&
+	       location->is_credible;
+}
 
-	for (size_t i = tree->nodes.count; i-- > 1;) {
-		struct node node = tree->nodes.items[i];
+/* Those that need frames, and those that are evidence. Returns their ids here, to be freed. */
+static u32 *adopt_locations(struct census *census, const struct location_table *table)
+{
+	u32 *ids = NEW_ARRAY(u32, table->locations.count);
 
-		if (node.parent == ROOT || !(reached[i] || tree->own.items[i].samples))
+	for (size_t i = 0; i < table->locations.count; i++) {
+		const struct location *theirs = &table->locations.items[i];
+
+		if (!theirs->is_in_tree && !is_call(theirs))
 			continue;
-		const struct location *location = &tally->table.locations.items[node.item];
-
-		credible->items[ids[node.item]] = true;
-		reached[node.parent] |=
-			location->module != NO_ID || location->flags & FRAME_IN_KERNEL;
+		ids[i] = location_table_add(&census->table, theirs->module, theirs->offset,
+		                            theirs->version, theirs->flags);
+		census->table.locations.items[ids[i]].is_in_tree |= theirs->is_in_tree;
+		census->table.locations.items[ids[i]].is_credible |= theirs->is_credible;
 	}
+	return ids;
 }
 
 static void sort_by_module(struct census *census)
@@ -49,33 +52,18 @@ void census_take(struct census *census, const struct tallies *tallies,
                  const struct module_table *modules, struct resolver *resolver,
                  const struct module *kernel_image)
 {
-	SCOPED(vec) flag_vec credible = {0};
-
 	*census = (struct census){0};
-	vec_each(entry, &tallies->all) {
-		const struct tally *tally = *entry;
-		u32 *ids = tally ? NEW_ARRAY(u32, tally->table.locations.count) : NULL;
-
-		vec_push(&census->ids, ids);
-		if (!tally)
-			continue;
-		for (size_t i = 0; i < tally->table.locations.count; i++)
-			ids[i] =
-				location_table_add(&census->table, tally->table.locations.items[i]);
-		vec_extend_to(&credible, census->table.locations.count);
-		mark_credible(tally, ids, &credible);
-	}
+	vec_each(tally, &tallies->all)
+		vec_push(&census->ids,
+		         *tally ? adopt_locations(census, &(*tally)->locator.table) : NULL);
 	vec_extend_to(&census->modules, modules->modules.count);
 	sort_by_module(census);
 	census->sightings = NEW_ARRAY(struct sighting, census->order.count);
-	for (size_t i = 0; i < census->order.count && credible.items; i++) {
+	for (size_t i = 0; i < census->order.count; i++) {
 		const struct location *location =
 			&census->table.locations.items[census->order.items[i]];
-		bool is_call =
-			(location->flags & (FRAME_IS_CALLER | FRAME_DOUBTFUL)) == FRAME_IS_CALLER;
 
-		census->sightings[i] = (struct sighting){
-			location->offset, is_call && credible.items[census->order.items[i]]};
+		census->sightings[i] = (struct sighting){location->offset, is_call(location)};
 	}
 	for (size_t i = 0; i < census->modules.count; i++)
 		if (census->modules.items[i].count)

@@ -72,7 +72,7 @@ void correct_interrupted_frames(struct census *census, const struct tallies *tal
 	bool any = false, starts_there;
 
 	for (size_t i = 0; i < count; i++) {
-		if (!(locations[i].flags & FRAME_IN_KERNEL) ||
+		if (!locations[i].is_in_tree || !(locations[i].flags & FRAME_IN_KERNEL) ||
 		    !(locations[i].flags & FRAME_IS_CALLER) ||
 		    !symbol_at(census, &locations[i], 1, &starts_there) || !starts_there)
 			continue;

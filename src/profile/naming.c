@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "symbols/namer.h"
-
 /* A large module is named by several workers, unless they would queue for its debug information. */
 #define LOCATIONS_PER_PART 8192
 
@@ -20,7 +18,7 @@ struct part {
 struct job {
 	const struct census *census;
 	const struct profile_options *options;
-	bool use_host;
+	struct namer_options naming;
 	VEC(struct part) parts;
 };
 
@@ -66,12 +64,6 @@ static u64 shown_address(const struct location *location, const struct binding *
 	                                         &address)
 	               ? address + (offset - location->offset)
 	               : offset;
-}
-
-static bool is_beyond_kernel(const struct module *module, const struct location *location)
-{
-	return module->kind == MODULE_KERNEL && module->size &&
-	       location->offset - module->start >= module->size;
 }
 
 static void add_module_label(const struct location *location, const struct binding *binding,
@@ -123,15 +115,7 @@ static void name_part(void *context, size_t number)
 	const struct profile_options *options = job->options;
 	struct part *part = &job->parts.items[number];
 
-	namer_start(&part->namer, part->binding,
-	            (struct namer_options){
-			    .style = options->full_names  ? NAMES_FULL
-	                             : options->like_perf ? NAMES_PERF
-	                                                  : NAMES_SHORT,
-			    .with_inlines = !options->no_inline && !options->like_perf &&
-	                                    options->detail != BY_MODULE,
-			    .with_lines = options->detail == BY_LINE || options->keep_lines,
-			    .may_follow_paths = job->use_host});
+	namer_start(&part->namer, part->binding, job->naming);
 	for (u32 i = part->first; i < part->first + part->count; i++) {
 		const struct location *location =
 			&job->census->table.locations.items[job->census->order.items[i]];
@@ -140,8 +124,12 @@ static void name_part(void *context, size_t number)
 			options->like_perf &&
 			(location->flags & (FRAME_IS_CALLER | FRAME_UNWOUND)) == FRAME_IS_CALLER;
 
-		namer_lookup(&part->namer, location->offset + as_recorded, location->version);
-		vec_push(&part->functions, part->namer.frames.items[0].name);
+		part->namer.frames.count = 0;
+		if (location->is_in_tree)
+			namer_lookup(&part->namer, location->offset + as_recorded,
+			             location->version);
+		vec_push(&part->functions,
+		         location->is_in_tree ? part->namer.frames.items[0].name : NO_ID);
 		for (size_t level = 0; level < part->namer.frames.count; level++)
 			vec_push(&part->names, label_frame(job, part, location, level));
 		for (size_t level = 0; options->keep_lines && level < part->namer.frames.count;
@@ -218,7 +206,7 @@ static void name_unmapped(struct naming *naming, const struct job *job, struct p
 	for (size_t i = 0; i < job->census->table.locations.count; i++) {
 		const struct location *location = &job->census->table.locations.items[i];
 
-		if (location->module != NO_ID)
+		if (location->module != NO_ID || !location->is_in_tree)
 			continue;
 		label.count = 0;
 		add_module_label(location, NULL, false, job->options, &label);
@@ -231,15 +219,11 @@ static void name_unmapped(struct naming *naming, const struct job *job, struct p
 	}
 }
 
-static bool has_debug_info(const struct binding *binding)
-{
-	return binding->chosen && binding->chosen->debug && binding->chosen->debug->elf.has_dwarf;
-}
-
 static void add_parts(struct job *job, bool with_debug_info)
 {
 	vec_each(module, &job->census->modules) {
-		if (!module->count || has_debug_info(module->binding) != with_debug_info)
+		if (!module->count ||
+		    candidate_has_debug_info(module->binding->chosen) != with_debug_info)
 			continue;
 		u32 step = with_debug_info ? module->count : LOCATIONS_PER_PART;
 
@@ -255,7 +239,7 @@ void naming_run(struct naming *naming, const struct census *census,
                 const struct profile_options *options, const struct workshop *workshop,
                 struct profile *profile)
 {
-	struct job job = {census, options, workshop->symbols->options->use_host, {0}};
+	struct job job = {census, options, namer_options_for(options, workshop), {0}};
 
 	*naming = (struct naming){
 		.locations = NEW_ARRAY(struct named_location, census->table.locations.count)};

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/limits.h"
+#include "base/merge.h"
 
 void profile_init(struct profile *profile)
 {
@@ -111,22 +112,9 @@ struct health profile_health(const struct profile *profile)
 	return health;
 }
 
-static int compare_moments(const void *left, const void *right)
-{
-	const struct moment *a = left, *b = right;
-
-	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->tid, b->tid);
-}
-
 void profile_sort_moments(struct profile *profile)
 {
-	/* Captures arrive in order; only several inputs, or stragglers, need the sort. */
-	for (size_t i = 1; i < profile->moments.count; i++) {
-		if (profile->moments.items[i - 1].time > profile->moments.items[i].time) {
-			vec_sort(&profile->moments, compare_moments);
-			return;
-		}
-	}
+	vec_merge_runs(&profile->moments);
 }
 
 double profile_seconds(const struct profile *profile)

@@ -32,12 +32,14 @@ struct moment {
 	u32 node, tid;
 };
 
+typedef VEC(struct moment) moment_vec;
+
 struct profile {
 	struct interner strings; /* all printable UTF-8 */
 	VEC(struct frame) frames;
 	struct index frame_index;
-	struct tree tree;           /* its items are frames */
-	VEC(struct moment) moments; /* in time order, if they were asked for */
+	struct tree tree;   /* its items are frames */
+	moment_vec moments; /* in time order, if they were asked for */
 
 	const char *event;       /* null if no input names one */
 	const char *weight_name; /* of the field that is the weight, or null */

@@ -8,7 +8,7 @@
 /* For a wait whose sample does not tell sleep from disk. */
 #define BLOCKED "[blocked]"
 
-static void count_process(struct reading *reading, struct thread *thread, u64 weight)
+static void count_process(struct reading *reading, struct thread *thread, struct amount amount)
 {
 	struct process *process = thread->process;
 	u32 name = process->name != NO_ID ? process->name
@@ -16,7 +16,7 @@ static void count_process(struct reading *reading, struct thread *thread, u64 we
 	u32 number = numbering_add(&reading->process_keys, pack_pair(process->pid, name));
 
 	vec_extend_to(&reading->process_totals, (size_t)number + 1);
-	amount_add(&reading->process_totals.items[number], (struct amount){weight, 1});
+	amount_add(&reading->process_totals.items[number], amount);
 }
 
 /* The thread's mappings are taken now: for a held sample, more may have come since. */
@@ -27,11 +27,11 @@ static void submit(struct reading *reading, struct sample_job job, const struct 
 
 	job.user = thread->process->space;
 	job.kernel = machine->kernel;
-	job.weight = reading->options->weigh_samples ? 1 : job.weight;
-	reading->counted++;
+	job.weight = reading->options->weigh_samples ? job.count : job.weight;
+	reading->counted += job.count;
 	if (reading->options->count_processes)
-		count_process(reading, thread, job.weight);
-	crew_add(reading->crew, &job, identity, machine->kernel_image);
+		count_process(reading, thread, (struct amount){job.weight, job.count});
+	crew_add(reading->crew, &job, machine->kernel_image);
 }
 
 static void submit_held(struct reading *reading, struct held_sample *held)
@@ -200,12 +200,15 @@ static void count_sample(struct reading *reading, const struct record *record,
                          const struct sample *sample, const struct event *event, u64 weight)
 {
 	const struct plan *plan = reading->plan;
-	struct sample_job job = {whole_record(record).data, record->event, .weight = weight};
+	struct sample_job job = {record_start(record), record->event,
+	                         .weight = saturating_add(weight, record->followers.period),
+	                         .count = 1 + record->followers.count,
+	                         .bytes = (u32)record_size(record) + record->followers.bytes};
 	enum role role = plan->roles[event->index];
 	bool has_fields = record->event == plan->event && !reading->options->wall;
 	struct group group;
 
-	amount_add(&reading->event_totals[event->index], (struct amount){weight, 1});
+	amount_add(&reading->event_totals[event->index], (struct amount){job.weight, job.count});
 	if (role == ROLE_SWITCH)
 		take_switch(reading, record, sample, job);
 	if (role == ROLE_NONE || role == ROLE_SWITCH ||
@@ -264,7 +267,8 @@ static void take_sample(struct reading *reading, const struct record *record)
 	if (sample.time && sample.time < FIRST_FAKE_TIME) {
 		reading->first_time =
 			reading->first_time ? MIN(reading->first_time, sample.time) : sample.time;
-		reading->last_time = MAX(reading->last_time, sample.time);
+		reading->last_time =
+			MAX(reading->last_time, MAX(sample.time, record->followers.last_time));
 	}
 	if (event->sample_type & SAMPLE_READ)
 		count_group(reading, record, &sample);
@@ -292,8 +296,7 @@ static void take_other_record(struct reading *reading, const struct record *reco
 		struct deferral *deferral = deferral_of(reading, parse_trailer_tid(record, swap));
 
 		release_deferred(reading, deferral,
-		                 deferral->cookie == deferred.cookie ? whole_record(record).data
-		                                                     : NULL);
+		                 deferral->cookie == deferred.cookie ? record_start(record) : NULL);
 	} else {
 		machine_apply(&reading->machine, record);
 	}
@@ -326,7 +329,8 @@ void reading_run(struct reading *reading, struct module_table *modules, struct r
                  const struct profile_options *options, const struct workshop *workshop)
 {
 	const struct capture *capture = modules->capture;
-	struct reader *reader = reader_create(capture, workshop->progress);
+	struct reader *reader =
+		reader_create(capture, !options->off_cpu && !options->wall, workshop->progress);
 	struct record record;
 
 	*reading = (struct reading){
@@ -335,13 +339,13 @@ void reading_run(struct reading *reading, struct module_table *modules, struct r
 	if (before)
 		machine_inherit(&reading->machine, before);
 	reading->event_totals = NEW_ARRAY(struct amount, capture->events.count);
-	reading->crew = crew_create(capture, resolver, reader, workshop->pool, options);
+	reading->crew = crew_create(capture, resolver, reader, workshop, options);
 	for (u64 count = 1, bytes = 0; reader_next(reader, &record); count++) {
 		if (record.type == RECORD_SAMPLE)
 			take_sample(reading, &record);
 		else
 			take_other_record(reading, &record);
-		bytes += record.body.size;
+		bytes += record.body.size + record.followers.bytes;
 		if (count % RECORDS_BETWEEN_FLUSHES == 0 || bytes > 2 * MIB) {
 			crew_flush(reading->crew);
 			bytes = 0;

@@ -1,55 +1,47 @@
+/*
+ * Nearly every search here misses the cache. So samples take each step in groups: a step starts
+ * fetching what the next will need, and the waits overlap.
+ */
 #include "profile/tally.h"
 
 #include "perfdata/sideband.h"
 
-/* The recorded mapping ends with the kernel's text, but the idle loop is called from beyond it. */
-#define KERNEL_IMAGE_REACH (128 * MIB)
-
-#define STAGED_STACKS 16
+#define STAGED_SAMPLES 64
 #define FRAMES_FETCHED 4
-#define RECORDS_AHEAD 6
-#define LINES_FETCHED 6
+#define JOBS_AHEAD 8
+#define BYTES_AHEAD (32 * CACHE_LINE)
 
 _Static_assert(sizeof(struct origin) == sizeof(u64), "an origin is its own key");
 
-static u64 key_of(struct location location)
-{
-	u64 place = pack_pair((u32)location.version << (FRAME_FLAG_BITS) | location.flags,
-	                      location.module) *
-	            0x9e3779b97f4a7c15;
+struct staged {
+	const struct sample_job *job;
+	struct sample sample;
+	u64 chain; /* the fingerprint of all that decides its stack, or 0 if it has none */
+	u32 node;
 
-	return location.offset + (place ^ place >> 29) * 0xbf58476d1ce4e5b9;
-}
+	/* For a stack that has to be walked. */
+	u64 origin, fingerprint;
+	u32 depth, shared; /* the root end that its thread's last stack has too */
+	size_t first;      /* among the staged locations */
+};
 
-u32 location_table_add(struct location_table *table, struct location location)
-{
-	struct probe probe = index_probe(&table->index, hash_pair(key_of(location), 0));
+struct stage {
+	struct tally *tally;
+	const struct module *kernel_image;
+	size_t count, walked_count;
+	struct staged *walked[STAGED_SAMPLES];
+};
 
-	for (u32 id; index_next(&table->index, &probe, &id);) {
-		const struct location *known = &table->locations.items[id];
-
-		if (known->offset == location.offset && known->module == location.module &&
-		    known->version == location.version && known->flags == location.flags)
-			return id;
-	}
-	index_insert(&table->index, &probe, table->locations.count);
-	vec_push(&table->locations, location);
-	return (u32)table->locations.count - 1;
-}
-
-void location_table_release(struct location_table *table)
-{
-	vec_free(&table->locations);
-	index_release(&table->index);
-}
-
-struct tally *tally_create(const struct capture *capture, struct resolver *resolver, bool like_perf)
+struct tally *tally_create(const struct capture *capture, struct preloader *preloader,
+                           const struct profile_options *options)
 {
 	struct tally *tally = NEW(struct tally);
 
-	tally->capture = capture;
-	tally->resolver = resolver;
-	tally->walker = walker_create(capture, resolver, &tally->spaces, like_perf);
+	tally->options = options;
+	locator_init(&tally->locator, capture, preloader, options);
+	tally->walker = walker_create(capture, preloader->resolver, &tally->locator.spaces,
+	                              options->like_perf);
+	tally->staged = NEW_ARRAY(struct staged, STAGED_SAMPLES);
 	tree_init(&tally->tree);
 	numbering_add(&tally->fingerprints, 0); /* the root's */
 	return tally;
@@ -60,12 +52,14 @@ void tally_destroy(struct tally *tally)
 	if (!tally)
 		return;
 	walker_destroy(tally->walker);
+	locator_release(&tally->locator);
 	tree_release(&tally->tree);
-	location_table_release(&tally->table);
 	numbering_release(&tally->origins);
 	numbering_release(&tally->fingerprints);
-	vec_free(&tally->modules);
-	vec_free(&tally->steps);
+	vec_free(&tally->staged_locations);
+	vec_free(&tally->path);
+	free(tally->chains.slots);
+	free(tally->staged);
 	free(tally);
 }
 
@@ -77,97 +71,15 @@ struct origin tally_origin(const struct tally *tally, u32 item)
 	return origin;
 }
 
-struct counting {
-	struct tally *tally;
-	const struct sample_job *job;
-	const struct scene *scene;
-	module_vec *discovered;
-};
-
-static void discover(const struct counting *counting, const struct module *module)
+static struct recent_stack *recent_stack_of(struct tally *tally, const struct staged *staged)
 {
-	struct tally *tally = counting->tally;
-
-	vec_extend_to(&tally->modules, (size_t)module->index + 1);
-	tally->modules.items[module->index].seen = true;
-	vec_push(counting->discovered, module);
-	/* Without a clock in common with the jitdump, the last function at an address wins. */
-	if (module->kind == MODULE_JIT) {
-		const struct candidate *files =
-			resolver_bind(tally->resolver, module, counting->scene->kernel_image)
-				->chosen;
-		const struct jit_code *code = files ? &files->table->jit : NULL;
-
-		if (code && code->has_times &&
-		    (code->counts_cycles ? tally->capture->time_conversion.multiplier != 0
-		                         : counting->scene->event->has_own_clock))
-			tally->modules.items[module->index].timed_code = code;
-	}
+	return &tally->recent[staged->sample.tid % RECENT_STACKS];
 }
 
-static u64 cycles_at(const struct time_conversion *conversion, u64 time)
-{
-	u64 elapsed = time - conversion->zero, shift = conversion->shift % 64;
-
-	return (elapsed / conversion->multiplier << shift) +
-	       (elapsed % conversion->multiplier << shift) / conversion->multiplier;
-}
-
-static u32 version_at(const struct counting *counting, const struct jit_code *code, u64 address)
-{
-	u64 time = counting->scene->sample->time;
-	u32 function = jit_find(
-		code, address,
-		code->counts_cycles ? cycles_at(&counting->tally->capture->time_conversion, time)
-				    : time);
-
-	return MIN(function, JIT_MOST_FUNCTIONS) + 1;
-}
-
-static ALWAYS_INLINE struct location locate(const struct counting *counting, u64 address, u8 flags)
-{
-	struct tally *tally = counting->tally;
-	const struct space *space = flags & FRAME_FOREIGN     ? NULL
-	                            : flags & FRAME_IN_KERNEL ? counting->job->kernel
-	                                                      : counting->job->user;
-	const struct mapping *mapping = space_cache_find(&tally->spaces, space, address);
-	const struct module *module = mapping->module, *image = counting->scene->kernel_image;
-	struct location location = {address + mapping->bias, NO_ID, 0,
-	                            flags % (1U << FRAME_FLAG_BITS)};
-
-	if (!module && flags & FRAME_IN_KERNEL && image &&
-	    address - image->start < KERNEL_IMAGE_REACH)
-		module = image;
-	if (!module) {
-		location.offset = address;
-		return location;
-	}
-	if (module->index >= tally->modules.count || !tally->modules.items[module->index].seen)
-		discover(counting, module);
-	const struct jit_code *code = tally->modules.items[module->index].timed_code;
-
-	location.module = module->index;
-	if (code)
-		location.version = version_at(counting, code, address) & ((1U << VERSION_BITS) - 1);
-	return location;
-}
-
-static u64 extend_fingerprint(u64 fingerprint, u64 key)
-{
-	fingerprint = (fingerprint ^ key) * 0xd6e8feb86659fd93;
-	return fingerprint ^ fingerprint >> 32;
-}
-
-static u64 fingerprint_of_origin(u64 origin)
-{
-	return extend_fingerprint(extend_fingerprint(UINT64_MAX, origin), 0);
-}
-
-static u32 shared_depth(struct recent_stack *recent, const struct sample_job *job, u64 origin,
+static u32 shared_depth(struct recent_stack *recent, const struct scene *scene, u64 origin,
                         const struct walk *walk)
 {
-	u64 user = job->user ? job->user->serial : 0,
-	    kernel = job->kernel ? job->kernel->serial : 0;
+	u64 user = space_serial(scene->user), kernel = space_serial(scene->kernel);
 	u32 most = recent->origin == origin && recent->user_serial == user &&
 	                           recent->kernel_serial == kernel
 	                   ? MIN(recent->depth, walk->depth)
@@ -177,101 +89,140 @@ static u32 shared_depth(struct recent_stack *recent, const struct sample_job *jo
 	u32 shared = 0;
 
 	while (shared < most && recent->addresses[shared] == *--addresses &&
-	       recent->steps[shared].location.flags == *--flags)
+	       recent->flags[shared] == *--flags)
 		shared++;
 	recent->origin = origin;
 	recent->user_serial = user;
 	recent->kernel_serial = kernel;
-	return shared;
+	/* Without the unmapped address, the frames behind it have yet to be marked as credible. */
+	if (shared > recent->doubted)
+		return shared;
+	recent->doubted = 0;
+	return 0;
 }
 
-/* A stack whose steps are waiting in the tally, root first. */
-struct staged {
-	u64 origin;
-	size_t first_step;
-	u32 depth;
-};
-
-static struct staged stage(const struct counting *counting, const struct walk *walk)
+static void request_frames(struct tally *tally, const struct scene *scene, const struct walk *walk,
+                           struct staged *staged)
 {
-	struct tally *tally = counting->tally;
-	struct origin origin = {counting->job->group,
-	                        (u16)(walk->end == WALK_AT_LIMIT ? walk->recorded_depth : 0),
-	                        (u8)walk->end, walk->guessed};
-	struct staged staged = {.first_step = tally->steps.count, .depth = walk->depth};
-	struct recent_stack *recent = &tally->recent[counting->scene->sample->tid % RECENT_STACKS];
+	struct recent_stack *recent = recent_stack_of(tally, staged);
+	u32 depth = walk->depth, shared = shared_depth(recent, scene, staged->origin, walk);
+	struct chain_facts facts = locator_request(&tally->locator, scene, walk, depth - shared);
 
-	memcpy(&staged.origin, &origin, sizeof(origin));
-	tally->deepest_recorded = MAX(tally->deepest_recorded, walk->recorded_depth);
-	vec_reserve(&tally->steps, walk->depth);
-	struct step *steps = tally->steps.items + tally->steps.count;
-	u32 level = shared_depth(recent, counting->job, staged.origin, walk),
-	    reusable = MIN(walk->depth, RECENT_DEPTH);
-	u64 fingerprint =
-		level ? recent->steps[level - 1].fingerprint : fingerprint_of_origin(staged.origin);
-
-	memcpy(steps, recent->steps, level * sizeof(*steps));
-	for (; level < walk->depth; level++) {
-		u64 address = walk->addresses[walk->depth - 1 - level];
-		struct location location =
-			locate(counting, address, walk->flags[walk->depth - 1 - level]);
-
-		fingerprint = extend_fingerprint(fingerprint, key_of(location));
-		steps[level] = (struct step){fingerprint, location};
-		/* In a jitdump's code the same address may mean something else in the next sample.
-		 */
-		if (location.version)
-			reusable = MIN(reusable, level);
-		if (level < reusable) {
-			recent->addresses[level] = address;
-			recent->steps[level] = (struct step){fingerprint, location};
-		}
+	staged->depth = depth;
+	staged->shared = shared;
+	recent->depth = MIN(depth, RECENT_DEPTH);
+	if (facts.first_unmapped != NO_ID)
+		recent->doubted = depth - 1 - facts.first_unmapped;
+	if (facts.last_timed != NO_ID) {
+		recent->depth = MIN(recent->depth, depth - 1 - facts.last_timed);
+		staged->chain = 0;
 	}
-	recent->depth = reusable;
-	tally->steps.count += walk->depth;
-	if (walk->depth)
-		numbering_prefetch(&tally->fingerprints, fingerprint);
-	return staged;
+	for (u32 level = shared, end = recent->depth; level < end; level++) {
+		recent->addresses[level] = walk->addresses[depth - 1 - level];
+		recent->flags[level] = walk->flags[depth - 1 - level];
+	}
 }
 
-static struct staged walk_and_stage(struct tally *tally, const struct sample_job *job,
-                                    const struct module *kernel_image, module_vec *discovered)
+static void walk_stack(struct stage *stage, struct staged *staged)
 {
-	bool swap = tally->capture->swap;
-	struct record record = record_at(job->record, swap);
-	struct sample sample;
-	struct scene scene = {job->event, &sample, job->user, kernel_image, {0}};
-	struct deferred_record deferred;
+	struct tally *tally = stage->tally;
+	const struct sample_job *job = staged->job;
+	struct scene scene = {job->event, &staged->sample, job->user, job->kernel,
+	                      stage->kernel_image};
 
-	record.event = job->event;
-	sample_parse(&record, swap, &sample);
 	if (job->deferred) {
-		record = record_at(job->deferred, swap);
-		if (parse_deferred(&record, swap, &deferred))
+		struct record record = record_at(job->deferred, staged->sample.swap);
+		struct deferred_record deferred;
+
+		if (parse_deferred(&record, staged->sample.swap, &deferred))
 			scene.deferred_chain = deferred.chain;
 	}
-	return stage(&(struct counting){tally, job, &scene, discovered},
-	             walker_walk(tally->walker, &scene));
+	const struct walk *walk = walker_walk(tally->walker, &scene);
+	struct origin origin = {job->group,
+	                        (u16)(walk->end == WALK_AT_LIMIT ? walk->recorded_depth : 0),
+	                        (u8)walk->end, walk->guessed};
+
+	memcpy(&staged->origin, &origin, sizeof(origin));
+	tally->deepest_recorded = MAX(tally->deepest_recorded, walk->recorded_depth);
+	request_frames(tally, &scene, walk, staged);
+	stage->walked[stage->walked_count++] = staged;
+}
+
+static void walk_unknown_chains(struct stage *stage)
+{
+	struct tally *tally = stage->tally;
+
+	for (struct staged *staged = tally->staged; staged < tally->staged + stage->count;
+	     staged++) {
+		const struct known_chain *known = chain_cache_slot(&tally->chains, staged->chain);
+
+		staged->node =
+			staged->chain && known->fingerprint == staged->chain ? known->node : ROOT;
+		if (staged->node != ROOT) {
+			__builtin_prefetch(&tally->tree.own.items[staged->node], 1);
+			continue;
+		}
+		for (size_t ahead = 1; staged->sample.stack.size && ahead <= 2; ahead++)
+			if (staged + ahead < tally->staged + stage->count)
+				walker_prefetch(&staged[ahead].sample, ahead == 1);
+		walk_stack(stage, staged);
+	}
+}
+
+/* `answers` are for the frames that it does not share, leaf first. */
+static void lay_out_stack(struct tally *tally, struct staged *staged, const u32 *answers)
+{
+	struct recent_stack *recent = recent_stack_of(tally, staged);
+	u32 depth = staged->depth, shared = staged->shared;
+	u64 fingerprint =
+		shared ? recent->fingerprints[shared - 1] : start_fingerprint(staged->origin);
+
+	vec_reserve(&tally->staged_locations, depth);
+	u32 *locations = tally->staged_locations.items + tally->staged_locations.count;
+
+	staged->first = tally->staged_locations.count;
+	tally->staged_locations.count += depth;
+	for (u32 level = 0; level < shared; level++)
+		locations[level] = recent->locations[level];
+	for (u32 level = shared; level < depth; level++) {
+		locations[level] = answers[depth - 1 - level];
+		fingerprint = extend_fingerprint(fingerprint, locations[level]);
+		if (level < RECENT_DEPTH) {
+			recent->locations[level] = locations[level];
+			recent->fingerprints[level] = fingerprint;
+		}
+	}
+	staged->fingerprint = fingerprint;
+	numbering_prefetch(&tally->fingerprints, fingerprint);
+}
+
+/* The fingerprint of each level, the origin's first. Valid until the next call. */
+static const u64 *path_of(struct tally *tally, const struct staged *staged)
+{
+	const u32 *locations = tally->staged_locations.items + staged->first;
+
+	vec_reserve(&tally->path, (size_t)staged->depth + 1);
+	u64 *path = tally->path.items, fingerprint = start_fingerprint(staged->origin);
+
+	path[0] = fingerprint;
+	for (u32 level = 0; level < staged->depth; level++)
+		path[level + 1] = fingerprint = extend_fingerprint(fingerprint, locations[level]);
+	return path;
 }
 
 /* For a known stack its node; for a new one, what is needed to add its last few frames. */
-static void fetch_ahead(const struct tally *tally, const struct staged *staged)
+static void guess_node(struct tally *tally, struct staged *staged)
 {
-	const struct step *steps = tally->steps.items + staged->first_step;
-	u32 node = staged->depth ? index_guess(&tally->fingerprints.index,
-	                                       hash_pair(steps[staged->depth - 1].fingerprint, 0))
-	                         : ROOT;
-
-	if (node != NO_ID) {
-		__builtin_prefetch(&tally->fingerprints.keys.items[node]);
-		__builtin_prefetch(&tally->tree.own.items[node], 1);
+	staged->node = index_guess(&tally->fingerprints.index, hash_pair(staged->fingerprint, 0));
+	if (staged->node != NO_ID) {
+		__builtin_prefetch(&tally->fingerprints.keys.items[staged->node]);
+		__builtin_prefetch(&tally->tree.own.items[staged->node], 1);
 		return;
 	}
-	for (u32 back = 1; back <= MIN(staged->depth, FRAMES_FETCHED); back++) {
-		numbering_prefetch(&tally->fingerprints, steps[staged->depth - back].fingerprint);
-		index_prefetch(&tally->table.index,
-		               hash_pair(key_of(steps[staged->depth - back].location), 0));
-	}
+	const u64 *path = path_of(tally, staged);
+
+	for (u32 back = 1; back <= MIN(staged->depth, FRAMES_FETCHED); back++)
+		numbering_prefetch(&tally->fingerprints, path[staged->depth - back]);
 }
 
 /* Node numbers and fingerprint numbers advance together. */
@@ -282,50 +233,121 @@ static u32 add_node(struct tally *tally, u64 fingerprint, u32 parent, u32 item)
 	return node < tally->tree.nodes.count ? node : tree_append(&tally->tree, parent, item);
 }
 
-static u32 insert(struct tally *tally, const struct staged *staged)
+static u32 add_stack(struct tally *tally, const struct staged *staged)
 {
-	const struct step *steps = tally->steps.items + staged->first_step;
+	const u32 *locations = tally->staged_locations.items + staged->first;
+	const u64 *path = path_of(tally, staged);
 	u32 known = staged->depth, node = NO_ID;
 
-	while (known &&
-	       (node = numbering_find(&tally->fingerprints, steps[known - 1].fingerprint)) == NO_ID)
+	while (known && (node = numbering_find(&tally->fingerprints, path[known])) == NO_ID)
 		known--;
 	if (!known)
-		node = add_node(tally, fingerprint_of_origin(staged->origin), ROOT,
+		node = add_node(tally, path[0], ROOT,
 		                numbering_add(&tally->origins, staged->origin));
 	for (; known < staged->depth; known++)
-		node = add_node(tally, steps[known].fingerprint, node,
-		                location_table_add(&tally->table, steps[known].location));
+		node = add_node(tally, path[known + 1], node, locations[known]);
 	return node;
 }
 
-/* Nearly every search misses the cache, so stacks go through each stage in groups and wait
- * together. */
-void tally_count(struct tally *tally, struct sample_job *jobs, size_t count,
-                 const struct module *kernel_image, module_vec *discovered)
+static void find_walked_nodes(struct stage *stage)
 {
-	struct staged staged[STAGED_STACKS];
+	struct tally *tally = stage->tally;
+	const u32 *answers = locator_answer(&tally->locator);
 
-	for (size_t first = 0; first < count; first += STAGED_STACKS) {
-		size_t size = MIN(STAGED_STACKS, count - first);
+	tally->staged_locations.count = 0;
+	for (size_t i = 0; i < stage->walked_count; i++) {
+		lay_out_stack(tally, stage->walked[i], answers);
+		answers += stage->walked[i]->depth - stage->walked[i]->shared;
+	}
+	for (size_t i = 0; i < stage->walked_count; i++)
+		guess_node(tally, stage->walked[i]);
+	for (size_t i = 0; i < stage->walked_count; i++) {
+		struct staged *staged = stage->walked[i];
 
-		tally->steps.count = 0;
-		for (size_t i = 0; i < size; i++) {
-			for (size_t line = 0;
-			     first + i + RECORDS_AHEAD < count && line < LINES_FETCHED; line++)
-				__builtin_prefetch(jobs[first + i + RECORDS_AHEAD].record +
-				                   64 * line);
-			staged[i] =
-				walk_and_stage(tally, &jobs[first + i], kernel_image, discovered);
-		}
-		for (size_t i = 0; i < size; i++)
-			fetch_ahead(tally, &staged[i]);
-		for (size_t i = 0; i < size; i++) {
-			struct sample_job *job = &jobs[first + i];
+		if (staged->node == NO_ID ||
+		    tally->fingerprints.keys.items[staged->node] != staged->fingerprint)
+			staged->node = add_stack(tally, staged);
+		if (staged->chain)
+			chain_cache_store(&tally->chains, staged->chain, staged->node);
+	}
+}
 
-			job->node = insert(tally, &staged[i]);
-			amount_add(&tally->tree.own.items[job->node],
-			           (struct amount){job->weight, 1});
+static void count_staged(struct stage *stage, moment_vec *moments)
+{
+	struct tally *tally = stage->tally;
+
+	walk_unknown_chains(stage);
+	find_walked_nodes(stage);
+	for (struct staged *staged = tally->staged; staged < tally->staged + stage->count;
+	     staged++) {
+		u64 weight = staged->job->count == 1         ? staged->job->weight
+		             : tally->options->weigh_samples ? 1
+		                                             : staged->sample.period;
+
+		amount_add(&tally->tree.own.items[staged->node], (struct amount){weight, 1});
+		if (tally->options->keep_moments)
+			vec_push(moments, (struct moment){staged->sample.time, weight, staged->node,
+			                                  staged->sample.tid});
+	}
+	stage->count = stage->walked_count = 0;
+}
+
+/* Of what the job's samples have in common; 0 if more than their chains decides their stacks. */
+static u64 fingerprint_of_job(const struct sample_job *job, const struct module *kernel_image)
+{
+	u64 fingerprint = start_fingerprint(pack_pair(job->group, job->event->index));
+
+	if (job->deferred || job->event->sample_type & (SAMPLE_REGS_USER | SAMPLE_BRANCH_STACK))
+		return 0;
+	fingerprint = extend_fingerprint(fingerprint, space_serial(job->user));
+	fingerprint = extend_fingerprint(fingerprint, space_serial(job->kernel));
+	return extend_fingerprint(fingerprint, (uintptr_t)kernel_image);
+}
+
+/* Returns the size of the record. */
+static size_t stage_sample(struct stage *stage, const struct sample_job *job, u64 seed,
+                           const u8 *start)
+{
+	struct tally *tally = stage->tally;
+	struct staged *staged = &tally->staged[stage->count++];
+	struct record record = record_at(start, tally->locator.capture->swap);
+
+	record.event = job->event;
+	sample_parse(&record, tally->locator.capture->swap, &staged->sample);
+	staged->job = job;
+	staged->chain = 0;
+	if (seed) {
+		seed = extend_fingerprint(seed + (record.misc & MISC_MODE_MASK), staged->sample.ip);
+		staged->chain = chain_fingerprint(seed, staged->sample.chain);
+		__builtin_prefetch(chain_cache_slot(&tally->chains, staged->chain));
+	}
+	return record_size(&record);
+}
+
+void tally_count(struct tally *tally, const struct sample_job *jobs, size_t count,
+                 const struct module *kernel_image, moment_vec *moments)
+{
+	struct stage stage = {tally, kernel_image};
+
+	chain_cache_prepare(&tally->chains);
+	for (const struct sample_job *job = jobs; job < jobs + count; job++) {
+		u64 seed = fingerprint_of_job(job, kernel_image);
+
+		if (jobs + count - job > JOBS_AHEAD)
+			prefetch_once(job[JOBS_AHEAD].record,
+			              MIN(job[JOBS_AHEAD].bytes, BYTES_AHEAD));
+		for (size_t at = 0; at < job->bytes;) {
+			size_t size = stage_sample(&stage, job, seed, job->record + at);
+
+			if (size > BYTES_AHEAD && at + 3 * size < job->bytes)
+				prefetch_once(job->record + at + 3 * size - CACHE_LINE,
+				              7 * CACHE_LINE);
+			else if (at + BYTES_AHEAD < job->bytes)
+				prefetch_once(job->record + at + BYTES_AHEAD, 6 * CACHE_LINE);
+			at += size;
+			if (stage.count == STAGED_SAMPLES)
+				count_staged(&stage, moments);
 		}
 	}
+	count_staged(&stage, moments);
 }

@@ -17,12 +17,18 @@ static struct symbol_file *file_with_names(const struct candidate *candidate)
 	               : candidate->code;
 }
 
+const struct symtab *candidate_symtab(const struct candidate *candidate)
+{
+	static const struct symtab empty;
+
+	if (candidate->table)
+		return candidate->kernel_symbols ? candidate->kernel_symbols : &empty;
+	return &symbol_file_symbols(file_with_names(candidate))->table;
+}
+
 const struct symbol *candidate_symbol(const struct candidate *candidate, u64 address)
 {
-	if (candidate->table)
-		return candidate->kernel_symbols ? symtab_find(candidate->kernel_symbols, address)
-		                                 : NULL;
-	return symtab_find(&symbol_file_symbols(file_with_names(candidate))->table, address);
+	return symtab_find(candidate_symtab(candidate), address);
 }
 
 const struct elf_symbols *candidate_elf_symbols(const struct candidate *candidate,

@@ -52,6 +52,13 @@ static inline const struct elf_file *candidate_elf(const struct candidate *candi
 	return file ? &file->elf : NULL;
 }
 
+/* It may be null. A kernel module's would need relocating first. */
+static inline bool candidate_has_debug_info(const struct candidate *candidate)
+{
+	return candidate && candidate->debug && candidate->debug->elf.has_dwarf &&
+	       candidate->debug->elf.type != ET_REL;
+}
+
 static inline const char *candidate_location(const struct candidate *candidate)
 {
 	const struct symbol_file *file = candidate->table  ? candidate->table
@@ -64,7 +71,9 @@ static inline const char *candidate_location(const struct candidate *candidate)
 /* Turns an offset into the module into an address as the candidate's files have it. */
 bool candidate_address(const struct candidate *candidate, const struct module *module, u64 offset,
                        u64 *address);
-/* Null in a gap, and for generated code. */
+/* Empty for generated code. */
+const struct symtab *candidate_symtab(const struct candidate *candidate);
+/* Null in a gap. */
 const struct symbol *candidate_symbol(const struct candidate *candidate, u64 address);
 /* Null unless it has ELF files. `location`, if not null, gets that of the file they are from. */
 const struct elf_symbols *candidate_elf_symbols(const struct candidate *candidate,

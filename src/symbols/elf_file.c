@@ -58,6 +58,9 @@ static bool read_sections(struct elf_file *elf, Elf *handle, const GElf_Ehdr *he
 			if (raw.sh_name < strings.size && !strings.data[strings.size - 1])
 				section.name = (const char *)strings.data + raw.sh_name;
 		}
+		section.is_plt =
+			section.flags & SHF_EXECINSTR &&
+			(starts_with(section.name, ".plt") || same_string(section.name, ".iplt"));
 		if (raw.sh_type == SHT_NOTE)
 			elf_read_notes(elf, section.bytes, raw.sh_addralign);
 		vec_push(&elf->sections, section);
@@ -197,8 +200,7 @@ struct bytes elf_bytes_at(const struct elf_file *elf, u64 address)
 const struct section *elf_plt_at(const struct elf_file *elf, u64 address)
 {
 	vec_each(section, &elf->sections)
-		if (address - section->address < section->size && section->flags & SHF_EXECINSTR &&
-		    section_is_plt(section))
+		if (address - section->address < section->size && section->is_plt)
 			return section;
 	return NULL;
 }

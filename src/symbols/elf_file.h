@@ -20,6 +20,7 @@ struct section {
 	u32 type, link;
 	u64 flags, address, size, entry_size;
 	struct bytes bytes; /* empty if the file does not hold them */
+	bool is_plt;
 };
 
 struct elf_file {
@@ -54,8 +55,3 @@ bool elf_address_of(const struct elf_file *elf, u64 offset, u64 *address);
 struct bytes elf_bytes_at(const struct elf_file *elf, u64 address);
 /* The section of PLT stubs that holds the address, or null. */
 const struct section *elf_plt_at(const struct elf_file *elf, u64 address);
-
-static inline bool section_is_plt(const struct section *section)
-{
-	return starts_with(section->name, ".plt") || same_string(section->name, ".iplt");
-}

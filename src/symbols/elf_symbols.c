@@ -44,7 +44,7 @@ static void add_symbol(const struct elf_file *elf, const GElf_Sym *raw, const u8
 	                       : saturating_add(section->address, section->size);
 
 	/* mold names its stubs itself, in a way of its own. */
-	if (!section_is_plt(section))
+	if (!section->is_plt)
 		vec_push(&table->symbols, (struct symbol){start, end, name, 0, rank_of(raw),
 		                                          !raw->st_size, start != raw->st_value});
 }

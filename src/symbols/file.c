@@ -74,6 +74,8 @@ bool symbol_file_open(struct symbol_file *file, enum kind kind)
 
 const struct elf_symbols *symbol_file_symbols(struct symbol_file *file)
 {
+	if (file->has_symbols)
+		return &file->symbols;
 	pthread_mutex_lock(&file->lock);
 	if (!file->has_symbols)
 		elf_symbols_load(&file->elf, file->spooling, &file->symbols);
@@ -95,6 +97,11 @@ struct debug_info *symbol_file_lock_debug_info(struct symbol_file *file, struct 
 	return file->debug_info;
 }
 
+struct debug_info *symbol_file_try_debug_info(struct symbol_file *file)
+{
+	return pthread_mutex_trylock(&file->debug_info_lock) ? NULL : file->debug_info;
+}
+
 void symbol_file_unlock_debug_info(struct symbol_file *file)
 {
 	pthread_mutex_unlock(&file->debug_info_lock);
@@ -104,6 +111,8 @@ struct attachment *
 symbol_file_attachment(struct symbol_file *file,
                        struct attachment *(*create)(const struct symbol_file *file))
 {
+	if (file->attachment)
+		return file->attachment;
 	pthread_mutex_lock(&file->lock);
 	if (!file->attachment)
 		file->attachment = create(file);

@@ -33,12 +33,13 @@ struct symbol_file {
 	struct error problem; /* why it cannot be used */
 
 	pthread_mutex_t lock, debug_info_lock;
-	bool opened, usable, has_symbols;
+	bool opened, usable;
+	_Atomic bool has_symbols;
 	struct blob stored, plain;
 	struct elf_symbols symbols;
 	struct debug_info *debug_info;
 	bool debug_info_has_lines;
-	struct attachment *attachment;
+	struct attachment *_Atomic attachment;
 };
 
 /* `given` is empty for a file on disk. */
@@ -54,6 +55,8 @@ const struct elf_symbols *symbol_file_symbols(struct symbol_file *file);
 /* Locks the debug information of an open ELF file for this thread. Fills in the source's file. */
 struct debug_info *symbol_file_lock_debug_info(struct symbol_file *file,
                                                struct debug_source source);
+/* Likewise once that has been done, but null if another thread has it. */
+struct debug_info *symbol_file_try_debug_info(struct symbol_file *file);
 void symbol_file_unlock_debug_info(struct symbol_file *file);
 
 struct attachment *

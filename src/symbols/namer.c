@@ -5,19 +5,12 @@
 
 typedef void name_decoder(struct bytes raw, enum name_style style, struct text *name);
 
-static bool has_debug_info(const struct candidate *files)
-{
-	/* A kernel module's would need relocating first. */
-	return files && files->debug && files->debug->elf.has_dwarf &&
-	       files->debug->elf.type != ET_REL;
-}
-
 void namer_start(struct namer *namer, const struct binding *binding, struct namer_options options)
 {
 	const struct candidate *files = binding->chosen;
 
 	*namer = (struct namer){.binding = binding, .options = options};
-	if (has_debug_info(files) && (options.with_inlines || options.with_lines))
+	if (candidate_has_debug_info(files) && (options.with_inlines || options.with_lines))
 		namer->debug_info = symbol_file_lock_debug_info(
 			files->debug,
 			(struct debug_source){
@@ -57,10 +50,15 @@ static u32 decode(struct namer *namer, struct bytes raw, name_decoder *decoder)
 	return namer->name_of_raw.items[number];
 }
 
+static u32 generated_function(const struct candidate *files, u64 address, u32 version)
+{
+	return version ? version - 1 : jit_find(&files->table->jit, address, UINT64_MAX);
+}
+
 static u32 name_generated_code(struct namer *namer, u64 address, u32 version)
 {
 	const struct jit_code *code = &namer->binding->chosen->table->jit;
-	u32 function = version ? version - 1 : jit_find(code, address, UINT64_MAX);
+	u32 function = generated_function(namer->binding->chosen, address, version);
 
 	return function < code->functions.count
 	               ? decode(namer, code->functions.items[function].name, tidy_name)
@@ -150,6 +148,37 @@ void namer_lookup(struct namer *namer, u64 offset, u32 version)
 	}
 }
 
+bool namer_signature(const struct binding *binding, bool with_inlines, u64 offset, u32 version,
+                     source_frame_vec *scratch, u64 *signature)
+{
+	const struct candidate *files = binding->chosen;
+	u64 address;
+
+	if (files && binding->module->kind == MODULE_JIT) {
+		*signature =
+			extend_fingerprint(*signature, generated_function(files, offset, version));
+		return true;
+	}
+	if (!files || !candidate_address(files, binding->module, offset, &address))
+		return true;
+	u64 region = symtab_region(candidate_symtab(files), address);
+
+	*signature = extend_fingerprint(*signature, region);
+	if (!region && files->code && elf_plt_at(&files->code->elf, address))
+		*signature = extend_fingerprint(*signature, address);
+	if (!with_inlines || !candidate_has_debug_info(files))
+		return true;
+	struct debug_info *info = symbol_file_try_debug_info(files->debug);
+
+	if (!info)
+		return false;
+	debug_info_lookup(info, address, scratch);
+	symbol_file_unlock_debug_info(files->debug);
+	vec_each(frame, scratch)
+		*signature = extend_fingerprint(*signature, (uintptr_t)frame->name);
+	return true;
+}
+
 void namer_report_damage(const struct binding *binding, struct notes *warnings)
 {
 	const struct candidate *files = binding->chosen;
@@ -159,7 +188,7 @@ void namer_report_damage(const struct binding *binding, struct notes *warnings)
 	if (symbols && symbols->damage.message[0])
 		notes_add(warnings, "%s: %s; some names are missing", location,
 		          symbols->damage.message);
-	if (has_debug_info(files) && files->debug->debug_info &&
+	if (candidate_has_debug_info(files) && files->debug->debug_info &&
 	    debug_info_damage(files->debug->debug_info))
 		notes_add(
 			warnings,

@@ -45,5 +45,12 @@ void namer_lookup(struct namer *namer, u64 offset, u32 version);
 const char *namer_function_at(struct namer *namer, u64 address, u64 *into);
 /* Like namer_lookup(), for such an address. */
 void namer_lookup_address(struct namer *namer, u64 address);
+/*
+ * Extends a fingerprint, so that it is equal for two places only if namer_lookup() gives them the
+ * same names, at far less cost. A namer must have been started on the binding before. Any thread
+ * may call, and gets false if another is using the debug information.
+ */
+bool namer_signature(const struct binding *binding, bool with_inlines, u64 offset, u32 version,
+                     source_frame_vec *scratch, u64 *signature);
 /* What is wrong with the files, once they have been used. */
 void namer_report_damage(const struct binding *binding, struct notes *warnings);

@@ -1,11 +1,13 @@
 #include "symbols/symtab.h"
 
+#include "base/index.h"
 #include "symbols/demangle.h"
 
 /* How far back to look for a function that encloses a smaller symbol. */
 #define ENCLOSING_SEARCH 8
 /* A linker that folds identical code can give one address thousands of names. */
 #define ALIASES_COMPARED 256
+#define SUMMARY_STEP 16
 
 void symtab_finish(struct symtab *table)
 {
@@ -14,12 +16,26 @@ void symtab_finish(struct symtab *table)
 	for (size_t i = 0; i < table->symbols.count; i++)
 		vec_push(&table->by_start, (struct keyed){table->symbols.items[i].start, i});
 	keyed_sort(table->by_start.items, table->by_start.count);
+	for (size_t i = 0; i < table->by_start.count; i += SUMMARY_STEP)
+		vec_push(&table->summary, table->by_start.items[i]);
 }
 
 void symtab_release(struct symtab *table)
 {
 	vec_free(&table->symbols);
 	vec_free(&table->by_start);
+	vec_free(&table->summary);
+}
+
+/* A plain binary search of a large table would miss the cache at most of its steps. */
+static size_t count_up_to(const struct symtab *table, u64 address)
+{
+	size_t parts = keyed_count_up_to(table->summary.items, table->summary.count, address);
+	size_t first = parts ? (parts - 1) * SUMMARY_STEP : 0, count = first;
+
+	for (size_t i = first; i < MIN(first + SUMMARY_STEP, table->by_start.count); i++)
+		count += table->by_start.items[i].key <= address;
+	return count;
 }
 
 static const struct symbol *nth(const struct symtab *table, size_t position)
@@ -41,36 +57,67 @@ static bool has_better_name(const struct symbol *a, const struct symbol *b)
 	                                      : name_a.count > name_b.count;
 }
 
-/* Among the symbols that start where the one at `last` does. Only the last of them stretches. */
-static const struct symbol *best_alias(const struct symtab *table, size_t last, u64 address)
+static size_t first_alias(const struct symtab *table, size_t last)
 {
-	const struct symbol *best = NULL;
 	size_t first = last;
 
 	while (first && last - first < ALIASES_COMPARED &&
 	       table->by_start.items[first - 1].key == table->by_start.items[last].key)
 		first--;
-	for (size_t i = first; i <= last; i++) {
+	return first;
+}
+
+/* Of the symbols that start at one address, only the last stretches. */
+static bool covers(const struct symtab *table, size_t position, size_t last, u64 address)
+{
+	return address < nth(table, position)->end &&
+	       (!nth(table, position)->stretches || position == last);
+}
+
+/* Among the symbols that start where the one at `last` does. */
+static const struct symbol *best_alias(const struct symtab *table, size_t last, u64 address)
+{
+	const struct symbol *best = NULL;
+
+	for (size_t i = first_alias(table, last); i <= last; i++) {
 		const struct symbol *symbol = nth(table, i);
 
-		if (address >= symbol->end || (symbol->stretches && i != last))
-			continue;
-		if (!best || symbol->rank > best->rank ||
-		    (symbol->rank == best->rank && has_better_name(symbol, best)))
+		if (covers(table, i, last, address) &&
+		    (!best || symbol->rank > best->rank ||
+		     (symbol->rank == best->rank && has_better_name(symbol, best))))
 			best = symbol;
 	}
 	return best;
 }
 
+static const struct symbol *enclosing(const struct symtab *table, size_t count, u64 address)
+{
+	for (size_t back = 2; back <= MIN(count, ENCLOSING_SEARCH); back++)
+		if (!nth(table, count - back)->stretches && address < nth(table, count - back)->end)
+			return best_alias(table, count - back, address);
+	return NULL;
+}
+
 const struct symbol *symtab_find(const struct symtab *table, u64 address)
 {
-	size_t count = keyed_count_up_to(table->by_start.items, table->by_start.count, address);
+	size_t count = count_up_to(table, address);
 	const struct symbol *symbol = count ? best_alias(table, count - 1, address) : NULL;
 
-	for (size_t back = 2; !symbol && back <= MIN(count, ENCLOSING_SEARCH); back++)
-		if (!nth(table, count - back)->stretches && address < nth(table, count - back)->end)
-			symbol = best_alias(table, count - back, address);
-	return symbol;
+	return symbol ? symbol : enclosing(table, count, address);
+}
+
+u64 symtab_region(const struct symtab *table, u64 address)
+{
+	size_t count = count_up_to(table, address);
+	u32 covering = 0;
+
+	for (size_t i = count ? first_alias(table, count - 1) : 0; i < count; i++)
+		covering += covers(table, i, count - 1, address);
+	if (covering)
+		return pack_pair((u32)count, covering);
+	const struct symbol *symbol = enclosing(table, count, address);
+
+	return symbol ? pack_pair((u32)(symbol - table->symbols.items) + 1, 0) : 0;
 }
 
 const struct symbol *symtab_find_name(const struct symtab *table, const char *name)

@@ -24,6 +24,7 @@ struct symbol {
 struct symtab {
 	VEC(struct symbol) symbols;
 	keyed_vec by_start;
+	keyed_vec summary; /* every so many of those */
 };
 
 static inline struct bytes symbol_name(const struct symbol *symbol)
@@ -38,5 +39,7 @@ void symtab_release(struct symtab *table);
 
 /* Null in a gap: the nearest symbol below is not the answer. */
 const struct symbol *symtab_find(const struct symtab *table, u64 address);
+/* Addresses in one region have one symbol, and 0 has none. It spares the choice among aliases. */
+u64 symtab_region(const struct symtab *table, u64 address);
 /* A linear search. */
 const struct symbol *symtab_find_name(const struct symtab *table, const char *name);

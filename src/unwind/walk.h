@@ -42,7 +42,7 @@ struct walk {
 struct scene {
 	const struct event *event;
 	const struct sample *sample;
-	const struct space *user;
+	const struct space *user, *kernel;
 	const struct module *kernel_image;
 	struct bytes deferred_chain;
 };
@@ -56,6 +56,13 @@ struct walker *walker_create(const struct capture *capture, struct resolver *res
 void walker_destroy(struct walker *walker);
 /* Valid until the next call. */
 const struct walk *walker_walk(struct walker *walker, const struct scene *scene);
+
+/* For a sample that will be walked soon. */
+static inline void walker_prefetch(const struct sample *sample, bool is_next)
+{
+	if (is_next)
+		prefetch_once(sample->stack.data, MIN(sample->stack.size, 2048));
+}
 
 static inline void walk_push(struct walk *walk, u64 address, unsigned flags)
 {

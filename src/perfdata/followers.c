@@ -1,0 +1,135 @@
+#include "perfdata/followers.h"
+
+#include "perfdata/sample.h"
+
+#define LONGEST_RUN_BYTES (128 * KIB)
+
+/* What such samples mean depends on the samples before them, or differs within a thread. */
+#define FIELDS_THAT_SET_APART (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP)
+#define LEADING_FIELDS                                                                             \
+	(SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR | SAMPLE_ID |      \
+	 SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD)
+
+/* Offsets into a record. A field that tells samples apart but is absent has that of the thread. */
+struct offsets {
+	size_t identifier, thread, time, id, cpu, period, rest;
+};
+
+static size_t place(size_t *end, u64 present, size_t otherwise)
+{
+	*end += present ? sizeof(u64) : 0;
+	return present ? *end - sizeof(u64) : otherwise;
+}
+
+static struct offsets offsets_of(u64 type)
+{
+	struct offsets at = {.identifier = RECORD_HEADER_BYTES, .rest = RECORD_HEADER_BYTES};
+
+	place(&at.rest, type & SAMPLE_IDENTIFIER, 0);
+	place(&at.rest, type & SAMPLE_IP, 0);
+	at.thread = place(&at.rest, type & SAMPLE_TID, 0);
+	at.identifier = type & SAMPLE_IDENTIFIER ? at.identifier : at.thread;
+	at.time = place(&at.rest, type & SAMPLE_TIME, 0);
+	place(&at.rest, type & SAMPLE_ADDR, 0);
+	at.id = place(&at.rest, type & SAMPLE_ID, at.thread);
+	place(&at.rest, type & SAMPLE_STREAM_ID, 0);
+	at.cpu = place(&at.rest, type & SAMPLE_CPU, at.thread);
+	at.period = place(&at.rest, type & SAMPLE_PERIOD, 0);
+	return at;
+}
+
+static bool can_lead(const struct record *sample)
+{
+	const struct event *event = sample->event;
+
+	return (event->sample_type & (SAMPLE_TID | SAMPLE_TIME | FIELDS_THAT_SET_APART)) ==
+	               (SAMPLE_TID | SAMPLE_TIME) &&
+	       !event->defers_chains && !event->nests_sample && !misc_is_guest(sample->misc) &&
+	       sample->time;
+}
+
+static ALWAYS_INLINE u64 difference(const u8 *a, const u8 *b, size_t offset)
+{
+	return load_u64(a + offset, false) ^ load_u64(b + offset, false);
+}
+
+static bool fits_event(const u8 *start, const struct event *event, bool swap)
+{
+	struct record record = record_at(start, swap);
+	struct sample ignored;
+
+	record.event = event;
+	return sample_parse(&record, swap, &ignored) == SAMPLE_FITS;
+}
+
+static ALWAYS_INLINE struct followers gather(struct scanner *scanner, struct bytes rest,
+                                             const struct record *sample, bool swap)
+{
+	const struct event *event = sample->event;
+	const struct offsets at = offsets_of(event->sample_type);
+	const u8 *leader = record_start(sample);
+	bool only_chain = (event->sample_type & ~(u64)LEADING_FIELDS) == SAMPLE_CALLCHAIN;
+	struct followers found = {.last_time = sample->time};
+
+	while (found.bytes < LONGEST_RUN_BYTES && rest.size - found.bytes >= RECORD_HEADER_BYTES) {
+		const u8 *next = rest.data + found.bytes;
+		size_t size = load_u16(next + 6, swap), left = rest.size - found.bytes;
+
+		if (load_u32(next, swap) != RECORD_SAMPLE ||
+		    size < at.rest + sizeof(u64) * only_chain ||
+		    size + RECORD_HEADER_BYTES > left || misc_is_guest(load_u16(next + 4, swap)) ||
+		    difference(leader, next, at.identifier) | difference(leader, next, at.thread) |
+		            difference(leader, next, at.id) | difference(leader, next, at.cpu))
+			break;
+		scanner_fetch_ahead((struct bytes){next + size, left - size}, size);
+		u64 time = load_u64(next + at.time, swap), period;
+		bool fits = only_chain ? size % sizeof(u64) == 0 &&
+		                                 load_u64(next + at.rest, swap) ==
+		                                         (size - at.rest) / sizeof(u64) - 1
+		                       : fits_event(next, event, swap);
+
+		if (!fits || time < found.last_time || time >= FIRST_FAKE_TIME ||
+		    !header_is_possible(next + size, swap) ||
+		    __builtin_add_overflow(found.period,
+		                           at.period ? load_u64(next + at.period, swap)
+		                                     : event_fixed_period(event),
+		                           &period))
+			break;
+		scanner_note_ending(scanner, load_u64(next + size - sizeof(u64), false));
+		found = (struct followers){found.count + 1, found.bytes + (u32)size, period, time};
+	}
+	return found;
+}
+
+void followers_gather(struct scanner *scanner, struct bytes rest, struct record *sample)
+{
+	if (can_lead(sample))
+		sample->followers = scanner->capture->swap ? gather(scanner, rest, sample, true)
+		                                           : gather(scanner, rest, sample, false);
+}
+
+struct record followers_split(struct record *sample, bool swap, u64 time)
+{
+	const struct offsets at = offsets_of(sample->event->sample_type);
+	struct followers kept = {.last_time = sample->time}, left = sample->followers;
+
+	for (const u8 *start = sample->body.data + sample->body.size;;) {
+		struct record next = record_at(start, swap);
+		u32 size = (u32)record_size(&next);
+		u64 period = at.period ? load_u64(start + at.period, swap)
+		                       : event_fixed_period(sample->event);
+
+		next.time = load_u64(start + at.time, swap);
+		left = (struct followers){left.count - 1, left.bytes - size, left.period - period,
+		                          left.last_time};
+		if (next.time > time || !left.count) {
+			next.event = sample->event;
+			next.followers = left;
+			sample->followers = kept;
+			return next;
+		}
+		kept = (struct followers){kept.count + 1, kept.bytes + size, kept.period + period,
+		                          next.time};
+		start += size;
+	}
+}

@@ -1,0 +1,47 @@
+/*
+ * Records that wait for their turn. They leave in time order, or in order of arrival where times
+ * are equal, except that followers leave with their sample unless another kind of record is due
+ * before them. All zeros is an empty queue.
+ */
+#pragma once
+
+#include "perfdata/chunks.h"
+#include "perfdata/record.h"
+
+struct queued {
+	u64 time, arrival;
+	const u8 *start;
+	struct chunk *chunk;
+	const struct event *event;
+	struct followers followers;
+};
+
+struct queue {
+	VEC(struct queued) records;
+	size_t next;               /* those before it have left */
+	size_t barrier;            /* the first from `next` on that followers may not pass */
+	VEC(struct queued) halves; /* what is left of runs that were split; a heap */
+	u64 arrivals;
+	u64 settled; /* nothing newer may leave */
+};
+
+/* The queue holds the chunk for the record. A time of 0 keeps its followers from being split off.
+ */
+void queue_add(struct queue *queue, const struct record *record, u64 time, struct chunk *chunk);
+/* After records were added and before any is taken. */
+void queue_settle(struct queue *queue, u64 time);
+/* False if none is old enough. The caller lets go of the chunk. */
+bool queue_take(struct queue *queue, bool swap, struct record *record, struct chunk **chunk);
+void queue_release(struct queue *queue);
+
+static inline size_t queue_length(const struct queue *queue)
+{
+	return queue->records.count - queue->next;
+}
+
+static inline u64 queue_middle_time(const struct queue *queue)
+{
+	return queue_length(queue)
+	               ? queue->records.items[queue->next + queue_length(queue) / 2].time
+	               : 0;
+}

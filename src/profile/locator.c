@@ -1,0 +1,215 @@
+#include "profile/locator.h"
+
+/* The recorded mapping ends with the kernel's text, but the idle loop is called from beyond it. */
+#define KERNEL_IMAGE_REACH (128 * MIB)
+
+void locator_init(struct locator *locator, const struct capture *capture,
+                  struct preloader *preloader, const struct profile_options *options)
+{
+	locator->capture = capture;
+	locator->preloader = preloader;
+	locator->merges = !preloader->naming.with_lines && options->detail != BY_ADDRESS &&
+	                  !options->with_addresses && !options->keep_locations &&
+	                  !options->like_perf;
+}
+
+void locator_release(struct locator *locator)
+{
+	location_table_release(&locator->table);
+	vec_free(&locator->modules);
+	vec_free(&locator->requests);
+	vec_free(&locator->answers);
+	vec_free(&locator->undecided);
+	numbering_release(&locator->signatures);
+	vec_free(&locator->location_of_signature);
+	vec_free(&locator->source_frames);
+}
+
+static void discover(struct locator *locator, const struct scene *scene,
+                     const struct module *module)
+{
+	vec_extend_to(&locator->modules, (size_t)module->index + 1);
+	struct module_use *use = &locator->modules.items[module->index];
+
+	use->preload = preloader_ask(locator->preloader, module, scene->kernel_image);
+	if (module->kind != MODULE_JIT)
+		return;
+	const struct candidate *files =
+		resolver_bind(locator->preloader->resolver, module, scene->kernel_image)->chosen;
+	const struct jit_code *code = files ? &files->table->jit : NULL;
+
+	/* Without a clock in common with the jitdump, the last function at an address wins. */
+	if (code && code->has_times &&
+	    (code->counts_cycles ? locator->capture->time_conversion.multiplier != 0
+	                         : scene->event->has_own_clock))
+		use->timed_code = code;
+}
+
+static u64 cycles_at(const struct time_conversion *conversion, u64 time)
+{
+	u64 elapsed = time - conversion->zero, shift = conversion->shift % 64;
+
+	return (elapsed / conversion->multiplier << shift) +
+	       (elapsed % conversion->multiplier << shift) / conversion->multiplier;
+}
+
+static u32 version_at(const struct capture *capture, const struct jit_code *code, u64 address,
+                      u64 time)
+{
+	u32 function =
+		jit_find(code, address,
+	                 code->counts_cycles ? cycles_at(&capture->time_conversion, time) : time);
+
+	return MIN(function, JIT_MOST_FUNCTIONS) + 1;
+}
+
+static ALWAYS_INLINE void locate(struct locator *locator, const struct scene *scene, u64 address,
+                                 u8 flags, struct request *request)
+{
+	const struct space *space = flags & FRAME_FOREIGN     ? NULL
+	                            : flags & FRAME_IN_KERNEL ? scene->kernel
+	                                                      : scene->user;
+	const struct mapping *mapping = space_cache_find(&locator->spaces, space, address);
+	const struct module *module = mapping->module, *image = scene->kernel_image;
+
+	request->flags = flags;
+	request->version = 0;
+	if (!module && flags & FRAME_IN_KERNEL && image &&
+	    address - image->start < KERNEL_IMAGE_REACH)
+		module = image;
+	if (!module) {
+		request->module = NO_ID;
+		/* Junk takes every value, and one [unknown] shows it all. */
+		request->offset = locator->merges ? 0 : address;
+		return;
+	}
+	request->module = module->index;
+	request->offset = address + mapping->bias;
+	if (module->index >= locator->modules.count ||
+	    !locator->modules.items[module->index].preload)
+		discover(locator, scene, module);
+	const struct jit_code *code = locator->modules.items[module->index].timed_code;
+
+	if (code)
+		request->version = version_at(locator->capture, code, address, scene->sample->time);
+}
+
+struct chain_facts locator_request(struct locator *locator, const struct scene *scene,
+                                   const struct walk *walk, u32 count)
+{
+	struct chain_facts facts = {NO_ID, NO_ID};
+
+	vec_reserve(&locator->requests, count);
+	struct request *request = locator->requests.items + locator->requests.count;
+
+	locator->requests.count += count;
+	for (u32 i = 0; i < count; i++, request++) {
+		locate(locator, scene, walk->addresses[i], walk->flags[i], request);
+		request->hash = location_hash(request->module, request->offset, request->version,
+		                              request->flags);
+		index_prefetch(&locator->table.index, request->hash);
+		request->is_credible = facts.first_unmapped == NO_ID;
+		if (request->module == NO_ID && request->is_credible &&
+		    !(request->flags & FRAME_IN_KERNEL))
+			facts.first_unmapped = i;
+		if (request->version)
+			facts.last_timed = i;
+	}
+	return facts;
+}
+
+/* A kernel caller at the edge of a function may turn out to be an interrupted one, and be moved. */
+static bool may_be_interrupted(const struct binding *binding, const struct location *location)
+{
+	u64 address;
+
+	if (!(location->flags & FRAME_IN_KERNEL) || !(location->flags & FRAME_IS_CALLER) ||
+	    !binding->chosen ||
+	    !candidate_address(binding->chosen, binding->module, location->offset + 1, &address))
+		return false;
+	const struct symbol *symbol = candidate_symbol(binding->chosen, address);
+
+	return symbol && symbol->start == address;
+}
+
+/*
+ * False if the location stands for itself, at least for now. A module's only file may still be
+ * refuted, but its locations then all get the same frame. With several files, another might tell
+ * apart what this one does not.
+ */
+static bool sign(struct locator *locator, u32 id, u64 *signature)
+{
+	struct location *location = &locator->table.locations.items[id];
+	bool may_merge = locator->merges && location->module != NO_ID;
+	const struct binding *binding =
+		may_merge ? locator->modules.items[location->module].preload->binding : NULL;
+
+	if (may_merge && !binding)
+		return false;
+	if (!binding || binding->candidates.count > 1 || may_be_interrupted(binding, location)) {
+		location->stand_in = id;
+		return false;
+	}
+	*signature = start_fingerprint(
+		pack_pair(location->module, (location->flags & FRAME_IS_CALLER) |
+	                                            is_beyond_kernel(binding->module, location)));
+	return namer_signature(binding, locator->preloader->naming.with_inlines, location->offset,
+	                       location->version, &locator->source_frames, signature);
+}
+
+static void choose_stand_ins(struct locator *locator)
+{
+	struct location *locations = locator->table.locations.items;
+	u32 *answers = locator->answers.items;
+	size_t count = 0;
+
+	vec_each(entry, &locator->undecided) {
+		if (sign(locator, answers[entry->value], &entry->key)) {
+			numbering_prefetch(&locator->signatures, entry->key);
+			locator->undecided.items[count++] = *entry;
+		} else {
+			locations[answers[entry->value]].is_in_tree = true;
+		}
+	}
+	locator->undecided.count = count;
+	vec_each(entry, &locator->undecided) {
+		u32 id = answers[entry->value],
+		    number = numbering_add(&locator->signatures, entry->key);
+
+		if (number == locator->location_of_signature.count) {
+			vec_push(&locator->location_of_signature, id);
+			locations[id].is_in_tree = true;
+		}
+		answers[entry->value] = locations[id].stand_in =
+			locator->location_of_signature.items[number];
+	}
+}
+
+const u32 *locator_answer(struct locator *locator)
+{
+	struct location_table *table = &locator->table;
+	size_t count = locator->requests.count;
+
+	vec_extend_to(&locator->answers, count);
+	locator->undecided.count = 0;
+	vec_each(request, &locator->requests) {
+		u32 id = index_guess(&table->index, request->hash);
+
+		if (id != NO_ID)
+			__builtin_prefetch(&table->locations.items[id].stand_in);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct request *request = &locator->requests.items[i];
+		u32 id = location_table_add(table, request->module, request->offset,
+		                            request->version, request->flags);
+		struct location *location = &table->locations.items[id];
+
+		location->is_credible |= request->is_credible;
+		locator->answers.items[i] = location->stand_in == NO_ID ? id : location->stand_in;
+		if (location->stand_in == NO_ID)
+			vec_push(&locator->undecided, (struct keyed){.value = i});
+	}
+	locator->requests.count = 0;
+	choose_stand_ins(locator);
+	return locator->answers.items;
+}

@@ -1,0 +1,54 @@
+/*
+ * Turns one worker's addresses into locations. Where several will get the same frames, one stands
+ * in for all, so that trees grow with the functions in a stack rather than with their instructions.
+ * Until a module is loaded its locations stand for themselves, which costs only memory.
+ */
+#pragma once
+
+#include "profile/location.h"
+#include "profile/preload.h"
+
+struct module_use {
+	const struct preload *preload; /* null until the module is met */
+	const struct jit_code *timed_code;
+};
+
+struct request {
+	u64 offset;
+	u32 module, version, hash;
+	u8 flags;
+	bool is_credible;
+};
+
+struct locator {
+	const struct capture *capture;
+	struct preloader *preloader;
+	bool merges;
+	struct location_table table;
+	VEC(struct module_use) modules; /* by the module's index */
+	struct space_cache spaces;
+
+	VEC(struct request) requests;
+	id_vec answers;
+	keyed_vec undecided; /* a signature, and a place among the answers */
+	struct numbering signatures;
+	id_vec location_of_signature;
+	source_frame_vec source_frames;
+};
+
+/* The locator must be all zeros. */
+void locator_init(struct locator *locator, const struct capture *capture,
+                  struct preloader *preloader, const struct profile_options *options);
+void locator_release(struct locator *locator);
+
+/* How a stack's frames hang together, counted from its leaf. NO_ID where there is no such frame. */
+struct chain_facts {
+	u32 first_unmapped; /* the frames behind it are junk */
+	u32 last_timed;     /* its address may mean something else in the next sample */
+};
+
+/* Asks for so many frames from the leaf. Most searches miss the cache, so they wait together. */
+struct chain_facts locator_request(struct locator *locator, const struct scene *scene,
+                                   const struct walk *walk, u32 count);
+/* The stand-ins of all that was asked for since the last call, in order. */
+const u32 *locator_answer(struct locator *locator);
