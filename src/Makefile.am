@@ -153,8 +153,10 @@ coldflame_SOURCES = \
 	cli/annotate.c \
 	cli/batch.c \
 	cli/batch_inputs.c cli/batch_inputs.h \
+	cli/batch_ledger.c cli/batch_ledger.h \
 	cli/batch_workers.c cli/batch_workers.h \
 	cli/cache.c \
+	cli/clock.h \
 	cli/diff.c \
 	cli/export.c \
 	cli/fold.c \
@@ -172,7 +174,6 @@ coldflame_SOURCES = \
 	cli/svg.c \
 	cli/timeline.c \
 	cli/top.c
-
 
 # The viewer is compiled in as arrays of bytes.
 viewer_files = formats/viewer.css formats/viewer_model.js formats/viewer_chart.js formats/viewer.js

@@ -32,8 +32,7 @@ static enum exit_status run(struct session *session)
 		                   &(struct source_places){settings->source_folders,
 		                                           settings->symbols.use_host},
 		                   &output.terminal, &output.writer);
-	return output_commit(session, &output) ? session_conclude(session, &profile)
-	                                       : session_fail(session);
+	return output_conclude(session, &output, &profile);
 }
 
 const struct command command_annotate = {

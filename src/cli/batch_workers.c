@@ -6,10 +6,10 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/lines.h"
+#include "cli/clock.h"
 #include "input/blob.h"
 
 #define LONGEST_ANSWER (64 * KIB)
@@ -24,14 +24,6 @@ struct worker {
 	bool is_busy;
 	double deadline;
 };
-
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_SECOND;
-}
 
 /* Resident, less what is mapped from files: the kernel can take that back, and workers share it. */
 static u64 own_memory(void)
@@ -112,7 +104,7 @@ static void assign(struct worker *worker, const struct process_jobs *jobs, size_
 	send(worker->socket, &job, sizeof(job), MSG_NOSIGNAL);
 	worker->job = job;
 	worker->is_busy = true;
-	worker->deadline = now() + jobs->timeout;
+	worker->deadline = seconds_now() + jobs->timeout;
 }
 
 static void collect(struct worker *worker, const struct process_jobs *jobs, bool has_answered,
@@ -149,13 +141,15 @@ void run_in_processes(const struct process_jobs *jobs)
 				assign(&workers[i], jobs, next++);
 			polls[i] = (struct pollfd){workers[i].is_busy ? workers[i].socket : -1,
 			                           POLLIN, 0};
-			wait = workers[i].is_busy ? MIN(wait, workers[i].deadline - now()) : wait;
+			wait = workers[i].is_busy ? MIN(wait, workers[i].deadline - seconds_now())
+			                          : wait;
 			busy += workers[i].is_busy;
 		}
 		if (busy)
 			poll(polls, jobs->workers, (int)(1000 * MAX(wait, 0)) + 1);
 		for (unsigned i = 0; i < jobs->workers; i++)
-			if (workers[i].is_busy && (polls[i].revents || now() > workers[i].deadline))
+			if (workers[i].is_busy &&
+			    (polls[i].revents || seconds_now() > workers[i].deadline))
 				collect(&workers[i], jobs, polls[i].revents, buffer);
 	}
 	for (unsigned i = 0; i < jobs->workers; i++)

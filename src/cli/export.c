@@ -1,31 +1,17 @@
-#include "cli/output.h"
 #include "cli/products.h"
 
-static const struct product *choose_product(const struct settings *settings)
+static const char *format_for(const char *name)
 {
-	const char *name = settings->output ? settings->output : "";
-	bool is_text =
-		ends_with(name, ".txt") || ends_with(name, ".script") || ends_with(name, ".perf");
-
-	return find_product(bytes_of(settings->format           ? settings->format
-	                             : ends_with(name, ".json") ? "speedscope"
-	                             : is_text                  ? "script"
-	                                                        : "pprof"));
+	if (ends_with(name, ".txt") || ends_with(name, ".script") || ends_with(name, ".perf"))
+		return "script";
+	return ends_with(name, ".json") ? "speedscope" : "pprof";
 }
 
 static enum exit_status run(struct session *session)
 {
-	const struct product *product = choose_product(session->settings);
-	SCOPED(profile) struct profile profile;
-	SCOPED(output) struct output output = {0};
+	const char *format = session->settings->format, *output = session->settings->output;
 
-	product_prepare(product, session->settings);
-	profile_init(&profile);
-	if (!session_load_arguments(session, &profile) ||
-	    !output_open(session, product->needs_lines ? product->suffix : NULL, &output) ||
-	    !product->write(session, &profile, &output.writer) || !output_commit(session, &output))
-		return session_fail(session);
-	return session_conclude(session, &profile);
+	return product_run(format ? format : format_for(output ? output : ""), session);
 }
 
 const struct command command_export = {

@@ -1,16 +1,8 @@
-#include "cli/output.h"
+#include "cli/products.h"
 
 static enum exit_status run(struct session *session)
 {
-	SCOPED(profile) struct profile profile;
-	SCOPED(output) struct output output = {0};
-
-	profile_init(&profile);
-	if (!session_load_arguments(session, &profile) || !output_open(session, NULL, &output))
-		return session_fail(session);
-	write_folded(&profile, session->settings->marks, &output.writer);
-	return output_commit(session, &output) ? session_conclude(session, &profile)
-	                                       : session_fail(session);
+	return product_run("folded", session);
 }
 
 const struct command command_fold = {

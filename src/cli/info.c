@@ -21,8 +21,7 @@ static enum exit_status run(struct session *session)
 		write_info_json(&profile, &output.writer);
 	else
 		write_info_text(&profile, &output.writer);
-	return output_commit(session, &output) ? session_conclude(session, &profile)
-	                                       : session_fail(session);
+	return output_conclude(session, &output, &profile);
 }
 
 const struct command command_info = {

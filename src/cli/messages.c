@@ -2,32 +2,24 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/lines.h"
 #include "base/writer.h"
+#include "cli/clock.h"
 
 #define SECONDS_BEFORE_PROGRESS 1.0
 #define SECONDS_BETWEEN_UPDATES 0.1
 #define ERASE_LINE "\r\033[K"
-
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_SECOND;
-}
 
 static void show_progress(struct progress *progress, const char *activity, u64 done, u64 total)
 {
 	struct messages *messages = (struct messages *)progress;
 	SCOPED(text) struct text line = {0};
 
-	if (!messages->on_terminal || messages->quiet || now() < messages->next_update)
+	if (!messages->on_terminal || messages->quiet || seconds_now() < messages->next_update)
 		return;
-	messages->next_update = now() + SECONDS_BETWEEN_UPDATES;
+	messages->next_update = seconds_now() + SECONDS_BETWEEN_UPDATES;
 	messages->line_shown = true;
 	text_format(&line, ERASE_LINE "coldflame: %s, %.0f MB", activity, (double)done / 1e6);
 	if (total)
@@ -42,7 +34,7 @@ void messages_start(struct messages *messages, bool quiet)
 	                              quiet,
 	                              isatty(STDERR_FILENO) && !same_string(getenv("TERM"), "dumb"),
 	                              false,
-	                              now() + SECONDS_BEFORE_PROGRESS};
+	                              seconds_now() + SECONDS_BEFORE_PROGRESS};
 }
 
 void messages_clear_progress(struct messages *messages)

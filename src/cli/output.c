@@ -107,6 +107,13 @@ bool output_commit(struct session *session, struct output *output)
 	return true;
 }
 
+enum exit_status output_conclude(struct session *session, struct output *output,
+                                 const struct profile *profile)
+{
+	return output_commit(session, output) ? session_conclude(session, profile)
+	                                      : session_fail(session);
+}
+
 void output_release(struct output *output)
 {
 	if (output->path)

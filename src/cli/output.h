@@ -24,4 +24,7 @@ bool output_open(struct session *session, const char *suffix, struct output *out
 /* The same for a path that is not the user's -o. */
 bool output_open_path(struct session *session, const char *path, struct output *output);
 bool output_commit(struct session *session, struct output *output);
+/* Commits it, and then ends the command. */
+enum exit_status output_conclude(struct session *session, struct output *output,
+                                 const struct profile *profile);
 void output_release(struct output *output);

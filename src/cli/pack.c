@@ -21,8 +21,7 @@ static enum exit_status run(struct session *session)
 		error_prefix(&session->error, output.path ? output.path : "stdout");
 		return session_fail(session);
 	}
-	return output_commit(session, &output) ? session_conclude(session, &profile)
-	                                       : session_fail(session);
+	return output_conclude(session, &output, &profile);
 }
 
 const struct command command_pack = {

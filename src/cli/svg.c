@@ -1,25 +1,8 @@
-#include "cli/output.h"
-#include "profile/reshape.h"
+#include "cli/products.h"
 
 static enum exit_status run(struct session *session)
 {
-	struct settings *settings = session->settings;
-	bool as_html = session_format_is(session, "html");
-	SCOPED(profile) struct profile profile;
-	SCOPED(output) struct output output = {0};
-	SCOPED(graph) struct graph graph = {0};
-
-	settings->profile.keep_moments |= settings->graph.chronological;
-	profile_init(&profile);
-	if (!session_load_arguments(session, &profile) ||
-	    !output_open(session, as_html ? ".html" : ".svg", &output))
-		return session_fail(session);
-	if (settings->graph.chronological && settings->graph.reverse)
-		profile_reverse(&profile);
-	graph_of_profile(&graph, &profile, &settings->graph);
-	write_svg(&graph, as_html, &output.writer);
-	return output_commit(session, &output) ? session_conclude(session, &profile)
-	                                       : session_fail(session);
+	return product_run(session_format_is(session, "html") ? "html" : "svg", session);
 }
 
 const struct command command_svg = {

@@ -1,6 +1,7 @@
 #include "formats/timeline.h"
 
 #include "cli/output.h"
+#include "cli/products.h"
 
 static enum exit_status run(struct session *session)
 {
@@ -9,7 +10,7 @@ static enum exit_status run(struct session *session)
 	SCOPED(profile) struct profile profile;
 	SCOPED(timeline) struct timeline timeline = {0};
 	SCOPED(output) struct output output = {0};
-	SCOPED(text) struct text words = {0}, arguments = {0};
+	SCOPED(text) struct text arguments = {0};
 
 	settings->profile.keep_moments = true;
 	profile_init(&profile);
@@ -17,12 +18,8 @@ static enum exit_status run(struct session *session)
 	    !timeline_build(&timeline, &profile, &session->error) ||
 	    !output_open(session, as_svg ? ".timeline.svg" : NULL, &output))
 		return session_fail(session);
-	text_add_bytes(&words, text_bytes(&settings->reading_words));
-	vec_each(path, &settings->arguments) {
-		text_add(&words, **path == '-' && (*path)[1] ? " ./" : " ");
-		text_add_shell_word(&words, *path);
-	}
-	text_add_printable(&arguments, bytes_from(text_bytes(&words), 1));
+	add_burst_arguments(settings, settings->arguments.items, settings->arguments.count,
+	                    &arguments);
 	struct timeline_view view = {&profile, &timeline, text_string(&arguments)};
 
 	if (as_svg)
@@ -31,8 +28,7 @@ static enum exit_status run(struct session *session)
 		write_timeline_json(&view, &output.writer);
 	else
 		write_timeline_text(&view, &output.terminal, &output.writer);
-	return output_commit(session, &output) ? session_conclude(session, &profile)
-	                                       : session_fail(session);
+	return output_conclude(session, &output, &profile);
 }
 
 const struct command command_timeline = {

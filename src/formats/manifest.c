@@ -107,6 +107,18 @@ json_t *manifest_entry(const char *path, const struct profile *profile, const ch
 	return entry;
 }
 
+const char *entry_string(const json_t *entry, const char *key)
+{
+	const char *value = json_string_value(json_object_get(entry, key));
+
+	return value ? value : "";
+}
+
+bool entry_has_failed(const json_t *entry)
+{
+	return same_string(entry_string(entry, "status"), "failed");
+}
+
 static int compare_paths(const void *left, const void *right, void *paths)
 {
 	return strcmp(interned(paths, *(const u32 *)left), interned(paths, *(const u32 *)right));
@@ -136,10 +148,8 @@ void write_manifest(const struct manifest *manifest, struct writer *writer)
 
 static void add_cell(struct text *out, const json_t *entry, const char *key)
 {
-	const char *value = json_string_value(json_object_get(entry, key));
-
 	text_add(out, "<td>");
-	add_xml(out, bytes_of(value ? value : ""));
+	add_xml(out, bytes_of(entry_string(entry, key)));
 }
 
 static void add_link(struct text *out, const char *path)
@@ -179,8 +189,7 @@ void write_index(const struct manifest *manifest, struct writer *writer)
 	for (size_t i = 0; i < manifest->entries.count && writer_drain(writer); i++) {
 		json_t *entry = json_loads(manifest->entries.items[order[i]], 0, NULL);
 		const json_t *outputs = json_object_get(entry, "outputs");
-		bool failed =
-			same_string(json_string_value(json_object_get(entry, "status")), "failed");
+		bool failed = entry_has_failed(entry);
 
 		text_add(out, failed ? "<tr class=\"failed\">" : "<tr>");
 		add_cell(out, entry, "path");

@@ -23,6 +23,9 @@ bool manifest_read(struct manifest *manifest, struct bytes text, struct error *e
 
 /* `profile` is null for an input that failed. */
 json_t *manifest_entry(const char *path, const struct profile *profile, const char *message);
+/* Empty if there is none. */
+const char *entry_string(const json_t *entry, const char *key);
+bool entry_has_failed(const json_t *entry);
 
 void write_manifest(const struct manifest *manifest, struct writer *writer);
 void write_index(const struct manifest *manifest, struct writer *writer);

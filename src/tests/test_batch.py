@@ -2,6 +2,7 @@
 import collections
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -30,6 +31,23 @@ class Batch(Case):
         for command, suffix in ("fold", "folded"), ("svg", "svg"):
             self.assertEqual(read(f"out/in/a/perf.data.{suffix}").decode(), self.coldflame(command, *SHOP, "in/a/perf.data"))
         self.assertRegex(read("out/index.html").decode(), r'in/&lt;c&gt; d/.*href="./in/%3Cc%3E%20d/perf.data.svg".*draw_widget')
+
+    def test_each_format_among_others_equals_its_command_under_any_options(self):
+        self.write("c.data", read(TESTDATA / "burst.data.xz"))
+        commands = {"html": "svg --format=html", "svg": "svg", "folded": "fold", "top.json": "top --json",
+                    "timeline.svg": "timeline --format=svg", "script": "export --format=script", "pb.gz": "export",
+                    "speedscope.json": "export --format=speedscope"}
+        for options, drawing in ([], []), (["--by=line"], ["--reverse"]), (["--no-inline"], ["--flamechart", "--reverse"]):
+            self.batch("c.data", "--format=html,svg,folded,top,timeline,script,speedscope,pprof", *options, *drawing)
+            for suffix, command in commands.items():
+                self.coldflame(*command.split(), *SHOP, *options, *drawing * command.startswith("svg"), "c.data", "-o", "alone")
+                self.assertTrue(read(f"out/c.data.{suffix}") == read("alone"), (suffix, options))
+
+    def test_a_merged_graph_holds_every_input(self):
+        samples = 3 * len(re.findall("cpu-clock", read(TESTDATA / "zstd.script.xz").decode()))
+        for options in [], ["--flamechart"]:
+            self.batch("in", "--merge", "fleet.svg", "--weight=samples", *options)
+            self.assertRegex(read("fleet.svg").decode(), rf"<title>all \({samples:,} samples")
 
     def test_bad_inputs_cost_only_themselves(self):
         os.mkfifo("hangs")
