@@ -89,6 +89,14 @@ static void add_widest(const struct profile *profile, struct text *line)
 	}
 }
 
+static bool has_only_captures(const struct profile *profile)
+{
+	vec_each(source, &profile->sources)
+		if (!source->path)
+			return false;
+	return true;
+}
+
 static void add_health(struct graph *graph, const char *label, const struct profile *profile)
 {
 	struct health health = profile_health(profile);
@@ -104,8 +112,8 @@ static void add_health(struct graph *graph, const char *label, const struct prof
 		share_of(MAX(health.unresolved, health.cut), health.samples) <= WARNING_SHARE &&
 		health_lost_share(&health) <= WARNING_SHARE;
 	if (text->count == before)
-		text_add(text, health.samples ? "nothing unresolved, cut or lost"
-		                              : "not recorded in folded text");
+		text_add(text, has_only_captures(profile) ? "nothing unresolved, cut or lost"
+		                                          : "known only of a capture");
 }
 
 static void add_kinds_to_legend(struct graph *graph)

@@ -175,7 +175,7 @@ static u32 frame_from(struct profile *profile, struct bytes name)
 		name.size -= suffix.size;
 		profile->has_marks = true;
 	}
-	return frame_from_text(profile, name, frame);
+	return profile_frame(profile, frame_from_text(profile, name, frame));
 }
 
 /* The stack before, whose root end the next line of a sorted file repeats. */

@@ -8,6 +8,25 @@
 
 #define PROCESSES_LISTED 10
 
+static bool is_capture(const struct source *source)
+{
+	return source->path;
+}
+
+/* Folded text, and a pprof profile without sample counts, have nothing to count them in. */
+static bool counts_flaws(const struct source *source)
+{
+	return is_capture(source) || source->health.samples;
+}
+
+static json_t *if_known(bool is_known, json_t *value)
+{
+	if (is_known)
+		return value;
+	json_decref(value);
+	return json_null();
+}
+
 static void add_field(struct text *out, const char *label, const char *value)
 {
 	if (value)
@@ -73,11 +92,13 @@ static void add_events(const struct source *source, struct text *out)
 	}
 }
 
-static void add_processes(const struct profile *profile, const struct source *source,
-                          struct text *out)
+static void add_processes(const struct source *source, struct text *out)
 {
-	u64 total = profile_total(profile).weight;
+	/* Not the profile's total, which --time and --focus have made smaller. */
+	u64 total = 0;
 
+	vec_each(process, &source->processes)
+		total = saturating_add(total, process->amount.weight);
 	if (source->processes.count)
 		text_format(out, "\nbusiest processes (of %zu)\n", source->processes.count);
 	for (size_t i = 0; i < MIN(source->processes.count, PROCESSES_LISTED); i++) {
@@ -92,15 +113,20 @@ static void add_processes(const struct profile *profile, const struct source *so
 static void add_modules(const struct source *source, struct text *out)
 {
 	if (source->modules.count)
-		text_add(out, "\nmodules (share of samples with the leaf in it, and with any frame "
-		              "in it)\n");
-	vec_each(module, &source->modules)
-		text_format(out, "  %5.1f%% %5.1f%%  %-10s  %-40s  %s\n",
-		            100 * share_of(module->self_samples, source->health.samples),
-		            100 * share_of(module->samples, source->health.samples),
-		            module_status_name(module->status),
+		text_add(out, is_capture(source) ? "\nmodules (share of samples with the leaf in "
+		                                   "it, and with any frame "
+		                                   "in it)\n"
+		                                 : "\nmodules\n");
+	vec_each(module, &source->modules) {
+		if (is_capture(source))
+			text_format(out, "  %5.1f%% %5.1f%%  %-10s",
+			            100 * share_of(module->self_samples, source->health.samples),
+			            100 * share_of(module->samples, source->health.samples),
+			            module_status_name(module->status));
+		text_format(out, "  %-40s  %s\n",
 		            module->id.size ? build_id_text(&module->id).hex : "(no build id)",
 		            module->path);
+	}
 }
 
 static void add_health(const struct source *source, struct text *out)
@@ -114,12 +140,14 @@ static void add_health(const struct source *source, struct text *out)
 		text_add_printable(out, bytes_of(*note));
 		text_add_char(out, '\n');
 	}
-	if (!source->events.count)
+	if (is_capture(source)) {
+		text_format(out, "  %-10s %" PRIu64 " (%.1f%%)\n", "lost", health->lost,
+		            100 * health_lost_share(health));
+		text_format(out, "  %-10s %" PRIu64 " time%s\n", "throttled", health->throttled,
+		            plural(health->throttled));
+	}
+	if (!counts_flaws(source))
 		return;
-	text_format(out, "  %-10s %" PRIu64 " (%.1f%%)\n", "lost", health->lost,
-	            100 * health_lost_share(health));
-	text_format(out, "  %-10s %" PRIu64 " time%s\n", "throttled", health->throttled,
-	            plural(health->throttled));
 	text_format(out, "  %-10s %.1f%% of stacks\n", "cut",
 	            100 * share_of(health->cut, health->samples));
 	if (health->guessed)
@@ -148,7 +176,7 @@ void write_info_text(const struct profile *profile, struct writer *writer)
 		text_add_char(out, '\n');
 	}
 	add_events(source, out);
-	add_processes(profile, source, out);
+	add_processes(source, out);
 	add_modules(source, out);
 	add_health(source, out);
 }
@@ -185,6 +213,7 @@ static json_t *events_json(const struct source *source)
 static json_t *modules_json(const struct source *source)
 {
 	json_t *modules = json_array();
+	bool counted = is_capture(source);
 
 	vec_each(module, &source->modules)
 		json_array_append_new(
@@ -192,10 +221,11 @@ static json_t *modules_json(const struct source *source)
 			json_pack("{ss ss? ss so so so ss? ss?}", "path", module->path, "build_id",
 		                  module->id.size ? build_id_text(&module->id).hex : NULL, "status",
 		                  module_status_name(module->status), "samples",
-		                  json_count(module->samples), "self_samples",
-		                  json_count(module->self_samples), "unresolved_samples",
-		                  json_count(module->unresolved), "file", module->file, "reason",
-		                  module->reason));
+		                  if_known(counted, json_count(module->samples)), "self_samples",
+		                  if_known(counted, json_count(module->self_samples)),
+		                  "unresolved_samples",
+		                  if_known(counted, json_count(module->unresolved)), "file",
+		                  module->file, "reason", module->reason));
 	return modules;
 }
 
@@ -212,6 +242,11 @@ static json_t *processes_json(const struct source *source)
 	return processes;
 }
 
+static json_t *flaw_json(const struct source *source, u64 samples)
+{
+	return if_known(counts_flaws(source), json_real(share_of(samples, source->health.samples)));
+}
+
 void write_info_json(const struct profile *profile, struct writer *writer)
 {
 	const struct source *source = profile->sources.items;
@@ -224,24 +259,29 @@ void write_info_json(const struct profile *profile, struct writer *writer)
 				causes, cut_cause_name(end),
 				json_real(share_of(health->cut_by[end], health->samples)));
 	json_t *document = json_pack(
-		"{si ss ss ss? ss? ss? ss? ss? so so sf sf}", "version", JSON_VERSION, "input",
+		"{si ss ss ss? ss? ss? ss? ss? so so so so}", "version", JSON_VERSION, "input",
 		source->name, "format", source->format, "arch", source->arch, "host", source->host,
 		"kernel", source->kernel, "perf_version", source->perf_version, "command",
-		source->command, "cpus", source->cpus ? json_count(source->cpus) : json_null(),
+		source->command, "cpus", if_known(source->cpus, json_count(source->cpus)),
 		"started",
-		source->wall_clock ? json_count(source->wall_clock / NS_PER_SECOND) : json_null(),
-		"first_sample", (double)source->first_time / NS_PER_SECOND, "duration",
-		source_seconds(source));
+		if_known(source->wall_clock, json_count(source->wall_clock / NS_PER_SECOND)),
+		"first_sample",
+		if_known(source->first_time, json_real((double)source->first_time / NS_PER_SECOND)),
+		"duration",
+		if_known(is_capture(source) || source->last_time,
+	                 json_real(source_seconds(source))));
 
 	json_object_update_new(
-		document, json_pack("{ss so so so sf so sf sf so so so}", "state",
-	                            source->damage.count ? "recovered" : "whole", "damage",
-	                            json_notes(&source->damage), "lost", json_count(health->lost),
-	                            "throttled", json_count(health->throttled), "truncated",
-	                            share_of(health->cut, health->samples), "truncated_by", causes,
-	                            "guessed", share_of(health->guessed, health->samples),
-	                            "unresolved", share_of(health->unresolved, health->samples),
-	                            "events", events_json(source), "processes",
-	                            processes_json(source), "modules", modules_json(source)));
+		document,
+		json_pack("{ss so so so so so so so so so so}", "state",
+	                  source->damage.count ? "recovered" : "whole", "damage",
+	                  json_notes(&source->damage), "lost",
+	                  if_known(is_capture(source), json_count(health->lost)), "throttled",
+	                  if_known(is_capture(source), json_count(health->throttled)), "truncated",
+	                  flaw_json(source, health->cut), "truncated_by", causes, "guessed",
+	                  if_known(is_capture(source), flaw_json(source, health->guessed)),
+	                  "unresolved", flaw_json(source, health->unresolved), "events",
+	                  events_json(source), "processes", processes_json(source), "modules",
+	                  modules_json(source)));
 	write_json(document, writer);
 }

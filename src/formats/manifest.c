@@ -152,10 +152,19 @@ static void add_cell(struct text *out, const json_t *entry, const char *key)
 	add_xml(out, bytes_of(entry_string(entry, key)));
 }
 
+/* Such as "svg" or "top.json". */
+static const char *format_suffix(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	if (dot && (ends_with(name, ".json") || ends_with(name, ".gz") ||
+	            ends_with(name, ".timeline.svg")))
+		dot = memrchr(name, '.', (size_t)(dot - name));
+	return dot ? dot + 1 : name;
+}
+
 static void add_link(struct text *out, const char *path)
 {
-	const char *name = path_base(path), *suffix = strrchr(name, '.');
-
 	text_add(out, " <a href=\"./");
 	for (const char *at = path; *at; at++)
 		text_format(out,
@@ -165,9 +174,7 @@ static void add_link(struct text *out, const char *path)
 		                    : "%%%02X",
 		            (u8)*at);
 	text_add(out, "\">");
-	add_xml(out, bytes_of(ends_with(name, ".timeline.svg") ? "timeline"
-	                      : suffix                         ? suffix + 1
-	                                                       : name));
+	add_xml(out, bytes_of(format_suffix(path_base(path))));
 	text_add(out, "</a>");
 }
 

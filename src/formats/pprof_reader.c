@@ -11,6 +11,7 @@ struct import {
 	size_t weight_column, count_column; /* the latter is SIZE_MAX if there is none */
 	struct numbering mapping_ids, function_ids, location_ids;
 	id_vec frames, first_frames; /* of each location, outermost first */
+	VEC(bool) is_nameless;       /* for each of `frames`, which --by module has renamed */
 	struct text scratch;
 };
 
@@ -78,6 +79,8 @@ static void add_frame(struct import *import, struct frame frame, const Pprof__Li
 	struct text *label = &import->scratch;
 
 	label->count = 0;
+	vec_push(&import->is_nameless,
+	         !name.size || frame_from_text(profile, name, frame).nameless);
 	if (!name.size || (options->detail == BY_MODULE && frame.module))
 		text_format(label, "[%s]",
 		            frame.module ? interned(&profile->strings, frame.module) : "unknown");
@@ -89,7 +92,9 @@ static void add_frame(struct import *import, struct frame frame, const Pprof__Li
 		frame.file = profile_string(profile, bytes_of(file));
 		frame.line = (u32)line->number;
 	}
-	vec_push(&import->frames, frame_from_text(profile, text_bytes(label), frame));
+	frame = frame_from_text(profile, text_bytes(label), frame);
+	frame.nameless &= options->detail != BY_MODULE;
+	vec_push(&import->frames, profile_frame(profile, frame));
 }
 
 static void add_location(struct import *import, const Pprof__Location *location)
@@ -172,7 +177,7 @@ static bool add_sample(struct import *import, const Pprof__Sample *sample, struc
 	struct profile *profile = import->profile;
 	struct health *health = &import->source->health;
 	u32 node = root_of(import, sample), depth = 0;
-	bool is_cut = false;
+	bool is_cut = false, is_unresolved = false;
 
 	if (sample->n_values != import->message->n_sample_types)
 		return FAIL(error, "corrupt: a sample has the wrong number of values");
@@ -196,6 +201,7 @@ static bool add_sample(struct import *import, const Pprof__Sample *sample, struc
 			if (++depth > LIMIT_STACK_DEPTH)
 				return FAIL(error, "a sample has more than %d frames",
 				            LIMIT_STACK_DEPTH);
+			is_unresolved = import->is_nameless.items[at];
 			is_cut |= profile->frames.items[frame].kind == FRAME_MARKER;
 			if (import->options->detail != BY_MODULE ||
 			    profile->tree.nodes.items[node].item != frame)
@@ -209,9 +215,7 @@ static bool add_sample(struct import *import, const Pprof__Sample *sample, struc
 		vec_push(&profile->moments, (struct moment){.weight = (u64)weight, .node = node});
 	health->samples += (u64)samples;
 	health->cut += is_cut ? (u64)samples : 0;
-	health->unresolved += profile->frames.items[profile->tree.nodes.items[node].item].nameless
-	                              ? (u64)samples
-	                              : 0;
+	health->unresolved += is_unresolved ? (u64)samples : 0;
 	return true;
 }
 
@@ -257,6 +261,7 @@ bool profile_add_pprof(struct profile *profile, const char *name, struct bytes d
 	numbering_release(&import.function_ids);
 	numbering_release(&import.location_ids);
 	vec_free(&import.frames);
+	vec_free(&import.is_nameless);
 	vec_free(&import.first_frames);
 	text_release(&import.scratch);
 	return ok;

@@ -179,7 +179,10 @@ static void convert_frame(struct script_reading *reading, const struct script_fr
 		text->count = 0;
 	}
 	frame->nameless = !raw->symbol.size || bytes_equal(raw->symbol, bytes_of("[unknown]"));
-	if (!frame->nameless && options->detail != BY_MODULE) {
+	frame->kind = (u8)kind_from_name(raw->symbol, frame->kind);
+	if (!frame_is_code(frame)) {
+		text_add_bytes(text, raw->symbol);
+	} else if (!frame->nameless && options->detail != BY_MODULE) {
 		tidy_name(raw->symbol, options->full_names ? NAMES_FULL : NAMES_SHORT, text);
 	} else {
 		text_format(text, "[%s",
@@ -189,8 +192,6 @@ static void convert_frame(struct script_reading *reading, const struct script_fr
 		text_add_char(text, ']');
 	}
 	frame->name = profile_string(profile, text_bytes(text));
-	if (bytes_equal(raw->symbol, bytes_of(TRUNCATED_NAME)))
-		frame->kind = FRAME_MARKER;
 }
 
 static bool add_sample(struct script_reading *reading, const struct header *header,
@@ -204,6 +205,7 @@ static bool add_sample(struct script_reading *reading, const struct header *head
 	struct traits traits = {header->comm, {0}, header->pid, header->tid, header->cpu};
 	struct frame frame = {0};
 	u32 node = ROOT;
+	bool is_cut = false;
 
 	if (options->selection && !selection_accepts(options->selection, &traits))
 		return true;
@@ -224,6 +226,7 @@ static bool add_sample(struct script_reading *reading, const struct header *head
 		convert_frame(reading, &reading->frames.items[i], &frame);
 		struct frame shown = frame;
 
+		is_cut |= frame.kind == FRAME_MARKER;
 		shown.nameless &= options->detail != BY_MODULE;
 		if (frame.inlined && (options->no_inline || options->detail == BY_MODULE))
 			continue;
@@ -237,6 +240,7 @@ static bool add_sample(struct script_reading *reading, const struct header *head
 		vec_push(&profile->moments,
 		         (struct moment){header->time, amount.weight, node, header->tid});
 	source->health.samples++;
+	source->health.cut += is_cut;
 	source->health.unresolved += frame.nameless;
 	return true;
 }
@@ -258,7 +262,9 @@ static void survey(struct script_reading *reading, struct bytes text)
 						  : "unnamed";
 			bool is_clock = event_names_match(name, "cpu-clock") ||
 			                event_names_match(name, "task-clock") ||
-			                event_names_match(name, OFF_CPU_EVENT);
+			                event_names_match(name, OFF_CPU_EVENT) ||
+			                same_string(name, WALL_EVENT) ||
+			                same_string(name, "off-cpu");
 
 			vec_push(&source->events,
 			         (struct event_report){.name = name,

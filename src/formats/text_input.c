@@ -45,20 +45,26 @@ enum frame_kind describe_module_path(struct bytes path, struct text *name)
 	               : kind_of_user_module(text_bytes(name));
 }
 
-u32 frame_from_text(struct profile *profile, struct bytes name, struct frame frame)
+enum frame_kind kind_from_name(struct bytes name, enum frame_kind otherwise)
 {
 	static const char *const waits[] = {"[sleeping]", "[uninterruptible]", "[preempted]",
 	                                    "[blocked]"};
-	bool is_bracketed = bytes_start_with(name, "[") && bytes_end_with(name, "]");
 
-	for (size_t i = 0; is_bracketed && i < COUNT_OF(waits); i++)
+	if (!bytes_start_with(name, "["))
+		return otherwise;
+	for (size_t i = 0; i < COUNT_OF(waits); i++)
 		if (bytes_equal(name, bytes_of(waits[i])))
-			frame.kind = FRAME_WAIT;
-	if (bytes_equal(name, bytes_of(TRUNCATED_NAME)))
-		frame.kind = FRAME_MARKER;
-	frame.nameless = frame_is_code(&frame) && is_bracketed;
+			return FRAME_WAIT;
+	return bytes_equal(name, bytes_of(TRUNCATED_NAME)) ? FRAME_MARKER : otherwise;
+}
+
+struct frame frame_from_text(struct profile *profile, struct bytes name, struct frame frame)
+{
+	frame.kind = (u8)kind_from_name(name, frame.kind);
+	frame.nameless =
+		frame_is_code(&frame) && bytes_start_with(name, "[") && bytes_end_with(name, "]");
 	frame.name = profile_string(profile, name);
-	return profile_frame(profile, frame);
+	return frame;
 }
 
 /* PowerShell's ">" writes UTF-16. */

@@ -24,7 +24,9 @@ void bad_lines_report(const struct bad_lines *bad, struct source *source);
 /* Adds the module's short name, which is empty for an unknown one, and returns its kind of code. */
 enum frame_kind describe_module_path(struct bytes path, struct text *name);
 /* Completes a frame from its name, which may show it to be a marker or nameless. */
-u32 frame_from_text(struct profile *profile, struct bytes name, struct frame frame);
+struct frame frame_from_text(struct profile *profile, struct bytes name, struct frame frame);
+/* The kind of one of our own frames that are not code, such as [truncated]. */
+enum frame_kind kind_from_name(struct bytes name, enum frame_kind otherwise);
 
 bool looks_like_script(struct bytes text);
 bool read_script(struct profile *profile, struct source *source, struct bytes text,

@@ -8,6 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import capture_writer as cw
 from support import COLDFLAME, SHOP, TESTDATA, Case, read
 
 CAPTURE = read(TESTDATA / "zstd.data.xz")
@@ -94,6 +95,11 @@ class Batch(Case):
         self.batch("--join", "--merge", "fleet.pb.gz")
         self.assertEqual(self.fold("fleet.pb.gz"), {stack: 3 * n for stack, n in self.fold(*SHOP, "in/a/perf.data").items()})
 
+    def test_the_index_tells_formats_apart(self):
+        self.batch("in/a", "--format=svg,timeline,top,info,pprof")
+        self.assertEqual(sorted(re.findall(r">([^<>]+)</a>", read("out/index.html").decode())),
+                         ["info.json", "pb.gz", "svg", "timeline.svg", "top.json"])
+
     def test_a_file_time_does_not_pass_for_the_recording_time(self):
         self.shell("touch -d @86400 in/a/perf.data")
         self.batch("in")
@@ -114,6 +120,38 @@ class Export(Case):
                 for view in ["--all"], ["--weight=samples"], ["--no-inline"]:
                     self.assertEqual(self.fold(output, *view), self.fold(*SHOP, TESTDATA / name, *options, *view), (name, output))
         self.assertEqual(self.fold("p.pb.gz", "--by=line"), self.fold(*SHOP, TESTDATA / name, *options, "--by=line"))
+
+    def test_an_export_keeps_its_units_its_waits_and_its_flaws(self):
+        def seen(*arguments):
+            info = self.json("info", *arguments, "--by=module")
+            return (self.coldflame("top", *arguments), self.fold(*arguments, "--by=module"), info["truncated"],
+                    info["unresolved"])
+
+        for name, options in ("short-dwarf.data.xz", []), ("wait.data.xz", ["--wall"]), ("wait.data.xz", ["--off-cpu"]):
+            for output in "p.pb.gz", "p.txt":
+                self.coldflame("export", *SHOP, TESTDATA / name, *options, "-o", output)
+                self.assertEqual(seen(output), seen(*SHOP, TESTDATA / name, *options), (name, options, output))
+
+    def test_what_only_a_capture_knows_is_not_called_zero(self):
+        capture = cw.Capture().event().process()
+        capture.sample(cw.at(0))
+        capture.sideband(2, capture.words([100, 87]))
+        self.write("perf-7.map", cw.perf_map("main"))
+        for command, output in ("export", "p.pb.gz"), ("export", "p.txt"), ("fold", "p.folded"):
+            self.coldflame(command, self.write("c.data", capture), "-o", output)
+            self.assertIsNone(self.json("info", output)["lost"])
+            self.assertNotRegex(self.coldflame("info", output), r"lost|0\.0% +0\.0%")
+            self.assertIn("Health: known only of a capture", self.coldflame("svg", output))
+        info = self.json("info", "p.folded")
+        self.assertEqual([info[key] for key in ("duration", "first_sample", "truncated", "unresolved")], [None] * 4)
+
+    def test_script_has_each_sample_at_perfs_time(self):
+        ours = self.coldflame("export", *SHOP, TESTDATA / "fp.data", "--format=script", "--no-inline")
+        theirs = read(TESTDATA / "fp.script.xz").decode()
+        sample = r"(\d+) +([\d.]+): +(\d+) cpu-clock:u: \n\t *[0-9a-f]+ (\w+) \((.*)\)"
+        self.assertEqual(sorted(re.findall(sample, ours)), sorted(re.findall(sample, theirs)))
+        self.assertEqual(len(re.findall(sample, ours)), theirs.count("cpu-clock"))
+        self.refuses("has no times", "export", self.write("stacks", "a 1\n"), "--format=script")
 
     def test_speedscope_has_each_thread_in_order(self):
         document = json.loads(self.coldflame("export", *SHOP, TESTDATA / "fp.data", "--format=speedscope", "--no-inline"))

@@ -49,6 +49,9 @@ class Filters(Named):
                                (["--by=module"], "work_1;[perf-7.map]")]:
             self.assertEqual(self.fold("c.data", "--cpus=1", *options), {stack: 2})
 
+    def test_shares_of_processes_are_of_the_whole_capture(self):
+        self.assertRegex(self.coldflame("info", "c.data", "--time", "0,500ms"), r"53\.3% +0  swapper\n +46\.7% +7  app\n")
+
     def test_no_match_lists_what_is_there(self):
         self.refuses("app, work 1, swapper", "fold", "c.data", "--comms", "nope")
         self.refuses("widest functions are .*c, b", "fold", "c.data", "--focus", "nope")
