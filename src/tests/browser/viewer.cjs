@@ -1,6 +1,7 @@
 // Every interaction of the viewer, in a real browser. Prints TAP.
 const assert = require('node:assert/strict');
 const {execFileSync} = require('node:child_process');
+const {createHash} = require('node:crypto');
 const fs = require('node:fs');
 const http = require('node:http');
 const os = require('node:os');
@@ -8,6 +9,8 @@ const {launch} = require('./chromium.cjs');
 
 const folder = fs.mkdtempSync(`${os.tmpdir()}/viewer-`);
 const SMALL = 'p;hit;hit 10\np;miss 90\nq;hit 100\n';
+const KINDS = 'program;[truncated];kernel_[k];jit_[j];inlined_[i];[libx.so];[sleeping] 1\n';
+const CHANGES = ['more 1001\nless 1000\nsame 1000\n', 'more 2002\nless 500\nsame 1001\n'];
 
 function draw(stacks, options = [], name = 'graph.svg') {
 	const inputs = [stacks].flat().map((text, i) => (fs.writeFileSync(`${folder}/in${i}`, text), `${folder}/in${i}`));
@@ -25,6 +28,27 @@ const place = (page, name) => box(page, name).locator('rect').boundingBox();
 const press = (page, label) => page.locator('button', {hasText: label}).click();
 const textOf = (page, selector) => page.locator(selector).textContent();
 const widthShare = async (page, name) => Math.round(100 * (await place(page, name)).width / (await place(page, 'all')).width);
+
+// As it is on the screen.
+async function pixel(page, x, y) {
+	const png = await page.screenshot({clip: {x, y, width: 1, height: 1}});
+	return page.evaluate(async (bytes) => {
+		const context = new OffscreenCanvas(1, 1).getContext('2d');
+		context.drawImage(await createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
+		return [...context.getImageData(0, 0, 1, 1).data.subarray(0, 3)];
+	}, [...png]);
+}
+
+async function seenColor(page, name) {
+	const {x, y, width, height} = await place(page, name);
+	return pixel(page, Math.round(x + width - 10), Math.round(y + height / 2));
+}
+
+// WCAG 2's relative luminance.
+function luminance(channels) {
+	const [red, green, blue] = channels.map((value) => value > 10 ? ((value / 255 + 0.055) / 1.055) ** 2.4 : value / 255 / 12.92);
+	return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+}
 
 const tests = {
 	async 'zoom, and the ways back'(page) {
@@ -99,6 +123,47 @@ const tests = {
 			}
 		}
 	},
+	async 'labels are refitted, also in a frame of another page'(page) {
+		const name = 'a_long_name_'.repeat(5);
+		draw(`${name} 1\nother 3\n`);
+		fs.writeFileSync(`${folder}/outer.html`, '<iframe src="graph.svg" style="width: 95vw; height: 90vh"></iframe>');
+		await page.goto(`file://${folder}/outer.html`);
+		for (const [width, label] of [[2500, `^${name}$`], [800, '^a_long_name_.*…$']]) {
+			await page.setViewportSize({width, height: 600});
+			const shown = box(page.frameLocator('iframe'), name);
+			await shown.locator('text', {hasText: new RegExp(label)}).waitFor();
+			assert.ok((await shown.locator('text').boundingBox()).width < (await shown.locator('rect').boundingBox()).width);
+		}
+	},
+	async 'text has the contrast that WCAG asks for, light or dark'(page) {
+		for (const stacks of [KINDS, CHANGES]) {
+			await open(page, draw(stacks, stacks === CHANGES ? ['--scale=none'] : []));
+			for (const colorScheme of ['light', 'dark']) {
+				await page.emulateMedia({colorScheme});
+				const pairs = await page.evaluate(() => [
+					...[...document.querySelectorAll('h1, header p, button:enabled, .figures')].map((text) =>
+						[getComputedStyle(text).color, getComputedStyle(text.closest('button, footer, .app')).backgroundColor]),
+					...[...document.querySelectorAll('.box text')].map((text) =>
+						[getComputedStyle(text).fill, getComputedStyle(text.previousSibling).fill])]);
+				assert.ok(pairs.length > 12);
+				for (const pair of pairs) {
+					const [darker, lighter] = pair.map((color) => luminance(color.match(/\d+/g))).sort((a, b) => a - b);
+					assert.ok((lighter + 0.05) / (darker + 0.05) >= 4.5, `${colorScheme}: ${pair}`);
+				}
+			}
+		}
+	},
+	async 'a differential can be read without green cones or any colour'(page) {
+		await open(page, draw(CHANGES, ['--scale=none']));
+		const devtools = await page.context().newCDPSession(page);
+		await devtools.send('Emulation.setEmulatedVisionDeficiency', {type: 'deuteranopia'});
+		const [more, less, same] = [await seenColor(page, 'more'), await seenColor(page, 'less'), await seenColor(page, 'same')];
+		// Yellow against blue is the axis that such eyes keep.
+		const yellowness = ([red, green, blue]) => (red + green) / 2 - blue;
+		assert.ok(yellowness(more) > yellowness(same) + 40 && yellowness(less) < yellowness(same) - 40, `${more} ${less} ${same}`);
+		assert.deepEqual(await page.locator('.box text').allTextContents(), ['all +17%', 'less -50%', 'more +100%', 'same']);
+		assert.match(await textOf(page, '.legend'), /gone, or halved.*no significant change.*new, or doubled/);
+	},
 	async 'dark mode changes the page and not the frames'(page) {
 		await open(page, draw(SMALL));
 		const colors = () => page.evaluate(() => [getComputedStyle(document.querySelector('.app')).backgroundColor,
@@ -130,6 +195,22 @@ const tests = {
 			assert.equal(await textOf(page, 'h1'), name);
 			assert.equal(await page.locator('img').count(), 0);
 		}
+	},
+	async 'what the file leaves out is admitted, and still counts'(page) {
+		const noise = (i) => createHash('sha256').update(String(i)).digest('hex');
+		await open(page, draw('m;wide 300000\n' + Array.from({length: 100000}, (_, i) => `m;slivers;${noise(i)} 1\n`).join('')));
+		assert.ok(fs.statSync(`${folder}/graph.svg`).size < 3e6);
+		await box(page, 'slivers').hover();
+		assert.match(await textOf(page, '.figures'), /total 100,000 counts, 25.00%; self 0 counts/);
+		await page.fill('input', 'wide');
+		assert.equal(await textOf(page, '.matched'), 'Matched: at least 75.00%');
+	},
+	async 'as an image it is a whole picture'(page) {
+		const svg = fs.readFileSync(new URL(draw('only 1\n')), 'utf8');
+		const [, height] = svg.match(/<svg [^>]*height="(\d+)"/), [, fill] = svg.match(/<title>only .*? fill="#(\w+)"/);
+		fs.writeFileSync(`${folder}/outer.html`, '<body style="margin: 0"><img src="graph.svg">');
+		await page.goto(`file://${folder}/outer.html`);
+		assert.deepEqual(await pixel(page, 600, height - 20), [...Buffer.from(fill, 'hex')]);
 	},
 	async 'speedscope reads our export'(page, errors) {
 		draw('main;parse 1200\nmain;render 34\n');
