@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import capture_writer as cw
-from support import COLDFLAME, TESTDATA, TESTS, Case, leaves, perf_stacks, read, share
+from support import COLDFLAME, TESTDATA, TESTS, Case, leaves, parse_folded, perf_stacks, read, share
 
 PROGRAMS = TESTS / "programs"
 MAZE = f"-O2 -g -fno-builtin -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sra {PROGRAMS}/maze.c -o maze"
@@ -188,6 +188,29 @@ class Symbols(Live):
                 self.assertIn("via_alloca", self.shell("perf --buildid-dir out script -i out/perf.data -F ip,sym"))
             self.shell("mv gone maze")
 
+    def test_perfs_own_archive_packed_or_not(self):
+        self.build_shop()
+        self.record("./shop 30", event="cpu-clock:u")
+        theirs = self.perf_script()
+        self.shell("perf archive; rm -r shop .debug; mkdir kept cache; mv perf.data.tar.bz2 kept; tar xf kept/* -C cache; "
+                   "cp -r cache copy; find copy -type l -delete")
+        self.assertEqual(self.status_of("/shop"), "missing")
+        for path in "kept/perf.data.tar.bz2", "cache", "copy":
+            self.assertEqual(self.fold("--perf-compat", "-s", path, "-v"), theirs, path)
+            self.assertRegex(self.stderr, f"/shop: no such file(.|\n)*/shop: verified, using .*{path}.*/elf")
+
+    def test_no_program_is_started_and_no_binary_is_opened_twice(self):
+        self.build_shop()
+        self.record("bash -c 'for i in {1..50}; do ./shop 1; done'", DWARF, "cpu-clock:u")
+        # LeakSanitizer does not work under a tracer.
+        stacks = parse_folded(self.shell(f"ASAN_OPTIONS=detect_leaks=0 strace -f -z -o calls -e trace=execve,execveat,openat "
+                                         f"{COLDFLAME} fold --pid"))
+        self.assertGreater(len({stack.split(";")[0] for stack in stacks if stack.endswith("scan_index;probe")}), 40)
+        calls = read("calls").decode()
+        self.assertEqual(calls.count("execve"), 1)
+        opened = collections.Counter(re.findall(r'openat\(\w+, "([^"]*(?:/shop|/elf))"', calls))
+        self.assertEqual(set(opened.values()), {1})
+
     def test_this_machines_file_only_while_it_is_the_recorded_one(self):
         self.build_shop()
         self.record("./shop 30", "-g -B")
@@ -234,6 +257,36 @@ class WithoutPerf(Case):
         capture.sample(kernel=[0xffffffffc0000000 + offset], period=2)
         self.assertEqual(self.fold(self.write("c.data", capture), "--vmlinux", "vmlinux", "-s", "my-fs.ko.xz"),
                          {"app;outer;inner": 1, "app;outer": 2})
+
+    def test_every_operation_of_an_unwind_expression(self):
+        # By DWARF 5, section 2.5.1, each comes to 24: the size of the frame. 0x30 + n is the number n.
+        programs = {"minus": "4f 37 1c", "mul": "34 36 1e", "and": "4e 49 1a", "or": "48 38 21", "xor": "4f 37 27",
+                    "shl": "33 33 24", "shr": "08 60 32 25", "dup": "3c 12 22", "drop": "48 31 13", "nop": "48 96",
+                    "swap": "37 4f 16 1c", "over": "38 38 14 22 22", "signed": "4f 09 f9 22", "deref": "77 00 06",
+                    "bregx": "92 07 18 77 00 1c"}
+        for name, code, truths in [("eq", "29", "010"), ("ge", "2a", "011"), ("gt", "2b", "001"), ("le", "2c", "110"),
+                                   ("lt", "2d", "100"), ("ne", "2e", "101")]:
+            for left, truth in zip(["09 ff", "31", "32"], truths):
+                programs[f"{name}_{left[-2:]}"] = f"{left} 31 {code} 33 24 23 {24 - 8 * int(truth):02x}"
+        bad = {"underflow": "22 22", "overflow": "30 " * 20, "outside": "30 06", "unknown": "48 48 e0"}
+
+        def function(name, rule, body):
+            return f".type {name}, @function; {name}: .cfi_startproc; {rule}; {body}; .cfi_endproc; .size {name}, . - {name}\n"
+
+        source = "".join(function(name, ".cfi_undefined rip", "call *%rax; nop") for name in ("right", "wrong"))
+        for name, program in {**programs, **bad}.items():
+            # DW_CFA_def_cfa_expression, of rsp plus the program.
+            code = bytes.fromhex(f"77 00 {program} 22")
+            source += function(f"f_{name}", ".cfi_escape " + ",".join(map(str, [15, len(code), *code])), "ret")
+        self.shell(f"gcc -nostdlib -static -Wl,--eh-frame-hdr,-e0 {self.write('rules.s', source)} -o rules")
+        places = {name: int(address, 16) for address, name in re.findall(r"(\w+) t (\w+)", self.shell("nm rules"))}
+        capture = cw.Capture().event(fields=cw.USUAL | cw.REGS | cw.STACK, registers=0b111 << 6, stack=48).process()
+        capture.mmap(7, 0x401000, 0x1000, "/bin/rules", 0x1000)
+        stack = [24, *(places[name] + 2 for name in ("wrong", "right", "wrong", "wrong", "wrong"))]
+        for name in *programs, *bad:
+            capture.sample(tail=capture.words([2, 1, 0x7000, places[f"f_{name}"], 48, *stack, 48]))
+        self.assertEqual(set(self.fold(self.write("c.data", capture), "-s", "rules")),
+                         {f"app;right;f_{name}" for name in programs} | {f"app;[truncated];f_{name}" for name in bad})
 
     def test_debuginfod(self):
         with socket.socket() as probe:

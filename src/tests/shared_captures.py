@@ -83,6 +83,11 @@ class Architectures(Shared):
         self.coldflame("svg", *capture("x86_64-new/fp"), "--strict")
         self.assertEqual(self.stderr, "")
 
+    def test_a_diff_across_architectures_lines_functions_up(self):
+        *before_symbols, before = capture("x86_64-new/dwarf")
+        text = self.coldflame("diff", *before_symbols, before, *capture("arm64/dwarf"), "--format=folded", "--no-inline")
+        self.assertRegex(text, r";main;chain_a;chain_b;chain_c;leaf_spin [1-9]\d* [1-9]\d*\n")
+
     def test_annotate(self):
         for arch, multiply in ("x86_64-new", "imul"), ("arm64", "madd"), ("armhf", "mla"), ("s390x", "msfi"):
             listing = self.coldflame("annotate", "leaf_spin", *capture(f"{arch}/dwarf"))

@@ -76,6 +76,16 @@ class Top(Case):
         for row in self.json("top", "--no-inline", *SHOP, TESTDATA / "fp.data")["functions"]:
             self.assertAlmostEqual(row["self"], theirs[row["name"]] / theirs.total())
 
+    def test_the_margin_is_that_of_a_95_percent_interval(self):
+        capture = Capture().event().process()
+        for tick in range(10000):
+            capture.sample(at(tick % 2))
+        self.write("perf-7.map", cw.perf_map("a", "b"))
+        self.write("in", capture)
+        self.assertRegex(self.coldflame("top", "in", "-n", 1), r"50\.00% +0\.98 +50\.00% +5000  a .*\n +1 more")
+        row = next(csv.DictReader(self.coldflame("top", "in", "--format=csv").splitlines()))
+        self.assertAlmostEqual(float(row["margin"]), 1.96 * (0.5 * 0.5 / 10000) ** 0.5, 4)
+
     def test_csv_runs_nothing(self):
         rows = list(csv.reader(self.coldflame("top", self.write("in", '=cmd|"x",y 1\n'), "--format=csv").splitlines()))
         self.assertEqual(rows[1][:3], ["'=cmd|\"x\",y", "", "1.000000"])
@@ -111,6 +121,14 @@ class Timeline(Named):
                     capture.sample(at(1, 0), time=SECOND + tick * 10**7 + part * 10**6)
             bursts = self.json("timeline", self.write("c.data", capture))["bursts"]
             self.assertEqual([(round(b["from"], 1), round(b["to"], 1), b["function"]) for b in bursts], expected)
+
+    def test_bursts_come_in_order_and_are_marked(self):
+        capture = Capture().event().process()
+        for tick in range(2000):
+            capture.sample(at(2 if 400 <= tick < 500 else 3 if 1200 <= tick < 1400 else 1, 0), time=SECOND + tick * 10**7)
+        bursts = self.json("timeline", self.write("c.data", capture))["bursts"]
+        self.assertEqual([(round(b["from"], 1), round(b["to"], 1), b["function"]) for b in bursts], [(4, 5, "b"), (12, 14, "c")])
+        self.assertRegex(self.coldflame("timeline", "c.data"), r"\n-{20}\^{5}-{35}\^{10}-{30}\n")
 
     def test_the_manuals_walk_through(self):
         page = (TESTS.parent.parent / "man/coldflame-incident.7").read_text().replace("\\-", "-")
@@ -192,3 +210,7 @@ class Annotate(Case):
         self.assertIn("<parse_headers>", self.coldflame("annotate", "handle_request", *SHOP, TESTDATA / "fp.data"))
         self.assertRegex(self.coldflame("annotate", "probe", *SHOP, TESTDATA / "fp.data"), r"^scan_index(.|\n)*inlined probe")
         self.refuses("could be 2 functions.*scan_index@0x.*sort_rows@0x", "annotate", "^s.*_", *SHOP, TESTDATA / "fp.data")
+        for name in re.search(r"sort_rows@0x\w+", self.stderr)[0], "sort_rows@shop":
+            self.assertEqual(self.json("annotate", name, *SHOP, TESTDATA / "fp.data")["function"], "sort_rows")
+        self.refuses("no function with samples matches 'nope'.*draw_widget", "annotate", "nope", *SHOP, TESTDATA / "fp.data")
+        self.refuses("needs a capture", "annotate", "sort_rows", TESTDATA / "fp.script.xz")

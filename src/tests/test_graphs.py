@@ -1,10 +1,12 @@
 """The picture without script, and the differential."""
+import json
+import os
 import random
 import re
 import xml.etree.ElementTree as ET
 
 import capture_writer as cw
-from support import SHOP, TESTDATA, Case
+from support import SHOP, TESTDATA, Case, read
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -47,6 +49,74 @@ class Picture(Graphs):
         self.write("in", folded({f"m;f{i}": 1 for i in range(10000)}))
         tip, box = self.boxes("svg", "in")[-1]
         self.assertEqual((tip, round(box["width"], -1)), ("10,000 frames too thin or deep to draw", 1180))
+
+    def test_a_huge_profile_has_few_boxes_and_exact_totals(self):
+        weights = {f"m;g{i % 500};h{i % 97};f{i}": 1 + i % 7 for i in range(200000)}
+        weights[";".join(f"deep{level}" for level in range(3000))] = 50000
+        boxes = self.boxes("svg", self.write("in", folded(weights)), "--width", 100000)
+        tips = [tip for tip, _ in boxes]
+        self.assertLess(sum("too thin or deep" not in tip for tip in tips), 9001)
+        self.assertEqual(tips[0], f"all ({sum(weights.values()):,} counts, 100.00%)")
+        self.assertIn(f"g7 ({sum(1 + i % 7 for i in range(7, 200000, 500)):,} counts", " ".join(tips))
+        self.assertIn("1 frame too thin or deep to draw", tips)
+
+    def test_minwidth_in_pixels_or_percent(self):
+        self.write("in", "a 9000\nb 899\nc 100\nd 1\n")
+        for width, drawn in ("0", "abcd"), ("0.5", "abc"), ("11", "ab"), ("0.9%", "abc"), ("9%", "a"):
+            self.assertEqual("".join(name for name in self.named("svg", "in", "--width=1020", "--minwidth", width)
+                                     if len(name) == 1), drawn, width)
+
+    def test_a_tooltip_has_perfs_count_and_its_time(self):
+        samples = read(TESTDATA / "fp.script.xz").decode().count("cpu-clock")
+        # They were taken at 999 Hz.
+        self.assertEqual(self.boxes("svg", *SHOP, TESTDATA / "fp.data")[0][0],
+                         f"all ({samples / 999:.2f} s, {samples:,} samples, 100.00%)")
+
+    def test_the_other_palettes(self):
+        def colours(palette):
+            boxes = self.named("svg", "in", "--colors", palette)
+            return [bytes.fromhex(boxes[name]["fill"][1:]) for name in ("f", "g")]
+
+        self.write("in", "t 7 1.0: 1 cycles:\n\t1 f (/lib/libz.so)\n\t1 g ([kernel.kallsyms])\n")
+        self.assertTrue(all(red > green > blue for red, green, blue in colours("hot")))
+        by_module = colours("module")
+        self.write("in", "t 7 1.0: 1 cycles:\n\t1 f (/lib/libm.so)\n\t1 g ([kernel.kallsyms])\n")
+        self.assertEqual([a == b for a, b in zip(by_module, colours("module"))], [False, True])
+
+    def test_a_graph_refers_to_nothing_outside_itself(self):
+        for format in "svg", "html":
+            text = self.coldflame("svg", *SHOP, TESTDATA / "fp.data", "--format", format)
+            self.assertEqual(set(re.findall(r"""(?:href|src)=["'](?!data:)|url\(|@import|fetch\(|https?://[^/]*""", text)),
+                             {"http://www.w3.org"})
+
+    def test_a_semicolon_does_not_split_a_frame(self):
+        capture = cw.Capture().event("cycles", 0).process()
+        capture.sample(cw.at(1, 0))
+        self.write("perf-7.map", cw.perf_map("main", "<[u8; 4]>::hash"))
+        self.assertEqual(self.fold(self.write("c.data", capture)), {"app;main;<[u8: 4]>::hash": 1})
+        self.assertEqual(list(self.named("svg", "c.data")), ["all", "app", "main", "<[u8; 4]>::hash"])
+        self.assertEqual(list(self.named("svg", "c.data", "--reverse")), ["all", "<[u8; 4]>::hash", "main", "app"])
+        self.assertEqual(self.coldflame("diff", "c.data", "c.data", "--reverse", "--format=folded"),
+                         "<[u8: 4]>::hash;main;app 1 1\n")
+
+    def test_no_byte_of_a_capture_breaks_an_output(self):
+        raw, shown = b"<&]]>\xff\x1b", r"<&]]>\xff\x1b"
+        capture = cw.Capture().event(b"event" + raw).process(name=b"t" + raw)
+        capture.features.update({number: capture.string(b"feature" + raw) for number in (3, 4, 5, 6, 8)})
+        capture.mmap(7, 0x900000, 0x1000, b"/lib/module" + raw)
+        for tick in range(600):
+            capture.sample([*cw.at(300 <= tick < 360), 0x900010], time=10**9 + tick * 10**6)
+        self.write("perf-7.map", cw.perf_map("main", "f").encode().replace(b" f\n", b" f" + raw + b"\n"))
+        name = self.write(os.fsdecode(b"file" + raw), capture)
+        for command in ["svg"], ["diff", name], ["timeline", "--format=svg"]:
+            text = "".join(ET.fromstring(self.coldflame(*command, name)).itertext())
+            for prefix in "f", "file", "event":
+                self.assertIn(prefix + shown, text, command)
+        for command in ["info"], ["top"], ["timeline"], ["diff", "--time=300ms,360ms"]:
+            self.assertIn(json.dumps(shown)[1:-1], json.dumps(self.json(*command, name)), command)
+        for command in (["info"], ["top"], ["top", "--format=csv"], ["timeline"], ["fold"], ["export", "--format=script"],
+                        ["export", "--format=speedscope"], ["diff", name, "--format=text"]):
+            self.assertNotIn("\x1b", self.coldflame(*command, name, "-v") + self.stderr, command)
 
     def test_colours_tell_kinds_apart_and_follow_the_name(self):
         boxes = self.named("svg", self.write("in", "f;k_[k];j_[j];i_[i];[libx.so] 1\n"))
@@ -110,6 +180,37 @@ class Differential(Graphs):
             self.assertEqual(boxes[name]["fill"][1:3] > boxes[name]["fill"][5:], redder)
         self.assertEqual(boxes["p"]["fill"], boxes["n"]["fill"])
         self.assertEqual(boxes["a"]["fill"], boxes["e"]["fill"])
+
+    def test_a_change_does_not_rest_on_hue(self):
+        sides = self.sides({**self.BASE, "m;a": 8000, "m;p;b": 1500})
+        text = self.coldflame("diff", *sides, "--scale=none")
+        for words in ">a +100%<", ">b -50%<", ">new, or doubled<", ">gone, or halved<", ">no significant change<":
+            self.assertIn(words, text)
+
+    def test_an_empty_side_is_refused_by_name(self):
+        for content in "", "# nothing\n", "m;a 0\n", cw.Capture().event().process():
+            self.write("empty", content)
+            self.refuses("^coldflame: empty: ", "diff", "empty", self.sides(self.BASE)[0])
+            self.refuses("^coldflame: empty: ", "diff", "before", "empty")
+
+    def halves(self, name, seconds):
+        capture = cw.Capture().event().process()
+        for tick in range(1000):
+            capture.sample(cw.at(1 + tick // 500, 0), time=10**9 + tick * seconds * 10**6)
+        self.write("perf-7.map", cw.perf_map("main", "a", "b"))
+        return self.write(name, capture)
+
+    def test_a_window_against_the_rest(self):
+        # The mapping and the thread's name come before either half.
+        self.assertEqual(self.fold(self.halves("c.data", 2), "--time", ",0.999"), {"app;main;a": 500})
+        self.assertEqual(self.fold("c.data", "--time", "1,"), {"app;main;b": 500})
+        self.assertEqual(self.changes("c.data", "--time", "1,"), {"b": None, "a": -1})
+        self.refuses("no sample outside", "diff", "c.data", "--time", "0,")
+        self.refuses("needs BEFORE and AFTER", "diff", "c.data", status=2)
+
+    def test_per_second(self):
+        changes = self.changes(self.halves("long", 2), self.halves("short", 1), "--scale=time")
+        self.assertEqual({name: round(change, 6) for name, change in changes.items()}, {"a": 1, "b": 1})
 
     def test_build_specific_suffixes_are_no_change(self):
         before = {"f.llvm.123": 500, "g.isra.0": 501, "r::s::h0123456789abcdef": 502, "JS:~hot a.js": 503}

@@ -2,13 +2,14 @@
 import bz2
 import gzip
 import lzma
+import os
 import random
 import struct
 import subprocess
 
 import capture_writer as cw
 from capture_writer import Capture, at
-from support import SHOP, TESTDATA, Case, perf_stacks, read
+from support import COLDFLAME, SHOP, TESTDATA, Case, perf_stacks, read
 
 
 def busy(samples=60, **options):
@@ -81,6 +82,15 @@ class Reader(Case):
                 self.assertEqual(self.stacks(wrap(data)), self.truths[-1])
                 self.assertEqual(self.fold("-", "-s", "perf-7.map", stdin=wrap(data)), self.truths[-1])
                 self.assertEqual(self.stderr, "")
+
+    def test_a_cut_wrapping_gives_the_samples_before_the_cut(self):
+        capture, truths = busy(3000)
+        for wrap in gzip.compress, lzma.compress:
+            packed = wrap(bytes(capture))
+            stacks = self.stacks(packed[:len(packed) // 2])
+            self.assertTrue(stacks and dict(stacks) in truths)
+            self.assertIn("the compressed file is cut short", self.stderr)
+        self.refuses("before its first block ends", "fold", self.write("c.data", bz2.compress(bytes(capture))[:200]))
 
     def test_both_kinds_of_compressed_record(self):
         for kind in 81, 83:
@@ -162,6 +172,28 @@ class Reader(Case):
             file.write(records + self.capture.trailer(size))
         self.assertEqual(self.fold("c.data"), self.truths[-1])
 
+    def test_memory_does_not_follow_the_size_of_the_capture(self):
+        def peak_mebibytes(samples):
+            capture = Capture().event(fields=cw.USUAL | cw.RAW).process()
+            head = b"".join(capture.records)
+            capture.records = []
+            for _ in range(128):
+                capture.sample(at(1, 0), tail=capture.raw(bytes(8000)), time=5000)
+            capture.end_round()
+            block = b"".join(capture.records)
+            size = len(head) + samples // 128 * len(block)
+            with open("c.data", "wb") as file:
+                file.writelines([capture.header(size), head, *[block] * (samples // 128), capture.trailer(size)])
+            run = os.posix_spawn(COLDFLAME, [COLDFLAME, "fold", "c.data", "-j2", "-o", "out"], self.env)
+            _, status, usage = os.wait4(run, 0)
+            self.assertEqual((status, read("out").decode()), (0, f"app;main;a {samples}\n"))
+            return usage.ru_maxrss / 1024
+
+        if b"__tsan_init" in read(COLDFLAME):
+            self.skipTest("ThreadSanitizer keeps a shadow of all that was read")
+        # 256 MiB more input.
+        self.assertLess(peak_mebibytes(3 << 14) - peak_mebibytes(1 << 14), 64)
+
     def test_a_round_may_hold_records_older_than_the_last(self):
         capture = Capture().event().process()
         capture.sample(at(1), time=9000)
@@ -190,6 +222,10 @@ class Reader(Case):
     def test_limits(self):
         self.refuses("raise --max-spool", "fold", "-", "--max-spool", "1K", stdin=bytes(self.capture))
         self.refuses("more than 16384 frames", "fold", self.write("deep", "f;" * 20000 + "g 1\n"))
+        self.refuses("more than 16384 frames", "fold", self.write("deep", "app 7 1.0: 1 cycles:\n" + "\t1 f (m)\n" * 20000))
+
+    def test_symbols_are_not_taken_for_samples(self):
+        self.refuses("give it to --symbols", "fold", TESTDATA / "symbols/shop")
 
 
 class Events(Case):
@@ -203,10 +239,49 @@ class Events(Case):
     def test_core_types_add_up_and_unlike_events_do_not(self):
         self.assertEqual(self.fold(self.hybrid()).total(), 1002)
         self.assertIn("-e chooses another event: instructions:pp (1 sample)", self.stderr)
+        self.assertIn("showing cpu_atom/cycles/ (1 sample), cpu_core/cycles/ (1 sample)", self.stderr)
         for name, weight in ("cycles:pp", 1002), ("cpu_atom/cycles/", 2), ("instructions", 50000):
             self.assertEqual(self.fold("c.data", "-e", name).total(), weight)
         self.refuses("no samples of 'branches'.*instructions:pp", "fold", "c.data", "-e", "branches")
         self.refuses("cannot be added", "fold", "c.data", TESTDATA / "fp.data")
+
+    def test_shares_follow_periods_unless_samples_are_asked_for(self):
+        capture = Capture().event("cycles", 0).process()
+        for function, period in [(0, 1)] * 9 + [(1, 991)]:
+            capture.sample(at(function), period=period)
+        self.write("perf-7.map", cw.perf_map("a", "b"))
+        self.assertEqual(self.fold(self.write("c.data", capture)), {"app;a": 9, "app;b": 991})
+        self.assertIn("<title>b (991 cycles, 1 sample, 99.10%", self.coldflame("svg", "c.data"))
+        self.assertIn("<title>a (9 samples, 90.00%", self.coldflame("svg", "c.data", "--weight=samples"))
+
+    def test_events_without_a_recorded_name_get_perfs(self):
+        # As in perf list, and the table of perf_event_open(2).
+        for kind, config, name in [(0, 5, "branch-misses"), (1, 2, "page-faults"), (3, 0x10000, "L1-dcache-load-misses"),
+                                   (3, 0x102, "LLC-stores"), (4, 0x1a8, "raw 0x1a8")]:
+            capture = Capture().event("", kind, config).process()
+            capture.sample(at(0))
+            self.write("c.data", capture.header(0) + b"".join(capture.records))
+            self.assertEqual(self.json("info", "c.data")["events"][0]["name"], name)
+
+    def test_either_kind_of_loss_shows_as_a_share(self):
+        for kind, body in (2, [100, 25]), (13, [25]):
+            capture = Capture().event().process()
+            for _ in range(75):
+                capture.sample(at(0))
+            capture.sideband(kind, capture.words(body))
+            self.write("perf-7.map", cw.perf_map("main"))
+            self.assertIn("Health: 25.0% lost", self.coldflame("svg", self.write("c.data", capture)))
+            self.assertIn("25 records (25.0%) were lost", self.stderr)
+            self.coldflame("fold", "c.data", "--strict=24", status=3)
+            self.coldflame("fold", "c.data", "--strict=26")
+
+    def test_throttling_is_reported(self):
+        capture = Capture().event().process()
+        capture.sample(at(0))
+        for kind in 5, 6, 5, 6:
+            capture.sideband(kind, capture.words([0, 100, 100]))
+        self.assertRegex(self.coldflame("svg", self.write("c.data", capture)), "Health: [^<]*throttled")
+        self.assertIn("throttled sampling 2 times", self.stderr)
 
     def test_an_empty_first_event_is_passed_over(self):
         capture = Capture().event("cycles", 0).event("cpu-clock").process()

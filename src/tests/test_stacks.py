@@ -1,9 +1,12 @@
 """Processes as of each sample, the sources of stacks, and the files that name them."""
+import gzip
+import os
+import re
 import struct
 
 import capture_writer as cw
 from capture_writer import CODE, TEXT, Capture, at
-from support import SHOP, TESTDATA, Case, perf_stacks, read, share
+from support import SHOP, TESTDATA, Case, leaves, perf_stacks, read, share
 
 KALLSYMS = "".join(f"{TEXT + 0x100 * i:016x} T {name}\n" for i, name in enumerate(
     ["_text", "ends_in_call", "interrupted", "asm_sysvec_timer", "schedule"]))
@@ -35,12 +38,31 @@ class Processes(Synthetic):
         self.assertEqual(self.stacks("--pid"), {"app-8;a": 1, "other-8;[other]": 2, "app-7;a": 4, "app-8;b": 8})
 
     def test_threads_share_mappings_and_keep_any_name(self):
-        for tid, name in enumerate([b"x 12 34", b"a;b", b"", b"#c", b"\xe6\x97\x1b[0m"], 10):
+        for tid, name in enumerate([b"x 12 34", b"a;b", b"", b"#c", b"\xe6\x97\x1b[0m", b"[io 7]"], 10):
             self.capture.fork(7, 7, tid)
             self.capture.comm(7, name, tid)
             self.capture.sample(at(1), tid=tid)
-        self.assertEqual(set(self.stacks()), {"x_12_34;a", "a:b;a", "[unnamed];a", "#c;a", r"\xe6\x97\x1b[0m;a"})
-        self.assertEqual(self.stacks("--root", "process"), {"app;a": 5})
+        self.assertEqual(set(self.stacks()), {"x_12_34;a", "a:b;a", "[unnamed];a", "#c;a", r"\xe6\x97\x1b[0m;a",
+                                              "[io_7];a"})
+        self.assertEqual(self.stacks("--root", "process"), {"app;a": 6})
+
+    def test_a_pool_of_threads_is_grouped_as_asked(self):
+        for number in range(8):
+            self.capture.fork(7, 7, 10 + number)
+            self.capture.comm(7, f"work-{number}", 10 + number)
+            self.capture.sample(at(1), tid=10 + number)
+        self.assertEqual(self.stacks(), {f"work-{number};a": 1 for number in range(8)})
+        for options, stack in (["--root=process"], "app;a"), (["--root=none"], "a"), (["--rename", r"-\d+$="], "work;a"):
+            self.assertEqual(self.stacks(*options), {stack: 8})
+
+    def test_nameless_frames_keep_their_libraries_apart(self):
+        self.capture.mmap(7, 0x200000, 0x1000, "/lib/liba.so", offset=0x3000)
+        self.capture.mmap(7, 0x300000, 0x1000, "/lib/libb.so")
+        for period, address in enumerate([0x200010, 0x200020, 0x300010, 0x400010, 0x500010], 1):
+            self.capture.sample([address, *at(0)], period=period)
+        self.assertEqual(self.stacks(), {"app;main;[liba.so]": 3, "app;main;[libb.so]": 3, "app;main;[unknown]": 9})
+        self.assertEqual(list(leaves(self.stacks("--addrs"))), ["[liba.so <3010>]", "[liba.so <3020>]", "[libb.so <10>]",
+                                                                "[unknown <400010>]", "[unknown <500010>]"])
 
     def test_a_mapping_cuts_only_what_it_covers(self):
         self.capture.mmap(7, CODE + 0x100, 0x100, "/lib/new.so")
@@ -109,11 +131,22 @@ class Walks(Synthetic):
             self.assertEqual(self.stacks(), {"app;main;a;b": 1})
             self.assertEqual(self.json("info", "c.data")["guessed"], 1)
 
+    def test_generated_code_without_a_frame_pointer_cuts_the_stack(self):
+        self.capture = capture = Capture().event(fields=cw.USUAL | cw.REGS | cw.STACK, registers=0b111 << 6, stack=16).process()
+        capture.sample(tail=capture.words([2, 5, 0x7000, *at(2), 16, *at(1, 0), 16]))
+        self.assertEqual(self.stacks(), {"app;[truncated];b": 1})
+        self.assertIn("neither unwind rules nor frame pointers", self.stderr)
+
     def test_a_small_copy_marks_exactly_the_stacks_that_perf_loses(self):
         ours = self.fold("--no-inline", *SHOP, TESTDATA / "short-dwarf.data.xz")
         theirs = perf_stacks(read(TESTDATA / "short-dwarf.script.xz").decode())
         self.assertIn("dwarf,256", self.stderr)
         self.assertAlmostEqual(share(ours, "truncated"), 1 - share(theirs, ";(_start|thread_start);"))
+        percent = 100 * share(ours, "truncated")
+        self.assertIn(f"{percent:.1f}% of stacks are cut", self.stderr)
+        self.assertIn(f"Health: {percent:.1f}% cut", self.coldflame("svg", *SHOP, TESTDATA / "short-dwarf.data.xz"))
+        for option, status in ("--strict", 3), (f"--strict={percent - 1}", 3), (f"--strict={percent + 1}", 0):
+            self.coldflame("svg", *SHOP, TESTDATA / "short-dwarf.data.xz", option, status=status)
 
     def test_warnings_about_stacks(self):
         for name, warning in ("nofp", "rebuild shop-nofp"), ("flat", "flat profile"), ("dwarf", "^$"), ("zstd", "^$"):
@@ -150,6 +183,7 @@ class Kernel(Synthetic):
             self.capture.sample(kernel=[own + 0x410])
             self.assertEqual(self.stacks(*(["-s", "cache"] if build_id else [])), {"app;[kernel.kallsyms]": 1})
             self.assertIn("--kallsyms", self.stderr)
+            self.assertEqual(self.stderr.count("warning:"), 1)
 
     def test_a_kallsyms_without_an_id_must_start_where_the_kernel_did(self):
         self.capture.kernel(text=TEXT + 0x200000)
@@ -182,6 +216,30 @@ class GeneratedCode(Synthetic):
         self.capture.mmap(4242, CODE, 0x1000, "/memfd:doublemapper (deleted)", offset=0x5000)
         self.capture.sample(at(1), pid=4242)
         self.assertEqual(self.stacks("-s", "perf-4242.map=perf-7.map"), {":4242;a": 1})
+        self.shell("mkdir maps; mv perf-7.map maps/perf-4242.map")
+        self.assertEqual(self.stacks(), {":4242;[memfd:doublemapper]": 1})
+        self.assertEqual(self.stacks("-s", "maps"), {":4242;a": 1})
+
+    def test_pythons_names_stay_whole(self):
+        names = ["py::<module>:/srv/a (1).py", "py::Outer.run:/srv/a (1).py", "py::f.<locals>.<genexpr>:<frozen os>"]
+        self.write("perf-7.map", cw.perf_map(*names))
+        self.capture.sample(at(2, 1, 0))
+        self.assertEqual(self.stacks(), {";".join(["app", *names]): 1})
+
+    def test_a_long_rust_name(self):
+        # In the v0 scheme each N is one more level of the path, and I...E gives it the arguments u32 and u8.
+        self.write("perf-7.map", cw.perf_map("_RINv" + "Nt" * 99 + "C4demo" + ("60" + "m" * 60) * 99 + "3runmhE"))
+        self.capture.sample(at(0))
+        self.assertEqual(self.stacks(), {"app;demo::" + ("m" * 60 + "::") * 99 + "run::<u32, u8>": 1})
+
+    def test_a_jitdump_that_counts_cycles(self):
+        self.capture = capture = Capture().event().process()
+        # time = 1000 + cycles * 512 / 2**10
+        capture.add(79, capture.words([10, 512, 1000]), 0)
+        for time in 50000, 52000:
+            capture.sample([CODE], time=time, period=time)
+        self.write("jit-7.dump", cw.jitdump((10, CODE, "first"), (100000, CODE, "second"), flags=1))
+        self.assertEqual(self.stacks(), {"app;first": 50000, "app;second": 52000})
 
     def test_jitdump_by_time_in_either_byte_order(self):
         self.capture = Capture().event(flags=[cw.USE_CLOCKID]).process()
@@ -239,6 +297,40 @@ class Files(Case):
             self.assertEqual(self.status_of("shop", "fp.data", *options), "mismatch")
         self.coldflame("fold", "fp.data", "--strict", "-v", "-s", "root", status=3)
         self.assertIn("root/tmp/coldflame-shop/shop: another build", self.stderr)
+        self.shell("mkdir -p other/tmp/coldflame-shop && cp shop other/tmp/coldflame-shop")
+        for options in ["-s", "root", "-s", "other"], ["--symfs", "root", "-s", "other"], ["-s", "root", "--symfs", "other"]:
+            self.resolves(*options)
+
+    def test_a_deleted_binary_from_the_cache_alone(self):
+        build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", self.shell("readelf -n shop"))[1])
+        address = int(re.search(r"(\w+) t sort_rows", self.shell("nm shop"))[1], 16)
+        self.coldflame("cache", "add", "--buildid-dir", "cache", "shop")
+        self.shell("rm shop")
+        for recorded_id in build_id, b"":
+            capture = Capture().event().process()
+            capture.mmap(7, 0x401000, 0x1000, f"{os.getcwd()}/shop (deleted)", 0x1000, recorded_id)
+            capture.sample([address])
+            self.assertEqual(self.fold(self.write("c.data", capture), "--buildid-dir", "cache"), {"app;sort_rows": 1})
+
+    def test_a_hard_link_in_an_archive_is_a_name_too(self):
+        self.shell("mkdir d; mv shop d/a; ln d/a d/shop; tar cf links.tar d/a d/shop")
+        self.assertEqual(self.status_of("shop", "zstd.data.xz", "-s", "links.tar"), "unverified")
+
+    def test_cache_add_searches_folders_and_keeps_the_better_file(self):
+        self.shell("mkdir -p build/deep; cp shop build/deep; echo notes >build/README; strip shop -o stripped")
+        for path in "stripped", "build", "stripped":
+            self.coldflame("cache", "add", "--buildid-dir", "cache", path)
+        self.resolves("--buildid-dir", "cache")
+        self.assertEqual(len(self.json("cache", "list", "cache")["entries"]), 1)
+        self.refuses("build/README", "cache", "add", "build/README")
+        self.refuses("nowhere: No such file", "cache", "list", "nowhere")
+        self.refuses("usage", "cache", "add", status=2)
+
+    def test_each_side_of_a_diff_may_have_its_own_symbols(self):
+        self.shell("objcopy --redefine-sym sort_rows=order_rows shop renamed")
+        result = self.json("diff", "fp.data", "fp.data", "--before-symbols", "shop", "--after-symbols", "renamed")
+        self.assertEqual([(entry["name"], entry["change"]) for entry in result["regressions"] + result["improvements"]],
+                         [("order_rows", None), ("sort_rows", -1)])
 
     def test_without_an_id_calls_refute_a_rebuild(self):
         self.assertEqual(self.status_of("shop", "zstd.data.xz", "-s", "shop"), "unverified")
@@ -282,6 +374,19 @@ class Files(Case):
             self.coldflame("pack", capture, *SHOP, "-o", "p.tar.zst")
             self.assertEqual(self.coldflame("fold", "p.tar.zst"), self.coldflame("fold", capture, *SHOP))
         self.assertNotIn("shop/shop/", self.shell("tar tf p.tar.zst"))
+
+    def test_pack_takes_kernel_and_jit_names_and_the_record_of_damage(self):
+        capture = Capture().event().process()
+        capture.kernel()
+        for _ in range(2):
+            capture.sample(at(0), [TEXT + 0x410])
+        self.write("in/kallsyms", KALLSYMS)
+        self.write("in/perf-7.map", cw.perf_map("main"))
+        self.write("in/c.data", gzip.compress(bytes(capture))[:-4])
+        self.coldflame("pack", "in/c.data", "-o", "p.tar.zst")
+        self.shell("rm -r in")
+        self.assertEqual(self.fold("p.tar.zst"), {"app;main;schedule": 2})
+        self.assertIn("the compressed file is cut short", self.stderr)
 
     def test_packs_of_every_released_version(self):
         stacks = self.fold("--perf-compat", TESTDATA / "formats/pack-1.tar.zst")
