@@ -232,6 +232,13 @@ class GeneratedCode(Synthetic):
         self.capture.sample(at(0))
         self.assertEqual(self.stacks(), {"app;demo::" + ("m" * 60 + "::") * 99 + "run::<u32, u8>": 1})
 
+    def test_a_jitdump_that_is_announced_after_its_code_was_mapped(self):
+        # That is the order of Python's -X perf_jit.
+        self.capture.mmap(7, 0x900000, 0x1000, "/run/app/jit-1.dump")
+        self.capture.sample([CODE])
+        self.write("root/run/app/jit-1.dump", cw.jitdump((1, CODE, "py::f:a.py")))
+        self.assertEqual(self.stacks("--symfs", "root"), {"app;py::f:a.py": 1})
+
     def test_a_jitdump_that_counts_cycles(self):
         self.capture = capture = Capture().event().process()
         # time = 1000 + cycles * 512 / 2**10
