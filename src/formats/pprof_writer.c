@@ -3,6 +3,7 @@
 #include "formats/pprof.h"
 #include "formats/pprof.pb-c.h"
 #include "profile/diagnosis.h"
+#include "profile/ranking.h"
 
 #define DEFLATE_LEVEL 3
 
@@ -56,6 +57,17 @@ static u64 mapping_of(struct export *export, u32 frame)
 		vec_push(&export->mappings, mapping);
 	}
 	return number + 1;
+}
+
+/* pprof takes the first mapping for the program. */
+static void add_main_mapping(struct export *export)
+{
+	SCOPED(vec) rank_vec ranks = rank_functions(export->profile);
+
+	vec_each(rank, &ranks)
+		if (export->profile->frames.items[rank->frame].kind == CODE_PROGRAM &&
+		    mapping_of(export, rank->frame))
+			return;
 }
 
 static Pprof__Line *line_of(struct export *export, u32 id)
@@ -222,6 +234,7 @@ bool write_pprof(const struct profile *profile, struct writer *writer, struct er
 	tree_init(&export.chains);
 	string(&export, "");
 	describe(&export, &message);
+	add_main_mapping(&export);
 	add_samples(&export);
 	message.strings = MAKE_ARRAY(&export, ProtobufCBinaryData, export.strings.strings.count);
 	vec_each(text, &export.strings.strings)

@@ -245,6 +245,11 @@ class WithoutPerf(Case):
         self.assertEqual(self.fold("go.pb.gz").total(), total)
         self.assertGreater(share(self.fold("go.pb.gz"), r"main.\(\*Pool\).Get"), 0.5)
 
+    def test_pprof_is_told_which_module_is_the_program(self):
+        self.write("in", "a 7 1.0: 9 cycles:\n\t1 f (/lib/liba.so)\n\nb 8 2.0: 1 cycles:\n\t1 main (/bin/server)\n")
+        self.coldflame("export", "in", "-o", "p.pb.gz")
+        self.assertIn("File: server\n", self.shell("go tool pprof -top p.pb.gz"))
+
     def test_kernel_image_and_compressed_module(self):
         self.write("k.c", "void _text(void) {} static inline int inner(volatile int *p) { return *p * *p; }"
                           "int outer(int *p) { return inner(p); }")
