@@ -110,6 +110,18 @@ fails_with() {
 	cmp .debug/.build-id/*/*/elf shop1
 }
 
+@test "every row of the manual's table of perf's commands runs" {
+	cp perf.data A && cp perf.data B && cp perf.data FILE && cp "$data/symbols/shop" BINARY
+	coldflame cache add BINARY
+	mapfile -t rows < <(sed -n '/^INSTEAD OF/,/^\.EE/{s/\\-/-/g;s/^.\{37\}//;s/FUNCTION/serve/;/^[a-z]/p}' "$data/../man/coldflame.1")
+	((${#rows[@]} >= 15))
+	for row in "${rows[@]}"; do
+		read -ra words <<<"$row"
+		coldflame "${words[@]}" >out
+		[[ -s out || $row == cache* ]]
+	done
+}
+
 @test "every command and option is in the manual" {
 	manual=$(sed 's/\\-/-/g' "$data"/../man/*.[17])
 	coldflame --version | grep -q '^coldflame [0-9]'
