@@ -175,13 +175,30 @@ static bool announces_jitdump(struct bytes path)
 	return bytes_end_with(path, ".dump") && memmem(path.data, path.size, "/jit-", 5);
 }
 
+/* Python maps its first code before it announces the dump. */
+static void adopt_jitdump(struct machine *machine, struct process *process, struct bytes path)
+{
+	bool is_first = !process->jitdump_path;
+
+	process->jitdump_path = intern_string(&machine->modules->strings, path);
+	for (struct mapping mapping = {0}; is_first && mapping.end < UINT64_MAX;) {
+		mapping = space_find(process->space, mapping.end);
+		if (mapping.module && mapping.module->kind == MODULE_JIT &&
+		    mapping.module->pid == process->pid && !mapping.module->jitdump_path) {
+			mapping.module =
+				generated_code(machine, process, bytes_of(mapping.module->path));
+			lay_over(machine, &process->space, mapping);
+		}
+	}
+}
+
 void map_in_process(struct machine *machine, struct process *process,
                     const struct mapping_record *record)
 {
 	struct mapping data = mapping_of(record->start, record->size, 0, NULL);
 
 	if (announces_jitdump(record->path))
-		process->jitdump_path = intern_string(&machine->modules->strings, record->path);
+		adopt_jitdump(machine, process, record->path);
 	else if (record->executable)
 		lay_over(machine, &process->space, code_mapping(machine, process, record));
 	/* A runtime flips its code between writable and executable while frames point into it. */
