@@ -84,7 +84,6 @@ void arch_identify(struct capture *capture)
 		const char *name = name_from_registers(capture);
 
 		capture->arch_name = name ? name : name_from_mappings(capture);
-		capture->arch_inferred = true;
 	}
 	for (size_t i = 0; capture->arch_name && !capture->arch && i < COUNT_OF(names); i++)
 		if (starts_with(capture->arch_name, names[i].prefix))

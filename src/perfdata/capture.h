@@ -42,7 +42,6 @@ struct capture {
 	/* Null or 0 where the capture does not say. */
 	const char *host, *kernel, *perf_version, *arch_name, *cpu_model;
 	enum arch arch;
-	bool arch_inferred;
 	u32 cpus;
 	string_vec command;
 	u64 wall_clock, wall_clock_at; /* one moment, since 1970 and on the capture's clock */

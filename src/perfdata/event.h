@@ -13,7 +13,6 @@ enum event_type {
 	EVENT_TRACEPOINT,
 	EVENT_CACHE,
 	EVENT_RAW,
-	EVENT_BREAKPOINT,
 };
 
 struct event {

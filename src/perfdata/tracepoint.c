@@ -170,8 +170,8 @@ u64 field_number(const struct tracepoint *tracepoint, const struct field *field,
 	return (value ^ sign) - sign;
 }
 
-struct bytes field_bytes(const struct tracepoint *tracepoint, const struct field *field,
-                         struct bytes raw)
+static struct bytes field_bytes(const struct tracepoint *tracepoint, const struct field *field,
+                                struct bytes raw)
 {
 	struct bytes value =
 		bytes_slice(raw, field->offset, field->size ? field->size : UINT32_MAX);

@@ -38,8 +38,6 @@ const struct field *tracepoint_require_field(const struct tracepoint *tracepoint
 
 /* Sign-extended if it is signed; 0 if the record is too short. */
 u64 field_number(const struct tracepoint *tracepoint, const struct field *field, struct bytes raw);
-struct bytes field_bytes(const struct tracepoint *tracepoint, const struct field *field,
-                         struct bytes raw);
 void field_add_text(const struct tracepoint *tracepoint, const struct field *field,
                     struct bytes raw, struct text *text);
 /* R, S, D and so on. The numbers behind them differ between kernels. */

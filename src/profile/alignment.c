@@ -42,7 +42,9 @@ static struct bytes without_rust_hash(struct bytes name)
 	               : name;
 }
 
-void stable_name(struct bytes name, struct text *stable)
+/* Without what changes from build to build: .llvm.N and other clone suffixes, Rust hashes, JIT
+ * tiers. */
+static void stable_name(struct bytes name, struct text *stable)
 {
 	static const char *const v8_tags[] = {
 		"JS:", "LazyCompile:", "Function:", "InterpretedFunction:"};

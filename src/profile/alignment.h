@@ -21,7 +21,3 @@ struct alignment {
 void alignment_build(struct alignment *alignment, const struct profile *before,
                      const struct profile *after);
 void alignment_release(struct alignment *alignment);
-
-/* Without what changes from build to build: .llvm.N and other clone suffixes, Rust hashes, JIT
- * tiers. */
-void stable_name(struct bytes name, struct text *stable);

@@ -4,7 +4,7 @@
 
 #define VALUES_LISTED 20
 
-const char *trait_option_name(enum trait trait)
+static const char *trait_option_name(enum trait trait)
 {
 	static const char *const names[] = {"comms", "cgroups", "pids", "tids", "cpus"};
 

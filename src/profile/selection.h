@@ -44,4 +44,3 @@ void selection_release(struct selection *selection);
 bool selection_accepts(struct selection *selection, const struct traits *traits);
 /* That nothing matched, and what was there. */
 void selection_explain(const struct selection *selection, struct error *error);
-const char *trait_option_name(enum trait trait);

@@ -45,7 +45,8 @@ static bool read_layout(struct bytes section, bool swap, u64 text, struct layout
 	return !cursor.overrun;
 }
 
-bool gopclntab_parse(struct bytes section, bool swap, u64 text, struct symtab *table)
+/* `text` is the address of the first function, for a table that leaves it to the loader. */
+static bool gopclntab_parse(struct bytes section, bool swap, u64 text, struct symtab *table)
 {
 	struct layout layout;
 	size_t count_before = table->symbols.count;

@@ -6,6 +6,3 @@
 
 /* False if the file has none, or one that is corrupt, which sets `damage`. */
 bool gopclntab_add(const struct elf_file *elf, struct symtab *table, struct error *damage);
-
-/* `text` is the address of the first function, for a table that leaves it to the loader. */
-bool gopclntab_parse(struct bytes section, bool swap, u64 text, struct symtab *table);
