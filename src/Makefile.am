@@ -85,9 +85,12 @@ libcoldflame_a_SOURCES = \
 	unwind/arch_s390x.c \
 	unwind/arch_x86.c \
 	unwind/cfi.c unwind/cfi.h \
+	unwind/eh_frame.c unwind/eh_frame.h \
 	unwind/exidx.c unwind/exidx.h \
 	unwind/expression.c unwind/expression.h \
+	unwind/plain_rule.h \
 	unwind/rule.h \
+	unwind/rule_cache.c unwind/rule_cache.h \
 	unwind/thumb.c unwind/thumb.h \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \

@@ -12,7 +12,7 @@
 #ifdef WITH_SANITIZERS
 #define SMALLEST_HUGE SIZE_MAX
 #else
-#define SMALLEST_HUGE MIB
+#define SMALLEST_HUGE HUGE_PAGE
 #endif
 
 void out_of_memory(void)

@@ -92,6 +92,22 @@ static inline u8 cursor_u8(struct cursor *cursor)
 	return (u8)cursor_sized(cursor, 1);
 }
 
+/* DWARF's integers of seven bits to the byte. */
+static inline u64 cursor_leb128(struct cursor *cursor, bool is_signed)
+{
+	u64 value = 0;
+
+	for (unsigned shift = 0; shift < 63; shift += 7) {
+		u8 byte = cursor_u8(cursor);
+
+		value |= (u64)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return is_signed && byte & 0x40 ? value - BIT(shift + 7) : value;
+	}
+	cursor->overrun = true;
+	return 0;
+}
+
 /* The bytes before the first NUL, or all of them. */
 static inline struct bytes bytes_until_nul(struct bytes padded)
 {

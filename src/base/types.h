@@ -101,6 +101,14 @@ static inline const char *path_base(const char *path)
 	return slash && slash[1] ? slash + 1 : path;
 }
 
+/* The builtin is a call into libgcc unless the build is for a particular CPU. */
+static inline size_t count_bits(u64 bits)
+{
+	bits -= bits >> 1 & 0x5555555555555555;
+	bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+	return (size_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
 /* For input that is read once, and should not push the tables out of the cache. */
 static ALWAYS_INLINE void prefetch_once(const u8 *start, size_t size)
 {

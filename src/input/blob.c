@@ -9,6 +9,7 @@
 
 /* Above any kallsyms, and a stop for files under /proc that never end. */
 #define UNSIZED_FILE_LIMIT (256 * MIB)
+#define MAPPED_BY_ONE_FAULT (64 * KIB)
 
 int open_regular(const char *path, struct stat *status, struct error *error)
 {
@@ -86,6 +87,12 @@ void blob_release(struct blob *blob)
 	else
 		free((void *)blob->bytes.data);
 	*blob = (struct blob){0};
+}
+
+void blob_touch(struct bytes part)
+{
+	for (size_t at = 0; at < part.size; at += MAPPED_BY_ONE_FAULT)
+		(void)*(const volatile u8 *)(part.data + at);
 }
 
 void blob_give_back(const struct blob *blob, struct bytes part)

@@ -14,6 +14,7 @@ struct chunk *chunks_new_window(struct chunks *chunks, const struct blob *blob, 
 
 	*chunk = (struct chunk){.bytes = bytes, .blob = blob, .holders = 1};
 	chunks->windows_in_use++;
+	blob_touch(bytes);
 	return chunk;
 }
 

@@ -8,7 +8,7 @@
 
 static size_t size_of_fields(const struct event *event, u64 fields)
 {
-	return sizeof(u64) * (size_t)__builtin_popcountll(event->sample_type & fields);
+	return sizeof(u64) * count_bits(event->sample_type & fields);
 }
 
 static const struct event *event_with_id_at(const struct capture *capture, struct bytes body,

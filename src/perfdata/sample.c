@@ -5,11 +5,6 @@
 	 SAMPLE_REGS_INTR | SAMPLE_PHYS_ADDR | SAMPLE_CGROUP | SAMPLE_DATA_PAGE_SIZE |             \
 	 SAMPLE_CODE_PAGE_SIZE | SAMPLE_AUX)
 
-static u64 count_bits(u64 mask)
-{
-	return (u64)__builtin_popcountll(mask);
-}
-
 static ALWAYS_INLINE u64 optional_u64(struct cursor *cursor, u64 present)
 {
 	return present ? cursor_u64(cursor) : 0;

@@ -39,7 +39,7 @@ static inline bool sample_register(const struct sample *sample, const struct eve
 {
 	if (!sample->registers.size || !(event->user_registers & BIT(number)))
 		return false;
-	size_t slot = (size_t)__builtin_popcountll(event->user_registers & (BIT(number) - 1));
+	size_t slot = count_bits(event->user_registers & (BIT(number) - 1));
 
 	*value = load_u64(sample->registers.data + slot * sizeof(u64), sample->swap);
 	return true;

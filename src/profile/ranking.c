@@ -48,12 +48,13 @@ static void add_totals(const struct tree *tree, const u32 *rank_of_node, rank_ve
 
 /* Each node counts for the frame in `credited`, or for none if that is NO_ID. The array is used up.
  */
-static rank_vec rank_nodes(const struct profile *profile, u32 *credited)
+static rank_vec rank_nodes(const struct profile *profile, u32 *credited, bool with_totals)
 {
 	const struct tree *tree = &profile->tree;
 	SCOPED(memory)
 	u32 *owners = NEW_ARRAY(
 		u32, tree->nodes.count); /* the rank that a node's own weight is the self of */
+	SCOPED(memory) u32 *rank_of_frame = NEW_ARRAY(u32, profile->frames.count); /* plus one */
 	SCOPED(numbering) struct numbering functions = {0};
 	rank_vec ranks = {0};
 	size_t kept = 0;
@@ -63,10 +64,12 @@ static rank_vec rank_nodes(const struct profile *profile, u32 *credited)
 	for (size_t node = 1; node < tree->nodes.count; node++) {
 		u32 frame = credited[node];
 
-		if (frame != NO_ID)
-			credited[node] = numbering_add(
-				&functions, pack_pair(profile->frames.items[frame].name,
-			                              profile->frames.items[frame].module));
+		if (frame != NO_ID && !rank_of_frame[frame])
+			rank_of_frame[frame] =
+				1 + numbering_add(&functions,
+			                          pack_pair(profile->frames.items[frame].name,
+			                                    profile->frames.items[frame].module));
+		credited[node] = frame == NO_ID ? NO_ID : rank_of_frame[frame] - 1;
 		if (credited[node] == ranks.count)
 			vec_push(&ranks, (struct rank){.frame = frame});
 		u32 above = owners[tree->nodes.items[node].parent];
@@ -82,16 +85,17 @@ static rank_vec rank_nodes(const struct profile *profile, u32 *credited)
 		if (owners[node] != NO_ID)
 			amount_add(&ranks.items[owners[node]].self, tree->own.items[node]);
 	}
-	add_totals(tree, credited, &ranks);
+	if (with_totals)
+		add_totals(tree, credited, &ranks);
 	vec_each(rank, &ranks)
-		if (!amount_is_empty(rank->total))
+		if (!amount_is_empty(with_totals ? rank->total : rank->self))
 			ranks.items[kept++] = *rank;
 	ranks.count = kept;
 	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)profile);
 	return ranks;
 }
 
-static rank_vec rank_frames(const struct profile *profile, bool roots_only)
+static rank_vec rank_frames(const struct profile *profile, bool roots_only, bool with_totals)
 {
 	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, profile->tree.nodes.count);
 
@@ -103,17 +107,22 @@ static rank_vec rank_frames(const struct profile *profile, bool roots_only)
 		                      ? node.item
 		                      : NO_ID;
 	}
-	return rank_nodes(profile, credited);
+	return rank_nodes(profile, credited, with_totals);
 }
 
 rank_vec rank_functions(const struct profile *profile)
 {
-	return rank_frames(profile, false);
+	return rank_frames(profile, false, true);
+}
+
+rank_vec rank_leaves(const struct profile *profile)
+{
+	return rank_frames(profile, false, false);
 }
 
 rank_vec rank_roots(const struct profile *profile)
 {
-	return rank_frames(profile, true);
+	return rank_frames(profile, true, true);
 }
 
 static int compare_totals(const void *left, const void *right, void *context)
@@ -137,7 +146,7 @@ rank_vec rank_neighbours(const struct profile *profile, const bool *is_subject, 
 		    !is_subject[callers ? caller : callee])
 			credited[i] = callers ? caller : callee;
 	}
-	rank_vec ranks = rank_nodes(profile, credited);
+	rank_vec ranks = rank_nodes(profile, credited, true);
 
 	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_totals, (void *)profile);
 	return ranks;

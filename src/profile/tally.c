@@ -162,9 +162,8 @@ static void walk_unknown_chains(struct stage *stage)
 			__builtin_prefetch(&tally->tree.own.items[staged->node], 1);
 			continue;
 		}
-		for (size_t ahead = 1; staged->sample.stack.size && ahead <= 2; ahead++)
-			if (staged + ahead < tally->staged + stage->count)
-				walker_prefetch(&staged[ahead].sample, ahead == 1);
+		if (staged + 1 < tally->staged + stage->count)
+			walker_prefetch(tally->walker, &staged[1].sample);
 		walk_stack(stage, staged);
 	}
 }

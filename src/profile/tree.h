@@ -7,7 +7,9 @@
 
 struct node {
 	u32 parent;
-	u32 item; /* what it stands for, which is up to the tree's owner */
+	u32 item;        /* what it stands for, which is up to the tree's owner */
+	u32 first_child; /* or ROOT. Most nodes have no other, so only the others are in the index
+	                  */
 };
 
 struct amount {
@@ -34,6 +36,14 @@ static inline u32 tree_append(struct tree *tree, u32 parent, u32 item)
 /* Added if it is new. */
 static inline u32 tree_child(struct tree *tree, u32 parent, u32 item)
 {
+	u32 first = tree->nodes.items[parent].first_child;
+
+	if (first == ROOT) {
+		tree->nodes.items[parent].first_child = (u32)tree->nodes.count;
+		return tree_append(tree, parent, item);
+	}
+	if (tree->nodes.items[first].item == item)
+		return first;
 	struct probe probe = index_probe(&tree->index, hash_pair(pack_pair(parent, item), 0));
 
 	for (u32 id; index_next(&tree->index, &probe, &id);)

@@ -1,7 +1,7 @@
 /*
  * libdw inflates every compressed section when it opens a file, with zlib, and before elfutils
  * 0.189 not zstd at all. For libc's debug file that takes longer than reading a small capture. So
- * libdw gets a copy of the file in which only the sections in use are inflated, by faster means.
+ * libdw gets a copy with only the sections in use, inflated by faster means.
  */
 #include "symbols/dwarf_file.h"
 
@@ -85,61 +85,81 @@ static void store(const struct elf_file *elf, u8 *to, size_t size, u64 value)
 		to[big_endian ? size - 1 - i : i] = (u8)(value >> 8 * i);
 }
 
-/*
- * Rewrites a section's header in the copy, before libelf sees it. After gelf_update_shdr(), newer
- * versions of libelf free a pointer to where the section was.
- */
-static bool redirect_section(const struct elf_file *elf, u8 *image, size_t number, u64 offset,
-                             u64 size)
+/* An inflated section's size is only claimed, so it is capped to keep sums from wrapping. */
+static u64 size_in_copy(const struct elf_file *elf, const struct section *section,
+                        enum dwarf_use use)
 {
-	size_t word = elf->is_64_bit ? 8 : 4;
-	size_t header_size = elf->is_64_bit ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
-	struct cursor cursor = cursor_over(elf->bytes, elf->swap);
+	bool holds_names =
+		(uintptr_t)section->name - (uintptr_t)section->bytes.data < section->bytes.size;
 
-	cursor_take(&cursor,
-	            elf->is_64_bit ? offsetof(Elf64_Ehdr, e_shoff) : offsetof(Elf32_Ehdr, e_shoff));
-	u64 start = saturating_add(cursor_sized(&cursor, word), number * header_size);
-
-	if (saturating_add(start, header_size) > elf->bytes.size)
-		return false;
-	/* The name and the type have four bytes; flags, address, offset and size a word each. */
-	u8 *type = image + start + 4, *flags = type + 4;
-
-	store(elf, type, 4, size ? SHT_PROGBITS : SHT_NOBITS);
-	store(elf, flags, word, elf->sections.items[number].flags & ~(u64)SHF_COMPRESSED);
-	store(elf, flags + 2 * word, word, offset);
-	store(elf, flags + 3 * word, word, size);
-	return true;
+	if (section->flags & SHF_COMPRESSED)
+		return is_used(section->name, use)
+		               ? MIN(read_packed(elf, section).size, UINT64_MAX / 2)
+		               : 0;
+	return holds_names || is_used(section->name, use) ||
+	                       starts_with(section->name, ".zdebug") ||
+	                       same_string(section->name, ".gnu_debugaltlink")
+	               ? section->bytes.size
+	               : 0;
 }
 
+/*
+ * Rewrites a section's header before libelf sees it. After gelf_update_shdr(), newer versions of
+ * libelf free a pointer to where the section was.
+ */
+static void redirect_section(const struct elf_file *elf, const struct section *section, u8 *header,
+                             u64 offset, u64 size)
+{
+	size_t word = elf->is_64_bit ? 8 : 4;
+	/* The name and the type have four bytes; flags, address, offset and size a word each. */
+	u8 *type = header + 4, *flags = type + 4;
+
+	store(elf, type, 4, size ? section->type : SHT_NOBITS);
+	store(elf, flags, word, section->flags & ~(u64)SHF_COMPRESSED);
+	store(elf, flags + 2 * word, word, offset);
+	store(elf, flags + 3 * word, word, size);
+}
+
+#define HEADER_FIELD(elf, name)                                                                    \
+	((elf)->is_64_bit ? offsetof(Elf64_Ehdr, name) : offsetof(Elf32_Ehdr, name))
+
+/* The copy has the file's header, then the table of sections, then those that are used. */
 static bool open_inflated_copy(const struct elf_file *elf, enum dwarf_use use,
                                struct dwarf_file *file, struct error *error)
 {
-	u64 offset = aligned(elf->bytes.size), total = offset;
+	size_t word = elf->is_64_bit ? 8 : 4, start = sizeof(Elf64_Ehdr);
+	size_t entry_size = elf->is_64_bit ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+	struct cursor field =
+		cursor_over(bytes_from(elf->bytes, HEADER_FIELD(elf, e_shoff)), elf->swap);
+	struct bytes table = bytes_slice(elf->bytes, cursor_sized(&field, word),
+	                                 elf->sections.count * entry_size);
+	u64 offset = aligned(start + table.size), total = offset;
 
-	vec_each(section, &elf->sections) {
-		if (section->flags & SHF_COMPRESSED && is_used(section->name, use))
-			total = saturating_add(total, aligned(MIN(read_packed(elf, section).size,
-			                                          UINT64_MAX / 2)));
-	}
+	if (elf->bytes.size < start || table.size < elf->sections.count * entry_size)
+		return FAIL(error, "its section table is corrupt");
+	vec_each(section, &elf->sections)
+		total = saturating_add(total, aligned(size_in_copy(elf, section, use)));
 	/* Debug information shrinks to a tenth at best. */
 	if (total / 64 > elf->bytes.size + MIB)
 		return FAIL(error, "a compressed section claims an impossible size");
-	file->image = alloc_resize(NULL, total, 1);
-	memcpy(file->image, elf->bytes.data, elf->bytes.size);
-	for (size_t i = 0; i < elf->sections.count; i++) {
-		const struct section *section = &elf->sections.items[i];
-		struct packed packed = is_used(section->name, use) ? read_packed(elf, section)
-		                                                   : (struct packed){0};
+	u8 *image = file->image = alloc_resize(NULL, total, 1);
 
-		if (!(section->flags & SHF_COMPRESSED))
-			continue;
-		if ((packed.size && !unpack(packed, file->image + offset)) ||
-		    !redirect_section(elf, file->image, i, offset, packed.size))
+	memcpy(image, elf->bytes.data, start);
+	memcpy(image + start, table.data, table.size);
+	store(elf, image + HEADER_FIELD(elf, e_shoff), word, start);
+	store(elf, image + HEADER_FIELD(elf, e_phnum), sizeof(u16), 0);
+	for (size_t i = 1; i < elf->sections.count; i++) {
+		const struct section *section = &elf->sections.items[i];
+		u64 size = size_in_copy(elf, section, use);
+
+		if (size && !(section->flags & SHF_COMPRESSED))
+			memcpy(image + offset, section->bytes.data, size);
+		else if (size && !unpack(read_packed(elf, section), image + offset))
 			return FAIL(error, "its section %s is corrupt", section->name);
-		offset += aligned(packed.size);
+		redirect_section(elf, section, image + start + i * entry_size, offset, size);
+		offset += aligned(size);
 	}
-	file->handle = elf_handle((struct bytes){file->image, total});
+	file->handle = elf_handle((struct bytes){image, total});
 	return true;
 }
 

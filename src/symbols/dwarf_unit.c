@@ -39,11 +39,13 @@ void range_table_release(struct range_table *table)
 	vec_free(&table->by_start);
 }
 
-static bool is_scope(int tag)
+static bool is_scope(const struct dwarf_unit *unit, int tag)
 {
-	return tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_class_type ||
-	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-	       tag == DW_TAG_enumeration_type || tag == DW_TAG_module;
+	bool is_type = tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
+	               tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
+
+	return tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+	       (is_type && !unit->is_c);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_NESTING */
@@ -57,13 +59,13 @@ static void read_children(struct dwarf_unit *unit, Dwarf_Die *parent, u32 parent
 		int tag = dwarf_tag(&die);
 		u32 scope = parent_scope;
 
-		if (is_scope(tag)) {
+		if (is_scope(unit, tag)) {
 			scope = (u32)unit->scopes.count;
 			vec_push(&unit->scopes, (struct scope){die, parent_scope});
 		}
 		if (tag == DW_TAG_subprogram && !range_table_add(&unit->functions, &die, scope))
 			unit->damaged = true;
-		if (is_scope(tag) || tag == DW_TAG_lexical_block)
+		if (is_scope(unit, tag) || tag == DW_TAG_lexical_block)
 			read_children(unit, &die, scope, depth + 1);
 	}
 	unit->damaged |= status < 0;
@@ -71,7 +73,10 @@ static void read_children(struct dwarf_unit *unit, Dwarf_Die *parent, u32 parent
 
 void dwarf_unit_read(Dwarf_Die *root, struct dwarf_unit *unit)
 {
-	*unit = (struct dwarf_unit){0};
+	int language = dwarf_srclang(root);
+
+	*unit = (struct dwarf_unit){.is_c = language == DW_LANG_C89 || language == DW_LANG_C ||
+	                                    language == DW_LANG_C99 || language == DW_LANG_C11};
 	read_children(unit, root, NO_ID, 0);
 	range_table_finish(&unit->functions);
 }

@@ -25,6 +25,7 @@ struct range_table {
 struct dwarf_unit {
 	VEC(struct scope) scopes; /* in the order of the file */
 	struct range_table functions;
+	bool is_c; /* so its types, which are most of it, hold no functions */
 	bool damaged;
 };
 

@@ -82,6 +82,8 @@ static bool read_segments(struct elf_file *elf, Elf *handle, struct error *error
 		if (raw.p_type == PT_NOTE && elf->has_code)
 			elf_read_notes(elf, bytes_slice(elf->bytes, raw.p_offset, raw.p_filesz),
 			               raw.p_align);
+		if (raw.p_type == PT_GNU_EH_FRAME)
+			elf->unwind_index = raw.p_vaddr;
 		if (raw.p_type == PT_LOAD)
 			vec_push(&elf->segments,
 			         (struct segment){raw.p_vaddr, raw.p_offset,

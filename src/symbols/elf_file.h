@@ -29,6 +29,7 @@ struct elf_file {
 	u16 type, machine;
 	bool is_64_bit, swap;
 	u64 entry;
+	u64 unwind_index;   /* the address of .eh_frame_hdr, or 0 */
 	u32 kernel_version; /* from a vdso's note, else 0 */
 	bool has_code;      /* false for a separate debug file */
 	bool has_symtab, has_dwarf;

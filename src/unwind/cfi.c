@@ -4,7 +4,7 @@
 
 #include "base/intern.h"
 #include "symbols/dwarf_file.h"
-#include "unwind/abi.h"
+#include "unwind/eh_frame.h"
 
 /* The code at a file's entry point calls one function and has no caller. */
 #define ENTRY_STUB_BYTES 128
@@ -235,4 +235,17 @@ const struct rule *cfi_rule(const struct binding *binding, u64 offset)
 	return rule                                            ? rule
 	       : (files && files->code) || kind == MODULE_VDSO ? &unknown_rule
 	                                                       : &no_file_rule;
+}
+
+struct plain_rule cfi_plain_rule(const struct binding *binding, const struct abi *abi, u64 offset)
+{
+	const struct candidate *files = binding->chosen;
+	enum module_kind kind = binding->module->kind;
+	u64 address;
+
+	if ((kind != MODULE_FILE && kind != MODULE_VDSO) || !files || !files->code ||
+	    files->code->elf.machine != abi->machine ||
+	    !candidate_address(files, binding->module, offset, &address))
+		return (struct plain_rule){0};
+	return eh_frame_rule(&files->code->elf, abi, address);
 }

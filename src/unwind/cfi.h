@@ -2,7 +2,10 @@
 #pragma once
 
 #include "symbols/binding.h"
-#include "unwind/rule.h"
+#include "unwind/plain_rule.h"
 
 /* Never null, and lasts as long as the files. Takes a lock: keep the result in a cache. */
 const struct rule *cfi_rule(const struct binding *binding, u64 offset);
+/* Without a lock, but only where .eh_frame says it in the usual way; else the result is not plain.
+ */
+struct plain_rule cfi_plain_rule(const struct binding *binding, const struct abi *abi, u64 offset);

@@ -1,6 +1,5 @@
 #include "unwind/unwinder.h"
 
-#include "unwind/cfi.h"
 #include "unwind/expression.h"
 
 #define ARM64_PERF_PC 32
@@ -16,46 +15,18 @@ struct state {
 	const struct abi *abi;
 	struct registers registers;
 	struct stack_copy stack;
-	bool lost_stack_pointer; /* a guess gave only a lower bound for it */
+	bool lost_stack_pointer;  /* a guess gave only a lower bound for it */
+	bool has_stale_registers; /* a plain rule has left all but the pointers as they were */
 };
-
-void unwinder_release(struct unwinder *unwinder)
-{
-	vec_free(&unwinder->bindings);
-	free(unwinder->rules);
-}
-
-static const struct binding *binding_of(struct unwinder *unwinder, const struct scene *scene,
-                                        const struct module *module)
-{
-
-	vec_extend_to(&unwinder->bindings, (size_t)module->index + 1);
-	const struct binding **binding = &unwinder->bindings.items[module->index];
-
-	if (!*binding)
-		*binding = resolver_bind(unwinder->resolver, module, scene->kernel_image);
-	return *binding;
-}
 
 /* Null if no code is mapped there. */
 static const struct rule *rule_at(struct unwinder *unwinder, const struct scene *scene, u64 address)
 {
 	const struct mapping *mapping = space_cache_find(unwinder->spaces, scene->user, address);
-	u64 offset = address + mapping->bias;
 
-	if (!mapping->module)
-		return NULL;
-	if (!unwinder->rules)
-		unwinder->rules = NEW_ARRAY(struct cached_rule, RULE_CACHE_SLOTS);
-	struct cached_rule *slot =
-		&unwinder->rules[hash_pair(offset, (uintptr_t)mapping->module) % RULE_CACHE_SLOTS];
-
-	if (slot->module == mapping->module && slot->offset == offset)
-		return slot->rule;
-	*slot = (struct cached_rule){
-		offset, mapping->module,
-		cfi_rule(binding_of(unwinder, scene, mapping->module), offset)};
-	return slot->rule;
+	return mapping->module
+	               ? rule_cache_find(&unwinder->rules, mapping->module, address + mapping->bias)
+	               : NULL;
 }
 
 static bool is_code(struct unwinder *unwinder, const struct scene *scene, u64 address)
@@ -226,7 +197,7 @@ static bool returns_after_call(const struct state *state)
 	struct mapping mapping =
 		*space_cache_find(state->unwinder->spaces, state->scene->user, pc - 1);
 	const struct candidate *files =
-		mapping.module ? binding_of(state->unwinder, state->scene, mapping.module)->chosen
+		mapping.module ? rule_cache_binding(&state->unwinder->rules, mapping.module)->chosen
 			       : NULL;
 	u64 address;
 
@@ -309,7 +280,7 @@ static bool start(struct state *state)
 	}
 	state->stack = (struct stack_copy){sample->stack, registers->values[abi->stack_pointer],
 	                                   abi->word_size, sample->swap, 0};
-	state->lost_stack_pointer = false;
+	state->lost_stack_pointer = state->has_stale_registers = false;
 	if (!sample_register(sample, event, pc, &registers->pc))
 		return false;
 	registers->pc &= word_mask & ~abi->mode_bit;
@@ -345,11 +316,113 @@ static bool step(struct state *state, const struct rule *rule, unsigned *flags, 
 	                               (new_stack_pointer == stack_pointer && is_exact));
 }
 
+/*
+ * Adds frames for as long as their rules are plain and nothing goes wrong, and stops before the
+ * first that needs more. Returns its rule.
+ */
+static struct plain_rule take_plain_steps(struct state *state, unsigned *flags, u32 most_depth,
+                                          struct walk *walk)
+{
+	const struct abi *abi = state->abi;
+	struct unwinder *unwinder = state->unwinder;
+	struct registers *registers = &state->registers;
+	struct stack_copy stack = state->stack;
+	u64 pc = registers->pc, stack_pointer = registers->values[abi->stack_pointer],
+	    frame_pointer = registers->values[abi->frame_pointer];
+	unsigned own_flags = *flags, caller_flags = FRAME_UNWOUND | FRAME_IS_CALLER |
+	                                            (walk->guessed ? FRAME_DOUBTFUL : 0);
+	struct mapping mapping = {0};
+	struct plain_rule rule = {0};
+	u32 depth = walk->depth;
+
+	for (; depth < most_depth; depth++) {
+		bool is_leaf = !(own_flags & FRAME_IS_CALLER);
+		u64 address = pc - !is_leaf, next_pc, next_frame = frame_pointer;
+
+		if (address - mapping.start >= mapping.end - mapping.start)
+			mapping = *space_cache_find(unwinder->spaces, state->scene->user, address);
+		rule = mapping.module ? rule_cache_find_plain(&unwinder->rules, mapping.module,
+		                                              address + mapping.bias, is_leaf)
+		                      : (struct plain_rule){0};
+		u64 cfa =
+			(rule.from_frame_pointer ? frame_pointer : stack_pointer) + rule.cfa_offset;
+
+		if (!rule.return_offset || cfa <= stack_pointer ||
+		    !stack_read(&stack, cfa + (u64)rule.return_offset, &next_pc) ||
+		    (rule.frame_offset &&
+		     !stack_read(&stack, cfa + (u64)rule.frame_offset, &next_frame)))
+			break;
+		if (abi->signs_pointers)
+			next_pc = plain_return_address(unwinder, state->scene, abi, next_pc);
+		if (!next_pc)
+			break;
+		walk->addresses[depth] = address;
+		walk->flags[depth] = (u8)own_flags;
+		pc = next_pc;
+		stack_pointer = cfa;
+		frame_pointer = next_frame;
+		own_flags = caller_flags;
+	}
+	state->has_stale_registers |= depth > walk->depth;
+	walk->depth = depth;
+	*flags = own_flags;
+	registers->pc = pc;
+	registers->values[abi->stack_pointer] = stack_pointer;
+	registers->values[abi->frame_pointer] = frame_pointer;
+	return rule;
+}
+
+static bool can_take_plain_steps(const struct state *state)
+{
+	return state->abi->frame_pointer != NO_REGISTER && !state->lost_stack_pointer &&
+	       state->registers.known >> state->abi->frame_pointer & 1;
+}
+
+/* False if it took plain steps and then met a rule that may need the registers that those ignore.
+ */
+static bool unwind(struct state *state, bool takes_plain_steps, u32 most_depth, struct walk *walk)
+{
+	u32 first = walk->depth;
+	struct rule expanded;
+
+	for (unsigned flags = FRAME_UNWOUND;;) {
+		struct plain_rule plain = {0};
+
+		if (takes_plain_steps && can_take_plain_steps(state))
+			plain = take_plain_steps(state, &flags, most_depth, walk);
+		walk->end = WALK_NO_RULE;
+		if (walk->depth >= most_depth)
+			return true;
+		u64 address = state->registers.pc - (flags & FRAME_IS_CALLER ? 1 : 0);
+		const struct rule *rule = plain.return_offset
+		                                  ? &expanded
+		                                  : rule_at(state->unwinder, state->scene, address);
+
+		if (plain.return_offset) {
+			plain_rule_expand(state->abi, plain, &expanded);
+			state->has_stale_registers = true;
+		} else if (rule && rule->kind == RULE_STEP && state->has_stale_registers) {
+			return false;
+		}
+		/* An unmapped return address is junk, not a frame. */
+		if (!rule && walk->depth > first)
+			return true;
+		/* Nothing calls a signal trampoline: the kernel makes the handler return to its
+		 * start. */
+		if (rule && rule->is_signal_frame)
+			walk_push(walk, state->registers.pc, FRAME_UNWOUND);
+		else
+			walk_push(walk, address, flags);
+		if (!rule || !step(state, rule, &flags, walk))
+			return true;
+	}
+}
+
 void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 most_frames,
                      struct walk *walk)
 {
 	struct state state;
-	unsigned flags = FRAME_UNWOUND;
+	u32 first = walk->depth;
 
 	state.unwinder = unwinder;
 	state.scene = scene;
@@ -358,22 +431,13 @@ void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 m
 	walk->end = WALK_NO_RULE;
 	if (!state.abi || !start(&state))
 		return;
-	for (u32 frames = 0; frames < most_frames; frames++) {
-		u64 address = state.registers.pc - (flags & FRAME_IS_CALLER ? 1 : 0);
-		const struct rule *rule = rule_at(unwinder, scene, address);
-
-		/* An unmapped return address is junk, not a frame. */
-		if (!rule && frames)
-			return;
-		/* Nothing calls a signal trampoline: the kernel makes the handler return to its
-		 * start. */
-		if (rule && rule->is_signal_frame)
-			walk_push(walk, state.registers.pc, FRAME_UNWOUND);
-		else
-			walk_push(walk, address, flags);
-		if (!rule || !step(&state, rule, &flags, walk))
-			return;
+	if (!unwind(&state, true, first + most_frames, walk)) {
+		walk->depth = first;
+		walk->guessed = false;
+		start(&state);
+		unwind(&state, false, first + most_frames, walk);
 	}
+	unwinder->reach = state.registers.values[state.abi->stack_pointer] - state.stack.start;
 }
 
 u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct scene *scene, u64 leaf)

@@ -1,24 +1,15 @@
 /* Unwinds the copy of the user stack that a sample of --call-graph dwarf holds. For one thread. */
 #pragma once
 
-#include "unwind/abi.h"
+#include "unwind/rule_cache.h"
 #include "unwind/walk.h"
-
-#define RULE_CACHE_SLOTS 16384
 
 struct unwinder {
 	const struct capture *capture;
-	struct resolver *resolver;
 	struct space_cache *spaces;
-	VEC(const struct binding *) bindings; /* by the module's index */
-	struct cached_rule {
-		u64 offset;
-		const struct module *module;
-		const struct rule *rule;
-	} * rules;
+	struct rule_cache rules;
+	u64 reach; /* how much of its stack the last walk read */
 };
-
-void unwinder_release(struct unwinder *unwinder);
 
 /* Appends at most `most_frames` user frames to the walk. */
 void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 most_frames,

@@ -20,7 +20,7 @@ struct walker *walker_create(const struct capture *capture, struct resolver *res
 	struct walker *walker = NEW(struct walker);
 
 	walker->unwinder =
-		(struct unwinder){.capture = capture, .resolver = resolver, .spaces = spaces};
+		(struct unwinder){.capture = capture, .rules.resolver = resolver, .spaces = spaces};
 	walker->like_perf = like_perf;
 	walker->mode_bit = (capture->arch == ARCH_ARM || capture->arch == ARCH_ARM64) && !like_perf;
 	return walker;
@@ -29,7 +29,7 @@ struct walker *walker_create(const struct capture *capture, struct resolver *res
 void walker_destroy(struct walker *walker)
 {
 	if (walker)
-		unwinder_release(&walker->unwinder);
+		rule_cache_release(&walker->unwinder.rules);
 	free(walker);
 }
 
@@ -153,6 +153,11 @@ static void add_unwound_frames(struct walker *walker, const struct scene *scene)
 	unwinder_unwind(&walker->unwinder, scene,
 	                walker->like_perf ? DEFAULT_MAX_STACK : LIMIT_STACK_DEPTH - walk->depth,
 	                walk);
+}
+
+void walker_prefetch(const struct walker *walker, const struct sample *sample)
+{
+	prefetch_once(sample->stack.data, MIN(sample->stack.size, walker->unwinder.reach));
 }
 
 const struct walk *walker_walk(struct walker *walker, const struct scene *scene)

@@ -54,15 +54,10 @@ struct walker;
 struct walker *walker_create(const struct capture *capture, struct resolver *resolver,
                              struct space_cache *spaces, bool like_perf);
 void walker_destroy(struct walker *walker);
+/* For the sample that will be walked after the next. */
+void walker_prefetch(const struct walker *walker, const struct sample *sample);
 /* Valid until the next call. */
 const struct walk *walker_walk(struct walker *walker, const struct scene *scene);
-
-/* For a sample that will be walked soon. */
-static inline void walker_prefetch(const struct sample *sample, bool is_next)
-{
-	if (is_next)
-		prefetch_once(sample->stack.data, MIN(sample->stack.size, 2048));
-}
 
 static inline void walk_push(struct walk *walk, u64 address, unsigned flags)
 {

@@ -1,0 +1,11 @@
+/*
+ * Plain rules straight from .eh_frame. libdw answers the same, but needs a lock and takes several
+ * times as long, which made it a third of all the time on a DWARF capture. So it gets only the
+ * rest.
+ */
+#pragma once
+
+#include "unwind/plain_rule.h"
+
+/* Not plain wherever anything is out of the ordinary. Any thread may call. */
+struct plain_rule eh_frame_rule(const struct elf_file *elf, const struct abi *abi, u64 address);
