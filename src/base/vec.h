@@ -13,9 +13,12 @@ typedef VEC(u32) id_vec;
 typedef VEC(u64) u64_vec;
 typedef VEC(const char *) string_vec;
 
+/* Room that is not used yet costs no memory, but each move does: so the middle sizes are few. */
 static inline void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
-	*capacity = MAX(needed, 2 * *capacity + 8);
+	size_t size = *capacity * item_size;
+
+	*capacity = MAX(needed, (size >= 16 * KIB && size < 2 * MIB ? 8 : 2) * *capacity + 8);
 	return alloc_resize(items, *capacity, item_size);
 }
 

@@ -63,18 +63,26 @@ static u32 version_at(const struct capture *capture, const struct jit_code *code
 	return MIN(function, JIT_MOST_FUNCTIONS) + 1;
 }
 
-static ALWAYS_INLINE void locate(struct locator *locator, const struct scene *scene, u64 address,
-                                 u8 flags, struct request *request)
+static const struct space *space_of_frame(const struct scene *scene, u8 flags)
 {
-	const struct space *space = flags & FRAME_FOREIGN     ? NULL
-	                            : flags & FRAME_IN_KERNEL ? scene->kernel
-	                                                      : scene->user;
-	const struct mapping *mapping = space_cache_find(&locator->spaces, space, address);
+	return flags & FRAME_FOREIGN ? NULL : flags & FRAME_IN_KERNEL ? scene->kernel : scene->user;
+}
+
+static struct known_caller *known_slot(struct locator *locator, u64 address, u64 context)
+{
+	return &locator->known[(address + (context << 24)) * 0x9e3779b97f4a7c15 >>
+	                       (64 - KNOWN_CALLER_BITS)];
+}
+
+static void locate(struct locator *locator, const struct scene *scene, struct request *request)
+{
+	u64 address = request->address;
+	const struct mapping *mapping =
+		space_cache_find(&locator->spaces, space_of_frame(scene, request->flags), address);
 	const struct module *module = mapping->module, *image = scene->kernel_image;
 
-	request->flags = flags;
 	request->version = 0;
-	if (!module && flags & FRAME_IN_KERNEL && image &&
+	if (!module && request->flags & FRAME_IN_KERNEL && image &&
 	    address - image->start < KERNEL_IMAGE_REACH)
 		module = image;
 	if (!module) {
@@ -98,19 +106,33 @@ struct chain_facts locator_request(struct locator *locator, const struct scene *
                                    const struct walk *walk, u32 count)
 {
 	struct chain_facts facts = {NO_ID, NO_ID};
+	u32 first = (u32)locator->answers.count;
 
+	vec_reserve(&locator->answers, count);
 	vec_reserve(&locator->requests, count);
-	struct request *request = locator->requests.items + locator->requests.count;
+	locator->answers.count += count;
+	for (u32 i = 0; i < count; i++) {
+		u8 flags = walk->flags[i];
+		u64 context = space_serial(space_of_frame(scene, flags)) << FRAME_FLAG_BITS | flags;
+		const struct known_caller *known = known_slot(locator, walk->addresses[i], context);
 
-	locator->requests.count += count;
-	for (u32 i = 0; i < count; i++, request++) {
-		locate(locator, scene, walk->addresses[i], walk->flags[i], request);
-		request->hash = location_hash(request->module, request->offset, request->version,
-		                              request->flags);
-		index_prefetch(&locator->table.index, request->hash);
+		if (flags & FRAME_IS_CALLER && known->address == walk->addresses[i] &&
+		    known->context == context) {
+			locator->answers.items[first + i] = known->stand_in;
+			continue;
+		}
+		struct request *request = &locator->requests.items[locator->requests.count++];
+
+		request->address = walk->addresses[i];
+		request->context = context <= UINT32_MAX ? (u32)context : 0;
+		request->flags = flags;
+		request->answer = first + i;
 		request->is_credible = facts.first_unmapped == NO_ID;
-		if (request->module == NO_ID && request->is_credible &&
-		    !(request->flags & FRAME_IN_KERNEL))
+		locate(locator, scene, request);
+		request->hash =
+			location_hash(request->module, request->offset, request->version, flags);
+		index_prefetch(&locator->table.index, request->hash);
+		if (request->module == NO_ID && request->is_credible && !(flags & FRAME_IN_KERNEL))
 			facts.first_unmapped = i;
 		if (request->version)
 			facts.last_timed = i;
@@ -141,11 +163,13 @@ static bool sign(struct locator *locator, u32 id, u64 *signature)
 {
 	struct location *location = &locator->table.locations.items[id];
 	bool may_merge = locator->merges && location->module != NO_ID;
-	const struct binding *binding =
-		may_merge ? locator->modules.items[location->module].preload->binding : NULL;
+	const struct preload *preload =
+		may_merge ? locator->modules.items[location->module].preload : NULL;
 
-	if (may_merge && !binding)
+	if (preload && !preload->is_ready)
 		return false;
+	const struct binding *binding = preload ? preload->binding : NULL;
+
 	if (!binding || binding->candidates.count > 1 || may_be_interrupted(binding, location)) {
 		location->stand_in = id;
 		return false;
@@ -185,31 +209,38 @@ static void choose_stand_ins(struct locator *locator)
 	}
 }
 
+static void answer(struct locator *locator, const struct request *request)
+{
+	u32 id = location_table_add(&locator->table, request->module, request->offset,
+	                            request->version, request->flags);
+	struct location *location = &locator->table.locations.items[id];
+
+	location->is_credible |= request->is_credible;
+	locator->answers.items[request->answer] =
+		location->stand_in == NO_ID ? id : location->stand_in;
+	if (location->stand_in == NO_ID)
+		vec_push(&locator->undecided, (struct keyed){.value = request->answer});
+	else if (request->context & FRAME_IS_CALLER && location->is_credible && !request->version &&
+	         request->module != NO_ID)
+		*known_slot(locator, request->address, request->context) = (struct known_caller){
+			request->address, request->context, location->stand_in};
+}
+
 const u32 *locator_answer(struct locator *locator)
 {
 	struct location_table *table = &locator->table;
-	size_t count = locator->requests.count;
 
-	vec_extend_to(&locator->answers, count);
-	locator->undecided.count = 0;
 	vec_each(request, &locator->requests) {
 		u32 id = index_guess(&table->index, request->hash);
 
-		if (id != NO_ID)
+		if (id != NO_ID) {
+			__builtin_prefetch(&table->locations.items[id].offset);
 			__builtin_prefetch(&table->locations.items[id].stand_in);
+		}
 	}
-	for (size_t i = 0; i < count; i++) {
-		const struct request *request = &locator->requests.items[i];
-		u32 id = location_table_add(table, request->module, request->offset,
-		                            request->version, request->flags);
-		struct location *location = &table->locations.items[id];
-
-		location->is_credible |= request->is_credible;
-		locator->answers.items[i] = location->stand_in == NO_ID ? id : location->stand_in;
-		if (location->stand_in == NO_ID)
-			vec_push(&locator->undecided, (struct keyed){.value = i});
-	}
-	locator->requests.count = 0;
+	vec_each(request, &locator->requests)
+		answer(locator, request);
 	choose_stand_ins(locator);
+	locator->requests.count = locator->answers.count = locator->undecided.count = 0;
 	return locator->answers.items;
 }

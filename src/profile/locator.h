@@ -8,14 +8,23 @@
 #include "profile/location.h"
 #include "profile/preload.h"
 
+#define KNOWN_CALLER_BITS 13
+
 struct module_use {
 	const struct preload *preload; /* null until the module is met */
 	const struct jit_code *timed_code;
 };
 
+/* A frame's context is its flags and the serial of its space; 0 if that does not fit. */
+struct known_caller {
+	u64 address;
+	u32 context, stand_in;
+};
+
 struct request {
-	u64 offset;
-	u32 module, version, hash;
+	u64 address, offset;
+	u32 context, module, version, hash;
+	u32 answer; /* its place among them */
 	u8 flags;
 	bool is_credible;
 };
@@ -27,6 +36,8 @@ struct locator {
 	struct location_table table;
 	VEC(struct module_use) modules; /* by the module's index */
 	struct space_cache spaces;
+	/* Callers are few and recur, so this stays in the CPU's cache where the table would not. */
+	struct known_caller known[1 << KNOWN_CALLER_BITS];
 
 	VEC(struct request) requests;
 	id_vec answers;

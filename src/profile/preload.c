@@ -20,19 +20,29 @@ struct preloader preloader_for(struct resolver *resolver, const struct profile_o
 	                          PTHREAD_MUTEX_INITIALIZER};
 }
 
-static void run(struct task *task, unsigned worker)
+static void open_debug_info(struct task *task, unsigned worker)
 {
 	struct preload *preload = (struct preload *)task;
-	const struct binding *binding =
-		resolver_bind(preload->preloader->resolver, preload->module, preload->kernel_image);
 	struct namer namer;
 
 	(void)worker;
-	if (binding->chosen)
-		candidate_symtab(binding->chosen);
-	namer_start(&namer, binding, preload->preloader->naming);
+	namer_start(&namer, preload->binding, preload->naming);
 	namer_release(&namer);
-	preload->binding = binding;
+	preload->is_ready = true;
+}
+
+static void load(struct preloader *preloader, struct preload *preload, const struct module *module,
+                 const struct module *kernel_image)
+{
+	preload->task.run = open_debug_info;
+	preload->naming = preloader->naming;
+	preload->binding = resolver_bind(preloader->resolver, module, kernel_image);
+	if (preload->binding->chosen)
+		candidate_symtab(preload->binding->chosen);
+	if (namer_needs_debug_info(preload->binding, preload->naming))
+		pool_submit_long(preloader->pool, &preload->task);
+	else
+		preload->is_ready = true;
 }
 
 const struct preload *preloader_ask(struct preloader *preloader, const struct module *module,
@@ -41,13 +51,13 @@ const struct preload *preloader_ask(struct preloader *preloader, const struct mo
 	pthread_mutex_lock(&preloader->lock);
 	vec_extend_to(&preloader->preloads, (size_t)module->index + 1);
 	struct preload *preload = preloader->preloads.items[module->index];
+	bool is_first = !preload;
 
-	if (!preload) {
+	if (is_first)
 		preload = preloader->preloads.items[module->index] = NEW(struct preload);
-		*preload = (struct preload){{.run = run}, preloader, module, kernel_image};
-		pool_submit_long(preloader->pool, &preload->task);
-	}
 	pthread_mutex_unlock(&preloader->lock);
+	if (is_first)
+		load(preloader, preload, module, kernel_image);
 	return preload;
 }
 

@@ -7,9 +7,9 @@
 
 struct preload {
 	struct task task;
-	struct preloader *preloader;
-	const struct module *module, *kernel_image;
-	const struct binding *_Atomic binding; /* null until all is loaded */
+	struct namer_options naming;
+	const struct binding *binding;
+	_Atomic bool is_ready; /* nothing else here may be read before */
 };
 
 struct preloader {
@@ -25,7 +25,7 @@ struct namer_options namer_options_for(const struct profile_options *options,
 
 struct preloader preloader_for(struct resolver *resolver, const struct profile_options *options,
                                const struct workshop *workshop);
-/* Starts the module's unless that was done before. Any thread may call. */
+/* The first thread to ask loads the symbols, and leaves the debug information to the pool. */
 const struct preload *preloader_ask(struct preloader *preloader, const struct module *module,
                                     const struct module *kernel_image);
 /* Waits for all, and frees them. */

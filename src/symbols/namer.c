@@ -10,7 +10,7 @@ void namer_start(struct namer *namer, const struct binding *binding, struct name
 	const struct candidate *files = binding->chosen;
 
 	*namer = (struct namer){.binding = binding, .options = options};
-	if (candidate_has_debug_info(files) && (options.with_inlines || options.with_lines))
+	if (namer_needs_debug_info(binding, options))
 		namer->debug_info = symbol_file_lock_debug_info(
 			files->debug,
 			(struct debug_source){

@@ -30,6 +30,13 @@ struct namer {
 	struct text scratch;
 };
 
+static inline bool namer_needs_debug_info(const struct binding *binding,
+                                          struct namer_options options)
+{
+	return candidate_has_debug_info(binding->chosen) &&
+	       (options.with_inlines || options.with_lines);
+}
+
 void namer_start(struct namer *namer, const struct binding *binding, struct namer_options options);
 /* Lets go of the debug information; the names stay. */
 void namer_stop(struct namer *namer);
