@@ -9,11 +9,7 @@
 #define HUGE_PAGE ((size_t)(2 * MIB))
 #define LARGEST_COPIED (16 * MIB)
 /* Rounding sizes up would hide overruns from a sanitizer. */
-#ifdef WITH_SANITIZERS
-#define SMALLEST_HUGE SIZE_MAX
-#else
-#define SMALLEST_HUGE HUGE_PAGE
-#endif
+#define SMALLEST_HUGE (HAS_SANITIZERS ? SIZE_MAX : HUGE_PAGE)
 
 void out_of_memory(void)
 {
@@ -47,12 +43,17 @@ static void *alloc_huge_pages(size_t size)
 	return memory;
 }
 
+/*
+ * calloc() leaves fresh pages alone. One that is read first then faults twice, and the second fault
+ * interrupts every other thread. The compiler would turn a memset() back into calloc().
+ */
 void *alloc_zeroed(size_t count, size_t size)
 {
 	size_t total = total_size(count, size);
+	void *memory = total < SMALLEST_HUGE ? checked(malloc(total)) : alloc_huge_pages(total);
 
-	return total < SMALLEST_HUGE ? checked(calloc(total, 1))
-	                             : memset(alloc_huge_pages(total), 0, total);
+	explicit_bzero(memory, total);
+	return memory;
 }
 
 void *alloc_resize(void *memory, size_t count, size_t size)

@@ -8,6 +8,12 @@
 
 #include "base/types.h"
 
+#ifdef WITH_SANITIZERS
+#define HAS_SANITIZERS true
+#else
+#define HAS_SANITIZERS false
+#endif
+
 _Noreturn void out_of_memory(void);
 
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));

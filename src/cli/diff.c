@@ -85,7 +85,7 @@ static bool write_result(struct session *session, const struct comparison *compa
 		return false;
 	if (is_graph) {
 		graph_of_comparison(&graph, comparison, &session->settings->graph);
-		write_svg(&graph, as_html, &output.writer);
+		write_svg(&graph, as_html, session->workshop.pool, &output.writer);
 	} else if (session_format_is(session, "folded")) {
 		write_folded_pair(sides[BEFORE].profile, sides[AFTER].profile, comparison->scale,
 		                  session->settings->marks, &output.writer);

@@ -35,7 +35,10 @@ static enum exit_status run(struct settings *settings)
 			? settings->command->run(&session)
 			: session_fail(&session);
 
-	session_end(&session);
+	messages_clear_progress(&session.messages);
+	/* The kernel frees the symbol tables faster, but a leak checker must see that we can. */
+	if (HAS_SANITIZERS)
+		session_end(&session);
 	return status;
 }
 

@@ -14,7 +14,7 @@ static bool write_graph(struct session *session, const struct profile *profile, 
 	SCOPED(graph) struct graph graph;
 
 	graph_of_profile(&graph, profile, &session->settings->graph);
-	write_svg(&graph, as_html, writer);
+	write_svg(&graph, as_html, session->workshop.pool, writer);
 	return true;
 }
 

@@ -37,7 +37,6 @@ bool session_start(struct session *session, struct settings *settings)
 
 void session_end(struct session *session)
 {
-	messages_clear_progress(&session->messages);
 	symbol_store_destroy(session->workshop.symbols);
 	pool_destroy(session->workshop.pool);
 	selection_release(&session->selection);

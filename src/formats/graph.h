@@ -1,6 +1,7 @@
 /* A profile or a comparison, laid out for drawing. The picture and the viewer are made from it. */
 #pragma once
 
+#include "base/pool.h"
 #include "base/writer.h"
 #include "formats/palette.h"
 #include "profile/comparison.h"
@@ -58,4 +59,4 @@ void layout_release(struct layout *layout);
 /* The difference that a frame is coloured by: of its total, unless only its own weight changed. */
 const struct difference *shown_difference(const struct comparison *comparison, u32 node);
 
-void write_svg(const struct graph *graph, bool as_html, struct writer *writer);
+void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struct writer *writer);

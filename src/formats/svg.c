@@ -103,24 +103,50 @@ static size_t draw_frames_as_asked(const struct graph *graph, struct text *out)
 	return draw_frames(graph, &layout, MARGIN, width, out);
 }
 
-static void add_viewer(const struct graph *graph, struct text *out)
+static void add_viewer(struct bytes data, struct text *out)
 {
 	text_add(out, "<style><![CDATA[\n");
 	text_add_bytes(out, (struct bytes){viewer_style, sizeof(viewer_style)});
 	text_add(out, "]]></style>\n<metadata>\n");
-	add_viewer_data(graph, out);
+	text_add_bytes(out, data);
 	text_add(out, "\n</metadata>\n<script><![CDATA[\n(() => {\n'use strict';\n");
 	text_add_bytes(out, (struct bytes){viewer_script, sizeof(viewer_script)});
 	text_add(out, "})();\n]]></script>\n");
 }
 
-void write_svg(const struct graph *graph, bool as_html, struct writer *writer)
+/* The two large parts, which are made side by side. */
+struct body {
+	const struct graph *graph;
+	struct text data, frames;
+	size_t rows;
+};
+
+static void body_release(struct body *body)
+{
+	text_release(&body->data);
+	text_release(&body->frames);
+}
+
+static void make_part(void *context, size_t part)
+{
+	struct body *body = context;
+
+	if (part)
+		body->rows = draw_frames_as_asked(body->graph, &body->frames);
+	else
+		add_viewer_data(body->graph, &body->data);
+}
+
+void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struct writer *writer)
 {
 	const struct graph_options *options = graph->options;
-	SCOPED(text) struct text header = {0}, frames = {0};
+	SCOPED(text) struct text header = {0};
+	SCOPED(body) struct body body = {graph};
 	struct text *out = &writer->text;
+
+	pool_for_each(pool, 2, make_part, &body);
 	double top = draw_header(graph, &header);
-	double bottom = top + (double)draw_frames_as_asked(graph, &frames) * options->row_height;
+	double bottom = top + (double)body.rows * options->row_height;
 	double height = ceil(bottom + MARGIN);
 
 	if (as_html) {
@@ -143,8 +169,8 @@ void write_svg(const struct graph *graph, bool as_html, struct writer *writer)
 	            "<g class=\"frames\" font-family=\"monospace\" font-size=\"%g\" fill=\"#111\" "
 	            "transform=\"translate(0 %g)\">\n",
 	            options->font_size, options->grows_up ? bottom : top);
-	text_add_bytes(out, text_bytes(&frames));
+	text_add_bytes(out, text_bytes(&body.frames));
 	text_add(out, "</g>\n</g>\n");
-	add_viewer(graph, out);
+	add_viewer(text_bytes(&body.data), out);
 	text_add(out, as_html ? "</svg>\n</body></html>\n" : "</svg>\n");
 }

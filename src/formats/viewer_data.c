@@ -11,7 +11,8 @@
  */
 #define MOST_BYTES (2000 * KIB)
 #define MOST_NODES 1500000
-#define DEFLATE_LEVEL 2
+#define DEFLATE_LEVEL 1
+#define LONGEST_VARINT 10
 
 /* The viewer's first frames, which the profile does not have. */
 enum special_frame { SPECIAL_ROOT, SPECIAL_OWN_TIME, SPECIAL_OMITTED, SPECIAL_COUNT };
@@ -30,9 +31,13 @@ struct encoding {
 
 static void add_varint(struct text *out, u64 value)
 {
+	vec_reserve(out, LONGEST_VARINT);
+	char *at = out->items + out->count;
+
 	for (; value >= 0x80; value >>= 7)
-		text_add_char(out, (char)(value | 0x80));
-	text_add_char(out, (char)value);
+		*at++ = (char)(value | 0x80);
+	*at++ = (char)value;
+	out->count = (size_t)(at - out->items);
 }
 
 /* Numbered in order of use, which does not depend on scheduling and compresses well. */
@@ -117,6 +122,9 @@ static void enter(struct encoding *encoding, u32 node)
 	for (u32 i = layout->children.starts[node]; i < layout->children.starts[node + 1]; i++) {
 		u32 child = layout->children.ids[i];
 
+		__builtin_prefetch(&layout->tree->nodes.items[child]);
+		__builtin_prefetch(&layout->tree->own.items[child]);
+		__builtin_prefetch(&layout->children.starts[child]);
 		children += is_kept(encoding, child) || (is_omitted(encoding, child) && !in_run);
 		in_run = !is_kept(encoding, child) && (in_run || is_omitted(encoding, child));
 	}
@@ -232,6 +240,9 @@ static void add_base64(struct text *out, struct bytes bytes)
 	static const char digits[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
+	vec_reserve(out, 2 * bytes.size + 4);
+	char *to = out->items + out->count;
+
 	for (size_t at = 0; at < bytes.size; at += 3) {
 		size_t size = MIN(3, bytes.size - at);
 		u32 group = 0;
@@ -239,12 +250,12 @@ static void add_base64(struct text *out, struct bytes bytes)
 		for (size_t i = 0; i < size; i++)
 			group |= (u32)bytes.data[at + i] << (16 - 8 * i);
 		for (size_t i = 0; i < 4; i++)
-			text_add_char(out,
-			              (char)(i <= size ? digits[group >> (18 - 6 * i) & 63] : '='));
+			*to++ = (char)(i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
 		/* Mail and version control dislike very long lines. */
 		if (at % 720 == 717)
-			text_add_char(out, '\n');
+			*to++ = '\n';
 	}
+	out->count = (size_t)(to - out->items);
 }
 
 void add_viewer_data(const struct graph *graph, struct text *out)

@@ -26,7 +26,7 @@ struct chunk *chunks_new_buffer(struct chunks *chunks)
 		chunk = chunks->spare_buffers.items[--chunks->spare_buffers.count];
 	} else {
 		chunk = new_chunk(chunks);
-		chunk->bytes = (struct bytes){alloc_resize(NULL, CHUNK_BYTES, 1), CHUNK_BYTES};
+		chunk->bytes = (struct bytes){alloc_resize(NULL, BUFFER_BYTES, 1), BUFFER_BYTES};
 	}
 	chunk->holders = 1;
 	chunks->buffers_in_use++;

@@ -7,7 +7,7 @@
 
 #include "input/blob.h"
 
-#define CHUNK_BYTES (2 * MIB)
+#define BUFFER_BYTES (2 * MIB)
 
 struct chunk {
 	struct bytes bytes;
@@ -26,7 +26,7 @@ struct chunks {
 	u64 windows_in_use, buffers_in_use;
 };
 
-/* Both start with one holder. A buffer has CHUNK_BYTES bytes. */
+/* Both start with one holder. A buffer has BUFFER_BYTES bytes. */
 struct chunk *chunks_new_window(struct chunks *chunks, const struct blob *blob, struct bytes bytes);
 struct chunk *chunks_new_buffer(struct chunks *chunks);
 

@@ -8,7 +8,7 @@
 /* How much is read at a time where no marker says what is safe. */
 #define STEP_BYTES MIB
 /* Without markers, decompressed records cannot all be held: beyond this the older half goes. */
-#define UNMARKED_BUFFERS (512 * MIB / CHUNK_BYTES)
+#define UNMARKED_BUFFERS (512 * MIB / BUFFER_BYTES)
 
 struct source {
 	struct stream *stream;

@@ -6,8 +6,11 @@
 #include "base/limits.h"
 #include "perfdata/followers.h"
 
-/* Beyond so many, windows are dropped right after the scan and faulted in again for delivery. */
-#define RESIDENT_WINDOWS 32
+/* Giving a window back interrupts every thread, so it is as large as all streams together allow. */
+#define WINDOW_BYTES (8 * MIB)
+#define SMALLEST_WINDOW (256 * KIB)
+/* Beyond this, windows are dropped right after the scan and faulted in again for delivery. */
+#define RESIDENT_BYTES (48 * MIB)
 /* Decompress no further ahead than the cache holds. */
 #define DECOMPRESSION_STEP (256 * KIB)
 
@@ -96,7 +99,7 @@ static void decompress_more(struct stream *stream)
 	struct inflater *inflater = &stream->inflater;
 	struct bytes partial = unconsumed(inflater);
 
-	if (!inflater->buffer || inflater->filled == CHUNK_BYTES) {
+	if (!inflater->buffer || inflater->filled == BUFFER_BYTES) {
 		struct chunk *fresh = chunks_new_buffer(stream->chunks);
 
 		if (partial.size)
@@ -107,7 +110,7 @@ static void decompress_more(struct stream *stream)
 		inflater->filled = partial.size;
 	}
 	ZSTD_outBuffer output = {(void *)inflater->buffer->bytes.data,
-	                         MIN(CHUNK_BYTES, inflater->filled + DECOMPRESSION_STEP),
+	                         MIN(BUFFER_BYTES, inflater->filled + DECOMPRESSION_STEP),
 	                         inflater->filled};
 	size_t status = ZSTD_decompressStream(inflater->zstd, &output, &inflater->input);
 
@@ -148,15 +151,15 @@ static void move_window(struct stream *stream, const u8 *start)
 {
 	struct chunk *window = stream->window;
 	struct bytes data = stream->scanner.data;
+	u64 size = MAX(WINDOW_BYTES / stream->scanner.capture->streams.count, SMALLEST_WINDOW);
 
 	if (window && start < window->bytes.data + window->bytes.size)
 		return;
-	if (window && stream->chunks->windows_in_use > RESIDENT_WINDOWS)
+	if (window && stream->chunks->windows_in_use * size > RESIDENT_BYTES)
 		blob_give_back(window->blob, window->bytes);
 	chunks_let_go(stream->chunks, window);
-	stream->window =
-		chunks_new_window(stream->chunks, stream->blob,
-	                          bytes_slice(data, (u64)(start - data.data), CHUNK_BYTES));
+	stream->window = chunks_new_window(stream->chunks, stream->blob,
+	                                   bytes_slice(data, (u64)(start - data.data), size));
 }
 
 bool stream_next(struct stream *stream, struct record *record)

@@ -2,6 +2,7 @@
 
 /* Start-up code above an entry point is no deeper than this. */
 #define FRAMES_NEAR_ROOT 4
+#define NODES_AHEAD 8
 /* Every distribution strips its C library, so some nameless leaves in it are no fault of a capture.
  */
 #define ORDINARY_SYSTEM_LEAVES 0.25
@@ -223,6 +224,24 @@ static u32 finish_stack(struct assembler *assembler, const struct trail *trail)
 	                                                     CODE_PROGRAM));
 }
 
+/* A node's parent can be anywhere before it, and so can that one's place in the profile. */
+static void fetch_ahead(const struct pass *pass, u32 node)
+{
+	const struct tree *tree = &pass->tally->tree, *named = &pass->assembler->profile->tree;
+
+	if (node + 3 * NODES_AHEAD >= tree->nodes.count)
+		return;
+	const struct node *near = &tree->nodes.items[node + NODES_AHEAD], *far = near + NODES_AHEAD;
+
+	__builtin_prefetch(&pass->trails[far[NODES_AHEAD].parent]);
+	if (far->parent != ROOT && far->parent < node)
+		__builtin_prefetch(&named->nodes.items[pass->trails[far->parent].node]);
+	if (near->parent != ROOT && near->parent < node)
+		tree_prefetch_child(named, pass->trails[near->parent].node,
+		                    pass->assembler->naming->frames
+		                            .items[location_at(pass, node + NODES_AHEAD)->first]);
+}
+
 /* Returns the tally's trails, to be freed. */
 static struct trail *assemble_tally(struct assembler *assembler, const struct tally *tally,
                                     const u32 *ids)
@@ -236,6 +255,7 @@ static struct trail *assemble_tally(struct assembler *assembler, const struct ta
 		struct amount amount = tree->own.items[node];
 		struct trail *trail = &pass.trails[node];
 
+		fetch_ahead(&pass, node);
 		if (is_origin) {
 			struct origin origin = tally_origin(tally, tree->nodes.items[node].item);
 

@@ -163,7 +163,7 @@ static void walk_unknown_chains(struct stage *stage)
 			continue;
 		}
 		if (staged + 1 < tally->staged + stage->count)
-			walker_prefetch(tally->walker, &staged[1].sample);
+			walker_prefetch(tally->walker, &staged[1].sample, staged[1].job->user);
 		walk_stack(stage, staged);
 	}
 }

@@ -53,6 +53,13 @@ static inline u32 tree_child(struct tree *tree, u32 parent, u32 item)
 	return tree_append(tree, parent, item);
 }
 
+/* What tree_child() will read besides the parent. */
+static inline void tree_prefetch_child(const struct tree *tree, u32 parent, u32 item)
+{
+	__builtin_prefetch(&tree->nodes.items[tree->nodes.items[parent].first_child]);
+	index_prefetch(&tree->index, hash_pair(pack_pair(parent, item), 0));
+}
+
 static inline void amount_add(struct amount *to, struct amount amount)
 {
 	to->weight = saturating_add(to->weight, amount.weight);

@@ -1,6 +1,7 @@
 #include "symbols/collection.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -212,12 +213,37 @@ static void add_archive(struct collection *collection, const char *path, struct 
 	notes_append(&collection->damage, path, &archive->damage);
 }
 
+/* A cache's entry is told by its first bytes and its path, and mapping each would cost more. */
+static bool add_by_head(struct collection *collection, const char *path)
+{
+	struct bytes place = without_compression_suffix(bytes_of(path));
+	u8 buffer[KIND_HEAD_BYTES];
+	struct stat status;
+	struct error ignored;
+	int fd = take_cache_suffix(&place).size ? open_regular(path, &status, &ignored) : -1;
+
+	if (fd < 0)
+		return false;
+	ssize_t size = read(fd, buffer, sizeof(buffer));
+	struct bytes head = {buffer, (size_t)MAX(size, 0)};
+	enum kind kind = kind_of(head);
+
+	close(fd);
+	if (kind != KIND_ELF && kind != KIND_KALLSYMS)
+		return false;
+	list_file(collection, symbol_file_create(path, (struct bytes){0}, collection->spooling),
+	          usable_kind(kind, path), path, head);
+	return true;
+}
+
 static void add_file(const struct walk *walk, const char *path)
 {
 	struct collection *collection = walk->collection;
-	SCOPED(blob) struct blob blob;
+	SCOPED(blob) struct blob blob = {0};
 	struct error error;
 
+	if (add_by_head(collection, path))
+		return;
 	if (!blob_open(path, &blob, &error)) {
 		if (!walk->depth)
 			notes_add(&collection->damage, "%s: %s", path, error.message);
@@ -246,10 +272,10 @@ static void visit(void *context, const char *path)
 	const struct walk *walk = context;
 	struct walk below = {walk->collection, walk->depth + 1};
 	struct stat status;
-	bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+	bool exists = lstat(path, &status) == 0, is_link = exists && S_ISLNK(status.st_mode);
 	bool is_cache_link = is_link && strstr(path, "/.build-id/") && walk->depth <= 4;
 
-	if (stat(path, &status)) {
+	if (!exists || (is_link && stat(path, &status))) {
 		if (!walk->depth)
 			notes_add(&walk->collection->damage, "%s: %s", path, strerror(errno));
 	} else if (!S_ISDIR(status.st_mode)) {

@@ -46,3 +46,11 @@ static ALWAYS_INLINE struct plain_rule rule_cache_find_plain(struct rule_cache *
 		return cache->plain_rules[slot].rule;
 	return rule_cache_fill(cache, module, offset, slot);
 }
+
+static inline void rule_cache_prefetch_leaf(const struct rule_cache *cache,
+                                            const struct module *module, u64 offset)
+{
+	if (cache->plain_rules)
+		__builtin_prefetch(&cache->plain_rules[rule_cache_slot(module, offset) +
+		                                       BIT(RULE_CACHE_BITS)]);
+}

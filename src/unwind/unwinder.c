@@ -440,6 +440,17 @@ void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 m
 	unwinder->reach = state.registers.values[state.abi->stack_pointer] - state.stack.start;
 }
 
+void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sample,
+                       const struct space *user)
+{
+	const struct mapping *mapping = space_cache_find(unwinder->spaces, user, sample->ip);
+
+	if (mapping->module)
+		rule_cache_prefetch_leaf(&unwinder->rules, mapping->module,
+		                         sample->ip + mapping->bias);
+	prefetch_once(sample->stack.data, MIN(sample->stack.size, unwinder->reach));
+}
+
 u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct scene *scene, u64 leaf)
 {
 	const struct abi *abi = &abi_arm64;

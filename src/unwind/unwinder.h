@@ -11,6 +11,8 @@ struct unwinder {
 	u64 reach; /* how much of its stack the last walk read */
 };
 
+void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sample,
+                       const struct space *user);
 /* Appends at most `most_frames` user frames to the walk. */
 void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 most_frames,
                      struct walk *walk);

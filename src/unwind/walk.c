@@ -155,9 +155,11 @@ static void add_unwound_frames(struct walker *walker, const struct scene *scene)
 	                walk);
 }
 
-void walker_prefetch(const struct walker *walker, const struct sample *sample)
+void walker_prefetch(const struct walker *walker, const struct sample *sample,
+                     const struct space *user)
 {
-	prefetch_once(sample->stack.data, MIN(sample->stack.size, walker->unwinder.reach));
+	if (sample->stack.size)
+		unwinder_prefetch(&walker->unwinder, sample, user);
 }
 
 const struct walk *walker_walk(struct walker *walker, const struct scene *scene)

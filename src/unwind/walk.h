@@ -55,7 +55,8 @@ struct walker *walker_create(const struct capture *capture, struct resolver *res
                              struct space_cache *spaces, bool like_perf);
 void walker_destroy(struct walker *walker);
 /* For the sample that will be walked after the next. */
-void walker_prefetch(const struct walker *walker, const struct sample *sample);
+void walker_prefetch(const struct walker *walker, const struct sample *sample,
+                     const struct space *user);
 /* Valid until the next call. */
 const struct walk *walker_walk(struct walker *walker, const struct scene *scene);
 
