@@ -127,18 +127,21 @@ void debug_info_destroy(struct debug_info *info)
 
 const char *debug_info_damage(const struct debug_info *info)
 {
-	return info->damage.message[0] ? info->damage.message : NULL;
+	if (info->damage.message[0])
+		return info->damage.message;
+	vec_each(unit, &info->units)
+		if ((*unit)->damaged)
+			return "a unit is corrupt";
+	return NULL;
 }
 
-static const struct dwarf_unit *unit_of(struct debug_info *info, Dwarf_Die *root)
+static struct dwarf_unit *unit_of(struct debug_info *info, Dwarf_Die *root)
 {
 	u32 number = numbering_add(&info->unit_keys, (uintptr_t)root->addr);
 
 	if (number == info->units.count) {
 		vec_push(&info->units, NEW(struct dwarf_unit));
 		dwarf_unit_read(root, vec_last(&info->units));
-		if (vec_last(&info->units)->damaged)
-			note_damage(info, "a unit is corrupt");
 	}
 	return info->units.items[number];
 }
@@ -184,13 +187,9 @@ static const char *qualified_name(struct debug_info *info, Dwarf_Die die)
 
 	while (parts[0] && !mangled && count < MOST_QUALIFIERS) {
 		die = declaration_of(die);
-		const struct scope *parent = dwarf_diecu(&die, &root, NULL, NULL)
-		                                     ? dwarf_unit_parent(unit_of(info, &root), &die)
-		                                     : NULL;
-
-		if (!parent)
+		if (!dwarf_diecu(&die, &root, NULL, NULL) ||
+		    !dwarf_unit_go_to_parent(unit_of(info, &root), &die))
 			break;
-		die = parent->die;
 		int tag = dwarf_tag(&die);
 		const char *part = string_attribute(&die, DW_AT_name);
 
@@ -361,15 +360,12 @@ void debug_info_lookup(struct debug_info *info, u64 address, source_frame_vec *f
 	vec_push(frames, (struct source_frame){0});
 	if (number == NO_ID)
 		return;
-	Dwarf_Die root = info->roots.items[number], full_root = root;
+	Dwarf_Die root = info->roots.items[number], full_root = root, die;
 
 	if (dwarf_haschildren(&root) <= 0)
 		enter_split_unit(info, &full_root);
-	const struct dwarf_unit *unit = unit_of(info, &full_root);
-	u32 scope = range_table_find(&unit->functions, address);
-
-	if (scope != NO_ID) {
-		struct function *function = function_of(info, unit->scopes.items[scope].die);
+	if (dwarf_unit_function(unit_of(info, &full_root), address, &die)) {
+		struct function *function = function_of(info, die);
 
 		frames->items[0].name = function->name;
 		add_inlined_frames(info, function, address, frames);

@@ -39,66 +39,123 @@ void range_table_release(struct range_table *table)
 	vec_free(&table->by_start);
 }
 
-static bool is_scope(const struct dwarf_unit *unit, int tag)
+static bool is_namespace(int tag)
 {
-	bool is_type = tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
-	               tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
+	return tag == DW_TAG_namespace || tag == DW_TAG_module;
+}
 
-	return tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
-	       (is_type && !unit->is_c);
+static bool is_scope(int tag)
+{
+	return is_namespace(tag) || tag == DW_TAG_subprogram || tag == DW_TAG_class_type ||
+	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+	       tag == DW_TAG_enumeration_type;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_NESTING */
-static void read_children(struct dwarf_unit *unit, Dwarf_Die *parent, u32 parent_scope,
-                          unsigned depth)
+static void add_scopes_in(struct dwarf_unit *unit, Dwarf_Die parent, unsigned depth)
 {
 	Dwarf_Die die;
-	int status = depth < DEEPEST_NESTING ? dwarf_child(parent, &die) : -1;
+	int status = depth < DEEPEST_NESTING ? dwarf_child(&parent, &die) : -1;
 
 	for (; status == 0; status = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die);
-		u32 scope = parent_scope;
 
-		if (is_scope(unit, tag)) {
-			scope = (u32)unit->scopes.count;
-			vec_push(&unit->scopes, (struct scope){die, parent_scope});
-		}
-		if (tag == DW_TAG_subprogram && !range_table_add(&unit->functions, &die, scope))
-			unit->damaged = true;
-		if (is_scope(unit, tag) || tag == DW_TAG_lexical_block)
-			read_children(unit, &die, scope, depth + 1);
+		if (is_scope(tag))
+			vec_push(&unit->scopes, (struct scope){die, .tag = tag});
+		else if (tag == DW_TAG_lexical_block)
+			add_scopes_in(unit, die, depth + 1);
 	}
 	unit->damaged |= status < 0;
 }
 
+/* Reads its children unless that has been done. */
+static struct scope open_scope(struct dwarf_unit *unit, u32 number)
+{
+	u32 first = (u32)unit->scopes.count;
+
+	if (!unit->scopes.items[number].first_child) {
+		add_scopes_in(unit, unit->scopes.items[number].die, 0);
+		unit->scopes.items[number].first_child = first;
+		unit->scopes.items[number].end_of_children = (u32)unit->scopes.count;
+	}
+	return unit->scopes.items[number];
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_NESTING */
+static void add_functions(struct dwarf_unit *unit, u32 number, unsigned depth, bool everywhere)
+{
+	struct range_table *table = everywhere ? &unit->all_functions : &unit->outer_functions;
+	struct scope parent = open_scope(unit, number);
+
+	unit->damaged |= depth == DEEPEST_NESTING;
+	for (u32 i = parent.first_child; i < parent.end_of_children && depth < DEEPEST_NESTING;
+	     i++) {
+		struct scope *scope = &unit->scopes.items[i];
+
+		if (scope->tag == DW_TAG_subprogram && !range_table_add(table, &scope->die, i))
+			unit->damaged = true;
+		if (everywhere || is_namespace(scope->tag))
+			add_functions(unit, i, depth + 1, everywhere);
+	}
+}
+
 void dwarf_unit_read(Dwarf_Die *root, struct dwarf_unit *unit)
 {
-	int language = dwarf_srclang(root);
-
-	*unit = (struct dwarf_unit){.is_c = language == DW_LANG_C89 || language == DW_LANG_C ||
-	                                    language == DW_LANG_C99 || language == DW_LANG_C11};
-	read_children(unit, root, NO_ID, 0);
-	range_table_finish(&unit->functions);
+	*unit = (struct dwarf_unit){0};
+	vec_push(&unit->scopes, (struct scope){*root});
+	add_functions(unit, 0, 0, false);
+	range_table_finish(&unit->outer_functions);
 }
 
 void dwarf_unit_release(struct dwarf_unit *unit)
 {
 	vec_free(&unit->scopes);
-	range_table_release(&unit->functions);
+	range_table_release(&unit->outer_functions);
+	range_table_release(&unit->all_functions);
 }
 
-static int compare_positions(const void *die, const void *scope)
+bool dwarf_unit_function(struct dwarf_unit *unit, u64 address, Dwarf_Die *function)
 {
-	return COMPARE((uintptr_t)((const Dwarf_Die *)die)->addr,
-	               (uintptr_t)((const struct scope *)scope)->die.addr);
+	u32 scope = range_table_find(&unit->outer_functions, address);
+
+	if (scope == NO_ID && !unit->has_all_functions) {
+		add_functions(unit, 0, 0, true);
+		range_table_finish(&unit->all_functions);
+		unit->has_all_functions = true;
+	}
+	if (scope == NO_ID)
+		scope = range_table_find(&unit->all_functions, address);
+	if (scope != NO_ID)
+		*function = unit->scopes.items[scope].die;
+	return scope != NO_ID;
 }
 
-const struct scope *dwarf_unit_parent(const struct dwarf_unit *unit, const Dwarf_Die *die)
+/* The last child that starts no later than the entry, or 0. */
+static u32 child_around(struct dwarf_unit *unit, u32 number, const Dwarf_Die *die)
 {
-	const struct scope *scope = unit->scopes.count
-	                                    ? bsearch(die, unit->scopes.items, unit->scopes.count,
-	                                              sizeof(*scope), compare_positions)
-	                                    : NULL;
+	struct scope parent = open_scope(unit, number);
+	u32 low = parent.first_child;
 
-	return scope && scope->parent != NO_ID ? &unit->scopes.items[scope->parent] : NULL;
+	for (u32 high = parent.end_of_children; low < high;) {
+		u32 middle = low + (high - low) / 2;
+
+		if ((uintptr_t)unit->scopes.items[middle].die.addr <= (uintptr_t)die->addr)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low > parent.first_child ? low - 1 : 0;
+}
+
+bool dwarf_unit_go_to_parent(struct dwarf_unit *unit, Dwarf_Die *die)
+{
+	u32 parent = 0, child = child_around(unit, parent, die);
+
+	while (child && unit->scopes.items[child].die.addr != die->addr) {
+		parent = child;
+		child = child_around(unit, parent, die);
+	}
+	if (child && parent)
+		*die = unit->scopes.items[parent].die;
+	return child && parent;
 }

@@ -1,4 +1,7 @@
-/* What one pass over a compilation unit finds: its functions by address, and what encloses what. */
+/*
+ * A compilation unit's functions by address, and what encloses what. Most of a unit is the insides
+ * of its types and functions, and those are read only when a search leads there.
+ */
 #pragma once
 
 #include <elfutils/libdw.h>
@@ -8,7 +11,8 @@
 /* A function, class or namespace. */
 struct scope {
 	Dwarf_Die die;
-	u32 parent; /* NO_ID at the top */
+	int tag;
+	u32 first_child, end_of_children; /* in the order of the file; 0 until they are read */
 };
 
 struct address_range {
@@ -23,10 +27,10 @@ struct range_table {
 };
 
 struct dwarf_unit {
-	VEC(struct scope) scopes; /* in the order of the file */
-	struct range_table functions;
-	bool is_c; /* so its types, which are most of it, hold no functions */
-	bool damaged;
+	VEC(struct scope) scopes;           /* the unit itself first */
+	struct range_table outer_functions; /* those that only namespaces enclose */
+	struct range_table all_functions;
+	bool has_all_functions, damaged;
 };
 
 /* Adds the ranges of the entry's code. False if they cannot be read. */
@@ -38,5 +42,7 @@ void range_table_release(struct range_table *table);
 
 void dwarf_unit_read(Dwarf_Die *root, struct dwarf_unit *unit);
 void dwarf_unit_release(struct dwarf_unit *unit);
-/* Null if the entry is no scope of this unit, or is at the top. */
-const struct scope *dwarf_unit_parent(const struct dwarf_unit *unit, const Dwarf_Die *die);
+/* False if no function has the address. */
+bool dwarf_unit_function(struct dwarf_unit *unit, u64 address, Dwarf_Die *function);
+/* False if the entry is no scope of this unit, or is at the top. */
+bool dwarf_unit_go_to_parent(struct dwarf_unit *unit, Dwarf_Die *die);

@@ -1,9 +1,11 @@
 """Every form of capture, whole and damaged."""
 import bz2
+import collections
 import gzip
 import lzma
 import os
 import random
+import re
 import struct
 import subprocess
 
@@ -201,6 +203,35 @@ class Reader(Case):
         capture.comm(7, "renamed", time=8000)
         capture.sample(at(2), time=7000)
         self.assertEqual(self.stacks(capture), {"renamed;a": 1, "app;b": 1})
+
+    def test_a_run_of_samples_sees_what_other_cpus_did_meanwhile(self):
+        """Times often tie, and then the file's order decides."""
+        for seed, packing in enumerate([None, None, None, 81, 83]):
+            capture, generator, history = Capture(order="<>"[seed == 1]).event().process(), random.Random(seed), []
+            clocks = [10000] * 5
+            for turn in range(1, 13):
+                for cpu in range(len(clocks)):
+                    while clocks[cpu] < 10000 + 100 * turn + generator.randrange(60):
+                        tid, is_renaming = generator.randrange(7, 10), generator.random() < 0.3
+                        for _ in range(1 if is_renaming else generator.randrange(1, 30)):
+                            clocks[cpu] += generator.randrange(3)
+                            name, period = f"t{len(history)}" if is_renaming else None, generator.randrange(1, 99)
+                            history.append((clocks[cpu], tid, name, period))
+                            if is_renaming:
+                                capture.comm(7, name, tid, time=1000 * clocks[cpu])
+                            else:
+                                capture.sample(at(1), tid=tid, time=1000 * clocks[cpu], cpu=cpu, period=period)
+                capture.end_round()
+            names, truth, times = {7: "app", 8: ":8", 9: ":9"}, collections.Counter(), []
+            for time, tid, name, period in sorted(history, key=lambda entry: entry[0]):
+                if name:
+                    names[tid] = name
+                else:
+                    truth[f"{names[tid]};a"] += period
+                    times.append(time)
+            self.assertEqual(self.stacks(compress(capture, packing) if packing else capture), truth, seed)
+            script = self.coldflame("export", "--format", "script", "c.data")
+            self.assertTrue([round(float(time) * 1e6) for time in re.findall(r" (0\.\d+):", script)] == times, seed)
 
     def test_without_times_file_order_holds(self):
         capture = Capture().event(fields=cw.USUAL & ~cw.TIME).process()

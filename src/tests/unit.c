@@ -7,11 +7,12 @@
 /* It needs those before it. */
 #include <cmocka.h>
 
+#include "base/merge.h"
 #include "machine/space.h"
 #include "profile/statistics.h"
 #include "symbols/symtab.h"
 #include "symbols/tidy.h"
-#include "unwind/abi.h"
+#include "unwind/cfi.h"
 #include "unwind/exidx.h"
 
 static u32 next_random(u64 *state)
@@ -63,6 +64,66 @@ static void sorting_is_stable(void **unused)
 		assert_true(
 			items[i - 1].key < items[i].key ||
 			(items[i - 1].key == items[i].key && items[i - 1].value < items[i].value));
+}
+
+static void merging_runs_is_stable(void **unused)
+{
+	u64 random = 3;
+
+	(void)unused;
+	for (u32 longest = 1; longest < 3000; longest *= 3) {
+		SCOPED(vec) keyed_vec items = {0};
+		u64 key = 0, sum = 0;
+
+		for (u64 i = 0; i < 5000; i++) {
+			key = next_random(&random) % longest ? key + next_random(&random) % 2
+			                                     : next_random(&random) % 99;
+			vec_push(&items, (struct keyed){key, i});
+		}
+		vec_merge_runs(&items);
+		for (const struct keyed *item = items.items + 1; item < items.items + items.count;
+		     item++) {
+			assert_true(item[-1].key < item->key ||
+			            (item[-1].key == item->key && item[-1].value < item->value));
+			sum += item->value;
+		}
+		assert_int_equal(sum + items.items[0].value, 4999 * 5000 / 2);
+	}
+}
+
+/* At every byte of this program's own code. */
+static void plain_rules_equal_those_of_libdw(void **unused)
+{
+	static const struct module module = {.kind = MODULE_FILE};
+	struct spool_options spooling = {0};
+	SCOPED(binding) struct binding binding = {.module = &module};
+	struct symbol_file *file =
+		symbol_file_create("/proc/self/exe", (struct bytes){0}, &spooling);
+	u64 expected_count = 0, count = 0;
+
+	(void)unused;
+	elf_version(EV_CURRENT);
+	assert_true(symbol_file_open(file, KIND_ELF));
+	const struct abi *abi = abi_for_machine(file->elf.machine);
+
+	vec_push(&binding.candidates, (struct candidate){FOUND_BY_NAME, file, file});
+	binding_choose(&binding);
+	vec_each(segment, &file->elf.segments) {
+		for (u64 at = segment->offset;
+		     abi && segment->executable && at < segment->offset + segment->size; at++) {
+			struct plain_rule expected = plain_rule_of(abi, cfi_rule(&binding, at));
+			struct plain_rule rule = cfi_plain_rule(&binding, abi, at);
+
+			expected_count += expected.return_offset != 0;
+			count += rule.return_offset != 0;
+			if (rule.return_offset)
+				assert_memory_equal(&rule, &expected, sizeof(rule));
+		}
+	}
+	symbol_file_destroy(file);
+	if (abi != &abi_x86_64)
+		skip();
+	assert_true(count > 10000 && count > expected_count / 10 * 9);
 }
 
 static void expect_name(const char *raw, enum name_style style, const char *expected)
@@ -184,6 +245,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(spaces_equal_a_plain_array),
 		cmocka_unit_test(sorting_is_stable),
+		cmocka_unit_test(merging_runs_is_stable),
+		cmocka_unit_test(plain_rules_equal_those_of_libdw),
 		cmocka_unit_test(names_lose_only_their_signatures),
 		cmocka_unit_test(long_names_demangle),
 		cmocka_unit_test(gaps_have_no_name_and_aliases_rank),

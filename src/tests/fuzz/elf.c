@@ -8,6 +8,7 @@
 
 static void visit_code(struct binding *binding, const struct segment *segment)
 {
+	const struct abi *abi = abi_for_machine(candidate_elf(binding->chosen)->machine);
 	struct sighting sightings[PLACES];
 	struct namer namer;
 
@@ -17,6 +18,8 @@ static void visit_code(struct binding *binding, const struct segment *segment)
 		sightings[i] =
 			(struct sighting){segment->offset + segment->size / PLACES * i, true};
 		cfi_rule(binding, sightings[i].offset);
+		if (abi)
+			cfi_plain_rule(binding, abi, sightings[i].offset);
 		namer_lookup(&namer, sightings[i].offset, 0);
 	}
 	namer_release(&namer);

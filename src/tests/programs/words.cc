@@ -43,4 +43,5 @@ int main(int, char **arguments)
 	std::mt19937 random(7);
 	while (Clock::now() < end && index_text(invent_text(random)) > 0) {
 	}
+	return 0;
 }
