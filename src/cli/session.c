@@ -5,6 +5,9 @@
 #include "formats/pprof.h"
 #include "profile/diagnosis.h"
 
+/* Each worker learns the stacks for itself, so beyond this more of them only add to the merging. */
+#define MOST_USEFUL_WORKERS 16U
+
 bool session_start(struct session *session, struct settings *settings)
 {
 	*session = (struct session){.settings = settings};
@@ -28,7 +31,7 @@ bool session_start(struct session *session, struct settings *settings)
 	session->workshop = (struct workshop){
 		.pool = pool_create(forks            ? 1
 	                            : settings->jobs ? (unsigned)settings->jobs
-	                                             : usable_cores()),
+	                                             : MIN(usable_cores(), MOST_USEFUL_WORKERS)),
 		.symbols = symbol_store_create(&settings->symbols, settings->spool_limit,
 	                                       &session->error),
 		.progress = &session->messages.progress};

@@ -181,6 +181,28 @@ static bool sign(struct locator *locator, u32 id, u64 *signature)
 	                       location->version, &locator->source_frames, signature);
 }
 
+static void prefetch_symbols(const struct locator *locator, const struct keyed *entries,
+                             size_t count)
+{
+	struct symtab_query queries[SYMTAB_MOST_QUERIES], *query = queries;
+
+	for (size_t i = 0; i < count && locator->merges; i++) {
+		const struct location *location =
+			&locator->table.locations.items[locator->answers.items[entries[i].value]];
+		const struct preload *preload =
+			location->module == NO_ID
+				? NULL
+				: locator->modules.items[location->module].preload;
+		const struct candidate *files =
+			preload && preload->is_ready ? preload->binding->chosen : NULL;
+
+		if (files && candidate_address(files, preload->binding->module, location->offset,
+		                               &query->address))
+			query++->table = candidate_symtab(files);
+	}
+	symtab_prefetch(queries, (size_t)(query - queries));
+}
+
 static void choose_stand_ins(struct locator *locator)
 {
 	struct location *locations = locator->table.locations.items;
@@ -188,6 +210,11 @@ static void choose_stand_ins(struct locator *locator)
 	size_t count = 0;
 
 	vec_each(entry, &locator->undecided) {
+		size_t done = (size_t)(entry - locator->undecided.items);
+
+		if (done % SYMTAB_MOST_QUERIES == 0)
+			prefetch_symbols(locator, entry,
+			                 MIN(locator->undecided.count - done, SYMTAB_MOST_QUERIES));
 		if (sign(locator, answers[entry->value], &entry->key)) {
 			numbering_prefetch(&locator->signatures, entry->key);
 			locator->undecided.items[count++] = *entry;

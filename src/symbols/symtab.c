@@ -28,14 +28,25 @@ void symtab_release(struct symtab *table)
 }
 
 /* A plain binary search of a large table would miss the cache at most of its steps. */
-static size_t count_up_to(const struct symtab *table, u64 address)
+static size_t start_of_part(const struct symtab *table, u64 address)
 {
 	size_t parts = keyed_count_up_to(table->summary.items, table->summary.count, address);
-	size_t first = parts ? (parts - 1) * SUMMARY_STEP : 0, count = first;
+
+	return parts ? (parts - 1) * SUMMARY_STEP : 0;
+}
+
+static size_t count_from(const struct symtab *table, size_t first, u64 address)
+{
+	size_t count = first;
 
 	for (size_t i = first; i < MIN(first + SUMMARY_STEP, table->by_start.count); i++)
 		count += table->by_start.items[i].key <= address;
 	return count;
+}
+
+static size_t count_up_to(const struct symtab *table, u64 address)
+{
+	return count_from(table, start_of_part(table, address), address);
 }
 
 static const struct symbol *nth(const struct symtab *table, size_t position)
@@ -118,6 +129,26 @@ u64 symtab_region(const struct symtab *table, u64 address)
 	const struct symbol *symbol = enclosing(table, count, address);
 
 	return symbol ? pack_pair((u32)(symbol - table->symbols.items) + 1, 0) : 0;
+}
+
+void symtab_prefetch(const struct symtab_query *queries, size_t count)
+{
+	size_t firsts[SYMTAB_MOST_QUERIES];
+
+	for (size_t i = 0; i < count; i++) {
+		const keyed_vec *by_start = &queries[i].table->by_start;
+
+		firsts[i] = start_of_part(queries[i].table, queries[i].address);
+		for (size_t at = firsts[i]; at <= firsts[i] + SUMMARY_STEP && at < by_start->count;
+		     at += CACHE_LINE / sizeof(struct keyed))
+			__builtin_prefetch(&by_start->items[at]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		size_t found = count_from(queries[i].table, firsts[i], queries[i].address);
+
+		if (found)
+			__builtin_prefetch(&nth(queries[i].table, found - 1)->end);
+	}
 }
 
 const struct symbol *symtab_find_name(const struct symtab *table, const char *name)

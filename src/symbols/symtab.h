@@ -41,5 +41,15 @@ void symtab_release(struct symtab *table);
 const struct symbol *symtab_find(const struct symtab *table, u64 address);
 /* Addresses in one region have one symbol, and 0 has none. It spares the choice among aliases. */
 u64 symtab_region(const struct symtab *table, u64 address);
+
+#define SYMTAB_MOST_QUERIES 32
+
+struct symtab_query {
+	const struct symtab *table;
+	u64 address;
+};
+
+/* Brings what the searches will read into the CPU's cache, so that they wait together. */
+void symtab_prefetch(const struct symtab_query *queries, size_t count);
 /* A linear search. */
 const struct symbol *symtab_find_name(const struct symtab *table, const char *name);

@@ -99,7 +99,7 @@ static void plain_rules_equal_those_of_libdw(void **unused)
 	SCOPED(binding) struct binding binding = {.module = &module};
 	struct symbol_file *file =
 		symbol_file_create("/proc/self/exe", (struct bytes){0}, &spooling);
-	u64 expected_count = 0, count = 0;
+	u64 expected_count = 0, count = 0, start = 0, end = 0;
 
 	(void)unused;
 	elf_version(EV_CURRENT);
@@ -112,12 +112,18 @@ static void plain_rules_equal_those_of_libdw(void **unused)
 		for (u64 at = segment->offset;
 		     abi && segment->executable && at < segment->offset + segment->size; at++) {
 			struct plain_rule expected = plain_rule_of(abi, cfi_rule(&binding, at));
-			struct plain_rule rule = cfi_plain_rule(&binding, abi, at);
+			struct plain_row row = cfi_plain_row(&binding, abi, at);
 
 			expected_count += expected.return_offset != 0;
-			count += rule.return_offset != 0;
-			if (rule.return_offset)
-				assert_memory_equal(&rule, &expected, sizeof(rule));
+			if (!row.rule.return_offset)
+				continue;
+			count++;
+			assert_memory_equal(&row.rule, &expected, sizeof(expected));
+			/* Each byte of a row gives the same row. */
+			assert_true(row.before ? start == at - row.before && end == at + row.after
+			                       : end < at);
+			start = at - row.before;
+			end = at + row.after;
 		}
 	}
 	symbol_file_destroy(file);

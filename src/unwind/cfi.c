@@ -237,7 +237,7 @@ const struct rule *cfi_rule(const struct binding *binding, u64 offset)
 	                                                       : &no_file_rule;
 }
 
-struct plain_rule cfi_plain_rule(const struct binding *binding, const struct abi *abi, u64 offset)
+struct plain_row cfi_plain_row(const struct binding *binding, const struct abi *abi, u64 offset)
 {
 	const struct candidate *files = binding->chosen;
 	enum module_kind kind = binding->module->kind;
@@ -246,6 +246,6 @@ struct plain_rule cfi_plain_rule(const struct binding *binding, const struct abi
 	if ((kind != MODULE_FILE && kind != MODULE_VDSO) || !files || !files->code ||
 	    files->code->elf.machine != abi->machine ||
 	    !candidate_address(files, binding->module, offset, &address))
-		return (struct plain_rule){0};
-	return eh_frame_rule(&files->code->elf, abi, address);
+		return (struct plain_row){0};
+	return eh_frame_row(&files->code->elf, abi, address);
 }

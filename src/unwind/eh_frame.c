@@ -19,6 +19,7 @@ struct program {
 	const struct abi *abi;
 	u64 code_factor, data_factor;
 	u64 distance; /* from the current row's start to the address */
+	u64 after;    /* the bytes of that row beyond the address, at most */
 	struct row row, initial, remembered[MOST_REMEMBERED];
 	size_t remembered_count;
 };
@@ -146,14 +147,16 @@ static bool run(struct program *program, struct cursor code)
 			advance = cursor_sized(&code, (size_t)1 << (opcode - DW_CFA_advance_loc1));
 		else if (!change_row(program, opcode, &code))
 			return false;
-		if (advance * program->code_factor > program->distance)
+		if (advance * program->code_factor > program->distance) {
+			program->after = advance * program->code_factor - program->distance - 1;
 			break;
+		}
 		program->distance -= advance * program->code_factor;
 	}
 	return !code.overrun;
 }
 
-struct plain_rule eh_frame_rule(const struct elf_file *elf, const struct abi *abi, u64 address)
+struct plain_row eh_frame_row(const struct elf_file *elf, const struct abi *abi, u64 address)
 {
 	u64 place = search_index(elf, address);
 	struct cursor entry = entry_at(elf, place);
@@ -164,11 +167,15 @@ struct plain_rule eh_frame_rule(const struct elf_file *elf, const struct abi *ab
 	cursor_take(&entry, cursor_leb128(&entry, false));
 	if (!place || entry.overrun || distance >= size || !read_common_entry(&common, &program) ||
 	    !run(&program, common))
-		return (struct plain_rule){0};
+		return (struct plain_row){0};
 	program.initial = program.row;
 	program.distance = distance;
+	program.after = UINT64_MAX;
 	if (!run(&program, entry))
-		return (struct plain_rule){0};
-	return plain_rule_from(abi, program.row.cfa_register, program.row.cfa_offset,
-	                       program.row.return_offset, program.row.frame_offset);
+		return (struct plain_row){0};
+	struct plain_rule rule =
+		plain_rule_from(abi, program.row.cfa_register, program.row.cfa_offset,
+	                        program.row.return_offset, program.row.frame_offset);
+
+	return (struct plain_row){rule, program.distance, MIN(program.after, size - distance - 1)};
 }

@@ -8,4 +8,4 @@
 #include "unwind/plain_rule.h"
 
 /* Not plain wherever anything is out of the ordinary. Any thread may call. */
-struct plain_rule eh_frame_rule(const struct elf_file *elf, const struct abi *abi, u64 address);
+struct plain_row eh_frame_row(const struct elf_file *elf, const struct abi *abi, u64 address);

@@ -15,6 +15,12 @@ struct plain_rule {
 	int16_t frame_offset; /* 0 if the frame pointer is left as it is */
 };
 
+/* A rule, and how far before and after the address that was asked about it holds too. */
+struct plain_row {
+	struct plain_rule rule;
+	u64 before, after;
+};
+
 /* Not plain unless all of it fits. */
 static inline struct plain_rule plain_rule_from(const struct abi *abi, u64 cfa_register,
                                                 u64 cfa_offset, u64 return_offset, u64 frame_offset)

@@ -6,7 +6,7 @@ void rule_cache_release(struct rule_cache *cache)
 {
 	vec_free(&cache->bindings);
 	free(cache->rules);
-	free(cache->plain_rules);
+	free(cache->memory_of_sets);
 }
 
 const struct binding *rule_cache_binding(struct rule_cache *cache, const struct module *module)
@@ -23,8 +23,8 @@ const struct rule *rule_cache_find(struct rule_cache *cache, const struct module
                                    u64 offset)
 {
 	if (!cache->rules)
-		cache->rules = NEW_ARRAY(struct rule_slot, BIT(RULE_CACHE_BITS));
-	struct rule_slot *slot = &cache->rules[rule_cache_slot(module, offset)];
+		cache->rules = NEW_ARRAY(struct rule_slot, BIT(RULE_SLOT_BITS));
+	struct rule_slot *slot = &cache->rules[rule_hash(module, offset, RULE_SLOT_BITS)];
 
 	if (slot->module != module || slot->offset != offset)
 		*slot = (struct rule_slot){offset, module,
@@ -32,23 +32,40 @@ const struct rule *rule_cache_find(struct rule_cache *cache, const struct module
 	return slot->rule;
 }
 
-struct plain_rule rule_cache_fill(struct rule_cache *cache, const struct module *module, u64 offset,
-                                  size_t slot)
+static void keep(struct rule_cache *cache, const struct module *module, u64 offset,
+                 struct plain_row row)
+{
+	u64 into = offset % RULE_BLOCK_BYTES, before = MIN(row.before, into),
+	    after = MIN(row.after, RULE_BLOCK_BYTES - 1 - into);
+
+	if (offset > UINT32_MAX || module->index > UINT16_MAX)
+		return;
+	if (!cache->sets) {
+		u8 *memory = cache->memory_of_sets =
+			NEW_ARRAY(struct rule_set, BIT(RULE_SET_BITS) + 1);
+
+		cache->sets = (struct rule_set *)(memory + -(uintptr_t)memory % CACHE_LINE);
+	}
+	struct kept_row *rows = rule_cache_set(cache, module, offset)->rows;
+
+	memmove(rows + 1, rows, (RULE_SET_SIZE - 1) * sizeof(*rows));
+	rows[0] = (struct kept_row){(u32)(offset - before), (u16)(before + 1 + after),
+	                            (u16)module->index, row.rule};
+}
+
+struct plain_rule rule_cache_fill(struct rule_cache *cache, const struct module *module, u64 offset)
 {
 	const struct binding *binding = rule_cache_binding(cache, module);
 	const struct elf_file *elf = binding->chosen ? candidate_elf(binding->chosen) : NULL;
 	const struct abi *abi = elf ? abi_for_machine(elf->machine) : NULL;
-	struct plain_rule rule = {0};
+	struct plain_row row = {0};
 
-	if (abi && abi->frame_pointer != NO_REGISTER) {
-		rule = cfi_plain_rule(binding, abi, offset);
-		if (!rule.return_offset)
-			rule = plain_rule_of(abi, rule_cache_find(cache, module, offset));
-	}
-	if (!cache->plain_rules)
-		cache->plain_rules = NEW_ARRAY(struct plain_slot, 2 * BIT(RULE_CACHE_BITS));
-	if (offset <= UINT32_MAX)
-		cache->plain_rules[slot] =
-			(struct plain_slot){(u32)offset, module->index + 1, rule};
-	return rule;
+	if (!abi || abi->frame_pointer == NO_REGISTER)
+		return row.rule;
+	row = cfi_plain_row(binding, abi, offset);
+	if (!row.rule.return_offset)
+		row = (struct plain_row){
+			plain_rule_of(abi, rule_cache_find(cache, module, offset))};
+	keep(cache, module, offset, row);
+	return row.rule;
 }

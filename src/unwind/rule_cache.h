@@ -4,7 +4,21 @@
 #include "symbols/resolver.h"
 #include "unwind/plain_rule.h"
 
-#define RULE_CACHE_BITS 14
+#define RULE_SLOT_BITS 14
+/* Plain rules are kept by the rows of each block of code, since a sampled address seldom recurs. */
+#define RULE_BLOCK_BYTES 256
+#define RULE_SET_BITS 13
+#define RULE_SET_SIZE 4
+
+/* One line of the CPU's cache, newest first. */
+struct rule_set {
+	struct kept_row {
+		u32 offset;
+		u16 size;
+		u16 module;
+		struct plain_rule rule;
+	} rows[RULE_SET_SIZE];
+};
 
 struct rule_cache {
 	struct resolver *resolver;
@@ -14,11 +28,8 @@ struct rule_cache {
 		const struct module *module;
 		const struct rule *rule;
 	} * rules;
-	/* Those of callers, then those of leaves, which seldom recur and would push them out. */
-	struct plain_slot {
-		u32 offset, module_plus_one;
-		struct plain_rule rule;
-	} * plain_rules;
+	struct rule_set *sets;
+	void *memory_of_sets;
 };
 
 void rule_cache_release(struct rule_cache *cache);
@@ -27,30 +38,31 @@ const struct binding *rule_cache_binding(struct rule_cache *cache, const struct 
 /* Never null. */
 const struct rule *rule_cache_find(struct rule_cache *cache, const struct module *module,
                                    u64 offset);
-struct plain_rule rule_cache_fill(struct rule_cache *cache, const struct module *module, u64 offset,
-                                  size_t slot);
+struct plain_rule rule_cache_fill(struct rule_cache *cache, const struct module *module,
+                                  u64 offset);
 
-static inline size_t rule_cache_slot(const struct module *module, u64 offset)
+static inline size_t rule_hash(const struct module *module, u64 key, unsigned bits)
 {
-	return (offset + ((u64)module->index << 28)) * 0x9e3779b97f4a7c15 >> (64 - RULE_CACHE_BITS);
+	return (key + ((u64)module->index << 28)) * 0x9e3779b97f4a7c15 >> (64 - bits);
 }
 
-static ALWAYS_INLINE struct plain_rule rule_cache_find_plain(struct rule_cache *cache,
-                                                             const struct module *module,
-                                                             u64 offset, bool is_leaf)
+/* Null until a rule has been kept. */
+static inline struct rule_set *rule_cache_set(const struct rule_cache *cache,
+                                              const struct module *module, u64 offset)
 {
-	size_t slot = rule_cache_slot(module, offset) + ((size_t)is_leaf << RULE_CACHE_BITS);
-
-	if (cache->plain_rules && cache->plain_rules[slot].offset == offset &&
-	    cache->plain_rules[slot].module_plus_one == module->index + 1)
-		return cache->plain_rules[slot].rule;
-	return rule_cache_fill(cache, module, offset, slot);
+	return cache->sets
+	               ? &cache->sets[rule_hash(module, offset / RULE_BLOCK_BYTES, RULE_SET_BITS)]
+	               : NULL;
 }
 
-static inline void rule_cache_prefetch_leaf(const struct rule_cache *cache,
-                                            const struct module *module, u64 offset)
+static ALWAYS_INLINE struct plain_rule
+rule_cache_find_plain(struct rule_cache *cache, const struct module *module, u64 offset)
 {
-	if (cache->plain_rules)
-		__builtin_prefetch(&cache->plain_rules[rule_cache_slot(module, offset) +
-		                                       BIT(RULE_CACHE_BITS)]);
+	const struct rule_set *set = rule_cache_set(cache, module, offset);
+
+	for (size_t i = 0; set && i < RULE_SET_SIZE; i++)
+		if (offset - set->rows[i].offset < set->rows[i].size &&
+		    set->rows[i].module == module->index)
+			return set->rows[i].rule;
+	return rule_cache_fill(cache, module, offset);
 }

@@ -336,13 +336,13 @@ static struct plain_rule take_plain_steps(struct state *state, unsigned *flags, 
 	u32 depth = walk->depth;
 
 	for (; depth < most_depth; depth++) {
-		bool is_leaf = !(own_flags & FRAME_IS_CALLER);
-		u64 address = pc - !is_leaf, next_pc, next_frame = frame_pointer;
+		u64 address = pc - (own_flags & FRAME_IS_CALLER ? 1 : 0), next_pc,
+		    next_frame = frame_pointer;
 
 		if (address - mapping.start >= mapping.end - mapping.start)
 			mapping = *space_cache_find(unwinder->spaces, state->scene->user, address);
 		rule = mapping.module ? rule_cache_find_plain(&unwinder->rules, mapping.module,
-		                                              address + mapping.bias, is_leaf)
+		                                              address + mapping.bias)
 		                      : (struct plain_rule){0};
 		u64 cfa =
 			(rule.from_frame_pointer ? frame_pointer : stack_pointer) + rule.cfa_offset;
@@ -446,8 +446,8 @@ void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sam
 	const struct mapping *mapping = space_cache_find(unwinder->spaces, user, sample->ip);
 
 	if (mapping->module)
-		rule_cache_prefetch_leaf(&unwinder->rules, mapping->module,
-		                         sample->ip + mapping->bias);
+		__builtin_prefetch(rule_cache_set(&unwinder->rules, mapping->module,
+		                                  sample->ip + mapping->bias));
 	prefetch_once(sample->stack.data, MIN(sample->stack.size, unwinder->reach));
 }
 

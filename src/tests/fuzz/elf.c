@@ -19,7 +19,7 @@ static void visit_code(struct binding *binding, const struct segment *segment)
 			(struct sighting){segment->offset + segment->size / PLACES * i, true};
 		cfi_rule(binding, sightings[i].offset);
 		if (abi)
-			cfi_plain_rule(binding, abi, sightings[i].offset);
+			cfi_plain_row(binding, abi, sightings[i].offset);
 		namer_lookup(&namer, sightings[i].offset, 0);
 	}
 	namer_release(&namer);
