@@ -437,7 +437,9 @@ void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 m
 		start(&state);
 		unwind(&state, false, first + most_frames, walk);
 	}
-	unwinder->reach = state.registers.values[state.abi->stack_pointer] - state.stack.start;
+	u64 reach = state.registers.values[state.abi->stack_pointer] - state.stack.start;
+
+	unwinder->reach = MAX(MIN(reach, state.stack.bytes.size), unwinder->reach / 8 * 7);
 }
 
 void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sample,
@@ -448,6 +450,7 @@ void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sam
 	if (mapping->module)
 		__builtin_prefetch(rule_cache_set(&unwinder->rules, mapping->module,
 		                                  sample->ip + mapping->bias));
+	prefetch_once(sample->registers.data, sample->registers.size + CACHE_LINE);
 	prefetch_once(sample->stack.data, MIN(sample->stack.size, unwinder->reach));
 }
 

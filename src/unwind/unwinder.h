@@ -8,7 +8,7 @@ struct unwinder {
 	const struct capture *capture;
 	struct space_cache *spaces;
 	struct rule_cache rules;
-	u64 reach; /* how much of its stack the last walk read */
+	u64 reach; /* how much of their stacks the last few walks read */
 };
 
 void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sample,
