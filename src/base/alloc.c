@@ -17,6 +17,18 @@ void out_of_memory(void)
 	_exit(1);
 }
 
+/*
+ * A thread's own heap grows by a system call for every few pages, and what is freed there is of no
+ * use to the later phases. Workers allocate too seldom to queue for one heap.
+ */
+void alloc_tune(void)
+{
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_TOP_PAD, (int)MIB);
+	mallopt(M_MMAP_THRESHOLD, (int)(32 * MIB));
+	mallopt(M_TRIM_THRESHOLD, (int)(64 * MIB));
+}
+
 static void *checked(void *memory)
 {
 	if (!memory)

@@ -14,6 +14,8 @@
 #define HAS_SANITIZERS false
 #endif
 
+/* Once, before there are threads. */
+void alloc_tune(void);
 _Noreturn void out_of_memory(void);
 
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));

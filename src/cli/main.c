@@ -76,6 +76,7 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	report_shrinking_files();
+	alloc_tune();
 	if (command)
 		return (int)run_command(command, argv + 2, (size_t)argc - 2);
 	if (same_string(first, "--version") || same_string(first, "-V")) {
