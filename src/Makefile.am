@@ -91,6 +91,7 @@ libcoldflame_a_SOURCES = \
 	unwind/plain_rule.h \
 	unwind/rule.h \
 	unwind/rule_cache.c unwind/rule_cache.h \
+	unwind/step.c unwind/step.h \
 	unwind/thumb.c unwind/thumb.h \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \
@@ -102,6 +103,7 @@ libcoldflame_a_SOURCES = \
 	profile/chain_cache.h \
 	profile/comparison.c profile/comparison.h \
 	profile/crew.c profile/crew.h \
+	profile/description.c profile/description.h \
 	profile/diagnosis.c profile/diagnosis.h \
 	profile/groups.c profile/groups.h \
 	profile/held.h \

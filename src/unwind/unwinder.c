@@ -1,23 +1,6 @@
 #include "unwind/unwinder.h"
 
-#include "unwind/expression.h"
-
-#define ARM64_PERF_PC 32
-/* An address further from the stack pointer than this is not on the stack at all. */
-#define LARGEST_STACK (64 * MIB)
-
-/* A link register this near the pc is likely left from a call that the function made itself. */
-#define LONGEST_FUNCTION ((u64)256)
-
-struct state {
-	struct unwinder *unwinder;
-	const struct scene *scene;
-	const struct abi *abi;
-	struct registers registers;
-	struct stack_copy stack;
-	bool lost_stack_pointer;  /* a guess gave only a lower bound for it */
-	bool has_stale_registers; /* a plain rule has left all but the pointers as they were */
-};
+#include "unwind/step.h"
 
 /* Null if no code is mapped there. */
 static const struct rule *rule_at(struct unwinder *unwinder, const struct scene *scene, u64 address)
@@ -29,299 +12,12 @@ static const struct rule *rule_at(struct unwinder *unwinder, const struct scene 
 	               : NULL;
 }
 
-static bool is_code(struct unwinder *unwinder, const struct scene *scene, u64 address)
-{
-	return space_cache_find(unwinder->spaces, scene->user, address)->module;
-}
-
-/* The capture does not say how many bits of an address a signature takes: try the usual sizes. */
-static u64 plain_return_address(struct unwinder *unwinder, const struct scene *scene,
-                                const struct abi *abi, u64 address)
-{
-	static const u8 address_bits[] = {52, 48, 47, 42, 39, 36};
-
-	for (size_t i = 0; abi->signs_pointers && i < COUNT_OF(address_bits); i++)
-		if (is_code(unwinder, scene, (address & (BIT(address_bits[i]) - 1)) - 1))
-			return address & (BIT(address_bits[i]) - 1);
-	return address & ~abi->mode_bit;
-}
-
-static ALWAYS_INLINE bool recover(struct state *state, const struct recipe *recipe, u64 cfa,
-                                  bool is_cfa, u64 *value)
-{
-	u64 offset = (u64)(i64)recipe->offset;
-	bool is_value;
-
-	switch (recipe->how) {
-	case RECOVER_FROM_STACK:
-		return stack_read(&state->stack, cfa + offset, value);
-	case RECOVER_FROM_CFA:
-		*value = cfa + offset;
-		return true;
-	case RECOVER_FROM_REGISTER:
-		if (!register_read(&state->registers, recipe->source, value))
-			return false;
-		*value += offset;
-		return true;
-	default:
-		return expression_evaluate(recipe, &state->registers, cfa, &state->stack, value,
-		                           &is_value) &&
-		       (is_value || is_cfa || stack_read(&state->stack, *value, value));
-	}
-}
-
-/* The frame pointer points at its own saved value, and so tells the CFA when nothing else can. */
-static bool cfa_from_frame_record(const struct state *state, const struct rule *rule, u64 *cfa)
-{
-	for (size_t i = 0; i < rule->count; i++) {
-		const struct recipe *recipe = &rule->recipes[i];
-
-		if (recipe->target == state->abi->frame_pointer &&
-		    recipe->how == RECOVER_FROM_STACK &&
-		    register_read(&state->registers, recipe->target, cfa)) {
-			bool on_stack = *cfa - state->registers.values[state->abi->stack_pointer] <
-			                LARGEST_STACK;
-
-			*cfa -= (u64)(i64)recipe->offset;
-			return on_stack;
-		}
-	}
-	return false;
-}
-
-/* Changes the registers only if it succeeds. */
-static bool apply_rule(struct state *state, const struct rule *rule)
-{
-	struct registers *registers = &state->registers;
-	u64 cfa, values[MOST_REGISTERS], return_address;
-	bool has_return = !rule->saves_return &&
-	                  register_read(registers, rule->return_register, &return_address);
-	u32 known = registers->known | 1U << state->abi->stack_pointer;
-
-	if (!(state->lost_stack_pointer && cfa_from_frame_record(state, rule, &cfa)) &&
-	    !recover(state, &rule->cfa, 0, true, &cfa))
-		return false;
-	for (size_t i = 0; i < rule->count; i++) {
-		const struct recipe *recipe = &rule->recipes[i];
-		bool recovered = recover(state, recipe, cfa, false, &values[i]);
-
-		/* An epilogue has popped it, and so restored it, though compilers do not say so. */
-		if (!recovered && recipe->how == RECOVER_FROM_STACK &&
-		    state->stack.missed < state->stack.start &&
-		    recipe->target != rule->return_register)
-			recovered = register_read(registers, recipe->target, &values[i]);
-		if (!recovered)
-			values[i] = 0;
-		known = (known & ~(1U << recipe->target)) | (u32)recovered << recipe->target;
-		if (recipe->target == rule->return_register) {
-			if (!recovered)
-				return false;
-			return_address = values[i];
-			has_return = true;
-		}
-	}
-	if (!has_return)
-		return false;
-	registers->values[state->abi->stack_pointer] = cfa - state->abi->cfa_bias;
-	for (size_t i = 0; i < rule->count; i++)
-		registers->values[rule->recipes[i].target] = values[i];
-	registers->known = known;
-	registers->pc =
-		plain_return_address(state->unwinder, state->scene, state->abi, return_address);
-	state->lost_stack_pointer = false;
-	return true;
-}
-
-static bool follow_frame_pointer(struct state *state)
-{
-	const struct abi *abi = state->abi;
-	struct rule rule = {.return_register = abi->return_register,
-	                    .cfa = register_plus(abi->frame_pointer, 2 * abi->word_size)};
-	u64 frame;
-
-	if (!register_read(&state->registers, abi->frame_pointer, &frame) ||
-	    frame % abi->word_size || frame < state->registers.values[abi->stack_pointer])
-		return false;
-	rule_save_at(&rule, abi->frame_pointer, -2 * abi->word_size);
-	rule_save_at(&rule, abi->return_register, -abi->word_size);
-	if (!apply_rule(state, &rule))
-		return false;
-	/* Only on x86 is the frame record always at the top of its frame. */
-	state->lost_stack_pointer = abi->has_link_register;
-	return is_code(state->unwinder, state->scene, state->registers.pc - 1);
-}
-
-/*
- * arm64's vdso has no CFI. It calls nothing outside itself, so a link register that points into
- * another module is its caller's.
- */
-static u64 caller_of_vdso(struct unwinder *unwinder, const struct scene *scene,
-                          const struct abi *abi, u64 pc, u64 link)
-{
-	const struct module *own = space_cache_find(unwinder->spaces, scene->user, pc)->module;
-	u64 caller = plain_return_address(unwinder, scene, abi, link);
-	const struct module *other =
-		space_cache_find(unwinder->spaces, scene->user, caller - 1)->module;
-
-	return own && own->kind == MODULE_VDSO && other && other != own ? caller : 0;
-}
-
-static bool return_by_link_register(struct state *state)
-{
-	struct rule rule;
-
-	abi_rule_at_entry(state->abi, &rule);
-	return state->abi->has_link_register && apply_rule(state, &rule);
-}
-
-static bool guess_step(struct state *state, bool is_exact)
-{
-	const struct abi *abi = state->abi;
-	struct registers before = state->registers;
-	u64 link, caller = 0;
-
-	if (is_exact && abi->has_link_register &&
-	    register_read(&before, abi->return_register, &link))
-		caller = caller_of_vdso(state->unwinder, state->scene, abi, before.pc, link);
-	bool followed = follow_frame_pointer(state);
-
-	if (!caller || (followed && state->registers.pc == caller))
-		return followed;
-	state->registers = before;
-	return return_by_link_register(state) && (state->lost_stack_pointer = true);
-}
-
-static bool returns_after_call(const struct state *state)
-{
-	u64 pc = state->registers.pc;
-	struct mapping mapping =
-		*space_cache_find(state->unwinder->spaces, state->scene->user, pc - 1);
-	const struct candidate *files =
-		mapping.module ? rule_cache_binding(&state->unwinder->rules, mapping.module)->chosen
-			       : NULL;
-	u64 address;
-
-	if (!files || !files->code)
-		return mapping.module;
-	return candidate_address(files, mapping.module, pc - 1 + mapping.bias, &address) &&
-	       state->abi->call_ends_at(&files->code->elf, address + 1);
-}
-
-/* An interrupted function may not have saved its link register yet, or may have restored it. */
-static bool apply_inexact_rule(struct state *state, const struct rule *rule, bool is_exact)
-{
-	struct registers before = state->registers;
-
-	if (!(is_exact && rule->trust == RULE_GUESSED_FOR_CALLERS) && apply_rule(state, rule) &&
-	    (rule->is_signal_frame || returns_after_call(state)))
-		return true;
-	state->registers = before;
-	return is_exact && !state->stack.missed && return_by_link_register(state) &&
-	       returns_after_call(state) &&
-	       state->registers.pc - before.pc + LONGEST_FUNCTION > 2 * LONGEST_FUNCTION;
-}
-
-/*
- * An s390x leaf may keep its caller's frame pointer in a floating-point register, which the kernel
- * does not always record. Unless that caller used alloca, its stack pointer has the same value.
- */
-static bool restore_frame_pointer(struct state *state, const struct rule *rule)
-{
-	u64 *values = state->registers.values, stack_pointer = values[state->abi->stack_pointer];
-
-	if (!state->abi->cfa_bias || rule->kind != RULE_STEP ||
-	    rule->cfa.how != RECOVER_FROM_REGISTER ||
-	    values[rule->cfa.source] - stack_pointer < LARGEST_STACK)
-		return false;
-	values[rule->cfa.source] = stack_pointer;
-	return true;
-}
-
-static bool take_step(struct state *state, const struct rule *rule, bool is_exact)
-{
-	if (rule->kind == RULE_UNKNOWN)
-		return guess_step(state, is_exact);
-	if (rule->trust == RULE_EXACT || (rule->trust == RULE_EXACT_AT_CALLS && !is_exact))
-		return apply_rule(state, rule);
-	return apply_inexact_rule(state, rule, is_exact);
-}
-
-static enum walk_end why_step_failed(const struct state *state)
-{
-	const struct stack_copy *stack = &state->stack;
-
-	if (stack->missed < stack->start || stack->missed - stack->start > LARGEST_STACK)
-		return WALK_NO_RULE;
-	/* A record has room for a little less than the largest size that perf accepts. */
-	u64 asked_for = MIN(state->scene->event->stack_bytes, UINT16_MAX - 2 * KIB);
-
-	return stack->missed - stack->start + stack->word_size > asked_for ? WALK_STACK_SHORT
-	                                                                   : WALK_STACK_UNREAD;
-}
-
-static bool start(struct state *state)
-{
-	const struct sample *sample = state->scene->sample;
-	const struct event *event = state->scene->event;
-	const struct abi *abi = state->abi;
-	struct registers *registers = &state->registers;
-	u64 word_mask = abi->word_size == 4 ? UINT32_MAX : UINT64_MAX;
-	/* A 32-bit task on arm64 has its pc where a 64-bit one does. */
-	unsigned pc = state->unwinder->capture->arch == ARCH_ARM64 ? ARM64_PERF_PC : abi->perf_pc;
-
-	registers->known = 0;
-	for (unsigned number = 0; number < abi->register_count; number++) {
-		u64 value = 0;
-
-		if (sample_register(sample, event,
-		                    abi->perf_numbers ? abi->perf_numbers[number] : number, &value))
-			registers->known |= 1U << number;
-		registers->values[number] = value & word_mask;
-	}
-	state->stack = (struct stack_copy){sample->stack, registers->values[abi->stack_pointer],
-	                                   abi->word_size, sample->swap, 0};
-	state->lost_stack_pointer = state->has_stale_registers = false;
-	if (!sample_register(sample, event, pc, &registers->pc))
-		return false;
-	registers->pc &= word_mask & ~abi->mode_bit;
-	return registers->known >> abi->stack_pointer & 1;
-}
-
-/* False at the end of the walk, with the reason set. `flags` are those of the frame, then its
- * caller's. */
-static bool step(struct state *state, const struct rule *rule, unsigned *flags, struct walk *walk)
-{
-	bool is_exact = !(*flags & FRAME_IS_CALLER);
-	u64 stack_pointer = state->registers.values[state->abi->stack_pointer];
-	bool guesses = rule->kind == RULE_UNKNOWN || rule->trust >= RULE_GUESSED ||
-	               restore_frame_pointer(state, rule);
-
-	state->stack.missed = 0;
-	if (rule->kind == RULE_OUTERMOST || rule->kind == RULE_NO_FILE) {
-		walk->end = rule->kind == RULE_OUTERMOST ? WALK_WHOLE : WALK_NO_FILE;
-		return false;
-	}
-	if (!take_step(state, rule, is_exact)) {
-		walk->end = why_step_failed(state);
-		return false;
-	}
-	u64 new_stack_pointer = state->registers.values[state->abi->stack_pointer];
-
-	walk->guessed |= guesses;
-	*flags = FRAME_UNWOUND | (rule->is_signal_frame ? 0 : FRAME_IS_CALLER) |
-	         (walk->guessed ? FRAME_DOUBTFUL : 0);
-	walk->end = state->registers.pc ? WALK_NO_RULE : WALK_WHOLE;
-	/* Only an interrupted function can have no frame; a signal may come from another stack. */
-	return state->registers.pc && (new_stack_pointer > stack_pointer || rule->is_signal_frame ||
-	                               (new_stack_pointer == stack_pointer && is_exact));
-}
-
 /*
  * Adds frames for as long as their rules are plain and nothing goes wrong, and stops before the
  * first that needs more. Returns its rule.
  */
-static struct plain_rule take_plain_steps(struct state *state, unsigned *flags, u32 most_depth,
-                                          struct walk *walk)
+static struct plain_rule take_plain_steps(struct unwind_state *state, unsigned *flags,
+                                          u32 most_depth, struct walk *walk)
 {
 	const struct abi *abi = state->abi;
 	struct unwinder *unwinder = state->unwinder;
@@ -372,7 +68,7 @@ static struct plain_rule take_plain_steps(struct state *state, unsigned *flags, 
 	return rule;
 }
 
-static bool can_take_plain_steps(const struct state *state)
+static bool can_take_plain_steps(const struct unwind_state *state)
 {
 	return state->abi->frame_pointer != NO_REGISTER && !state->lost_stack_pointer &&
 	       state->registers.known >> state->abi->frame_pointer & 1;
@@ -380,7 +76,8 @@ static bool can_take_plain_steps(const struct state *state)
 
 /* False if it took plain steps and then met a rule that may need the registers that those ignore.
  */
-static bool unwind(struct state *state, bool takes_plain_steps, u32 most_depth, struct walk *walk)
+static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_depth,
+                   struct walk *walk)
 {
 	u32 first = walk->depth;
 	struct rule expanded;
@@ -413,7 +110,7 @@ static bool unwind(struct state *state, bool takes_plain_steps, u32 most_depth, 
 			walk_push(walk, state->registers.pc, FRAME_UNWOUND);
 		else
 			walk_push(walk, address, flags);
-		if (!rule || !step(state, rule, &flags, walk))
+		if (!rule || !unwind_step(state, rule, &flags, walk))
 			return true;
 	}
 }
@@ -421,7 +118,7 @@ static bool unwind(struct state *state, bool takes_plain_steps, u32 most_depth, 
 void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 most_frames,
                      struct walk *walk)
 {
-	struct state state;
+	struct unwind_state state;
 	u32 first = walk->depth;
 
 	state.unwinder = unwinder;
@@ -429,12 +126,12 @@ void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 m
 	state.abi =
 		abi_for_task(unwinder->capture->arch, scene->sample->registers_abi & REGS_32_BIT);
 	walk->end = WALK_NO_RULE;
-	if (!state.abi || !start(&state))
+	if (!state.abi || !unwind_start(&state))
 		return;
 	if (!unwind(&state, true, first + most_frames, walk)) {
 		walk->depth = first;
 		walk->guessed = false;
-		start(&state);
+		unwind_start(&state);
 		unwind(&state, false, first + most_frames, walk);
 	}
 	u64 reach = state.registers.values[state.abi->stack_pointer] - state.stack.start;

@@ -1,0 +1,27 @@
+/* One step from a frame to its caller, by any rule or by a guess. */
+#pragma once
+
+#include "unwind/unwinder.h"
+
+struct unwind_state {
+	struct unwinder *unwinder;
+	const struct scene *scene;
+	const struct abi *abi;
+	struct registers registers;
+	struct stack_copy stack;
+	bool lost_stack_pointer;  /* a guess gave only a lower bound for it */
+	bool has_stale_registers; /* a plain rule has left all but the pointers as they were */
+};
+
+/* From the sample's registers. False if those that every walk needs are missing. */
+bool unwind_start(struct unwind_state *state);
+/* False at the end of the walk, with the reason set. `flags` are those of the frame, then its
+ * caller's. */
+bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *flags,
+                 struct walk *walk);
+/* Without its signature or mode bit. */
+u64 plain_return_address(struct unwinder *unwinder, const struct scene *scene,
+                         const struct abi *abi, u64 address);
+/* The return address of a leaf in the vdso, or 0. */
+u64 caller_of_vdso(struct unwinder *unwinder, const struct scene *scene, const struct abi *abi,
+                   u64 pc, u64 link);
