@@ -154,7 +154,7 @@ const struct option_spec option_specs[] = {
 	{"all", 0, OPTIONS_FRAMES, NULL, "both of those, and mark inlined frames with _[i]", BY(parse_all)},
 	{"addrs", 0, OPTIONS_FRAMES, NULL, "add the address to frames that have no name", AT(FLAG, profile.with_addresses)},
 
-	{"jobs", 'j', OPTIONS_RUN, "N", "threads to use (default: the usable cores)", AT(COUNT, jobs), 1, 1024},
+	{"jobs", 'j', OPTIONS_RUN, "N", "threads to use (default: the usable cores, up to 16)", AT(COUNT, jobs), 1, 1024},
 	{"strict", 0, OPTIONS_RUN, "[=PERCENT]", "exit 3 if the file was recovered, or over 5% is unresolved, cut or lost", BY(parse_strict)},
 	{"perf-compat", 0, OPTIONS_RUN, NULL, "give the frames of perf script --no-inline", AT(FLAG, profile.like_perf)},
 	{"max-spool", 0, OPTIONS_RUN, "BYTES", "the largest temporary copy of an input (default: 256G)", AT(COUNT, spool_limit), 1, 0x1p62},
