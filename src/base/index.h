@@ -38,8 +38,14 @@ u64 hash_bytes(struct bytes bytes);
 /* A hash of a series of words that keeps all 64 bits, and so can stand for the series. */
 static inline u64 extend_fingerprint(u64 fingerprint, u64 word)
 {
+#ifdef __SIZEOF_INT128__
+	__uint128_t product = (__uint128_t)(fingerprint ^ word) * 0xd6e8feb86659fd93;
+
+	return (u64)product ^ (u64)(product >> 64);
+#else
 	fingerprint = (fingerprint ^ word) * 0xd6e8feb86659fd93;
-	return fingerprint ^ fingerprint >> 32;
+	return (fingerprint ^ fingerprint >> 32) * 0x9e3779b97f4a7c15;
+#endif
 }
 
 static inline u64 start_fingerprint(u64 word)

@@ -78,7 +78,7 @@ static void add_load(const struct profile *profile, struct text *line)
 
 static void add_widest(const struct profile *profile, struct text *line)
 {
-	SCOPED(vec) rank_vec ranks = rank_leaves(profile);
+	SCOPED(vec) rank_vec ranks = rank_widest(profile, NAMES_LISTED);
 	u64 total = profile_total(profile).weight;
 
 	for (size_t i = 0; i < MIN(ranks.count, NAMES_LISTED) && ranks.items[i].self.weight; i++) {

@@ -115,9 +115,17 @@ rank_vec rank_functions(const struct profile *profile)
 	return rank_frames(profile, false, true);
 }
 
-rank_vec rank_leaves(const struct profile *profile)
+rank_vec rank_widest(const struct profile *profile, size_t count)
 {
-	return rank_frames(profile, false, false);
+	rank_vec ranks = rank_frames(profile, false, false);
+
+	for (size_t i = 1; i <= count && i < ranks.count; i++) {
+		if (ranks.items[i].self.weight == ranks.items[i - 1].self.weight) {
+			vec_free(&ranks);
+			return rank_functions(profile);
+		}
+	}
+	return ranks;
 }
 
 rank_vec rank_roots(const struct profile *profile)

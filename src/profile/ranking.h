@@ -13,8 +13,8 @@ typedef VEC(struct rank) rank_vec;
 
 /* By self weight, then total, then name. Threads and markers are not functions. */
 rank_vec rank_functions(const struct profile *profile);
-/* Those that end a stack, without their totals, which take longer. */
-rank_vec rank_leaves(const struct profile *profile);
+/* Starts with the same `count`, but works out totals, which is slow, only if they break a tie. */
+rank_vec rank_widest(const struct profile *profile, size_t count);
 /* The threads, or whatever else is at the root. */
 rank_vec rank_roots(const struct profile *profile);
 /* The direct callers or callees of the frames that are marked, by the weight of those calls. */

@@ -151,7 +151,12 @@ bool dwarf_unit_go_to_parent(struct dwarf_unit *unit, Dwarf_Die *die)
 {
 	u32 parent = 0, child = child_around(unit, parent, die);
 
-	while (child && unit->scopes.items[child].die.addr != die->addr) {
+	for (unsigned depth = 1; child && unit->scopes.items[child].die.addr != die->addr;
+	     depth++) {
+		if (depth == DEEPEST_NESTING) {
+			unit->damaged = true;
+			return false;
+		}
 		parent = child;
 		child = child_around(unit, parent, die);
 	}

@@ -8,6 +8,7 @@ import subprocess
 import time
 
 import capture_writer as cw
+from capture_writer import Capture
 from support import COLDFLAME, TESTDATA, TESTS, Case, leaves, parse_folded, perf_stacks, read, share
 
 PROGRAMS = TESTS / "programs"
@@ -66,6 +67,30 @@ class Unwinding(Live):
 
     def test_lazy_binding(self):
         self.assertGreater(share(self.check_maze("-Wl,-z,lazy", "env LD_BIND_NOT=1 ./maze"), "via_plt;.+;.+;"), 0.01)
+
+    def test_this_kernels_vdso_serves_a_capture_from_an_earlier_boot(self):
+        self.shell(f"gcc {MAZE}")
+        self.record("./maze", DWARF, "cpu-clock -F 2999")
+        if "[kernel.kallsyms]" not in self.shell("perf buildid-list"):
+            self.skipTest("the capture does not have the kernel's build id")
+        self.shell("rm -r .debug && touch -d 2001-01-01 perf.data")
+        self.assertEqual(self.status_of("[vdso]", "perf.data"), "verified")
+
+    def test_debug_information_that_nests_without_end_is_given_up(self):
+        """The function's declaration lies inside a thousand structs."""
+        self.write("deep.s", """.globl _start; _start: .fill 64,1,0x90
+            .section .debug_abbrev; .byte 1,0x11,1,0x11,1,0x12,7,0,0, 2,0x2e,0,0x47,0x13,0x11,1,0x12,7,0,0
+            .byte 3,0x13,1,0,0, 4,0x2e,0,3,8,0,0, 0
+            .section .debug_info; unit: .long end-unit-4; .short 4; .long 0; .byte 8, 1; .quad _start, 64
+            .byte 2; .long declaration-unit; .quad _start, 64; .fill 1000,1,3
+            declaration: .byte 4; .asciz "f"; .fill 1001,1,0; end:
+            """)
+        self.shell("gcc -nostdlib -static deep.s -o deep")
+        capture = Capture().event().process()
+        capture.mmap(7, 0x401000, 0x1000, "/deep", 0x1000)
+        capture.sample([0x401004])
+        self.assertEqual(self.fold("-s", "deep", self.write("c.data", capture)), {"app;_start": 1})
+        self.assertIn("a unit is corrupt", self.stderr)
 
     def test_go_whole_and_stripped(self):
         # Stripped, it has no unwind rules, and frame pointers miss the caller of a leaf with no frame.

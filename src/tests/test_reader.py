@@ -233,6 +233,12 @@ class Reader(Case):
             script = self.coldflame("export", "--format", "script", "c.data")
             self.assertTrue([round(float(time) * 1e6) for time in re.findall(r" (0\.\d+):", script)] == times, seed)
 
+    def test_chains_that_differ_in_their_top_bits_stay_apart(self):
+        capture, chain = Capture().event().process(), at(3, 2, 1, 0)
+        for frames in [chain] * 100 + [[chain[0], chain[1] ^ 1 << 63, chain[2], chain[3] ^ (1 << 63 | 1 << 31)]] * 100:
+            capture.sample(frames)
+        self.assertEqual(self.stacks(capture), {"app;main;a;b;c": 100, "app;[unknown];a;[unknown];c": 100})
+
     def test_without_times_file_order_holds(self):
         capture = Capture().event(fields=cw.USUAL & ~cw.TIME).process()
         capture.sample(at(1))

@@ -15,7 +15,7 @@ const struct binding *rule_cache_binding(struct rule_cache *cache, const struct 
 	const struct binding **binding = &cache->bindings.items[module->index];
 
 	if (!*binding)
-		*binding = resolver_bind(cache->resolver, module, NULL);
+		*binding = resolver_bind(cache->resolver, module, cache->kernel_image);
 	return *binding;
 }
 
@@ -46,7 +46,7 @@ static void keep(struct rule_cache *cache, const struct module *module, u64 offs
 
 		cache->sets = (struct rule_set *)(memory + -(uintptr_t)memory % CACHE_LINE);
 	}
-	struct kept_row *rows = rule_cache_set(cache, module, offset)->rows;
+	struct kept_row *rows = cache->sets[rule_set_number(module, offset)].rows;
 
 	memmove(rows + 1, rows, (RULE_SET_SIZE - 1) * sizeof(*rows));
 	rows[0] = (struct kept_row){(u32)(offset - before), (u16)(before + 1 + after),

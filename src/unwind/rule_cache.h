@@ -22,6 +22,7 @@ struct rule_set {
 
 struct rule_cache {
 	struct resolver *resolver;
+	const struct module *kernel_image; /* its build says whether this machine's vdso will do */
 	VEC(const struct binding *) bindings; /* by the module's index */
 	struct rule_slot {
 		u64 offset;
@@ -46,13 +47,16 @@ static inline size_t rule_hash(const struct module *module, u64 key, unsigned bi
 	return (key + ((u64)module->index << 28)) * 0x9e3779b97f4a7c15 >> (64 - bits);
 }
 
+static inline size_t rule_set_number(const struct module *module, u64 offset)
+{
+	return rule_hash(module, offset / RULE_BLOCK_BYTES, RULE_SET_BITS);
+}
+
 /* Null until a rule has been kept. */
 static inline struct rule_set *rule_cache_set(const struct rule_cache *cache,
                                               const struct module *module, u64 offset)
 {
-	return cache->sets
-	               ? &cache->sets[rule_hash(module, offset / RULE_BLOCK_BYTES, RULE_SET_BITS)]
-	               : NULL;
+	return cache->sets ? &cache->sets[rule_set_number(module, offset)] : NULL;
 }
 
 static ALWAYS_INLINE struct plain_rule

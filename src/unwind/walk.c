@@ -172,6 +172,7 @@ const struct walk *walker_walk(struct walker *walker, const struct scene *scene)
 	walk->end = WALK_WHOLE;
 	walk->guessed = false;
 	walker->first_user = NO_ID;
+	walker->unwinder.rules.kernel_image = scene->kernel_image;
 	if (sample->chain.size && !add_chain(walker, sample->chain, sample->swap))
 		return walk;
 	if (method == STACKS_FRAME_POINTER)
