@@ -13,12 +13,12 @@ static inline bool is_digit(u8 byte)
 	return byte >= '0' && byte <= '9';
 }
 
+/* Without a branch between digits and letters, which in addresses come at random. */
 static inline int hex_digit(u8 byte)
 {
-	if (is_digit(byte))
-		return byte - '0';
-	byte |= 0x20;
-	return byte >= 'a' && byte <= 'f' ? byte - 'a' + 10 : -1;
+	bool is_hex = ((u8)(byte - '0') < 10) | ((u8)((byte | 0x20) - 'a') < 6);
+
+	return is_hex ? (byte & 0xf) + 9 * (byte >> 6) : -1;
 }
 
 static inline struct bytes trim_left(struct bytes text)

@@ -151,7 +151,9 @@ static void move_window(struct stream *stream, const u8 *start)
 {
 	struct chunk *window = stream->window;
 	struct bytes data = stream->scanner.data;
-	u64 size = MAX(WINDOW_BYTES / stream->scanner.capture->streams.count, SMALLEST_WINDOW);
+	/* Compressed data goes by slowly. */
+	u64 shared = stream->inflater.zstd ? BUFFER_BYTES : WINDOW_BYTES;
+	u64 size = MAX(shared / stream->scanner.capture->streams.count, SMALLEST_WINDOW);
 
 	if (window && start < window->bytes.data + window->bytes.size)
 		return;

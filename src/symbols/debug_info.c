@@ -30,7 +30,9 @@ struct debug_info {
 	struct debug_source source;
 	struct dwarf_file file, supplement;
 	VEC(Dwarf_Die) roots;
-	struct range_table root_ranges;
+	/* What .debug_aranges lists, and what the units say, which takes far longer to find out. */
+	struct range_table listed_ranges, root_ranges;
+	bool has_root_ranges;
 
 	/* Each keyed by the position of an entry, which is unique across files. */
 	struct numbering unit_keys, function_keys, name_keys;
@@ -66,13 +68,51 @@ static bool read_roots(struct debug_info *info)
 	                                 NULL)) == 0) {
 		if (type < DW_UT_compile || type > DW_UT_split_type)
 			return false;
-		if (type != DW_UT_compile && type != DW_UT_skeleton)
-			continue;
-		if (!range_table_add(&info->root_ranges, &root, (u32)info->roots.count))
-			note_damage(info, "the addresses of a unit are corrupt");
-		vec_push(&info->roots, root);
+		if (type == DW_UT_compile || type == DW_UT_skeleton)
+			vec_push(&info->roots, root);
 	}
 	return status > 0;
+}
+
+static void read_listed_ranges(struct debug_info *info)
+{
+	SCOPED(numbering) struct numbering offsets = {0};
+	Dwarf_Aranges *list;
+	size_t count;
+
+	if (dwarf_getaranges(info->file.dwarf, &list, &count))
+		return;
+	vec_each(root, &info->roots)
+		numbering_add(&offsets, dwarf_dieoffset(root));
+	for (size_t i = 0; i < count && offsets.keys.count == info->roots.count; i++) {
+		Dwarf_Addr start;
+		Dwarf_Word size;
+		Dwarf_Off offset;
+
+		if (dwarf_getarangeinfo(dwarf_onearange(list, i), &start, &size, &offset) == 0)
+			range_table_add_range(
+				&info->listed_ranges,
+				(struct address_range){start, start + size,
+			                               numbering_find(&offsets, offset)});
+	}
+	range_table_finish(&info->listed_ranges);
+}
+
+/* NO_ID if no unit has the address. clang lists none, and no compiler describes a PLT. */
+static u32 root_at(struct debug_info *info, u64 address)
+{
+	u32 number = range_table_find(&info->listed_ranges, address);
+
+	if (number != NO_ID || elf_plt_at(info->source.elf, address))
+		return number;
+	if (!info->has_root_ranges) {
+		for (u32 i = 0; i < info->roots.count; i++)
+			if (!range_table_add(&info->root_ranges, &info->roots.items[i], i))
+				note_damage(info, "the addresses of a unit are corrupt");
+		range_table_finish(&info->root_ranges);
+		info->has_root_ranges = true;
+	}
+	return range_table_find(&info->root_ranges, address);
 }
 
 struct debug_info *debug_info_create(const struct debug_source *source)
@@ -95,7 +135,7 @@ struct debug_info *debug_info_create(const struct debug_source *source)
 	}
 	if (!read_roots(info))
 		note_damage(info, "the list of units is corrupt");
-	range_table_finish(&info->root_ranges);
+	read_listed_ranges(info);
 	return info;
 }
 
@@ -115,6 +155,7 @@ void debug_info_destroy(struct debug_info *info)
 	vec_free(&info->functions);
 	vec_free(&info->names);
 	vec_free(&info->roots);
+	range_table_release(&info->listed_ranges);
 	range_table_release(&info->root_ranges);
 	numbering_release(&info->unit_keys);
 	numbering_release(&info->function_keys);
@@ -354,7 +395,7 @@ static void add_inlined_frames(struct debug_info *info, struct function *functio
 
 void debug_info_lookup(struct debug_info *info, u64 address, source_frame_vec *frames)
 {
-	u32 number = range_table_find(&info->root_ranges, address);
+	u32 number = root_at(info, address);
 
 	frames->count = 0;
 	vec_push(frames, (struct source_frame){0});

@@ -22,9 +22,9 @@ struct packed {
 
 static bool is_used(const char *name, enum dwarf_use use)
 {
-	static const char *const for_inlines[] = {"info",     "abbrev",      "str",
-	                                          "line_str", "str_offsets", "addr",
-	                                          "ranges",   "rnglists",    "types"};
+	static const char *const for_inlines[] = {"info",        "abbrev", "str",    "line_str",
+	                                          "str_offsets", "addr",   "ranges", "rnglists",
+	                                          "types",       "aranges"};
 
 	if (!starts_with(name, ".debug_"))
 		return false;

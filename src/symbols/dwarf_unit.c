@@ -4,15 +4,20 @@
 
 #define DEEPEST_NESTING 256
 
+void range_table_add_range(struct range_table *table, struct address_range range)
+{
+	/* A linker moves the code that it discards to address 0 or 1. */
+	if (range.start > 1 && range.start < range.end)
+		vec_push(&table->ranges, range);
+}
+
 bool range_table_add(struct range_table *table, Dwarf_Die *die, u32 owner)
 {
 	Dwarf_Addr base, start, end;
 	ptrdiff_t next = 0;
 
-	/* A linker moves the code that it discards to address 0 or 1. */
 	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0)
-		if (start > 1 && start < end)
-			vec_push(&table->ranges, (struct address_range){start, end, owner});
+		range_table_add_range(table, (struct address_range){start, end, owner});
 	return next == 0;
 }
 

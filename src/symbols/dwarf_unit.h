@@ -33,6 +33,7 @@ struct dwarf_unit {
 	bool has_all_functions, damaged;
 };
 
+void range_table_add_range(struct range_table *table, struct address_range range);
 /* Adds the ranges of the entry's code. False if they cannot be read. */
 bool range_table_add(struct range_table *table, Dwarf_Die *die, u32 owner);
 void range_table_finish(struct range_table *table);
