@@ -41,16 +41,17 @@ static inline u64 extend_fingerprint(u64 fingerprint, u64 word)
 #ifdef __SIZEOF_INT128__
 	__uint128_t product = (__uint128_t)(fingerprint ^ word) * 0xd6e8feb86659fd93;
 
-	return (u64)product ^ (u64)(product >> 64);
+	/* Without the sum, all zeros and all ones would stay as they are. */
+	return ((u64)product ^ (u64)(product >> 64)) + 0x9e3779b97f4a7c15;
 #else
 	fingerprint = (fingerprint ^ word) * 0xd6e8feb86659fd93;
-	return (fingerprint ^ fingerprint >> 32) * 0x9e3779b97f4a7c15;
+	return (fingerprint ^ fingerprint >> 32) * 0x9e3779b97f4a7c15 + 1;
 #endif
 }
 
 static inline u64 start_fingerprint(u64 word)
 {
-	return extend_fingerprint(extend_fingerprint(UINT64_MAX, word), 0);
+	return extend_fingerprint(extend_fingerprint(0xbf58476d1ce4e5b9, word), 0);
 }
 
 static inline struct probe index_probe(const struct index *index, u64 hash)
