@@ -160,10 +160,12 @@ void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struc
 	}
 	text_format(out,
 	            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"coldflame\" width=\"%g\" "
-	            "height=\"%g\" viewBox=\"0 0 %g %g\">\n"
-	            "<g class=\"picture\">\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\" "
-	            "fill=\"#fff\"/>\n",
+	            "height=\"%g\" viewBox=\"0 0 %g %g\">\n",
 	            options->width, height, options->width, height);
+	/* First, so that it can keep the browser from laying out the picture that it replaces. */
+	add_viewer(text_bytes(&body.data), out);
+	text_add(out, "<g class=\"picture\">\n<rect class=\"paper\" width=\"100%\" height=\"100%\" "
+	              "fill=\"#fff\"/>\n");
 	text_add_bytes(out, text_bytes(&header));
 	text_format(out,
 	            "<g class=\"frames\" font-family=\"monospace\" font-size=\"%g\" fill=\"#111\" "
@@ -171,6 +173,5 @@ void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struc
 	            options->font_size, options->grows_up ? bottom : top);
 	text_add_bytes(out, text_bytes(&body.frames));
 	text_add(out, "</g>\n</g>\n");
-	add_viewer(text_bytes(&body.data), out);
 	text_add(out, as_html ? "</svg>\n</body></html>\n" : "</svg>\n");
 }

@@ -104,7 +104,7 @@ class Viewer {
 			});
 		}
 		app.addEventListener('keydown', (event) => this.onKey(/** @type {KeyboardEvent} */ (event)));
-		new ResizeObserver(() => this.refresh()).observe(chart.scroller);
+		new ResizeObserver(() => chart.fitsWidth ? chart.drawIfScrolledAway() : this.refresh()).observe(chart.scroller);
 		addEventListener('popstate', () => this.readUrl());
 		if (window === top) chart.scroller.focus({preventScroll: true});
 	}
@@ -286,12 +286,12 @@ class Viewer {
 
 /** @param {SVGSVGElement} svg */
 async function start(svg) {
-	const picture = svg.querySelector('.picture');
 	// Laying out a picture that is about to go would double the wait.
-	picture?.setAttribute('display', 'none');
-	const model = await Model.unpack(svg.querySelector('metadata')?.textContent ?? '')
-		.finally(() => picture?.removeAttribute('display'));
-	picture?.remove();
+	svg.classList.add('unpacking');
+	const parsed = document.readyState === 'loading' && new Promise((done) => document.addEventListener('DOMContentLoaded', done));
+	const [model] = await Promise.all([Model.unpack(svg.querySelector('metadata')?.textContent ?? ''), parsed])
+		.finally(() => svg.classList.remove('unpacking'));
+	svg.querySelector('.picture')?.remove();
 	svg.removeAttribute('viewBox');
 	svg.style.cssText = 'display: block; width: 100%; height: 100vh';
 	if (svg === /** @type {Element} */ (document.documentElement)) document.title = model.facts.title;

@@ -110,9 +110,17 @@ class Chart {
 		this.selected = null;
 	}
 
+	get width() {
+		return Math.max(this.scroller.clientWidth - 20, 20);
+	}
+
+	get fitsWidth() {
+		return this.svg.getAttribute('width') === String(this.width);
+	}
+
 	/** @param {Zoom} zoom @param {number} column */
 	layOut(zoom, column) {
-		const width = Math.max(this.scroller.clientWidth - 20, 20);
+		const {width} = this;
 		const scale = width / (boxesOf(zoom).reduce((sum, box) => sum + box.total(column), 0) || 1);
 		this.rows = [];
 		for (let box = /** @type {Box | null} */ (zoom.box); box; box = box.parent)

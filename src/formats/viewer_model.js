@@ -117,7 +117,7 @@ class Model {
 	static async unpack(base64) {
 		const text = atob(base64), packed = new Uint8Array(text.length);
 		for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-		const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate'));
+		const stream = /** @type {ReadableStream} */ (new Response(packed).body).pipeThrough(new DecompressionStream('deflate'));
 		return new Model(new Uint8Array(await new Response(stream).arrayBuffer()));
 	}
 }
