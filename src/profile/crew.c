@@ -137,6 +137,9 @@ void crew_finish(struct crew *crew, struct tallies *tallies)
 		vec_free(&crew->batches[i].spaces);
 		vec_free(&crew->batches[i].moments);
 	}
+	vec_each(tally, &crew->tallies.all)
+		if (*tally)
+			tally_finish(*tally);
 	*tallies = crew->tallies;
 	free(crew->batches);
 	free(crew);

@@ -13,9 +13,9 @@ void locator_init(struct locator *locator, const struct capture *capture,
 	                  !options->like_perf;
 }
 
-void locator_release(struct locator *locator)
+void locator_finish(struct locator *locator)
 {
-	location_table_release(&locator->table);
+	index_release(&locator->table.index);
 	vec_free(&locator->modules);
 	vec_free(&locator->requests);
 	vec_free(&locator->answers);

@@ -50,7 +50,8 @@ struct locator {
 /* The locator must be all zeros. */
 void locator_init(struct locator *locator, const struct capture *capture,
                   struct preloader *preloader, const struct profile_options *options);
-void locator_release(struct locator *locator);
+/* Leaves only the table's locations, which the caller is to release. */
+void locator_finish(struct locator *locator);
 
 /* How a stack's frames hang together, counted from its leaf. NO_ID where there is no such frame. */
 struct chain_facts {

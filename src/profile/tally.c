@@ -47,19 +47,24 @@ struct tally *tally_create(const struct capture *capture, struct preloader *prel
 	return tally;
 }
 
-void tally_destroy(struct tally *tally)
+void tally_finish(struct tally *tally)
 {
-	if (!tally)
-		return;
 	walker_destroy(tally->walker);
-	locator_release(&tally->locator);
-	tree_release(&tally->tree);
-	numbering_release(&tally->origins);
+	locator_finish(&tally->locator);
 	numbering_release(&tally->fingerprints);
 	vec_free(&tally->staged_locations);
 	vec_free(&tally->path);
 	free(tally->chains.slots);
 	free(tally->staged);
+}
+
+void tally_destroy(struct tally *tally)
+{
+	if (!tally)
+		return;
+	location_table_release(&tally->locator.table);
+	tree_release(&tally->tree);
+	numbering_release(&tally->origins);
 	free(tally);
 }
 

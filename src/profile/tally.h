@@ -62,6 +62,9 @@ struct tally {
 
 struct tally *tally_create(const struct capture *capture, struct preloader *preloader,
                            const struct profile_options *options);
+/* Frees all but the tree, its origins and its locations, to make room for the profile. */
+void tally_finish(struct tally *tally);
+/* Only after tally_finish(). */
 void tally_destroy(struct tally *tally);
 /* Adds to `moments`, with this tally's nodes, if the options keep them. */
 void tally_count(struct tally *tally, const struct sample_job *jobs, size_t count,
