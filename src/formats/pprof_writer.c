@@ -12,6 +12,7 @@
 struct export
 {
 	const struct profile *profile;
+	bool has_one_perf_map; /* which its own name and EVERY_PERF_MAP then both mean */
 	struct arena arena;
 	struct interner strings;
 	struct numbering mapping_keys, function_keys;
@@ -41,8 +42,10 @@ static u64 mapping_of(struct export *export, u32 frame)
 
 	if (!*name)
 		return 0;
-	u32 number =
-		numbering_add(&export->mapping_keys, export->profile->frames.items[frame].module);
+	u32 key = export->has_one_perf_map && is_perf_map(name)
+	                  ? NO_ID
+	                  : export->profile->frames.items[frame].module;
+	u32 number = numbering_add(&export->mapping_keys, key);
 
 	if (number == export->mappings.count) {
 		const struct module_report *module = profile_find_module(export->profile, name);
@@ -225,7 +228,8 @@ static void add_gzipped(const Pprof__Profile *message, struct text *out)
 
 bool write_pprof(const struct profile *profile, struct writer *writer, struct error *error)
 {
-	struct export export = {.profile = profile};
+	struct export export = {.profile = profile,
+	                        .has_one_perf_map = profile_find_module(profile, EVERY_PERF_MAP)};
 	Pprof__Profile message = PPROF__PROFILE__INIT;
 
 	if (profile->decimals || profile_total(profile).weight > INT64_MAX)

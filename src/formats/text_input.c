@@ -40,9 +40,7 @@ enum frame_kind describe_module_path(struct bytes path, struct text *name)
 	if (module.kind == MODULE_KERNEL_MODULE || (bytes_start_with(path, "[") && !is_users) ||
 	    starts_with(path_base(copy), "vmlinux"))
 		return CODE_KERNEL;
-	return starts_with(path_base(copy), "perf-") && ends_with(copy, ".map")
-	               ? CODE_JIT
-	               : kind_of_user_module(text_bytes(name));
+	return is_perf_map(path_base(copy)) ? CODE_JIT : kind_of_user_module(text_bytes(name));
 }
 
 enum frame_kind kind_from_name(struct bytes name, enum frame_kind otherwise)

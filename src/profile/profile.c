@@ -41,8 +41,16 @@ const char *profile_copy(struct profile *profile, const char *string)
 	              : NULL;
 }
 
+bool is_perf_map(const char *module)
+{
+	return starts_with(module, "perf-") && ends_with(module, ".map");
+}
+
 u32 profile_frame(struct profile *profile, struct frame frame)
 {
+	if (frame.kind == CODE_JIT && !frame.nameless && !frame.location &&
+	    is_perf_map(interned(&profile->strings, frame.module)))
+		frame.module = profile_string(profile, bytes_of(EVERY_PERF_MAP));
 	struct probe probe =
 		index_probe(&profile->frame_index, hash_pair(pack_pair(frame.location, frame.name),
 	                                                     pack_pair(frame.line, frame.module)));
@@ -182,10 +190,28 @@ void profile_path(const struct profile *profile, u32 node, id_vec *frames)
 		vec_push(frames, profile->tree.nodes.items[node].item);
 }
 
+static const struct module_report *only_perf_map(const struct profile *profile)
+{
+	const struct module_report *found = NULL;
+
+	vec_each(source, &profile->sources) {
+		vec_each(module, &source->modules) {
+			if (!is_perf_map(module->name))
+				continue;
+			if (found && !same_string(found->name, module->name))
+				return NULL;
+			found = module;
+		}
+	}
+	return found;
+}
+
 const struct module_report *profile_find_module(const struct profile *profile, const char *name)
 {
 	const struct module_report *found = NULL;
 
+	if (same_string(name, EVERY_PERF_MAP))
+		return only_perf_map(profile);
 	vec_each(source, &profile->sources) {
 		vec_each(module, &source->modules) {
 			if (!same_string(module->name, name))

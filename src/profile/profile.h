@@ -62,6 +62,10 @@ void profile_release(struct profile *profile);
 u32 profile_string(struct profile *profile, struct bytes string);
 /* The same, as a string that lasts as long as the profile; null for null. */
 const char *profile_copy(struct profile *profile, const char *string);
+
+#define EVERY_PERF_MAP "perf-*.map"
+bool is_perf_map(const char *module);
+/* Generated functions all get one module, or the same function would be apart in each process. */
 u32 profile_frame(struct profile *profile, struct frame frame);
 /* A frame that belongs to no module. */
 u32 profile_plain_frame(struct profile *profile, struct bytes name, enum frame_kind kind);

@@ -89,6 +89,30 @@ class Picture(Graphs):
             self.assertEqual(set(re.findall(r"""(?:href|src)=["'](?!data:)|url\(|@import|fetch\(|https?://[^/]*""", text)),
                              {"http://www.w3.org"})
 
+    def test_a_generated_function_is_one_in_all_processes(self):
+        capture = cw.Capture().event("cycles", 0).process(7).process(8)
+        self.write("perf-7.map", cw.perf_map("main", "shared", "alone"))
+        self.write("perf-8.map", cw.perf_map("shared", "main"))
+        capture.sample(cw.at(1, 0), pid=7, period=3)
+        capture.sample(cw.at(0, 1), pid=8, period=3)
+        capture.sample(cw.at(2, 0), pid=7, period=4)
+        self.write("c.data", capture)
+        self.coldflame("export", "c.data", "--format=pprof", "-o", "c.pb.gz")
+        self.coldflame("export", "c.data", "--format=script", "-o", "c.script")
+        for path in "c.data", "c.pb.gz", "c.script":
+            self.assertEqual([tip.split(" (")[0] for tip, _ in self.boxes("svg", path)],
+                             ["all", "app", "main", "alone", "shared"])
+            self.assertRegex(self.coldflame("top", path), r"function\n +60\.00% .* shared ")
+        self.assertEqual([tip.split(" (")[0] for tip, _ in self.boxes("svg", "c.data", "--pid")].count("shared"), 2)
+
+    def test_exports_name_the_map_of_a_single_process(self):
+        capture = cw.Capture().event("cycles", 0).process()
+        capture.sample(cw.at(1, 0))
+        self.write("perf-7.map", cw.perf_map("main"))
+        self.assertIn("main (/tmp/perf-7.map)", self.coldflame("export", self.write("c.data", capture), "--format=script"))
+        self.coldflame("export", "c.data", "--format=pprof", "-o", "c.pb.gz")
+        self.assertEqual([module["path"] for module in self.json("info", "c.pb.gz")["modules"]], ["/tmp/perf-7.map"])
+
     def test_a_semicolon_does_not_split_a_frame(self):
         capture = cw.Capture().event("cycles", 0).process()
         capture.sample(cw.at(1, 0))
