@@ -2,18 +2,28 @@
 
 #include "formats/timed.h"
 
+static const char *path_of(const struct profile *profile, u32 id)
+{
+	const char *name = frame_module(profile, id);
+	const struct module_report *module = profile_find_module(profile, name);
+
+	if (profile->frames.items[id].inlined)
+		return "inlined";
+	if (module)
+		return module->path;
+	/* Readers know generated code by a path of this form. */
+	if (same_string(name, EVERY_PERF_MAP))
+		return "/tmp/perf-0.map";
+	return *name ? name : "[unknown]";
+}
+
 /* The line of each frame, made when it is first needed. */
 static const char *line_of(const struct profile *profile, u32 id, char **lines)
 {
 	const struct frame *frame = &profile->frames.items[id];
 
 	if (!lines[id]) {
-		const struct module_report *module =
-			profile_find_module(profile, frame_module(profile, id));
-		const char *path = frame->inlined  ? "inlined"
-		                   : module        ? module->path
-		                   : frame->module ? frame_module(profile, id)
-		                                   : "[unknown]";
+		const char *path = path_of(profile, id);
 
 		/* The usual readers take the module to be one word. */
 		lines[id] = string_format("\t%16d %s (%.*s)\n", 0,

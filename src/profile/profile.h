@@ -81,7 +81,10 @@ struct health profile_health(const struct profile *profile);
 void profile_path(const struct profile *profile, u32 node, id_vec *frames);
 /* Each node's in the order of their frames. The tree is one over the profile's frames. */
 struct children children_by_name(const struct profile *profile, const struct tree *tree);
-/* By its short name. Null if no source lists it, or if several builds have that name. */
+/*
+ * By its short name. Null if no source lists it, or if several builds have that name.
+ * EVERY_PERF_MAP finds the profile's perf map if it has only one.
+ */
 const struct module_report *profile_find_module(const struct profile *profile, const char *name);
 /* Their indexes, by thread and then by time. */
 keyed_vec moments_by_thread(const struct profile *profile);

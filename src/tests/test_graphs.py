@@ -104,6 +104,8 @@ class Picture(Graphs):
                              ["all", "app", "main", "alone", "shared"])
             self.assertRegex(self.coldflame("top", path), r"function\n +60\.00% .* shared ")
         self.assertEqual([tip.split(" (")[0] for tip, _ in self.boxes("svg", "c.data", "--pid")].count("shared"), 2)
+        # What stackcollapse-perf.pl --jit looks for.
+        self.assertRegex(self.coldflame("export", "c.data", "--format=script"), r"shared \(/tmp/perf-\d+\.map\)")
 
     def test_exports_name_the_map_of_a_single_process(self):
         capture = cw.Capture().event("cycles", 0).process()
