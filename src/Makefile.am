@@ -194,12 +194,18 @@ formats/%.inc: formats/%
 	$(AM_V_GEN)$(MKDIR_P) formats && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
 # These need neither perf nor a browser. scripts/test adds the others.
-PORTABLE_TESTS = tests/cli.bats tests/test_batch.py tests/test_forensics.py tests/test_graphs.py tests/test_reader.py \
-	tests/test_stacks.py tests/test_text.py $(check_PROGRAMS)
+portable_scripts = \
+	tests/cli.bats \
+	tests/test_batch.py \
+	tests/test_forensics.py \
+	tests/test_graphs.py \
+	tests/test_reader.py \
+	tests/test_stacks.py \
+	tests/test_text.py
+PORTABLE_TESTS = $(portable_scripts) $(check_PROGRAMS)
 TESTS = $(PORTABLE_TESTS)
-EXTRA_DIST += tests/browser tests/capture_writer.py tests/cli.bats tests/live.py tests/package.bats tests/slurm.bats tests/programs \
-	tests/shared_captures.py tests/support.py tests/test_batch.py tests/test_forensics.py tests/test_graphs.py \
-	tests/test_reader.py tests/test_stacks.py tests/test_text.py
+EXTRA_DIST += $(portable_scripts) tests/browser tests/capture_writer.py tests/live.py tests/package.bats \
+	tests/programs tests/shared_captures.py tests/slurm.bats tests/support.py
 
 check_PROGRAMS = tests/unit
 tests_unit_SOURCES = tests/unit.c
