@@ -2,6 +2,8 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
+#include <zstd.h>
 
 #include "formats/json.h"
 #include "symbols/cache.h"
@@ -146,7 +148,8 @@ static bool write_member(struct archive *archive, const struct packed_file *file
 
 	archive_entry_copy_pathname(entry, file->path);
 	archive_entry_set_filetype(entry, file->link ? AE_IFLNK : AE_IFREG);
-	archive_entry_set_perm(entry, file->link ? 0777 : 0644);
+	/* A capture can hold stack memory, so what is unpacked is private too. */
+	archive_entry_set_perm(entry, file->link ? 0777 : 0600);
 	archive_entry_set_size(entry, (la_int64_t)file->bytes.size);
 	archive_entry_copy_symlink(entry, file->link);
 	bool ok = archive_write_header(archive, entry) >= ARCHIVE_WARN;
@@ -157,24 +160,66 @@ static bool write_member(struct archive *archive, const struct packed_file *file
 	return ok;
 }
 
+/* libarchive's own zstd filter cannot be asked for a checksum. */
+struct compressor {
+	ZSTD_CCtx *context;
+	int fd;
+};
+
+static bool compress(struct archive *archive, const struct compressor *compressor,
+                     struct bytes bytes, ZSTD_EndDirective directive)
+{
+	ZSTD_inBuffer input = {bytes.data, bytes.size, 0};
+	u8 buffer[64 * KIB];
+	size_t pending;
+
+	do {
+		ZSTD_outBuffer output = {buffer, sizeof(buffer), 0};
+
+		pending = ZSTD_compressStream2(compressor->context, &output, &input, directive);
+		if (ZSTD_isError(pending))
+			return false;
+		if (!write_fully(compressor->fd, (struct bytes){buffer, output.pos})) {
+			archive_set_error(archive, errno, "write");
+			return false;
+		}
+	} while (input.pos < input.size || (directive == ZSTD_e_end && pending));
+	return true;
+}
+
+static la_ssize_t compress_block(struct archive *archive, void *compressor, const void *data,
+                                 size_t size)
+{
+	return compress(archive, compressor, (struct bytes){data, size}, ZSTD_e_continue)
+	               ? (la_ssize_t)size
+	               : -1;
+}
+
 static bool write_members(const struct packing *packing, struct bytes manifest, int fd,
                           struct error *error)
 {
+	struct compressor compressor = {ZSTD_createCCtx(), fd};
 	struct archive *archive = archive_write_new();
+
+	if (!compressor.context || !archive)
+		out_of_memory();
+	ZSTD_CCtx_setParameter(compressor.context, ZSTD_c_checksumFlag, 1);
 	bool ok = archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
-	          archive_write_add_filter_zstd(archive) == ARCHIVE_OK &&
 	          archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
-	          archive_write_open_fd(archive, fd) == ARCHIVE_OK &&
+	          archive_write_open(archive, &compressor, NULL, compress_block, NULL) ==
+	                  ARCHIVE_OK &&
 	          write_member(archive, &(struct packed_file){PACK_MANIFEST, manifest, NULL});
 
 	vec_each(file, &packing->files)
 		ok = ok && write_member(archive, file);
-	ok = ok && archive_write_close(archive) == ARCHIVE_OK;
+	ok = ok && archive_write_close(archive) == ARCHIVE_OK &&
+	     compress(archive, &compressor, (struct bytes){0}, ZSTD_e_end);
 	if (!ok)
 		error_set(error, "%s",
 		          archive_errno(archive) > 0 ? strerror(archive_errno(archive))
 		                                     : "the archive cannot be written");
 	archive_write_free(archive);
+	ZSTD_freeCCtx(compressor.context);
 	return ok;
 }
 
