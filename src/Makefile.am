@@ -110,6 +110,7 @@ libcoldflame_a_SOURCES = \
 	profile/interrupts.c profile/interrupts.h \
 	profile/location.h \
 	profile/locator.c profile/locator.h \
+	profile/missing_names.c profile/missing_names.h \
 	profile/naming.c profile/naming.h \
 	profile/options.h \
 	profile/plan.c profile/plan.h \
@@ -199,6 +200,7 @@ portable_scripts = \
 	tests/test_batch.py \
 	tests/test_forensics.py \
 	tests/test_graphs.py \
+	tests/test_health.py \
 	tests/test_reader.py \
 	tests/test_stacks.py \
 	tests/test_text.py

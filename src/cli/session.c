@@ -172,6 +172,20 @@ static bool apply_window(struct session *session, struct profile *profile)
 	            session->outside_window ? "outside" : "within", session->settings->time);
 }
 
+/* Sums stick at the largest number, and shares of such a sum would be wrong. */
+static bool check_total(struct session *session, struct profile *profile)
+{
+	const char *problem = "the weights add up to more than 64 bits hold; --weight samples "
+	                      "counts samples instead";
+
+	if (profile_total(profile).weight < UINT64_MAX)
+		return true;
+	if (session->settings->command != &command_info)
+		return FAIL(&session->error, "%s", problem);
+	notes_add(&profile->sources.items->warnings, "%s", problem);
+	return true;
+}
+
 bool session_refine(struct session *session, struct profile *profile)
 {
 	struct settings *settings = session->settings;
@@ -182,7 +196,8 @@ bool session_refine(struct session *session, struct profile *profile)
 	profile_sort_moments(profile);
 	profile->filters = *filters ? profile_copy(profile, filters + 1) : NULL;
 	return ((!settings->time || apply_window(session, profile)) &&
-	        rewrite_apply(&session->rewrite, profile, &session->error)) ||
+	        rewrite_apply(&session->rewrite, profile, &session->error) &&
+	        check_total(session, profile)) ||
 	       FAIL_ABOUT(&session->error, profile->sources.items->name);
 }
 
@@ -229,7 +244,10 @@ static enum exit_status apply_strict(struct session *session, const struct profi
 
 	if (!session_objects(session, profile))
 		return EXIT_WRITTEN;
-	summarize_health(&health, &summary);
+	summarize_health(profile, &summary);
+	if (100 * share_of(health.unresolved, health.samples) > session->settings->strict)
+		text_format(&summary, "%s%.1f%% unresolved", summary.count ? "; " : "",
+		            100 * share_of(health.unresolved, health.samples));
 	say_note(&session->messages, "--strict=%g objects: %s", session->settings->strict,
 	         text_string(&summary));
 	return EXIT_OBJECTION;

@@ -101,19 +101,19 @@ static void add_health(struct graph *graph, const char *label, const struct prof
 {
 	struct health health = profile_health(profile);
 	struct text *text = &graph->health;
+	SCOPED(text) struct text fix = {0};
 
 	text_format(text, "%s%s: ", text->count ? SEPARATOR : "", label);
 	size_t before = text->count;
 
-	summarize_health(&health, text);
-	graph->is_healthy &=
-		!health.recovered && !health.throttled &&
-		2 * health.short_chains <= health.chains &&
-		share_of(MAX(health.unresolved, health.cut), health.samples) <= WARNING_SHARE &&
-		health_lost_share(&health) <= WARNING_SHARE;
+	summarize_health(profile, text);
+	graph->is_healthy &= is_healthy(&health);
 	if (text->count == before)
-		text_add(text, has_only_captures(profile) ? "nothing unresolved, cut or lost"
+		text_add(text, has_only_captures(profile) ? "nothing unnamed, cut, short or lost"
 		                                          : "known only of a capture");
+	summarize_fix(profile, &fix);
+	if (fix.count)
+		text_format(text, ". %s", text_string(&fix));
 }
 
 static void add_kinds_to_legend(struct graph *graph)

@@ -68,6 +68,10 @@ void describe_what_is_left(const struct comparison *comparison, struct text *tex
 		                       ? "No significant change in any function's own weight, but "
 		                         "some call paths changed. "
 		                       : "No significant change. ");
+		if (!isfinite(comparison->detectable_if_new + comparison->detectable_in_widest)) {
+			text_add(text, "At this scale, these captures could not have shown one.");
+			return;
+		}
 		text_format(text,
 		            "The smallest that these captures could have shown: a new function of "
 		            "%.1f%% of the total",
@@ -172,10 +176,9 @@ static json_t *changes_json(const struct comparison *comparison, const id_vec *f
 			json_pack("{ss sf sf so sf so}", "name", frame_name(common, *id), "before",
 		                  scaled_before(comparison, function) / unit, "after",
 		                  (double)function->amounts[AFTER].weight / unit, "change",
-		                  isinf(change) ? json_null() : json_real(change),
-		                  "before_unscaled",
+		                  json_number(change), "before_unscaled",
 		                  (double)function->amounts[BEFORE].weight / unit, "p_value",
-		                  judged ? json_real(function->p_value) : json_null()));
+		                  judged ? json_number(function->p_value) : json_null()));
 	}
 	return changes;
 }
@@ -183,18 +186,22 @@ static json_t *changes_json(const struct comparison *comparison, const id_vec *f
 void write_diff_json(const struct comparison *comparison, struct writer *writer)
 {
 	const struct profile *common = &comparison->alignment.common;
+	const struct side *sides = comparison->alignment.sides;
 	bool judged = comparison->alignment.counts_samples;
 
-	write_json(json_pack("{si ss? ss ss sf sf sb so so so so so}", "version", JSON_VERSION,
-	                     "event", common->event, "unit", unit_name(common->unit), "scale",
-	                     scaling_name(comparison->options.scaling), "scale_factor",
-	                     comparison->scale, "total_change", change_in_total(comparison),
-	                     "noise_judged", judged, "regressions",
-	                     changes_json(comparison, &comparison->regressions), "improvements",
-	                     changes_json(comparison, &comparison->improvements), "small_changes",
-	                     json_count(comparison->small_changes), "detectable_if_new",
-	                     judged ? json_real(comparison->detectable_if_new) : json_null(),
+	write_json(json_pack("{si ss? ss ss so so sb so so so so so s{so so}}", "version",
+	                     JSON_VERSION, "event", common->event, "unit", unit_name(common->unit),
+	                     "scale", scaling_name(comparison->options.scaling), "scale_factor",
+	                     json_number(comparison->scale), "total_change",
+	                     json_number(change_in_total(comparison)), "noise_judged", judged,
+	                     "regressions", changes_json(comparison, &comparison->regressions),
+	                     "improvements", changes_json(comparison, &comparison->improvements),
+	                     "small_changes", json_count(comparison->small_changes),
+	                     "detectable_if_new",
+	                     judged ? json_number(comparison->detectable_if_new) : json_null(),
 	                     "detectable_in_widest",
-	                     judged ? json_real(comparison->detectable_in_widest) : json_null()),
+	                     judged ? json_number(comparison->detectable_in_widest) : json_null(),
+	                     "health", "before", json_health(sides[BEFORE].profile), "after",
+	                     json_health(sides[AFTER].profile)),
 	           writer);
 }

@@ -221,17 +221,34 @@ static bool refine(struct profile *profile, struct decimal weight)
 				return false;
 		vec_each(moment, &profile->moments)
 			moment->weight *= 10;
+		vec_each(source, &profile->sources) {
+			source->health.weight *= 10;
+			source->health.unnamed *= 10;
+		}
 	}
 	return true;
 }
 
 struct folded_reading {
 	const struct profile_options *options;
+	struct source *source;
 	bool two_columns, has_callers;
 	u64 good;
 	struct bad_lines bad;
 	struct recent_line recent;
 };
+
+static bool ends_without_name(const struct profile *profile, u32 node)
+{
+	for (; node != ROOT; node = profile->tree.nodes.items[node].parent) {
+		const struct frame *frame =
+			&profile->frames.items[profile->tree.nodes.items[node].item];
+
+		if (frame_is_code(frame))
+			return frame->nameless;
+	}
+	return false;
+}
 
 static bool read_lines(struct profile *profile, struct bytes text, enum column column,
                        struct folded_reading *reading, struct error *error)
@@ -265,18 +282,20 @@ static bool read_lines(struct profile *profile, struct bytes text, enum column c
 		    !scale(line.weight, profile->decimals, &weight))
 			return FAIL(error, "the weight on line %" PRIu64 " is too large", number);
 		amount_add(&profile->tree.own.items[node], (struct amount){weight, 0});
+		health_add_weight(&reading->source->health, weight,
+		                  !ends_without_name(profile, node));
 		if (options->keep_moments)
 			vec_push(&profile->moments,
 			         (struct moment){.weight = weight, .node = node});
 	}
-	return profile_total(profile).weight < UINT64_MAX ||
+	return reading->source->health.weight < UINT64_MAX ||
 	       FAIL(error, "its weights add up to more than 64 bits hold");
 }
 
 bool read_folded(struct profile *profile, struct source *source, struct bytes text,
                  enum column column, const struct profile_options *options, struct error *error)
 {
-	struct folded_reading reading = {options, has_two_columns(text)};
+	struct folded_reading reading = {options, source, has_two_columns(text)};
 	bool ok = profile_accept_event(profile, NULL, UNIT_UNKNOWN, error) &&
 	          read_lines(profile, text, column, &reading, error);
 

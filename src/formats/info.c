@@ -5,6 +5,7 @@
 #include "formats/json.h"
 #include "formats/quantity.h"
 #include "profile/diagnosis.h"
+#include "profile/missing_names.h"
 
 #define PROCESSES_LISTED 10
 
@@ -129,6 +130,19 @@ static void add_modules(const struct source *source, struct text *out)
 	}
 }
 
+static void add_missing_names(const struct source *source, struct text *out)
+{
+	SCOPED(missing_list) struct missing_list list = missing_list_of(source, 1);
+
+	vec_each(missing, &list.items) {
+		text_format(out, "  %-10s ", "");
+		add_missing_name(missing, false, out);
+		text_add(out, ": ");
+		add_missing_part(missing, out);
+		text_add_char(out, '\n');
+	}
+}
+
 static void add_health(const struct source *source, struct text *out)
 {
 	const struct health *health = &source->health;
@@ -140,6 +154,9 @@ static void add_health(const struct source *source, struct text *out)
 		text_add_printable(out, bytes_of(*note));
 		text_add_char(out, '\n');
 	}
+	text_format(out, "  %-10s %.1f%% of the weight has a leaf with no name\n", "unnamed",
+	            100 * health_unnamed_share(health));
+	add_missing_names(source, out);
 	if (is_capture(source)) {
 		text_format(out, "  %-10s %" PRIu64 " (%.1f%%)\n", "lost", health->lost,
 		            100 * health_lost_share(health));
@@ -150,6 +167,9 @@ static void add_health(const struct source *source, struct text *out)
 		return;
 	text_format(out, "  %-10s %.1f%% of stacks\n", "cut",
 	            100 * share_of(health->cut, health->samples));
+	if (is_capture(source))
+		text_format(out, "  %-10s %.1f%% of stacks stop short of an entry point\n", "short",
+		            100 * health_short_share(health));
 	if (health->guessed)
 		text_format(out,
 		            "  %-10s %.1f%% of stacks, by frame pointer where there was no unwind "
@@ -273,15 +293,17 @@ void write_info_json(const struct profile *profile, struct writer *writer)
 
 	json_object_update_new(
 		document,
-		json_pack("{ss so so so so so so so so so so}", "state",
+		json_pack("{ss so so so so so so so sf so so so so}", "state",
 	                  source->damage.count ? "recovered" : "whole", "damage",
 	                  json_notes(&source->damage), "lost",
 	                  if_known(is_capture(source), json_count(health->lost)), "throttled",
 	                  if_known(is_capture(source), json_count(health->throttled)), "truncated",
 	                  flaw_json(source, health->cut), "truncated_by", causes, "guessed",
 	                  if_known(is_capture(source), flaw_json(source, health->guessed)),
-	                  "unresolved", flaw_json(source, health->unresolved), "events",
-	                  events_json(source), "processes", processes_json(source), "modules",
-	                  modules_json(source)));
+	                  "unresolved", flaw_json(source, health->unresolved), "unnamed",
+	                  health_unnamed_share(health), "short",
+	                  if_known(is_capture(source), json_real(health_short_share(health))),
+	                  "events", events_json(source), "processes", processes_json(source),
+	                  "modules", modules_json(source)));
 	write_json(document, writer);
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/writer.h"
+#include "profile/profile.h"
 
 /* Of every JSON document; keys are only ever added. */
 #define JSON_VERSION 1
@@ -13,5 +14,9 @@
 json_t *json_text(const char *string);
 json_t *json_count(u64 count);
 json_t *json_notes(const struct notes *notes);
+/* The shares by which a script can tell how much a result could see. */
+json_t *json_health(const struct profile *profile);
+/* JSON has no number for what is infinite, so that is null. */
+json_t *json_number(double number);
 /* Consumes the document. */
 void write_json(json_t *document, struct writer *writer);

@@ -93,7 +93,7 @@ json_t *manifest_entry(const char *path, const struct profile *profile, const ch
 	/* A copy changes the file's time, so it must not pass for that of the recording. */
 	if (!source->wall_clock && source->file_time)
 		text_add(&time, " (file time)");
-	summarize_health(&health, &summary);
+	summarize_health(profile, &summary);
 	if (ranks.count) {
 		text_add_shortened(&widest, frame_name(profile, ranks.items[0].frame), 100);
 		text_format(

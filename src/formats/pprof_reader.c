@@ -213,6 +213,7 @@ static bool add_sample(struct import *import, const Pprof__Sample *sample, struc
 	amount_add(&profile->tree.own.items[node], (struct amount){(u64)weight, (u64)samples});
 	if (import->options->keep_moments)
 		vec_push(&profile->moments, (struct moment){.weight = (u64)weight, .node = node});
+	health_add_weight(health, (u64)weight, !is_unresolved);
 	health->samples += (u64)samples;
 	health->cut += is_cut ? (u64)samples : 0;
 	health->unresolved += is_unresolved ? (u64)samples : 0;

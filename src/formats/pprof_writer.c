@@ -12,6 +12,7 @@
 struct export
 {
 	const struct profile *profile;
+	struct module_index modules;
 	bool has_one_perf_map; /* which its own name and EVERY_PERF_MAP then both mean */
 	struct arena arena;
 	struct interner strings;
@@ -48,7 +49,7 @@ static u64 mapping_of(struct export *export, u32 frame)
 	u32 number = numbering_add(&export->mapping_keys, key);
 
 	if (number == export->mappings.count) {
-		const struct module_report *module = profile_find_module(export->profile, name);
+		const struct module_report *module = module_index_find(&export->modules, name);
 		Pprof__Mapping *mapping = MAKE(export, Pprof__Mapping, PPROF__MAPPING__INIT);
 
 		mapping->id = number + 1;
@@ -188,7 +189,6 @@ static void describe(struct export *export, Pprof__Profile *message)
 {
 	const struct profile *profile = export->profile;
 	const struct source *source = profile->sources.items;
-	struct health health = profile_health(profile);
 	SCOPED(text) struct text comment = {0};
 
 	message->sample_types = MAKE_ARRAY(export, Pprof__ValueType *, 2);
@@ -203,7 +203,7 @@ static void describe(struct export *export, Pprof__Profile *message)
 	message->start_time = (i64)source->wall_clock;
 	message->duration = (i64)MIN(profile_seconds(profile) * NS_PER_SECOND, 0x1p62);
 	message->comments = MAKE_ARRAY(export, i64, 2);
-	summarize_health(&health, &comment);
+	summarize_health(profile, &comment);
 	if (comment.count)
 		message->comments[message->n_comments++] = string(export, text_string(&comment));
 	comment.count = 0;
@@ -228,13 +228,14 @@ static void add_gzipped(const Pprof__Profile *message, struct text *out)
 
 bool write_pprof(const struct profile *profile, struct writer *writer, struct error *error)
 {
-	struct export export = {.profile = profile,
-	                        .has_one_perf_map = profile_find_module(profile, EVERY_PERF_MAP)};
+	struct export export = {.profile = profile};
 	Pprof__Profile message = PPROF__PROFILE__INIT;
 
 	if (profile->decimals || profile_total(profile).weight > INT64_MAX)
 		return FAIL(error, "%s: pprof holds only whole weights of up to 63 bits",
 		            profile->sources.items->name);
+	export.modules = module_index_of(profile);
+	export.has_one_perf_map = module_index_find(&export.modules, EVERY_PERF_MAP);
 	tree_init(&export.chains);
 	string(&export, "");
 	describe(&export, &message);
@@ -260,5 +261,6 @@ bool write_pprof(const struct profile *profile, struct writer *writer, struct er
 	numbering_release(&export.function_keys);
 	interner_release(&export.strings);
 	arena_release(&export.arena);
+	module_index_release(&export.modules);
 	return true;
 }

@@ -2,10 +2,11 @@
 
 #include "formats/timed.h"
 
-static const char *path_of(const struct profile *profile, u32 id)
+static const char *path_of(const struct profile *profile, const struct module_index *modules,
+                           u32 id)
 {
 	const char *name = frame_module(profile, id);
-	const struct module_report *module = profile_find_module(profile, name);
+	const struct module_report *module = module_index_find(modules, name);
 
 	if (profile->frames.items[id].inlined)
 		return "inlined";
@@ -18,12 +19,13 @@ static const char *path_of(const struct profile *profile, u32 id)
 }
 
 /* The line of each frame, made when it is first needed. */
-static const char *line_of(const struct profile *profile, u32 id, char **lines)
+static const char *line_of(const struct profile *profile, const struct module_index *modules,
+                           u32 id, char **lines)
 {
 	const struct frame *frame = &profile->frames.items[id];
 
 	if (!lines[id]) {
-		const char *path = path_of(profile, id);
+		const char *path = path_of(profile, modules, id);
 
 		/* The usual readers take the module to be one word. */
 		lines[id] = string_format("\t%16d %s (%.*s)\n", 0,
@@ -45,6 +47,7 @@ bool write_script(const struct profile *profile, struct writer *writer, struct e
 	if (!profile->sources.items->first_time || profile->decimals)
 		return FAIL(error, "%s: has no times, which perf script text needs",
 		            profile->sources.items->name);
+	SCOPED(module_index) struct module_index modules = module_index_of(profile);
 	SCOPED(memory) char **lines = NEW_ARRAY(char *, profile->frames.count);
 
 	text_add(&event,
@@ -64,7 +67,7 @@ bool write_script(const struct profile *profile, struct writer *writer, struct e
 		            moment->time / NS_PER_SECOND, moment->time % NS_PER_SECOND / 1000,
 		            moment->weight, text_string(&event));
 		vec_each(frame, &path)
-			text_add(out, line_of(profile, *frame, lines));
+			text_add(out, line_of(profile, &modules, *frame, lines));
 		text_add_char(out, '\n');
 	}
 	for (size_t i = 0; i < profile->frames.count; i++)

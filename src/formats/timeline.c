@@ -7,6 +7,7 @@
 #include "formats/quantity.h"
 #include "profile/diagnosis.h"
 
+#define MILLISECOND (NS_PER_SECOND / 1000)
 #define WIDEST_SPARKLINE 100
 #define JSON_STEPS 100
 #define MOST_ROWS 50
@@ -58,13 +59,13 @@ static void describe_burst(const struct timeline_view *view, const struct burst 
 	text_format(text, " samples at %.1f times the usual rate", MIN(burst->rate_ratio, 9999));
 }
 
-/* Rounded outward, so that the range holds all of the burst. */
+/* Rounded outward, so that the range holds all of the burst: its end is not part of it. */
 static void add_command(const struct timeline_view *view, const struct burst *burst,
                         const char *command, struct text *text)
 {
 	text_format(text, "coldflame %s --time %.3f,%.3f %s", command,
-	            floor(1000 * seconds(burst->from)) / 1000,
-	            ceil(1000 * seconds(burst->to)) / 1000, view->arguments);
+	            seconds(burst->from / MILLISECOND * MILLISECOND),
+	            seconds((burst->to / MILLISECOND + 1) * MILLISECOND), view->arguments);
 }
 
 static void add_sparkline(const struct timeline *timeline, const struct terminal *terminal,
@@ -212,7 +213,6 @@ static void draw_heat_map(const struct timeline *timeline, struct text *out)
 
 void write_timeline_svg(const struct timeline_view *view, struct writer *writer)
 {
-	struct health health = profile_health(view->profile);
 	double y = MAP_TOP + MAP_HEIGHT + 62;
 	SCOPED(text) struct text words = {0}, flaws = {0};
 	struct text *out = &writer->text;
@@ -226,7 +226,7 @@ void write_timeline_svg(const struct timeline_view *view, struct writer *writer)
 	text_add(&words, path_base(view->profile->sources.items->name));
 	add_svg_text(out, 10, 24, " font-size=\"17\" font-weight=\"bold\"", &words);
 	add_total(&words, view->profile, NULL);
-	summarize_health(&health, &flaws);
+	summarize_health(view->profile, &flaws);
 	text_format(&words, "%s%s", flaws.count ? " · " : "", text_string(&flaws));
 	add_svg_text(out, 10, 44, "", &words);
 	draw_heat_map(view->timeline, out);

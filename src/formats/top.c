@@ -102,10 +102,10 @@ void write_top_json(const struct top *top, struct writer *writer)
 	}
 	for (size_t i = frames.count; i--;)
 		json_array_append_new(path, json_string(frame_name(profile, frames.items[i])));
-	write_json(json_pack("{si ss? ss so so so}", "version", JSON_VERSION, "event",
+	write_json(json_pack("{si ss? ss so so so so}", "version", JSON_VERSION, "event",
 	                     profile->event, "unit", unit_name(profile->unit), "samples",
-	                     counts ? json_count(total.samples) : json_null(), "functions",
-	                     functions, "hottest_path", path),
+	                     counts ? json_count(total.samples) : json_null(), "health",
+	                     json_health(profile), "functions", functions, "hottest_path", path),
 	           writer);
 }
 

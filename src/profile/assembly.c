@@ -17,6 +17,8 @@ struct trail {
 	u8 depth;      /* up to FRAMES_NEAR_ROOT */
 	u8 end;
 	bool cut, guessed, has_entry, lacks_module;
+	bool starts_in_c_library; /* with a nameless caller, as a stripped library's start-up code
+	                           */
 };
 
 struct assembler {
@@ -27,6 +29,8 @@ struct assembler {
 	struct module_report *reports; /* by the module's index */
 	u32 *group_nodes;              /* plus one */
 	u32 deepest_recorded;
+	bool has_c_library; /* as a module of its own, through which every whole chain then passes
+	                     */
 	/* Each path is a set of modules in order of appearance, so that a stack counts once for
 	 * each. */
 	struct tree module_sets;
@@ -53,11 +57,15 @@ static u32 with_module(struct tree *sets, u32 set, u32 module)
 	return tree_child(sets, set, module);
 }
 
+static bool is_loader(const struct module_report *report)
+{
+	return starts_with(report->name, "ld-") || starts_with(report->name, "ld64.");
+}
+
 static bool is_c_library(const struct module_report *report)
 {
 	return starts_with(report->name, "libc.") || starts_with(report->name, "libc-") ||
-	       starts_with(report->name, "libpthread") || starts_with(report->name, "ld-") ||
-	       starts_with(report->name, "ld64.");
+	       starts_with(report->name, "libpthread") || is_loader(report);
 }
 
 static bool is_system_code(const struct module_report *report)
@@ -132,6 +140,23 @@ static u32 place_from_root(const struct pass *pass, u32 node, bool cut)
 	return placed;
 }
 
+static void start_chain(const struct assembler *assembler, struct trail *trail,
+                        const struct named_location *location, bool is_caller)
+{
+	const struct module_report *report = &assembler->reports[location->module];
+	bool lacks_file = report->status <= STATUS_MISMATCH;
+
+	trail->outermost = location->module;
+	if (location->has_name || !is_caller)
+		return;
+	if (is_c_library(report) && !is_loader(report))
+		trail->starts_in_c_library = true;
+	else if (report->kind == MODULE_FILE &&
+	         (lacks_file || is_loader(report) || !assembler->has_c_library))
+		trail->has_entry =
+			true; /* without names, it cannot be told from any other function */
+}
+
 static struct trail extend(const struct pass *pass, u32 node)
 {
 	struct assembler *assembler = pass->assembler;
@@ -144,12 +169,12 @@ static struct trail extend(const struct pass *pass, u32 node)
 			&pass->tally->locator.table.locations
 				 .items[pass->tally->tree.nodes.items[node].item];
 
-		/* A stripped C library's start-up code has no names. */
-		if (trail.outermost == NO_ID) {
-			trail.outermost = location->module;
-			trail.has_entry |= !location->has_name && raw->flags & FRAME_IS_CALLER &&
-			                   is_c_library(report);
-		}
+		if (trail.outermost == NO_ID)
+			start_chain(assembler, &trail, location, raw->flags & FRAME_IS_CALLER);
+		/* Start-up code leads out of the library; a chain that stays within it is broken.
+		 */
+		trail.has_entry |= trail.starts_in_c_library && !is_system_code(report) &&
+		                   !(raw->flags & FRAME_IN_KERNEL);
 		trail.modules =
 			with_module(&assembler->module_sets, trail.modules, location->module);
 		trail.lacks_module |= report->status <= STATUS_MISMATCH;
@@ -165,14 +190,31 @@ static struct trail extend(const struct pass *pass, u32 node)
 	return trail;
 }
 
+static void count_leaf(struct module_report *report, bool has_name, struct amount amount)
+{
+	report->self_samples += amount.samples;
+	if (!has_name) {
+		report->unresolved += amount.samples;
+		report->unnamed = saturating_add(report->unnamed, amount.weight);
+	}
+}
+
+static bool is_kernel_code(const struct module_report *report)
+{
+	return report->kind == MODULE_KERNEL || report->kind == MODULE_KERNEL_MODULE ||
+	       report->kind == MODULE_KSYMBOL;
+}
+
 static void count_health(struct assembler *assembler, const struct trail *trail,
-                         const struct named_location *leaf, u64 samples)
+                         const struct named_location *leaf, struct amount amount)
 {
 	struct health *health = assembler->health;
+	u64 samples = amount.samples;
 	struct module_report *outermost =
 		trail->outermost == NO_ID ? NULL : &assembler->reports[trail->outermost];
 
 	health->samples += samples;
+	health_add_weight(health, amount.weight, !leaf || leaf->has_name);
 	if (!trail->lacks_module && leaf && !leaf->has_name && leaf->module != NO_ID &&
 	    is_system_code(&assembler->reports[leaf->module]))
 		assembler->health->system_leaves += samples;
@@ -180,20 +222,16 @@ static void count_health(struct assembler *assembler, const struct trail *trail,
 		health->unresolved += samples;
 	health->guessed += trail->guessed ? samples : 0;
 	assembler->module_sets.own.items[trail->modules].samples += samples;
-	if (leaf && leaf->module != NO_ID) {
-		assembler->reports[leaf->module].self_samples += samples;
-		assembler->reports[leaf->module].unresolved += leaf->has_name ? 0 : samples;
-	}
+	if (leaf && leaf->module != NO_ID)
+		count_leaf(&assembler->reports[leaf->module], leaf->has_name, amount);
 	if (trail->cut) {
 		health->cut += samples;
 		health->cut_by[trail->end] += samples;
 	}
 	if (outermost && trail->cut && trail->end == WALK_NO_FILE)
 		outermost->cut += samples;
-	health->chains += trail->end == WALK_CHAIN_END ? samples : 0;
-	/* Without names, an entry point cannot be told from any other function. */
-	if (outermost && trail->end == WALK_CHAIN_END && !trail->lacks_module &&
-	    !trail->has_entry && outermost->kind != MODULE_KERNEL) {
+	if (outermost && trail->end == WALK_CHAIN_END && !trail->has_entry &&
+	    !is_kernel_code(outermost)) {
 		health->short_chains += samples;
 		outermost->short_chains += samples;
 	}
@@ -273,8 +311,7 @@ static struct trail *assemble_tally(struct assembler *assembler, const struct ta
 			trail->node = place_from_root(&pass, node, trail->cut);
 		trail->last_node = finish_stack(assembler, trail);
 		amount_add(&assembler->profile->tree.own.items[trail->last_node], amount);
-		count_health(assembler, trail, is_origin ? NULL : location_at(&pass, node),
-		             amount.samples);
+		count_health(assembler, trail, is_origin ? NULL : location_at(&pass, node), amount);
 	}
 	return pass.trails;
 }
@@ -352,10 +389,12 @@ void assemble(const struct reading *reading, const struct census *census,
 	size_t first_moment = profile->moments.count;
 
 	tree_init(&assembler.module_sets);
-	for (size_t i = 0; i < census->modules.count; i++)
-		if (census->modules.items[i].count)
-			assembler.reports[i] =
-				start_report(profile, census->modules.items[i].binding);
+	for (size_t i = 0; i < census->modules.count; i++) {
+		if (!census->modules.items[i].count)
+			continue;
+		assembler.reports[i] = start_report(profile, census->modules.items[i].binding);
+		assembler.has_c_library |= is_c_library(&assembler.reports[i]);
+	}
 	vec_each(tally, &tallies->all)
 		assembler.deepest_recorded =
 			MAX(assembler.deepest_recorded, *tally ? (*tally)->deepest_recorded : 0);

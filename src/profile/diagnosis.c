@@ -1,10 +1,11 @@
 #include "profile/diagnosis.h"
 
+#include "profile/missing_names.h"
+
 #include <inttypes.h>
 
 #define MODULES_LISTED 5
-/* It would be shown as 0.0%. */
-#define NEGLIGIBLE_SHARE 0.0005
+#define MODULES_SUMMARIZED 3
 #define LARGEST_STACK_COPY 65528U
 
 typedef u64 module_measure(const struct module_report *module);
@@ -44,78 +45,54 @@ static void list_modules(const struct source *source, module_measure *measure, s
 		text_format(text, "%s%s", i ? ", " : "", worst[i]->name);
 }
 
-static u64 unresolved_of(const struct module_report *module)
-{
-	return module->unresolved;
-}
-
 static u64 cut_of(const struct module_report *module)
 {
 	return module->cut;
 }
 
-static u64 short_chains_of(const struct module_report *module)
+static void list_missing_names(const struct source *source, struct text *text)
 {
-	return module->short_chains;
-}
+	SCOPED(missing_list) struct missing_list list = missing_list_of(source, 1);
 
-static void add_remedy(const struct source *source, const struct module_report *module,
-                       struct text *text)
-{
-	SCOPED(memory) char *pin = string_format("%s=FILE", path_base(module->path));
-	bool has_file = module->status > STATUS_MISMATCH;
+	if (!list.items.count)
+		text_add(text, !source->path ? ": the input has no names for them"
+		                             : ": they lie outside all recorded mappings");
+	for (size_t i = 0; i < MIN(list.items.count, MODULES_LISTED); i++) {
+		const struct missing_names *missing = &list.items.items[i];
+		const struct module_report *module = missing->module;
 
-	if (module->kind == MODULE_JIT) {
-		text_add(text, "have the runtime write a perf map or jitdump, and put it beside "
-		               "the capture, or add -s ");
-		text_add_shell_word(text, pin);
-	} else if (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE) {
-		text_add(text, "copy /proc/kallsyms from the recording machine (as root, before it "
-		               "reboots) and add --kallsyms FILE");
-	} else if (has_file && module->kind == MODULE_VDSO) {
-		text_add(text, "only its entry points have names; add -s with the kernel's vdso "
-		               "debug file");
-	} else if (has_file) {
-		text_add(text,
-		         "add -s DEBUG-FILE (from its -dbg or -dbgsym package), or --debuginfod");
-	} else if (module->id.size) {
-		text_add(text, "add -s FILE with that build, or run perf archive ");
-		text_add_shell_word(text, same_string(source->path, "-") ? "perf.data"
-		                                                         : path_base(source->path));
-		text_add(text, " on the recording machine and add -s with its .tar.bz2");
-	} else {
-		text_add(text, "name the file that ran with -s ");
-		text_add_shell_word(text, pin);
+		text_add(text, "\n  ");
+		add_missing_name(missing, true, text);
+		text_add(text, ": ");
+		add_missing_part(missing, text);
+		text_format(text, "; %s", module_status_name(module->status));
+		if (module->id.size && !missing->family)
+			text_format(text, ", build id %s", build_id_text(&module->id).hex);
+		else if (!missing->family)
+			text_add(text, ", no build id");
+		if (module->reason)
+			text_format(text, "\n      %s", module->reason);
+		text_add(text, "\n      fix: ");
+		add_missing_fix(&list, missing, text);
 	}
+	if (list.items.count > MODULES_LISTED)
+		text_format(text, "\n  and %zu more, which coldflame info lists",
+		            list.items.count - MODULES_LISTED);
 }
 
 static void diagnose_names(const struct source *source, struct notes *warnings)
 {
 	const struct health *health = &source->health;
-	const struct module_report *worst[MODULES_LISTED];
-	size_t count = worst_modules(source, unresolved_of, worst);
 	SCOPED(text) struct text text = {0};
 
 	if (share_of(health->unresolved, health->samples) <= WARNING_SHARE)
 		return;
-	text_format(&text, "%.1f%% of samples are unresolved",
+	text_format(&text,
+	            "%.1f%% of the weight is unnamed (its leaf has no name); with callers, "
+	            "%.1f%% of samples are unresolved",
+	            100 * health_unnamed_share(health),
 	            percent(health->unresolved, health->samples));
-	if (!count)
-		text_add(&text, !source->path ? ": the input has no names for them"
-		                              : ": they lie outside all recorded mappings");
-	for (size_t i = 0; i < count; i++) {
-		const struct module_report *module = worst[i];
-
-		text_format(&text, "\n  %5.1f%%  %s  %s, %s%s",
-		            percent(module->unresolved, health->samples), module->path,
-		            module_status_name(module->status),
-		            module->id.size ? "build id " : "no build id",
-		            build_id_text(&module->id).hex);
-		if (module->reason)
-			text_format(&text, "\n          %s", module->reason);
-		text_add(&text, "\n          fix: ");
-		add_remedy(source, module, &text);
-	}
+	list_missing_names(source, &text);
 	notes_add(warnings, "%s", text_string(&text));
 }
 
@@ -162,6 +139,67 @@ static void explain_cut(const struct source *source, enum walk_end end, struct t
 	}
 }
 
+/* A distribution's code, which its users do not build. */
+static bool is_installed(const struct module_report *module)
+{
+	if (module->kind != MODULE_FILE)
+		return true;
+	return (starts_with(module->path, "/usr/") && !starts_with(module->path, "/usr/local/")) ||
+	       starts_with(module->path, "/lib") || starts_with(module->path, "/bin/") ||
+	       starts_with(module->path, "/sbin/");
+}
+
+static bool is_generated(const struct module_report *module)
+{
+	return module->kind == MODULE_JIT || starts_with(module->name, "jitted-");
+}
+
+static u64 short_in_own_code(const struct module_report *module)
+{
+	return !is_generated(module) && !is_installed(module) ? module->short_chains : 0;
+}
+
+static u64 short_in_installed_code(const struct module_report *module)
+{
+	return !is_generated(module) && is_installed(module) ? module->short_chains : 0;
+}
+
+static u64 short_in_generated_code(const struct module_report *module)
+{
+	return is_generated(module) ? module->short_chains : 0;
+}
+
+/* Starts the line about one kind of module. False if chains hardly ever break there. */
+static bool start_short_line(const struct source *source, module_measure *measure,
+                             struct text *text)
+{
+	u64 samples = 0;
+
+	vec_each(module, &source->modules)
+		samples += measure(module);
+	if (share_of(samples, source->health.samples) < WARNING_SHARE)
+		return false;
+	text_format(text, "\n  %5.1f%%  break in ", percent(samples, source->health.samples));
+	return true;
+}
+
+static void explain_short_chains(const struct source *source, struct text *text)
+{
+	if (start_short_line(source, short_in_own_code, text)) {
+		text_add(text, "code built without frame pointers; rebuild ");
+		list_modules(source, short_in_own_code, text);
+		text_add(text, " with -fno-omit-frame-pointer, or record with --call-graph dwarf");
+	}
+	if (start_short_line(source, short_in_installed_code, text)) {
+		list_modules(source, short_in_installed_code, text);
+		text_add(text,
+		         ", installed without frame pointers; record with --call-graph dwarf");
+	}
+	if (start_short_line(source, short_in_generated_code, text))
+		text_add(text, "generated code; have the runtime keep frame pointers, as the JVM "
+		               "does with -XX:+PreserveFramePointer");
+}
+
 static void diagnose_stacks(const struct source *source, struct notes *warnings)
 {
 	const struct health *health = &source->health;
@@ -183,16 +221,14 @@ static void diagnose_stacks(const struct source *source, struct notes *warnings)
 		}
 		notes_add(warnings, "%s", text_string(&text));
 	}
-	if (2 * health->short_chains > health->chains &&
-	    share_of(health->short_chains, health->samples) > WARNING_SHARE) {
+	if (health_short_share(health) > SHORT_WARNING_SHARE) {
 		text.count = 0;
-		list_modules(source, short_chains_of, &text);
-		notes_add(warnings,
-		          "%.0f%% of frame-pointer chains stop short of an entry point such as "
-		          "main, so callers are missing; "
-		          "rebuild %s with -fno-omit-frame-pointer, or record with --call-graph "
-		          "dwarf",
-		          percent(health->short_chains, health->chains), text_string(&text));
+		explain_short_chains(source, &text);
+		notes_add(
+			warnings,
+			"%.1f%% of the chains are short: they stop short of an entry point such as "
+			"main, so callers are missing%s",
+			100 * health_short_share(health), text_string(&text));
 	}
 }
 
@@ -243,36 +279,70 @@ void note_other_events(const struct source *source, struct notes *notes)
 		notes_add(notes, "showing the sum of %s", text_string(&used));
 }
 
-void summarize_health(const struct health *health, struct text *summary)
+static void add_share(struct text *summary, size_t start, double share, const char *what)
 {
-	const struct {
-		double share;
-		const char *what;
-	} flaws[] = {
-		{share_of(health->unresolved, health->samples), "unresolved"},
-		{share_of(health->system_leaves, health->samples), "in stripped system code"},
-		{share_of(health->cut, health->samples), "cut"},
-		{share_of(health->guessed, health->samples), "unwound by guess"},
-		{2 * health->short_chains > health->chains
-	                 ? share_of(health->short_chains, health->samples)
-	                 : 0,
-	         "short of an entry point"},
-		{health_lost_share(health), "lost"},
-	};
+	const char *comma = summary->count > start ? ", " : "";
+
+	if (share >= NEGLIGIBLE_SHARE)
+		text_format(summary, "%s%.1f%% %s", comma, 100 * share, what);
+	else if (share > 0)
+		text_format(summary, "%sunder 0.1%% %s", comma, what);
+}
+
+static void summarize_missing(const struct missing_list *list, struct text *summary)
+{
+	for (size_t i = 0; i < MIN(list->items.count, MODULES_SUMMARIZED); i++) {
+		text_add(summary, i ? "; " : " (no names in ");
+		add_missing_name(&list->items.items[i], false, summary);
+		text_add(summary, ": ");
+		add_missing_part(&list->items.items[i], summary);
+	}
+	if (list->items.count > MODULES_SUMMARIZED)
+		text_format(summary, "; and %zu more", list->items.count - MODULES_SUMMARIZED);
+	if (list->items.count)
+		text_add_char(summary, ')');
+}
+
+void summarize_health(const struct profile *profile, struct text *summary)
+{
+	SCOPED(missing_list)
+	struct missing_list list = missing_list_of(profile->sources.items, profile->sources.count);
+	struct health health = profile_health(profile);
 	size_t start = summary->count;
 
-	for (size_t i = 0; i < COUNT_OF(flaws); i++) {
-		const char *comma = summary->count > start ? ", " : "";
-
-		if (flaws[i].share >= NEGLIGIBLE_SHARE)
-			text_format(summary, "%s%.1f%% %s", comma, 100 * flaws[i].share,
-			            flaws[i].what);
-		else if (flaws[i].share > 0)
-			text_format(summary, "%sunder 0.1%% %s", comma, flaws[i].what);
-	}
-	if (health->throttled)
+	add_share(summary, start, health_unnamed_share(&health), "unnamed");
+	if (list.items.count && summary->count == start)
+		text_add(summary, "0% unnamed");
+	summarize_missing(&list, summary);
+	add_share(summary, start, share_of(health.cut, health.samples), "cut");
+	add_share(summary, start, health_short_share(&health), "short of an entry point");
+	add_share(summary, start, share_of(health.guessed, health.samples), "unwound by guess");
+	add_share(summary, start, health_lost_share(&health), "lost");
+	if (health.throttled)
 		text_format(summary, "%sthrottled", summary->count > start ? ", " : "");
-	if (health->recovered)
+	if (health.recovered)
 		text_format(summary, "%srecovered from a damaged file",
 		            summary->count > start ? ", " : "");
+}
+
+void summarize_fix(const struct profile *profile, struct text *fix)
+{
+	SCOPED(missing_list)
+	struct missing_list list = missing_list_of(profile->sources.items, profile->sources.count);
+	struct health health = profile_health(profile);
+
+	if (!list.items.count || share_of(health.unresolved, health.samples) <= WARNING_SHARE)
+		return;
+	text_add(fix, "To name ");
+	add_missing_name(list.items.items, false, fix);
+	text_add(fix, ": ");
+	add_missing_fix(&list, list.items.items, fix);
+}
+
+bool is_healthy(const struct health *health)
+{
+	return !health->recovered && !health->throttled &&
+	       health_short_share(health) <= SHORT_WARNING_SHARE &&
+	       share_of(MAX(health->unresolved, health->cut), health->samples) <= WARNING_SHARE &&
+	       health_lost_share(health) <= WARNING_SHARE;
 }

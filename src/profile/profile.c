@@ -190,39 +190,53 @@ void profile_path(const struct profile *profile, u32 node, id_vec *frames)
 		vec_push(frames, profile->tree.nodes.items[node].item);
 }
 
-static const struct module_report *only_perf_map(const struct profile *profile)
+static void index_module(struct module_index *index, const char *name,
+                         const struct module_report *module, bool is_other)
 {
-	const struct module_report *found = NULL;
+	u32 id = intern(&index->names, bytes_of(name));
 
-	vec_each(source, &profile->sources) {
-		vec_each(module, &source->modules) {
-			if (!is_perf_map(module->name))
-				continue;
-			if (found && !same_string(found->name, module->name))
-				return NULL;
-			found = module;
-		}
-	}
-	return found;
+	vec_extend_to(&index->entries, (size_t)id + 1);
+	struct indexed_module *entry = &index->entries.items[id];
+	const struct module_report *known = entry->module;
+
+	entry->is_ambiguous |= is_other || (known && known->id.size && module->id.size &&
+	                                    !build_id_matches(&known->id, &module->id));
+	if (!known || !known->id.size)
+		entry->module = module;
 }
 
-const struct module_report *profile_find_module(const struct profile *profile, const char *name)
+struct module_index module_index_of(const struct profile *profile)
 {
-	const struct module_report *found = NULL;
+	struct module_index index = {0};
+	const char *first_map = NULL;
 
-	if (same_string(name, EVERY_PERF_MAP))
-		return only_perf_map(profile);
 	vec_each(source, &profile->sources) {
 		vec_each(module, &source->modules) {
-			if (!same_string(module->name, name))
+			index_module(&index, module->name, module, false);
+			if (!is_perf_map(module->name))
 				continue;
-			if (found && found->id.size && module->id.size &&
-			    !build_id_matches(&found->id, &module->id))
-				return NULL;
-			found = found && found->id.size ? found : module;
+			if (!first_map)
+				first_map = module->name;
+			index_module(&index, EVERY_PERF_MAP, module,
+			             !same_string(first_map, module->name));
 		}
 	}
-	return found;
+	return index;
+}
+
+void module_index_release(struct module_index *index)
+{
+	interner_release(&index->names);
+	vec_free(&index->entries);
+}
+
+const struct module_report *module_index_find(const struct module_index *index, const char *name)
+{
+	u32 id = intern_find(&index->names, bytes_of(name));
+
+	if (id == NO_ID || index->entries.items[id].is_ambiguous)
+		return NULL;
+	return index->entries.items[id].module;
 }
 
 keyed_vec moments_by_thread(const struct profile *profile)

@@ -81,11 +81,25 @@ struct health profile_health(const struct profile *profile);
 void profile_path(const struct profile *profile, u32 node, id_vec *frames);
 /* Each node's in the order of their frames. The tree is one over the profile's frames. */
 struct children children_by_name(const struct profile *profile, const struct tree *tree);
+
+struct indexed_module {
+	const struct module_report *module;
+	bool is_ambiguous;
+};
+
+/* The modules of all sources, by their short names. */
+struct module_index {
+	struct interner names;
+	VEC(struct indexed_module) entries;
+};
+
+struct module_index module_index_of(const struct profile *profile);
+void module_index_release(struct module_index *index);
 /*
- * By its short name. Null if no source lists it, or if several builds have that name.
- * EVERY_PERF_MAP finds the profile's perf map if it has only one.
+ * Null if no source lists it, or if several builds have that name. EVERY_PERF_MAP finds the
+ * profile's perf map if it has only one.
  */
-const struct module_report *profile_find_module(const struct profile *profile, const char *name);
+const struct module_report *module_index_find(const struct module_index *index, const char *name);
 /* Their indexes, by thread and then by time. */
 keyed_vec moments_by_thread(const struct profile *profile);
 void profile_sort_moments(struct profile *profile);

@@ -20,6 +20,8 @@ const struct event_report *source_event(const struct source *source)
 
 void health_add(struct health *to, const struct health *health)
 {
+	to->weight = saturating_add(to->weight, health->weight);
+	to->unnamed = saturating_add(to->unnamed, health->unnamed);
 	to->samples += health->samples;
 	to->unresolved += health->unresolved;
 	to->cut += health->cut;
@@ -27,11 +29,18 @@ void health_add(struct health *to, const struct health *health)
 		to->cut_by[i] += health->cut_by[i];
 	to->system_leaves += health->system_leaves;
 	to->guessed += health->guessed;
-	to->chains += health->chains;
+
 	to->short_chains += health->short_chains;
 	to->recorded += health->recorded;
 	to->lost = saturating_add(to->lost, health->lost);
 	to->throttled += health->throttled;
+}
+
+void health_add_weight(struct health *health, u64 weight, bool leaf_has_name)
+{
+	health->weight = saturating_add(health->weight, weight);
+	if (!leaf_has_name)
+		health->unnamed = saturating_add(health->unnamed, weight);
 }
 
 const char *unit_name(enum unit unit)

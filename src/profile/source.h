@@ -13,17 +13,21 @@ enum unit {
 	UNIT_EVENTS,
 };
 
-/* All but `lost` and `recorded` count samples that are in the profile. */
+/* It would be shown as 0.0%. */
+#define NEGLIGIBLE_SHARE 0.0005
+
+/* All but the weights, `lost` and `recorded` count samples that are in the profile. */
 struct health {
+	u64 weight;
+	u64 unnamed; /* the weight whose leaf has no name */
 	u64 samples;
 	u64 unresolved;
 	u64 cut, cut_by[WALK_END_COUNT];
 	u64 guessed;
-	u64 system_leaves; /* nameless leaves in stripped system code, where they are few enough to
-	                      be ordinary */
-	u64 chains,
-		short_chains; /* of frame pointers: all, and those known to miss an entry point */
-	u64 recorded, lost;   /* of every event */
+	u64 system_leaves;  /* nameless leaves in stripped system code, where they are few enough to
+	                       be ordinary */
+	u64 short_chains;   /* of frame pointers, known to stop short of an entry point */
+	u64 recorded, lost; /* of every event */
 	u64 throttled;
 	bool recovered; /* set only in the sum over a profile's sources */
 };
@@ -49,6 +53,7 @@ struct module_report {
 	u64 samples;           /* with any frame in it */
 	u64 self_samples;      /* with the leaf in it */
 	u64 unresolved;        /* because of it */
+	u64 unnamed;           /* the weight of its leaves that have no name */
 	u64 cut, short_chains; /* that end in it */
 };
 
@@ -80,6 +85,7 @@ void source_release(struct source *source);
 /* The first of the events that are in the profile, or null. */
 const struct event_report *source_event(const struct source *source);
 void health_add(struct health *to, const struct health *health);
+void health_add_weight(struct health *health, u64 weight, bool leaf_has_name);
 const char *unit_name(enum unit unit);
 /* Whether the names are equal but for modifiers. */
 bool event_names_match(const char *a, const char *b);
@@ -87,6 +93,16 @@ bool event_names_match(const char *a, const char *b);
 static inline double health_lost_share(const struct health *health)
 {
 	return share_of(health->lost, saturating_add(health->recorded, health->lost));
+}
+
+static inline double health_unnamed_share(const struct health *health)
+{
+	return share_of(health->unnamed, health->weight);
+}
+
+static inline double health_short_share(const struct health *health)
+{
+	return share_of(health->short_chains, health->samples);
 }
 
 static inline double source_seconds(const struct source *source)

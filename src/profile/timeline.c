@@ -93,6 +93,14 @@ static void add_leaders(struct burst_search *search, u64 *bit_of_name)
 	}
 }
 
+/* A thread may have the name of a function. */
+static u64 bit_of_frame(const struct profile *profile, const u64 *bit_of_name, u32 id)
+{
+	const struct frame *frame = &profile->frames.items[id];
+
+	return frame_is_code(frame) ? bit_of_name[frame->name] : 0;
+}
+
 static void count_candidates(struct burst_search *search)
 {
 	const struct profile *profile = search->profile;
@@ -106,7 +114,7 @@ static void count_candidates(struct burst_search *search)
 	for (size_t i = 1; i < profile->tree.nodes.count; i++)
 		search->on_path[i] =
 			search->on_path[profile->tree.nodes.items[i].parent] |
-			bit_of_name[profile->frames.items[profile->tree.nodes.items[i].item].name];
+			bit_of_frame(profile, bit_of_name, profile->tree.nodes.items[i].item);
 	for (size_t bin = 0; bin < search->bins; bin++) {
 		search->counts[RATE][bin] =
 			(double)(search->first_moment[bin + 1] - search->first_moment[bin]);

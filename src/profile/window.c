@@ -145,7 +145,13 @@ bool time_range_resolve(const struct time_range *range, const struct profile *pr
 	if (!resolve_point(range->from, profile, span.from, &window->from, error) ||
 	    !resolve_point(range->to, profile, FIRST_FAKE_TIME - 1, &window->to, error))
 		return false;
-	if (window->from > window->to || window->from > span.to || window->to < span.from)
+	/* The end is left out, so that ranges which meet share no sample; but 100% is all. */
+	bool is_whole = range->to.base == TIME_OPEN ||
+	                (range->to.base == TIME_PERCENT && window->to >= span.to);
+
+	if (is_whole || window->to == window->from)
+		window->to = saturating_add(window->to, 1);
+	if (window->from > window->to || window->from > span.to || window->to <= span.from)
 		return FAIL(error,
 		            "--time lies outside the capture, whose range is 0,%.3f (@%.6f,@%.6f)",
 		            (double)(span.to - span.from) / NS_PER_SECOND,
@@ -168,7 +174,7 @@ void profile_keep_window(struct profile *profile, struct window window, bool ins
 		bool is_wait = profile->unit == UNIT_NANOSECONDS &&
 		               profile->frames.items[tree->nodes.items[moment->node].item].kind ==
 		                       FRAME_WAIT;
-		bool is_inside = moment->time >= window.from && moment->time <= window.to;
+		bool is_inside = moment->time >= window.from && moment->time < window.to;
 
 		if (is_wait) {
 			u64 part = overlap(window, (struct window){moment->time,

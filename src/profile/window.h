@@ -21,7 +21,7 @@ struct time_range {
 	struct time_point from, to;
 };
 
-/* On the capture's clock; both ends are inside. */
+/* On the capture's clock. */
 struct window {
 	u64 from, to;
 };
@@ -29,7 +29,8 @@ struct window {
 bool time_range_parse(const char *text, struct time_range *range);
 /* From the first sample to the last, over all sources. Empty if there are no times. */
 struct window profile_span(const struct profile *profile);
-/* Fails, naming the valid range, if it holds no part of the profile. */
+/* The window's end is outside it. Fails, naming the valid range, if it holds no part of the
+ * profile. */
 bool time_range_resolve(const struct time_range *range, const struct profile *profile,
                         struct window *window, struct error *error);
 /* Keeps what lies inside the window, or else what lies outside. A wait is cut at its edges. */

@@ -36,7 +36,8 @@ class Filters(Named):
         for option, value, weight in [
                 ("--comms", "work 1", 6), ("--comms", "work_.*,app", 7), ("--pids", "7", 7), ("--tids", "8,0", 14),
                 ("--cpus", "0,2-3", 13), ("--cgroups", "/pods", 3), ("--focus", "^a$", 3), ("--ignore", "^b", 13),
-                ("--time", "1,2", 6), ("--time", "500ms,", 14), ("--time", ",50%", 3), ("--time", "@102,@103.5", 12),
+                ("--time", "1,2", 2), ("--time", "1,2.001", 6),
+                ("--time", "500ms,", 14), ("--time", ",50%", 3), ("--time", "@102,@103.5", 12),
                 ("--time", "00:00:01,00:00:01.5", 2), ("--time", "1971-01-01T01:00:02+01:00,", 12)]:
             self.assertEqual(self.fold("c.data", option, value).total(), weight, (option, value))
         self.assertEqual(self.fold("c.data", "--no-idle").total(), 7)
