@@ -3,6 +3,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "base/lines.h"
+
 struct pattern {
 	pcre2_code *code;
 	pcre2_match_data *match;
@@ -15,12 +17,16 @@ static PCRE2_SPTR pointer_to(struct bytes bytes)
 
 struct pattern *pattern_create(struct bytes source, bool whole, struct error *error)
 {
-	u32 options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF |
+	u32 options = PCRE2_UTF | PCRE2_DOTALL | PCRE2_MATCH_INVALID_UTF |
 	              (whole ? PCRE2_ANCHORED | PCRE2_ENDANCHORED : 0);
+	SCOPED(text) struct text escaped = {0};
 	PCRE2_SIZE offset;
 	int problem;
-	pcre2_code *code =
-		pcre2_compile(pointer_to(source), source.size, options, &problem, &offset, NULL);
+
+	/* A byte that is no UTF-8 becomes \xNN, which PCRE2 reads as the character NN. */
+	text_add_printable(&escaped, source);
+	pcre2_code *code = pcre2_compile(pointer_to(text_bytes(&escaped)), escaped.count, options,
+	                                 &problem, &offset, NULL);
 	u8 message[200];
 
 	if (!code) {
@@ -48,7 +54,7 @@ void pattern_destroy(struct pattern *pattern)
 	free(pattern);
 }
 
-bool pattern_matches(struct pattern *pattern, struct bytes name)
+static bool matches_exactly(struct pattern *pattern, struct bytes name)
 {
 	int result =
 		pcre2_match(pattern->code, pointer_to(name), name.size, 0, 0, pattern->match, NULL);
@@ -59,13 +65,59 @@ bool pattern_matches(struct pattern *pattern, struct bytes name)
 	return result >= 0;
 }
 
+/* Makes the character NN of each byte that is no UTF-8 or is written \xNN. False if there is none.
+ */
+static bool bytes_to_characters(struct bytes name, struct text *result)
+{
+	SCOPED(text) struct text escaped = {0};
+	bool any = false;
+
+	text_add_printable(&escaped, name);
+	for (struct bytes rest = text_bytes(&escaped); rest.size;) {
+		struct bytes digits = bytes_slice(rest, 2, 2);
+		u64 byte;
+		bool is_escape = bytes_start_with(rest, "\\x") && digits.size == 2 &&
+		                 take_hex(&digits, &byte) && !digits.size;
+
+		if (is_escape)
+			text_add_code_point(result, (u32)byte);
+		else
+			text_add_char(result, (char)rest.data[0]);
+		any |= is_escape;
+		rest = bytes_from(rest, is_escape ? 4 : 1);
+	}
+	return any;
+}
+
+static bool may_have_odd_bytes(struct bytes name)
+{
+	for (size_t i = 0; i < name.size; i++)
+		if (name.data[i] >= 0x80 || name.data[i] == '\\')
+			return true;
+	return false;
+}
+
+bool pattern_matches(struct pattern *pattern, struct bytes name)
+{
+	SCOPED(text) struct text characters = {0};
+
+	return matches_exactly(pattern, name) ||
+	       (may_have_odd_bytes(name) && bytes_to_characters(name, &characters) &&
+	        matches_exactly(pattern, text_bytes(&characters)));
+}
+
 bool pattern_replace(struct pattern *pattern, struct bytes name, const char *replacement,
                      struct text *result)
 {
 	u32 options = PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH |
 	              PCRE2_SUBSTITUTE_UNSET_EMPTY;
-	PCRE2_SIZE size = name.size + 1;
+	SCOPED(text) struct text characters = {0};
 	int status;
+
+	if (!matches_exactly(pattern, name) && bytes_to_characters(name, &characters) &&
+	    matches_exactly(pattern, text_bytes(&characters)))
+		name = text_bytes(&characters);
+	PCRE2_SIZE size = name.size + 1;
 
 	do {
 		vec_reserve(result, size);

@@ -1,4 +1,7 @@
-/* Regular expressions, in PCRE2's syntax. A pattern is for one thread at a time. */
+/*
+ * Regular expressions, in PCRE2's syntax. A pattern is for one thread at a time. In a name, a byte
+ * that is not UTF-8 counts as one character, which \xNN matches.
+ */
 #pragma once
 
 #include "base/error.h"

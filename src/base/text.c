@@ -149,10 +149,19 @@ void text_add_shell_word(struct text *text, const char *word)
 		return;
 	}
 	text_add_char(text, '\'');
-	for (; *word; word++) {
-		if (*word == '\'')
-			text_add(text, "'\\'");
-		text_add_char(text, *word);
+	for (struct bytes rest = bytes_of(word); rest.size;) {
+		size_t size = printable_size(rest);
+
+		/* $'...' is missing from older shells, but $(...) drops a newline. */
+		if (rest.data[0] == '\n')
+			text_add(text, "'$'\\n''");
+		else if (!size)
+			text_format(text, "'\"$(printf '\\%03o')\"'", rest.data[0]);
+		else if (rest.data[0] == '\'')
+			text_add(text, "'\\''");
+		else
+			text_add_bytes(text, bytes_slice(rest, 0, size));
+		rest = bytes_from(rest, MAX(size, 1));
 	}
 	text_add_char(text, '\'');
 }

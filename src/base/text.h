@@ -62,7 +62,7 @@ void text_add_printable(struct text *text, struct bytes bytes);
 size_t text_width(struct bytes text);
 /* Ends in an ellipsis if it is wider than `width`. */
 void text_add_shortened(struct text *text, const char *string, size_t width);
-/* As one word for a POSIX shell. */
+/* As one word for a POSIX shell, all in printable characters. */
 void text_add_shell_word(struct text *text, const char *word);
 void text_replace(struct text *text, size_t start, char from, char to);
 

@@ -111,8 +111,11 @@ void write_timeline_text(const struct timeline_view *view, const struct terminal
 		add_fitted_line(out, terminal, 0, "");
 		text_add(out, "  ");
 		add_command(view, burst, "svg", out);
-		text_add(out, "\n  ");
-		add_command(view, burst, "diff", out);
+		/* diff sets a window against the rest of one input only. */
+		if (view->profile->sources.count == 1) {
+			text_add(out, "\n  ");
+			add_command(view, burst, "diff", out);
+		}
 		text_add_char(out, '\n');
 	}
 	if (!view->timeline->bursts.count)
