@@ -25,11 +25,16 @@ libcoldflame_a_SOURCES = \
 	base/vec.h \
 	base/writer.c base/writer.h \
 	input/archive.c input/archive.h \
+	input/archive_reader.c input/archive_reader.h \
 	input/blob.c input/blob.h \
+	input/file_set.c input/file_set.h \
+	input/file_version.c input/file_version.h \
 	input/input.c input/input.h \
 	input/kind.c input/kind.h \
 	input/new_file.c input/new_file.h \
+	input/readers.c input/readers.h \
 	input/spool.c input/spool.h \
+	input/streams.c input/streams.h \
 	input/unwrap.c input/unwrap.h \
 	perfdata/arch.c perfdata/arch.h \
 	perfdata/capture.c perfdata/capture.h \
@@ -166,6 +171,7 @@ coldflame_SOURCES = \
 	cli/diff.c \
 	cli/export.c \
 	cli/fold.c \
+	cli/format_choice.c cli/format_choice.h \
 	cli/help.c cli/help.h \
 	cli/info.c \
 	cli/main.c \
@@ -173,6 +179,7 @@ coldflame_SOURCES = \
 	cli/option_table.c \
 	cli/options.c cli/options.h \
 	cli/output.c cli/output.h \
+	cli/overwrite.c cli/overwrite.h \
 	cli/pack.c \
 	cli/products.c cli/products.h \
 	cli/session.c cli/session.h \

@@ -44,5 +44,6 @@ const struct command command_annotate = {
 	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_ANNOTATE,
 	.fewest_arguments = 1,
 	.most_arguments = 2,
+	.leading_words = 1,
 	.run = run,
 };

@@ -147,5 +147,6 @@ const struct command command_cache = {
 	.options = OPTIONS_OUTPUT | OPTIONS_CACHE,
 	.fewest_arguments = 1,
 	.most_arguments = SIZE_MAX,
+	.leading_words = 1,
 	.run = run,
 };

@@ -1,17 +1,9 @@
+#include "cli/format_choice.h"
 #include "cli/products.h"
-
-static const char *format_for(const char *name)
-{
-	if (ends_with(name, ".txt") || ends_with(name, ".script") || ends_with(name, ".perf"))
-		return "script";
-	return ends_with(name, ".json") ? "speedscope" : "pprof";
-}
 
 static enum exit_status run(struct session *session)
 {
-	const char *format = session->settings->format, *output = session->settings->output;
-
-	return product_run(format ? format : format_for(output ? output : ""), session);
+	return product_run(find_product(chosen_format(session->settings))->name, session);
 }
 
 const struct command command_export = {

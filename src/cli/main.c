@@ -1,9 +1,11 @@
 #include <config.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "cli/help.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/overwrite.h"
 
 static const struct command *const commands[] = {
 	&command_svg,   &command_fold,     &command_diff,     &command_top,
@@ -27,13 +29,22 @@ static enum exit_status print(struct text *text)
 	return ok ? EXIT_WRITTEN : EXIT_NO_RESULT;
 }
 
+/* Finds out before the work, rather than after it, that the result has nowhere to go. */
+static bool check_output(struct session *session)
+{
+	struct settings *settings = session->settings;
+
+	protect_named_inputs(settings);
+	return !(settings->command->options & OPTIONS_OUTPUT) ||
+	       output_is_safe(session, settings->output);
+}
+
 static enum exit_status run(struct settings *settings)
 {
 	struct session session;
-	enum exit_status status =
-		session_start(&session, settings) && output_is_safe(&session, settings->output)
-			? settings->command->run(&session)
-			: session_fail(&session);
+	enum exit_status status = session_start(&session, settings) && check_output(&session)
+	                                  ? settings->command->run(&session)
+	                                  : session_fail(&session);
 
 	messages_clear_progress(&session.messages);
 	/* The kernel frees the symbol tables faster, but a leak checker must see that we can. */
@@ -59,10 +70,34 @@ static enum exit_status run_command(const struct command *command, char **words,
 	return print(&help);
 }
 
+/* The words start with an option. A command among them is not to be taken for an input of svg. */
+static enum exit_status run_without_leading_command(char **words, size_t count)
+{
+	const char *word = first_argument(words, count);
+
+	if (!find_command(word) || access(word, F_OK) == 0)
+		return run_command(&command_svg, words, count);
+	say_error(&(struct messages){0},
+	          "the command comes before the options: coldflame %s %s ...", word, words[0]);
+	return EXIT_USAGE;
+}
+
 /* A bare word that names no file is more likely a mistyped command. */
 static bool looks_like_command(const char *word)
 {
 	return !strpbrk(word, "./") && *word != '-' && access(word, F_OK) != 0;
+}
+
+/*
+ * Otherwise the next file to be opened would get the number, and warnings would be written into it.
+ * The stand-in can be neither read nor written, so using it fails as before.
+ */
+static bool occupy_closed_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH) != fd)
+			return false;
+	return true;
 }
 
 int main(int argc, char **argv)
@@ -72,6 +107,8 @@ int main(int argc, char **argv)
 	struct messages messages = {0};
 	struct text text = {0};
 
+	if (!occupy_closed_descriptors())
+		return EXIT_NO_RESULT;
 	/* A failed write is reported like any other failure. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -98,5 +135,7 @@ int main(int argc, char **argv)
 		          first ? first : "");
 		return EXIT_USAGE;
 	}
+	if (*first == '-')
+		return (int)run_without_leading_command(argv + 1, (size_t)argc - 1);
 	return (int)run_command(&command_svg, argv + 1, (size_t)argc - 1);
 }

@@ -26,6 +26,7 @@ struct settings default_settings(const struct command *command)
 void settings_release(struct settings *settings)
 {
 	vec_free(&settings->arguments);
+	file_set_release(&settings->inputs);
 	text_release(&settings->filter_words);
 	text_release(&settings->result_words);
 	text_release(&settings->reading_words);
@@ -153,8 +154,9 @@ static bool take_option(struct settings *settings, int value, const char *word, 
 	if (spec->groups & OPTIONS_SAMPLES || same_string(spec->name, "where") ||
 	    same_string(spec->name, "hide"))
 		repeat_option(&settings->filter_words, spec, optarg);
-	if (spec->groups & OPTIONS_READING & ~(unsigned)OPTIONS_RUN &&
-	    !same_string(spec->name, "time"))
+	if ((spec->groups & OPTIONS_READING & ~(unsigned)OPTIONS_RUN &&
+	     !same_string(spec->name, "time")) ||
+	    same_string(spec->name, "perf-compat"))
 		repeat_option(&settings->reading_words, spec, optarg);
 	if (!(spec->groups & (OPTIONS_BATCH | OPTIONS_RUN)) ||
 	    same_string(spec->name, "perf-compat") || same_string(spec->name, "strict"))
@@ -207,4 +209,18 @@ bool parse_options(struct settings *settings, char **words, size_t count, struct
 	for (size_t i = (size_t)optind; i <= count; i++)
 		vec_push(&settings->arguments, vector[i]);
 	return check(settings, error);
+}
+
+const char *first_argument(char **words, size_t count)
+{
+	SCOPED(vec) getopt_vec longs = {0};
+	SCOPED(text) struct text letters = {0};
+
+	describe_for_getopt(&longs, &letters);
+	optind = opterr = 0;
+	for (int value; (value = getopt_long((int)count + 1, words - 1, text_string(&letters),
+	                                     longs.items, NULL)) != -1;)
+		if (value == PLAIN_ARGUMENT)
+			return optarg;
+	return NULL;
 }

@@ -1,7 +1,7 @@
 /* The one table of options, from which both the parser and the help are made. */
 #pragma once
 
-#include "cli/settings.h"
+#include "cli/format_choice.h"
 
 enum option_type {
 	OPTION_FLAG,     /* sets a bool */
@@ -32,6 +32,8 @@ extern const struct option_spec option_specs[];
 struct settings default_settings(const struct command *command);
 /* `words` are those after the command's name. */
 bool parse_options(struct settings *settings, char **words, size_t count, struct error *error);
+/* The first word that is neither an option nor its value, or null. */
+const char *first_argument(char **words, size_t count);
 void settings_release(struct settings *settings);
 /* A finite number that is not negative, with nothing after it but perhaps '%'. */
 bool parse_number(const char *text, double *number);

@@ -4,40 +4,31 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/overwrite.h"
+
 #define USUAL_COLUMNS 80
 
-static bool same_file(const struct stat *a, const struct stat *b)
+void output_protect(struct session *session, const char *path)
 {
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+	protect_input(&session->settings->inputs, path);
 }
 
-static bool is_capture(const char *path)
+static bool is_stdout(const char *path)
 {
-	SCOPED(blob) struct blob blob;
-	struct error ignored;
-
-	return blob_open(path, &blob, &ignored) && kind_of(blob.bytes) == KIND_CAPTURE;
+	return !path || same_string(path, "-");
 }
 
 bool output_is_safe(struct session *session, const char *path)
 {
-	struct stat target, input;
+	const struct file_set *inputs = &session->settings->inputs;
+	const char *reason =
+		is_stdout(path) ? reason_to_keep_stdout(inputs) : reason_to_keep(inputs, path);
 
-	if (!path || stat(path, &target) || !S_ISREG(target.st_mode))
+	if (!reason)
 		return true;
-	SCOPED(memory) char *folder = parent_folder(path);
-	SCOPED(memory) char *header = string_format("%s/data", folder);
-
-	vec_each(argument, &session->settings->arguments)
-		if ((strcmp(*argument, "-") == 0 ? fstat(STDIN_FILENO, &input)
-		                                 : stat(*argument, &input)) == 0 &&
-		    same_file(&input, &target))
-			return FAIL(&session->error, "%s: is an input, and will not be overwritten",
-			            path);
-	/* It may be the only copy, and `svg -o perf.data` is an easy slip. */
-	if (is_capture(path) || (stream_number(path_base(path)) != NO_ID && is_capture(header)))
-		return FAIL(&session->error, "%s: is a capture, and will not be overwritten", path);
-	return true;
+	if (is_stdout(path))
+		return FAIL(&session->error, "stdout: %s, and will not be written to", reason);
+	return FAIL(&session->error, "%s: %s, and will not be overwritten", path, reason);
 }
 
 /* In the current directory, since the input's may be an archive that is not to be touched. */
@@ -66,29 +57,48 @@ static struct terminal describe_stdout(void)
 	                         !(no_color && *no_color) && !same_string(getenv("TERM"), "dumb")};
 }
 
-bool output_open_path(struct session *session, const char *path, struct output *output)
+static bool open_file(struct session *session, const char *path, struct readers readers,
+                      struct output *output)
 {
-	*output = (struct output){.path = string_copy(bytes_of(path)), .terminal.width = SIZE_MAX};
-	if (!new_file_create(path, &output->file, &session->error))
+	*output = (struct output){.terminal.width = SIZE_MAX};
+	if (!output_is_safe(session, path))
+		return false;
+	output->path = string_copy(bytes_of(path));
+	if (!new_file_create_restricted(path, readers, &output->file, &session->error))
 		return FAIL_ABOUT(&session->error, path);
 	output->writer.fd = output->file.fd;
 	return true;
 }
 
-bool output_open(struct session *session, const char *suffix, struct output *output)
+bool output_open_path(struct session *session, const char *path, struct output *output)
+{
+	return open_file(session, path, EVERY_READER, output);
+}
+
+bool output_open_restricted(struct session *session, const char *suffix, struct readers readers,
+                            struct output *output)
 {
 	const char *path = session->settings->output;
 
 	*output = (struct output){.writer.fd = STDOUT_FILENO, .terminal = describe_stdout()};
 	messages_clear_progress(&session->messages);
-	if (path && !same_string(path, "-"))
-		return output_open_path(session, path, output);
+	if (!is_stdout(path))
+		return open_file(session, path, readers, output);
 	if (path || !suffix || !isatty(STDOUT_FILENO))
-		return true;
+		return output_is_safe(session, NULL) &&
+		       (restrict_to_readers(STDOUT_FILENO, readers, &session->error) ||
+		        FAIL_ABOUT(&session->error, "stdout"));
 	SCOPED(memory) char *chosen = name_after_input(session->settings, suffix);
 
-	return output_is_safe(session, chosen) && output_open_path(session, chosen, output) &&
-	       (output->was_chosen = true);
+	if (!open_file(session, chosen, readers, output))
+		return false;
+	output->was_chosen = true;
+	return true;
+}
+
+bool output_open(struct session *session, const char *suffix, struct output *output)
+{
+	return output_open_restricted(session, suffix, EVERY_READER, output);
 }
 
 bool output_commit(struct session *session, struct output *output)

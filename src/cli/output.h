@@ -13,7 +13,12 @@ struct output {
 	struct terminal terminal;
 };
 
-/* Refuses an -o that would overwrite an input, before any work is done. */
+/* Makes it an input that no output may replace. Those on the command line are, from the start. */
+void output_protect(struct session *session, const char *path);
+/*
+ * Whether the file, or standard output for null or "-", may be replaced or removed. Opening an
+ * output asks this; asking earlier saves the work.
+ */
 bool output_is_safe(struct session *session, const char *path);
 
 /*
@@ -21,6 +26,9 @@ bool output_is_safe(struct session *session, const char *path);
  * output_release() even if it fails.
  */
 bool output_open(struct session *session, const char *suffix, struct output *output);
+/* The same for a copy of what only `readers` may read. */
+bool output_open_restricted(struct session *session, const char *suffix, struct readers readers,
+                            struct output *output);
 /* The same for a path that is not the user's -o. */
 bool output_open_path(struct session *session, const char *path, struct output *output);
 bool output_commit(struct session *session, struct output *output);

@@ -15,10 +15,14 @@ static enum exit_status run(struct session *session)
 	profile_init(&profile);
 	if (!session_open(session, session->settings->arguments.items[0], &input) ||
 	    !session_analyse(session, &input, &analysis, &profile) ||
-	    !output_open(session, ".tar.zst", &output))
+	    !output_open_restricted(session, ".tar.zst", input.readers, &output))
 		return session_fail(session);
 	if (!write_pack(&analysis, output.writer.fd, &session->error)) {
 		error_prefix(&session->error, output.path ? output.path : "stdout");
+		return session_fail(session);
+	}
+	if (!input_is_unchanged(&input, &session->error)) {
+		error_prefix(&session->error, input.name);
 		return session_fail(session);
 	}
 	return output_conclude(session, &output, &profile);

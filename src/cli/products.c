@@ -144,7 +144,7 @@ bool product_save(const struct product *product, struct session *session, struct
 {
 	SCOPED(output) struct output output = {0};
 
-	return output_is_safe(session, path) && make_parent_folders(path, &session->error) &&
+	return make_parent_folders(path, &session->error) &&
 	       output_open_path(session, path, &output) &&
 	       write_and_commit(product, session, profile, &output);
 }

@@ -3,6 +3,7 @@
 
 #include "formats/folded_writer.h"
 #include "formats/graph.h"
+#include "input/file_set.h"
 #include "profile/options.h"
 #include "profile/rewrite.h"
 #include "profile/window.h"
@@ -25,6 +26,7 @@ struct batch_options {
 struct settings {
 	const struct command *command;
 	string_vec arguments;
+	struct file_set inputs; /* all that it names for reading, which no output may replace */
 	const char *output, *format;
 	struct profile_options profile;
 	struct symbol_options symbols;
@@ -77,6 +79,7 @@ struct command {
 	const char *examples;
 	unsigned options;
 	size_t fewest_arguments, most_arguments;
+	size_t leading_words; /* arguments that name no file */
 	enum exit_status (*run)(struct session *session);
 };
 

@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "input/blob.h"
 #include "input/kind.h"
+#include "input/streams.h"
 
 struct member {
 	const char *path; /* starts with a slash, as if the archive were the root */
@@ -26,17 +27,17 @@ struct unpacked {
 
 /*
  * `archive` may be compressed. Keeps captures, symbol files and a pack's manifest. A damaged
- * archive yields its intact members and a note; only a lack of temporary space fails.
+ * archive yields a note, its intact members, and what there is of a capture; a member that may have
+ * failed a checksum is not intact. Only a lack of temporary space fails.
  */
 bool archive_unpack(struct bytes archive, const struct spool_options *options,
                     struct unpacked *unpacked, struct error *error);
 void unpacked_release(struct unpacked *unpacked);
+/* Drops all but captures, when the archive itself came from bytes that failed a checksum. */
+void unpacked_distrust(struct unpacked *unpacked);
 
 static inline struct bytes member_bytes(const struct unpacked *unpacked,
                                         const struct member *member)
 {
 	return bytes_slice(unpacked->blob.bytes, member->offset, member->size);
 }
-
-/* N for the name "data.N" of one stream of a `perf record --threads` directory, else NO_ID. */
-u32 stream_number(const char *name);

@@ -16,6 +16,7 @@ struct blob {
 struct spool_options {
 	u64 limit;
 	struct progress *progress;
+	_Atomic bool *has_failed; /* set when a copy cannot be made; may be null */
 };
 
 /* Opens without blocking, and refuses all but regular files: paths may come from a capture. */

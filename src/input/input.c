@@ -16,7 +16,8 @@ struct opening {
 	struct input *input;
 	const struct spool_options *options;
 	struct error *error;
-	bool failed, takes_any_kind;
+	bool takes_any_kind;
+	bool is_corrupt; /* a layer of compression failed its checks */
 };
 
 static int compare_entries(const struct dirent **a, const struct dirent **b)
@@ -82,6 +83,49 @@ static bool spool_stream(struct opening *opening, int fd, struct blob *blob)
 	}
 }
 
+/* `stream_path` is null for the file that was named. */
+static void add_file(struct input *input, int fd, const struct stat *status,
+                     const char *stream_path)
+{
+	struct input_file file = {.fd = -1};
+
+	input->readers = readers_in_common(input->readers, readers_of(fd));
+	if (!S_ISREG(status->st_mode))
+		return;
+	file.version = file_version_of(fd, status);
+	if (stream_path)
+		file.stream_path = string_copy(bytes_of(stream_path));
+	else
+		file.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	vec_push(&input->files, file);
+}
+
+static bool was_rewritten(const struct input_file *file)
+{
+	struct stat status;
+	struct error ignored;
+
+	if (!file->stream_path)
+		return file->fd >= 0 && file_was_rewritten(file->fd, &file->version);
+	int fd = open_regular(file->stream_path, &status, &ignored);
+
+	if (fd < 0)
+		return false;
+	bool rewritten = file_was_rewritten(fd, &file->version);
+
+	close(fd);
+	return rewritten;
+}
+
+bool input_is_unchanged(const struct input *input, struct error *error)
+{
+	vec_each(file, &input->files)
+		if (was_rewritten(file))
+			return FAIL(error, "%s changed while it was being read",
+			            file->stream_path ? path_base(file->stream_path) : "the file");
+	return true;
+}
+
 static bool load_descriptor(struct opening *opening, int fd, struct blob *blob)
 {
 	struct stat status;
@@ -90,6 +134,7 @@ static bool load_descriptor(struct opening *opening, int fd, struct blob *blob)
 		return FAIL(opening->error, "%s", strerror(errno));
 	if (isatty(fd))
 		return FAIL(opening->error, "is a terminal; pipe a capture in or name a file");
+	add_file(opening->input, fd, &status, NULL);
 	if (S_ISREG(status.st_mode) && status.st_size && lseek(fd, 0, SEEK_CUR) == 0) {
 		opening->input->modified = status.st_mtim;
 		if (blob_map(fd, (u64)status.st_size, blob, opening->error))
@@ -115,10 +160,24 @@ static bool load_path(struct opening *opening, const char *path, struct blob *bl
 	return ok;
 }
 
+/* A file that the user did not name is not waited for, as a FIFO would be. */
+static bool load_header(struct opening *opening, const char *path, struct blob *blob)
+{
+	struct stat status;
+	int fd = open_regular(path, &status, opening->error);
+
+	if (fd < 0)
+		return FAIL_ABOUT(opening->error, path_base(path));
+	bool ok = load_descriptor(opening, fd, blob);
+
+	close(fd);
+	return ok;
+}
+
 bool blob_load(const char *path, const struct spool_options *options, struct blob *blob,
                struct error *error)
 {
-	struct input unused = {0};
+	SCOPED(input) struct input unused = {0};
 
 	*blob = (struct blob){0};
 	return load_path(&(struct opening){&unused, options, error, .takes_any_kind = true}, path,
@@ -146,16 +205,17 @@ static bool make_plain(struct opening *opening, struct input_part *part, enum ki
 		*part = (struct input_part){plain->bytes, plain};
 		if (state == WRAPPING_WHOLE)
 			continue;
-		const char *damage =
-			state == WRAPPING_CUT
-				? "the compressed file is cut short"
-				: "the compressed file is corrupt, so samples may be wrong or lost";
-
+		if (state == WRAPPING_TOO_WIDE)
+			return FAIL(opening->error, "the compressed file %s",
+			            wrapping_problem(state));
 		if (!plain->bytes.size && !is_stream)
 			return FAIL(opening->error,
 			            "the compressed file is %s before its first block ends",
 			            state == WRAPPING_CUT ? "cut" : "corrupt");
-		notes_add(&opening->input->damage, "%s", damage);
+		opening->is_corrupt |= state == WRAPPING_CORRUPT;
+		notes_add(&opening->input->damage, "the compressed file %s%s",
+		          wrapping_problem(state),
+		          state == WRAPPING_CUT ? "" : ", so samples may be wrong or lost");
 	}
 	return true;
 }
@@ -170,11 +230,6 @@ static bool add_part(struct opening *opening, struct input_part part, enum kind 
 	return true;
 }
 
-static bool is_directory_header(const char *path)
-{
-	return bytes_equal(without_compression_suffix(bytes_of(path_base(path))), bytes_of("data"));
-}
-
 static bool in_same_folder(const char *a, const char *b)
 {
 	size_t size = (size_t)(path_base(a) - a);
@@ -182,22 +237,48 @@ static bool in_same_folder(const char *a, const char *b)
 	return size == (size_t)(path_base(b) - b) && strncmp(a, b, size) == 0;
 }
 
+static bool add_archived_streams(struct opening *opening, const char *header)
+{
+	const struct unpacked *archive = &opening->input->archive;
+	SCOPED(vec) stream_vec streams = {0};
+	enum kind kind;
+
+	for (size_t i = 0; i < archive->members.count; i++) {
+		const char *path = archive->members.items[i].path;
+		u32 number = stream_number(path_base(path));
+
+		if (number != NO_ID && in_same_folder(header, path))
+			vec_push(&streams, (struct stream_file){number, path, i});
+	}
+	streams_arrange(&streams, &opening->input->damage);
+	vec_each(stream, &streams) {
+		struct bytes bytes = member_bytes(archive, &archive->members.items[stream->place]);
+
+		if (!add_part(opening, (struct input_part){bytes, &archive->blob}, &kind))
+			return false;
+	}
+	return true;
+}
+
 static bool open_archive(struct opening *opening, struct bytes bytes)
 {
 	struct input *input = opening->input;
 	struct unpacked *archive = &input->archive;
 	const struct member *capture = NULL;
-	enum kind kind;
 
 	if (!archive_unpack(bytes, opening->options, archive, opening->error))
 		return false;
+	if (opening->is_corrupt)
+		unpacked_distrust(archive);
 	vec_each(member, &archive->members) {
-		if (member->kind == KIND_CAPTURE && capture)
+		/* Hard links to one capture share its bytes. */
+		if (member->kind != KIND_CAPTURE || (capture && member->offset == capture->offset))
+			continue;
+		if (capture)
 			return FAIL(opening->error,
 			            "holds several captures (%s, %s); unpack it and name them",
 			            capture->path + 1, member->path + 1);
-		if (member->kind == KIND_CAPTURE)
-			capture = member;
+		capture = member;
 	}
 	if (!capture && archive->damage.count)
 		return FAIL(opening->error, "%s", archive->damage.items[0]);
@@ -211,33 +292,77 @@ static bool open_archive(struct opening *opening, struct bytes bytes)
 	if (!add_part(opening, (struct input_part){member_bytes(archive, capture), &archive->blob},
 	              &input->kind))
 		return false;
-	vec_each(member, &archive->members) {
-		struct input_part part = {member_bytes(archive, member), &archive->blob};
-
-		if (is_directory_header(capture->path) &&
-		    in_same_folder(capture->path, member->path) &&
-		    stream_number(path_base(member->path)) != NO_ID &&
-		    !add_part(opening, part, &kind))
-			return false;
-	}
-	return true;
+	return !is_directory_header(capture->path) || add_archived_streams(opening, capture->path);
 }
 
-static void add_stream_file(void *context, const char *path)
+/* A capture that happens to be called data.1 is no stream. */
+static bool is_capture_file(const char *path)
 {
-	struct opening *opening = context;
-	enum kind kind;
+	SCOPED(blob) struct blob blob;
+	struct error ignored;
 
-	if (opening->failed || stream_number(path_base(path)) == NO_ID)
-		return;
+	if (!blob_open(path, &blob, &ignored))
+		return false;
+	enum kind kind = kind_of(blob.bytes);
+
+	return (kind_is_compressed(kind) ? wrapped_kind(blob.bytes) : kind) == KIND_CAPTURE;
+}
+
+struct folder_streams {
+	stream_vec files;
+	struct arena paths;
+};
+
+static void folder_streams_release(struct folder_streams *streams)
+{
+	vec_free(&streams->files);
+	arena_release(&streams->paths);
+}
+
+static void find_stream_file(void *context, const char *path)
+{
+	struct folder_streams *streams = context;
+	u32 number = stream_number(path_base(path));
+
+	if (number != NO_ID && !is_capture_file(path))
+		vec_push(&streams->files,
+		         (struct stream_file){number,
+		                              arena_string(&streams->paths, bytes_of(path))});
+}
+
+static bool add_stream_file(struct opening *opening, const char *path)
+{
 	struct blob *blob = new_blob(opening->input);
+	struct stat status;
+	enum kind kind;
+	int fd = open_regular(path, &status, opening->error);
 
-	if (!blob_open(path, blob, opening->error) ||
-	    (kind_of(blob->bytes) != KIND_CAPTURE &&
-	     !add_part(opening, (struct input_part){blob->bytes, blob}, &kind))) {
-		error_prefix(opening->error, path_base(path));
-		opening->failed = true;
-	}
+	if (fd < 0)
+		return false;
+	add_file(opening->input, fd, &status, path);
+	bool ok = blob_map(fd, (u64)status.st_size, blob, opening->error) ||
+	          spool_stream(opening, fd, blob);
+
+	close(fd);
+	return ok && add_part(opening, (struct input_part){blob->bytes, blob}, &kind);
+}
+
+static bool add_folder_streams(struct opening *opening)
+{
+	struct input *input = opening->input;
+	SCOPED(folder_streams) struct folder_streams streams = {0};
+	int folder = open(input->capture_directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	input->readers = readers_in_common(input->readers, readers_of(folder));
+	if (folder >= 0)
+		close(folder);
+	directory_each(input->capture_directory, find_stream_file, &streams);
+	streams_arrange(&streams.files, &input->damage);
+	opening->takes_any_kind = true;
+	vec_each(stream, &streams.files)
+		if (!add_stream_file(opening, stream->path))
+			return FAIL_ABOUT(opening->error, path_base(stream->path));
+	return true;
 }
 
 static void find_header_file(void *context, const char *path)
@@ -255,13 +380,14 @@ bool input_open(const char *path, const struct spool_options *options, struct in
 	bool is_stdin = same_string(path, "-");
 	SCOPED(memory) char *header = NULL;
 
-	*input = (struct input){.path = path, .name = is_stdin ? "stdin" : path};
+	*input = (struct input){
+		.path = path, .name = is_stdin ? "stdin" : path, .readers = EVERY_READER};
 	if (!is_stdin && directory_each(path, find_header_file, &header) && !header)
 		return FAIL(error, "is a directory with no capture named 'data' in it");
 	const char *file = header ? header : path;
 	struct blob *blob = new_blob(input);
 
-	if (!load_path(&opening, file, blob) ||
+	if (!(header ? load_header(&opening, header, blob) : load_path(&opening, path, blob)) ||
 	    !add_part(&opening, (struct input_part){blob->bytes, blob}, &input->kind))
 		return false;
 	if (!is_stdin)
@@ -271,9 +397,12 @@ bool input_open(const char *path, const struct spool_options *options, struct in
 	if (input->kind == KIND_CAPTURE && is_directory_header(file)) {
 		input->capture_directory = input->folder;
 		input->folder = string_format("%s/..", input->capture_directory);
-		directory_each(input->capture_directory, add_stream_file, &opening);
-		return !opening.failed;
+		return add_folder_streams(&opening);
 	}
+	/* A capture's names come from elsewhere, but here any of them may be what was damaged. */
+	if (opening.is_corrupt && input->kind != KIND_CAPTURE)
+		return FAIL(error,
+		            "the compressed file is corrupt, so no name in it can be trusted");
 	/* A stack can happen to start like a line of a perf map. */
 	if (input->kind == KIND_PERF_MAP)
 		input->kind = KIND_TEXT;
@@ -287,6 +416,12 @@ void input_release(struct input *input)
 		blob_release(*blob);
 		free(*blob);
 	}
+	vec_each(file, &input->files) {
+		if (file->fd >= 0)
+			close(file->fd);
+		free(file->stream_path);
+	}
+	vec_free(&input->files);
 	vec_free(&input->blobs);
 	vec_free(&input->parts);
 	unpacked_release(&input->archive);

@@ -4,23 +4,34 @@
 #include <time.h>
 
 #include "input/archive.h"
+#include "input/file_version.h"
+#include "input/readers.h"
 
 struct input_part {
 	struct bytes bytes;
 	const struct blob *blob; /* holds the bytes */
 };
 
+struct input_file {
+	/* There can be more streams than descriptors, so those are opened again by their path. */
+	int fd;
+	char *stream_path;
+	struct file_version version;
+};
+
 struct input {
 	const char *path; /* as given */
 	const char *name; /* for messages */
 	enum kind kind;   /* KIND_CAPTURE, KIND_TEXT or KIND_PPROF */
-	/* The file itself, then the data.N streams of a directory capture. */
+	/* The file itself, then the data.N streams of a directory capture in the order of N. */
 	VEC(struct input_part) parts;
 	char *folder;            /* where it lies; null for stdin */
 	char *capture_directory; /* a directory capture's own folder, else null */
 	struct unpacked archive; /* what came with the capture, if it was in an archive */
 	struct timespec modified;
-	struct notes damage; /* in the wrapping */
+	struct notes damage;    /* in the wrapping */
+	struct readers readers; /* of all its files */
+	VEC(struct input_file) files;
 	VEC(struct blob *) blobs;
 };
 
@@ -28,6 +39,8 @@ struct input {
 bool input_open(const char *path, const struct spool_options *options, struct input *input,
                 struct error *error);
 void input_release(struct input *input);
+/* After reading: fails if a file of the input was rewritten since it was opened. */
+bool input_is_unchanged(const struct input *input, struct error *error);
 
 /* Any file, pipe or "-", as it is. */
 bool blob_load(const char *path, const struct spool_options *options, struct blob *blob,

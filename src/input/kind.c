@@ -23,8 +23,8 @@ static const struct {
 	MAGIC(0, "\x1f\x8b\x08", KIND_GZIP),
 	MAGIC(0, "\3757zXZ\0", KIND_XZ),
 	MAGIC(0, "\x28\xb5\x2f\xfd", KIND_ZSTD),
-	MAGIC(0, "\x50\x2a\x4d\x18", KIND_ZSTD), /* pzstd starts with a skippable frame */
 	MAGIC(4, "1AY&SY", KIND_BZIP2),
+	MAGIC(4, "\x17rE8P\x90", KIND_BZIP2), /* an empty stream */
 	MAGIC(257, "ustar\0", KIND_ARCHIVE),
 	MAGIC(257, "ustar  \0", KIND_ARCHIVE),
 	MAGIC(0, "!<arch>\n", KIND_ARCHIVE),
@@ -104,6 +104,9 @@ enum kind kind_of(struct bytes head)
 		if (bytes_equal(bytes_slice(head, magics[i].offset, magics[i].size),
 		                (struct bytes){(const u8 *)magics[i].bytes, magics[i].size}))
 			return magics[i].kind;
+	/* A skippable frame, with which pzstd starts and the seekable format ends. */
+	if ((head.data[0] & 0xf0) == 0x50 && bytes_start_with(bytes_from(head, 1), "\x2a\x4d\x18"))
+		return KIND_ZSTD;
 	if (looks_like_pprof(head))
 		return KIND_PPROF;
 	return looks_like_text(head) ? kind_of_symbol_line(take_line(&head)) : KIND_UNKNOWN;

@@ -49,7 +49,7 @@ bool make_parent_folders(const char *path, struct error *error)
 
 static int create_named(struct new_file *file, const char *name)
 {
-	file->fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	file->fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->first_mode);
 	return file->fd < 0 ? -1 : 0;
 }
 
@@ -86,13 +86,29 @@ static bool take_temporary_name(struct new_file *file,
 	return false;
 }
 
+static mode_t mode_of_new_files(void)
+{
+	mode_t mask = umask(S_IRWXG | S_IRWXO);
+
+	umask(mask);
+	return DEFFILEMODE & ~mask;
+}
+
 bool new_file_create(const char *path, struct new_file *file, struct error *error)
+{
+	return new_file_create_restricted(path, EVERY_READER, file, error);
+}
+
+bool new_file_create_restricted(const char *path, struct readers readers, struct new_file *file,
+                                struct error *error)
 {
 	struct stat status;
 	bool exists = stat(path, &status) == 0;
+	bool sets_mode = exists || !is_everyone(readers);
 	char *resolved = exists ? realpath(path, NULL) : NULL;
 
 	*file = (struct new_file){.fd = -1,
+	                          .first_mode = sets_mode ? S_IRUSR | S_IWUSR : DEFFILEMODE,
 	                          .path = resolved ? resolved : string_copy(bytes_of(path))};
 	pthread_sigmask(SIG_BLOCK, NULL, &file->signals_before);
 	SCOPED(memory) char *folder = parent_folder(file->path);
@@ -102,12 +118,18 @@ bool new_file_create(const char *path, struct new_file *file, struct error *erro
 	if (file->in_place)
 		file->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
 	else if (access("/proc/self/fd", F_OK) ||
-	         (file->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)) < 0)
+	         (file->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, file->first_mode)) < 0)
 		take_temporary_name(file, create_named);
 	if (file->fd < 0)
 		return FAIL(error, "%s", strerror(errno));
-	if (exists && !file->in_place)
-		fchmod(file->fd, status.st_mode & 0777);
+	if (file->in_place)
+		return restrict_to_readers(file->fd, readers, error);
+	if (sets_mode) {
+		mode_t mode = exists ? status.st_mode & ACCESSPERMS : mode_of_new_files();
+
+		/* A file system that has no modes refuses, which is no reason to fail. */
+		fchmod(file->fd, mode_for_readers(file->fd, mode, readers));
+	}
 	return true;
 }
 

@@ -9,16 +9,21 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "input/readers.h"
 
 struct new_file {
 	int fd;
 	char *path, *temporary;
+	mode_t first_mode;
 	bool in_place; /* a device or a pipe */
 	sigset_t signals_before;
 };
 
 /* Needs new_file_release() even if it fails. Errors do not name the file. */
 bool new_file_create(const char *path, struct new_file *file, struct error *error);
+/* The same for a file that is at no time open to others than `readers`. */
+bool new_file_create_restricted(const char *path, struct readers readers, struct new_file *file,
+                                struct error *error);
 bool new_file_commit(struct new_file *file, struct error *error);
 /* Discards a file that was not committed. */
 void new_file_release(struct new_file *file);

@@ -28,7 +28,14 @@ static int create_nameless_file(void)
 	return fd;
 }
 
-bool spool_append(struct spool *spool, struct bytes bytes, struct error *error)
+static bool note_outcome(const struct spool *spool, bool ok)
+{
+	if (!ok && spool->options->has_failed)
+		*spool->options->has_failed = true;
+	return ok;
+}
+
+static bool append(struct spool *spool, struct bytes bytes, struct error *error)
 {
 	if (bytes.size > spool->options->limit - spool->size)
 		return FAIL(error,
@@ -46,9 +53,14 @@ bool spool_append(struct spool *spool, struct bytes bytes, struct error *error)
 	return true;
 }
 
+bool spool_append(struct spool *spool, struct bytes bytes, struct error *error)
+{
+	return note_outcome(spool, append(spool, bytes, error));
+}
+
 bool spool_finish(struct spool *spool, struct blob *blob, struct error *error)
 {
-	return blob_map(spool->fd, spool->size, blob, error);
+	return note_outcome(spool, blob_map(spool->fd, spool->size, blob, error));
 }
 
 void spool_release(struct spool *spool)

@@ -4,6 +4,7 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/limits.h"
 #include "input/spool.h"
@@ -12,49 +13,74 @@
 #define XZ_MEMORY_LIMIT (768 * MIB)
 #define GZIP_WINDOW_BITS (15 + 16)
 
-enum step { STEP_MORE, STEP_END, STEP_ERROR };
+enum step { STEP_MORE, STEP_END, STEP_ERROR, STEP_NO_MEMORY };
 
 struct decoder {
 	enum kind kind;
 	struct bytes input;
 	enum step last;
+	u64 decoded_size, verified_size;
 	union {
 		z_stream gzip;
 		lzma_stream xz;
 		bz_stream bzip2;
 		ZSTD_DCtx *zstd;
-	};
+	} library;
 };
 
-static void decoder_start(struct decoder *decoder, struct bytes input)
+static void start_library(struct decoder *decoder)
 {
 	bool ok;
 
-	memset(decoder, 0, sizeof(*decoder));
-	decoder->kind = kind_of(input);
-	decoder->input = input;
+	memset(&decoder->library, 0, sizeof(decoder->library));
+	decoder->last = STEP_MORE;
 	if (decoder->kind == KIND_GZIP)
-		ok = inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) == Z_OK;
+		ok = inflateInit2(&decoder->library.gzip, GZIP_WINDOW_BITS) == Z_OK;
 	else if (decoder->kind == KIND_XZ)
-		ok = lzma_stream_decoder(&decoder->xz, XZ_MEMORY_LIMIT, 0) == LZMA_OK;
+		ok = lzma_stream_decoder(&decoder->library.xz, XZ_MEMORY_LIMIT, 0) == LZMA_OK;
 	else if (decoder->kind == KIND_BZIP2)
-		ok = BZ2_bzDecompressInit(&decoder->bzip2, 0, 0) == BZ_OK;
+		ok = BZ2_bzDecompressInit(&decoder->library.bzip2, 0, 0) == BZ_OK;
 	else
-		ok = (decoder->zstd = ZSTD_createDCtx()) != NULL;
+		ok = (decoder->library.zstd = ZSTD_createDCtx()) != NULL;
 	if (!ok)
 		out_of_memory();
+	/* By default it refuses what `zstd --long=28` and above write. */
+	if (decoder->kind == KIND_ZSTD)
+		ZSTD_DCtx_setParameter(decoder->library.zstd, ZSTD_d_windowLogMax,
+		                       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+}
+
+static void decoder_start(struct decoder *decoder, struct bytes wrapped)
+{
+	*decoder = (struct decoder){.kind = kind_of(wrapped), .input = wrapped};
+	start_library(decoder);
 }
 
 static void decoder_release(struct decoder *decoder)
 {
 	if (decoder->kind == KIND_GZIP)
-		inflateEnd(&decoder->gzip);
+		inflateEnd(&decoder->library.gzip);
 	else if (decoder->kind == KIND_XZ)
-		lzma_end(&decoder->xz);
+		lzma_end(&decoder->library.xz);
 	else if (decoder->kind == KIND_BZIP2)
-		BZ2_bzDecompressEnd(&decoder->bzip2);
+		BZ2_bzDecompressEnd(&decoder->library.bzip2);
 	else
-		ZSTD_freeDCtx(decoder->zstd);
+		ZSTD_freeDCtx(decoder->library.zstd);
+}
+
+struct decoder *decoder_create(struct bytes wrapped)
+{
+	struct decoder *decoder = NEW(struct decoder);
+
+	decoder_start(decoder, wrapped);
+	return decoder;
+}
+
+void decoder_destroy(struct decoder *decoder)
+{
+	if (decoder)
+		decoder_release(decoder);
+	free(decoder);
 }
 
 /* One call of a library: it lowers both sizes by what it used. */
@@ -73,7 +99,9 @@ struct transfer {
 
 static enum step step_of(bool ended, bool fine)
 {
-	return ended ? STEP_END : fine ? STEP_MORE : STEP_ERROR;
+	if (ended)
+		return STEP_END;
+	return fine ? STEP_MORE : STEP_ERROR;
 }
 
 static enum step run_library(struct decoder *decoder, struct transfer *transfer)
@@ -81,42 +109,54 @@ static enum step run_library(struct decoder *decoder, struct transfer *transfer)
 	int status;
 
 	if (decoder->kind == KIND_GZIP) {
-		RUN_STREAM(&decoder->gzip, transfer, inflate(&decoder->gzip, Z_NO_FLUSH));
+		RUN_STREAM(&decoder->library.gzip, transfer,
+		           inflate(&decoder->library.gzip, Z_NO_FLUSH));
 		return step_of(status == Z_STREAM_END, status == Z_OK || status == Z_BUF_ERROR);
 	}
 	if (decoder->kind == KIND_XZ) {
-		RUN_STREAM(&decoder->xz, transfer, lzma_code(&decoder->xz, LZMA_RUN));
+		RUN_STREAM(&decoder->library.xz, transfer,
+		           lzma_code(&decoder->library.xz, LZMA_RUN));
+		if (status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR)
+			return STEP_NO_MEMORY;
 		return step_of(status == LZMA_STREAM_END,
 		               status == LZMA_OK || status == LZMA_BUF_ERROR);
 	}
 	if (decoder->kind == KIND_BZIP2) {
-		RUN_STREAM(&decoder->bzip2, transfer, BZ2_bzDecompress(&decoder->bzip2));
+		RUN_STREAM(&decoder->library.bzip2, transfer,
+		           BZ2_bzDecompress(&decoder->library.bzip2));
 		return step_of(status == BZ_STREAM_END, status == BZ_OK);
 	}
 	ZSTD_inBuffer in = {transfer->in, transfer->in_left, 0};
 	ZSTD_outBuffer out = {transfer->out, transfer->out_left, 0};
-	size_t hint = ZSTD_decompressStream(decoder->zstd, &out, &in);
+	size_t hint = ZSTD_decompressStream(decoder->library.zstd, &out, &in);
 
 	transfer->in_left -= in.pos;
 	transfer->out_left -= out.pos;
+	if (ZSTD_getErrorCode(hint) == ZSTD_error_frameParameter_windowTooLarge ||
+	    ZSTD_getErrorCode(hint) == ZSTD_error_memory_allocation)
+		return STEP_NO_MEMORY;
 	return step_of(hint == 0, !ZSTD_isError(hint));
 }
 
-/* Fills the buffer unless the data ends first. */
-static size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity)
+/* Parallel compressors write several streams in a row, and zeros may pad them. */
+static bool start_next_stream(struct decoder *decoder)
+{
+	while (decoder->input.size && !decoder->input.data[0])
+		decoder->input = bytes_from(decoder->input, 1);
+	if (kind_of(decoder->input) != decoder->kind)
+		return false;
+	decoder_release(decoder);
+	start_library(decoder);
+	return true;
+}
+
+size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity)
 {
 	size_t filled = 0;
 
-	while (filled < capacity && decoder->last != STEP_ERROR) {
+	while (filled < capacity && (decoder->last == STEP_MORE ||
+	                             (decoder->last == STEP_END && start_next_stream(decoder)))) {
 		struct bytes input = decoder->input;
-
-		/* Parallel compressors write several streams in a row. */
-		if (decoder->last == STEP_END) {
-			if (kind_of(input) != decoder->kind)
-				break;
-			decoder_release(decoder);
-			decoder_start(decoder, input);
-		}
 		/* Small steps, since zstd reports no output from a call that fails. */
 		size_t offered = MIN(input.size, 16 * KIB), room = capacity - filled;
 		struct transfer transfer = {input.data, buffer + filled, offered, room};
@@ -124,6 +164,9 @@ static size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity)
 		decoder->last = run_library(decoder, &transfer);
 		decoder->input = bytes_from(input, offered - transfer.in_left);
 		filled += room - transfer.out_left;
+		decoder->decoded_size += room - transfer.out_left;
+		if (decoder->last == STEP_END)
+			decoder->verified_size = decoder->decoded_size;
 		if (transfer.in_left == offered && transfer.out_left == room &&
 		    decoder->last == STEP_MORE)
 			break;
@@ -131,12 +174,49 @@ static size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity)
 	return filled;
 }
 
-struct bytes wrapped_head(struct bytes wrapped, u8 *room)
+enum wrapping_state decoder_state(const struct decoder *decoder)
+{
+	switch (decoder->last) {
+	case STEP_END:
+		return decoder->input.size ? WRAPPING_TRAILED : WRAPPING_WHOLE;
+	case STEP_MORE:
+		return WRAPPING_CUT;
+	case STEP_NO_MEMORY:
+		return WRAPPING_TOO_WIDE;
+	default:
+		return WRAPPING_CORRUPT;
+	}
+}
+
+u64 decoder_verified_size(const struct decoder *decoder)
+{
+	return decoder->verified_size;
+}
+
+const char *wrapping_problem(enum wrapping_state state)
+{
+	static const char *const problems[] = {
+		[WRAPPING_WHOLE] = "is whole",
+		[WRAPPING_CUT] = "is cut short",
+		[WRAPPING_CORRUPT] = "is corrupt",
+		[WRAPPING_TRAILED] = "ends in bytes that cannot be decompressed",
+		[WRAPPING_TOO_WIDE] = "has a window that is too large to decompress here",
+	};
+
+	return problems[state];
+}
+
+struct bytes wrapped_start(struct bytes wrapped, u8 *room, size_t size)
 {
 	SCOPED(decoder) struct decoder decoder;
 
 	decoder_start(&decoder, wrapped);
-	return (struct bytes){room, decoder_read(&decoder, room, KIND_HEAD_BYTES)};
+	return (struct bytes){room, decoder_read(&decoder, room, size)};
+}
+
+struct bytes wrapped_head(struct bytes wrapped, u8 *room)
+{
+	return wrapped_start(wrapped, room, KIND_HEAD_BYTES);
 }
 
 enum kind wrapped_kind(struct bytes wrapped)
@@ -164,8 +244,6 @@ bool unwrap(struct bytes wrapped, const struct spool_options *options, struct bl
 				"expands more than %d times; decompress it first if that is right",
 				LIMIT_EXPANSION);
 	}
-	*state = decoder.last == STEP_END    ? WRAPPING_WHOLE
-	         : decoder.last == STEP_MORE ? WRAPPING_CUT
-	                                     : WRAPPING_CORRUPT;
+	*state = decoder_state(&decoder);
 	return spool_finish(&spool, plain, error);
 }

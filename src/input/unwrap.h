@@ -1,6 +1,6 @@
 /*
- * Takes off gzip, xz, zstd or bzip2. This calls the four libraries directly because libarchive
- * discards its last buffer when a stream is cut, and with it complete samples.
+ * Takes off gzip, xz, zstd or bzip2. This calls the four libraries directly because libarchive does
+ * not check gzip's CRC, and discards its last buffer, with complete samples, when a stream is cut.
  */
 #pragma once
 
@@ -10,9 +10,27 @@
 enum wrapping_state {
 	WRAPPING_WHOLE,
 	WRAPPING_CUT,
-	WRAPPING_CORRUPT,
+	WRAPPING_CORRUPT,  /* what was decoded may be wrong */
+	WRAPPING_TRAILED,  /* by bytes that may be a further stream with a damaged start */
+	WRAPPING_TOO_WIDE, /* its window does not fit in memory */
 };
 
+/* What is wrong, to follow "the compressed file". */
+const char *wrapping_problem(enum wrapping_state state);
+
+struct decoder;
+
+struct decoder *decoder_create(struct bytes wrapped);
+void decoder_destroy(struct decoder *decoder);
+/* Fills the buffer unless the data ends first. */
+size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity);
+/* Once the data has ended. */
+enum wrapping_state decoder_state(const struct decoder *decoder);
+/* How many of the decoded bytes belong to streams that ended well, checksum and all. */
+u64 decoder_verified_size(const struct decoder *decoder);
+
+/* The first bytes of what lies inside. */
+struct bytes wrapped_start(struct bytes wrapped, u8 *room, size_t size);
 /* `room` has KIND_HEAD_BYTES bytes. */
 struct bytes wrapped_head(struct bytes wrapped, u8 *room);
 /* The kind of what lies inside, at the cost of decoding only its start. */
