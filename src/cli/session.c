@@ -1,6 +1,6 @@
 #include "cli/session.h"
 
-#include "cli/options.h"
+#include "cli/format_choice.h"
 #include "formats/pack.h"
 #include "formats/pprof.h"
 #include "profile/diagnosis.h"
@@ -55,22 +55,20 @@ enum exit_status session_fail(struct session *session)
 
 bool session_format_is(const struct session *session, const char *format)
 {
-	const struct settings *settings = session->settings;
-	const char *formats = settings->command->formats;
-	const char *dot = settings->output ? strrchr(path_base(settings->output), '.') : NULL;
-	const char *extension = !dot ? NULL : same_string(dot, ".txt") ? "text" : dot + 1;
-
-	if (settings->format)
-		return same_string(settings->format, format);
-	if (extension && choice_index(formats, bytes_of(extension)) >= 0)
-		return same_string(extension, format);
-	return choice_index(formats, bytes_of(format)) == 0;
+	return bytes_equal(chosen_format(session->settings), bytes_of(format));
 }
 
 bool session_open(struct session *session, const char *path, struct input *input)
 {
 	return (input_open(path, &session->spooling, input, &session->error) &&
 	        check_pack(input, &session->error)) ||
+	       FAIL_ABOUT(&session->error, input->name);
+}
+
+/* A file that changed while it was read explains any failure better than the failure does. */
+static bool finish_input(struct session *session, const struct input *input, bool was_read)
+{
+	return (input_is_unchanged(input, &session->error) && was_read) ||
 	       FAIL_ABOUT(&session->error, input->name);
 }
 
@@ -81,11 +79,12 @@ bool session_analyse(struct session *session, const struct input *input, struct 
 	if (input->kind != KIND_CAPTURE)
 		return FAIL(&session->error, "%s: %s needs a capture, and this is not one",
 		            input->name, session->settings->command->name);
-	return (analysis_run(analysis, input, NULL, &session->settings->profile, &session->workshop,
-	                     &session->error) &&
-	        analysis_has_samples(analysis, &session->error) &&
-	        profile_add_analysis(profile, analysis, &session->workshop, &session->error)) ||
-	       FAIL_ABOUT(&session->error, input->name);
+	bool ok = analysis_run(analysis, input, NULL, &session->settings->profile,
+	                       &session->workshop, &session->error) &&
+	          analysis_has_samples(analysis, &session->error) &&
+	          profile_add_analysis(profile, analysis, &session->workshop, &session->error);
+
+	return finish_input(session, input, ok);
 }
 
 /* The last capture read, which the next may continue. Only its machine and its events are used. */
@@ -146,10 +145,11 @@ static bool add_named_stacks(struct session *session, const struct input *input,
 static bool add_input(struct session *session, const struct input *input, enum column column,
                       bool may_be_empty, struct series *series, struct profile *profile)
 {
-	return (input->kind == KIND_CAPTURE
-	                ? add_capture(session, input, may_be_empty, series, profile)
-	                : add_named_stacks(session, input, column, may_be_empty, profile)) ||
-	       FAIL_ABOUT(&session->error, input->name);
+	bool ok = input->kind == KIND_CAPTURE
+	                  ? add_capture(session, input, may_be_empty, series, profile)
+	                  : add_named_stacks(session, input, column, may_be_empty, profile);
+
+	return finish_input(session, input, ok);
 }
 
 bool session_add(struct session *session, const struct input *input, enum column column,
@@ -176,7 +176,7 @@ static bool apply_window(struct session *session, struct profile *profile)
 static bool check_total(struct session *session, struct profile *profile)
 {
 	const char *problem = "the weights add up to more than 64 bits hold; --weight samples "
-	                      "counts samples instead";
+			      "counts samples instead";
 
 	if (profile_total(profile).weight < UINT64_MAX)
 		return true;

@@ -43,10 +43,11 @@ static struct missing_names *entry_for(struct missing_list *list, struct interne
 	char *key = string_format("%d %s", has_file(module), family ? family : module->path);
 	u32 id = intern(keys, bytes_of(key));
 
-	if (id == list->items.count)
-		vec_push(&list->items, (struct missing_names){module});
+	vec_extend_to(&list->items, (size_t)id + 1);
 	struct missing_names *entry = &list->items.items[id];
 
+	if (!entry->files)
+		entry->module = module;
 	if (!entry->files || family)
 		entry->files++;
 	if (entry->files > 1)
