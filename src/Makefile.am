@@ -70,10 +70,12 @@ libcoldflame_a_SOURCES = \
 	symbols/elf_symbols.c symbols/elf_symbols.h \
 	symbols/evidence.c symbols/evidence.h \
 	symbols/file.c symbols/file.h \
+	symbols/fingerprint.c symbols/fingerprint.h \
 	symbols/gopclntab.c symbols/gopclntab.h \
 	symbols/host.c symbols/host.h \
 	symbols/jit.c symbols/jit.h \
 	symbols/kallsyms.c symbols/kallsyms.h \
+	symbols/lookups.c symbols/lookups.h \
 	symbols/namer.c symbols/namer.h \
 	symbols/plt.c symbols/plt.h \
 	symbols/resolver.c symbols/resolver.h \
@@ -133,6 +135,7 @@ libcoldflame_a_SOURCES = \
 	profile/tree.c profile/tree.h \
 	profile/waits.c profile/waits.h \
 	profile/window.c profile/window.h \
+	formats/batch_index.c formats/batch_index.h \
 	formats/caption.c formats/caption.h \
 	formats/diff_report.c formats/diff_report.h \
 	formats/folded_reader.c \
@@ -163,8 +166,14 @@ libcoldflame_a_SOURCES = \
 coldflame_SOURCES = \
 	cli/annotate.c \
 	cli/batch.c \
+	cli/batch_folder.c cli/batch_folder.h \
 	cli/batch_inputs.c cli/batch_inputs.h \
+	cli/batch_join.c cli/batch_join.h \
 	cli/batch_ledger.c cli/batch_ledger.h \
+	cli/batch_lock.c cli/batch_lock.h \
+	cli/batch_merge.c cli/batch_merge.h \
+	cli/batch_record.c cli/batch_record.h \
+	cli/batch_search.c cli/batch_search.h \
 	cli/batch_workers.c cli/batch_workers.h \
 	cli/cache.c \
 	cli/clock.h \

@@ -1,15 +1,21 @@
+#include <config.h>
 #include <unistd.h>
 
-#include "cli/batch_inputs.h"
 #include "cli/batch_ledger.h"
+#include "cli/batch_record.h"
 #include "cli/batch_workers.h"
 #include "cli/output.h"
-#include "cli/products.h"
 #include "profile/diagnosis.h"
+#include "symbols/fingerprint.h"
+
+/* Each stays mapped, and Linux allows a process 65,530 mappings. */
+#define MOST_SYMBOL_FILES_KEPT 10000
+#define WARNINGS_AT_EACH_END 5
+#define LONGEST_WARNING 500U
 
 struct job {
 	const struct batch_input *input;
-	char *stamp;
+	u64_vec old_outputs; /* for each product, the fingerprint of what was in its place */
 };
 
 struct batch {
@@ -17,8 +23,10 @@ struct batch {
 	const struct batch_options *options;
 	VEC(const struct product *) products; /* in the order in which they must be written */
 	struct batch_inputs inputs;
+	u64 run_stamp; /* of the options and the program */
 	VEC(struct job) jobs;
 	unsigned threads; /* for each worker */
+	u64 memory;       /* likewise */
 	struct ledger ledger;
 	bool has_objection;
 };
@@ -27,6 +35,54 @@ static char *output_path(const struct batch *batch, const struct batch_input *in
                          const struct product *product)
 {
 	return string_format("%s/%s%s", batch->options->out_dir, input->stem, product->suffix);
+}
+
+static u64 fingerprint_options(const struct batch *batch)
+{
+	struct settings *settings = batch->session->settings;
+	u64 fingerprint = fingerprint_string(0, PACKAGE_STRING);
+
+	fingerprint = fingerprint_string(fingerprint, text_string(&settings->result_words));
+	return fingerprint_number(fingerprint, settings->spool_limit);
+}
+
+static u64 stamp_run(const struct batch *batch)
+{
+	SCOPED(blob) struct blob program;
+	struct error ignored;
+
+	/* Builds that differ can have one version. */
+	blob_open("/proc/self/exe", &program, &ignored);
+	return fingerprint_number(fingerprint_bytes(fingerprint_options(batch), program.bytes),
+	                          symbol_store_fingerprint(batch->session->workshop.symbols));
+}
+
+/* 0 if there is no telling whether the input has changed. */
+static u64 stamp_input(const struct batch *batch, const struct batch_input *input)
+{
+	u64 files = fingerprint_input(input->path);
+
+	return files ? fingerprint_number(fingerprint_string(batch->run_stamp, input->path), files)
+	             : 0;
+}
+
+/* The record's entry, with the outputs of this run. */
+static json_t *entry_with_outputs(const struct batch *batch, const struct batch_input *input,
+                                  const struct batch_record *record)
+{
+	json_t *entry = json_copy(batch_record_entry(record));
+	json_t *outputs = json_array(), *checksums = json_array();
+
+	vec_each(product, &batch->products) {
+		json_t *checksum = batch_record_checksum(record, *product);
+
+		json_array_append_new(outputs,
+		                      json_sprintf("%s%s", input->stem, (*product)->suffix));
+		json_array_append(checksums, checksum ? checksum : json_null());
+	}
+	json_object_set_new(entry, "outputs", outputs);
+	json_object_set_new(entry, "checksums", checksums);
+	return entry;
 }
 
 static bool write_products(const struct batch *batch, const struct batch_input *input,
@@ -41,46 +97,107 @@ static bool write_products(const struct batch *batch, const struct batch_input *
 	return true;
 }
 
+/* Which names are missing, the first line of each warning, and how to supply the names. */
+static void describe_flaws(const struct profile *profile, struct text *message)
+{
+	SCOPED(notes) struct notes warnings = {0};
+	SCOPED(text) struct text fix = {0};
+
+	summarize_fix(profile, &fix);
+	if (fix.count)
+		summarize_health(profile, message);
+	notes_append(&warnings, NULL, &profile->sources.items->warnings);
+	diagnose(profile->sources.items, &warnings);
+	for (size_t i = 0; i < warnings.count; i++) {
+		const char *warning = warnings.items[i];
+
+		/* The last ones are about health, and matter most. */
+		if (i < WARNINGS_AT_EACH_END || warnings.count - i <= WARNINGS_AT_EACH_END)
+			text_format(message, "%s%.*s", message->count ? "; " : "",
+			            (int)MIN(strcspn(warning, "\n"), LONGEST_WARNING), warning);
+		else if (i == WARNINGS_AT_EACH_END)
+			text_format(message, "; %zu more warnings",
+			            warnings.count - WARNINGS_AT_EACH_END - i);
+	}
+	if (fix.count)
+		text_format(message, ". %.*s", (int)LONGEST_WARNING, text_string(&fix));
+}
+
 static json_t *convert(const struct batch *batch, const struct batch_input *input)
 {
 	struct session *session = batch->session;
 	SCOPED(profile) struct profile profile;
-	SCOPED(notes) struct notes warnings = {0};
 	SCOPED(text) struct text message = {0};
 
 	profile_init(&profile);
 	if (!session_load(session, &input->path, 1, &profile) ||
 	    !write_products(batch, input, &profile))
 		return manifest_entry(input->path, NULL, session->error.message);
-	notes_append(&warnings, NULL, &profile.sources.items->warnings);
-	diagnose(profile.sources.items, &warnings);
-	vec_each(warning, &warnings)
-		text_format(&message, "%s%.*s", message.count ? "; " : "",
-		            (int)MIN(strcspn(*warning, "\n"), message.count < 2000 ? 500U : 0U),
-		            *warning);
+	describe_flaws(&profile, &message);
 	json_t *entry = manifest_entry(input->path, &profile, text_string(&message));
 
 	json_object_set_new(entry, "objection", json_boolean(session_objects(session, &profile)));
 	return entry;
 }
 
-static void run_job(void *context, size_t number, struct text *answer)
+/* Consumes the entry, and returns it with its outputs. */
+static json_t *record_outputs(const struct batch *batch, const struct batch_input *input, u64 stamp,
+                              const struct lookup_log *log, json_t *entry)
+{
+	const char *out_dir = batch->options->out_dir;
+	SCOPED(batch_record) struct batch_record earlier = batch_record_load(out_dir, input->stem);
+	SCOPED(batch_record) struct batch_record record = batch_record_start(stamp, log, entry);
+
+	json_decref(entry);
+	vec_each(product, &batch->products) {
+		SCOPED(memory) char *path = output_path(batch, input, *product);
+
+		batch_record_add_output(&record, *product, path);
+	}
+	batch_record_inherit(&record, &earlier);
+	batch_record_save(&record, out_dir, input->stem);
+	return entry_with_outputs(batch, input, &record);
+}
+
+static bool holds_too_much(const struct batch *batch, const struct symbol_store *store)
+{
+	return store->files.count > MOST_SYMBOL_FILES_KEPT ||
+	       symbol_store_unpacked_bytes(store) > batch->memory;
+}
+
+static bool run_job(void *context, size_t number, struct text *answer)
 {
 	struct batch *batch = context;
+	const struct batch_input *input = batch->jobs.items[number].input;
 	struct workshop *workshop = &batch->session->workshop;
+	struct symbol_store *store = workshop->symbols;
+	SCOPED(lookup_log) struct lookup_log log = lookup_log_start();
+	bool had_failed = symbol_store_has_failed(store);
+	/* Taken first, so that a change during the conversion shows next time. */
+	u64 stamp = stamp_input(batch, input);
 
 	/* Threads do not survive a fork, so each worker starts its own. */
 	if (pool_size(workshop->pool) < batch->threads)
 		workshop->pool = pool_create(batch->threads);
 	batch->session->messages.on_terminal = false;
-	json_t *entry = convert(batch, batch->jobs.items[number].input);
+	symbol_store_log_to(store, &log);
+	json_t *entry = convert(batch, input);
+	bool has_failed = symbol_store_has_failed(store);
+
+	symbol_store_log_to(store, NULL);
+	json_object_set_new(entry, "stamp", json_fingerprint(stamp));
+	if (!entry_has_failed(entry))
+		entry = record_outputs(batch, input, has_failed ? 0 : stamp, &log, entry);
 	SCOPED(memory) char *text = json_dumps(entry, 0);
 
 	text_add(answer, text ? text : "");
 	json_decref(entry);
+	/* A store does not try a file twice, so the next input gets a fresh one. */
+	return has_failed == had_failed && !holds_too_much(batch, store);
 }
 
-static void record(struct batch *batch, json_t *entry)
+/* Consumes the entry. */
+static void report(struct batch *batch, json_t *entry)
 {
 	const char *status = entry_string(entry, "status"),
 		   *message = entry_string(entry, "message");
@@ -94,8 +211,34 @@ static void record(struct batch *batch, json_t *entry)
 		         json_integer_value(json_object_get(entry, "samples")),
 		         *message ? "; " : "", message);
 	batch->has_objection |= json_is_true(json_object_get(entry, "objection"));
-	ledger_add(&batch->ledger, entry);
+	manifest_put(&batch->ledger.manifest, entry);
 	json_decref(entry);
+}
+
+static bool has_just_written(const struct batch *batch, const struct job *job,
+                             const struct product *product, const char *path)
+{
+	for (size_t i = 0; i < batch->products.count; i++)
+		if (batch->products.items[i] == product)
+			return fingerprint_file(path) != job->old_outputs.items[i];
+	return false;
+}
+
+/* Only what a batch wrote: any other file in the place of an output is the user's. */
+static void delete_outputs(const struct batch *batch, const struct job *job)
+{
+	const char *out_dir = batch->options->out_dir, *stem = job->input->stem;
+	SCOPED(batch_record) struct batch_record record = batch_record_load(out_dir, stem);
+
+	for (const struct product *product = products; product->name; product++) {
+		SCOPED(memory) char *path = output_path(batch, job->input, product);
+
+		if ((batch_record_describes(&record, product, path) ||
+		     has_just_written(batch, job, product, path)) &&
+		    output_is_safe(batch->session, path))
+			unlink(path);
+	}
+	batch_record_delete(out_dir, stem);
 }
 
 static void finish_job(void *context, size_t number, struct bytes answer, const char *failure)
@@ -104,60 +247,59 @@ static void finish_job(void *context, size_t number, struct bytes answer, const 
 	const struct job *job = &batch->jobs.items[number];
 	json_t *entry =
 		answer.size ? json_loadb((const char *)answer.data, answer.size, 0, NULL) : NULL;
-	SCOPED(memory) char *message = string_format("%s: %s", job->input->path, failure);
 
-	entry = entry ? entry : manifest_entry(job->input->path, NULL, message);
-	bool failed = entry_has_failed(entry);
+	if (!entry) {
+		SCOPED(memory) char *message = string_format("%s: %s", job->input->path, failure);
 
-	vec_each(product, &batch->products) {
-		SCOPED(memory) char *path = output_path(batch, job->input, *product);
-
-		if (!failed)
-			json_array_append_new(
-				json_object_get(entry, "outputs"),
-				json_text(path + strlen(batch->options->out_dir) + 1));
-		else if (output_is_safe(batch->session, path))
-			unlink(path);
+		entry = manifest_entry(job->input->path, NULL, message);
 	}
-	json_object_set_new(entry, "stamp", json_string(job->stamp));
-	ledger_journal(&batch->ledger, entry);
-	record(batch, entry);
+	if (entry_has_failed(entry))
+		delete_outputs(batch, job);
+	report(batch, entry);
 }
 
-static bool is_up_to_date(const struct batch *batch, const struct job *job, const json_t *entry)
+static bool skip_if_up_to_date(struct batch *batch, const struct batch_input *input,
+                               struct lookup_cache *cache)
 {
-	bool current = !batch->options->force &&
-	               same_string(entry_string(entry, "stamp"), job->stamp) &&
-	               !entry_has_failed(entry);
+	SCOPED(batch_record)
+	struct batch_record record = batch_record_load(batch->options->out_dir, input->stem);
 
-	vec_each(product, &batch->products) {
-		SCOPED(memory) char *path = output_path(batch, job->input, *product);
-
-		current = current && access(path, F_OK) == 0;
-	}
-	return current;
-}
-
-static bool plan_jobs(struct batch *batch)
-{
-	SCOPED(manifest) struct manifest earlier = {0};
-
-	if (!ledger_open(&batch->ledger, &earlier))
+	if (!batch_record_is_current(&record, stamp_input(batch, input), cache))
 		return false;
-	vec_each(input, &batch->inputs.items) {
-		struct job job = {input, batch_input_stamp(&batch->inputs, input->path)};
-		json_t *entry = manifest_find(&earlier, input->path);
+	vec_each(product, &batch->products) {
+		SCOPED(memory) char *path = output_path(batch, input, *product);
 
-		if (is_up_to_date(batch, &job, entry)) {
-			json_object_set_new(entry, "status", json_string("skipped"));
-			record(batch, entry);
-			free(job.stamp);
-		} else {
-			json_decref(entry);
-			vec_push(&batch->jobs, job);
-		}
+		if (!batch_record_describes(&record, *product, path))
+			return false;
 	}
+	json_t *entry = entry_with_outputs(batch, input, &record);
+
+	json_object_set_new(entry, "status", json_string("skipped"));
+	report(batch, entry);
 	return true;
+}
+
+static void plan_jobs(struct batch *batch)
+{
+	SCOPED(lookup_cache) struct lookup_cache cache = {batch->session->workshop.symbols};
+	bool replaces_output = false;
+
+	batch->run_stamp = stamp_run(batch);
+	vec_each(input, &batch->inputs.items) {
+		struct job job = {input};
+
+		if (!batch->options->force && skip_if_up_to_date(batch, input, &cache))
+			continue;
+		vec_each(product, &batch->products) {
+			SCOPED(memory) char *path = output_path(batch, input, *product);
+
+			vec_push(&job.old_outputs, fingerprint_file(path));
+			replaces_output |= vec_last(&job.old_outputs) != 0;
+		}
+		vec_push(&batch->jobs, job);
+	}
+	if (replaces_output)
+		ledger_withdraw(&batch->ledger);
 }
 
 static bool is_asked_for(const struct settings *settings, const struct product *product)
@@ -178,6 +320,16 @@ static void choose_products(struct batch *batch)
 	}
 }
 
+/* Of what all shards of a run must agree on. */
+static u64 fingerprint_command(const struct batch *batch)
+{
+	u64 fingerprint = fingerprint_options(batch);
+
+	vec_each(product, &batch->products)
+		fingerprint = fingerprint_string(fingerprint, (*product)->name);
+	return fingerprint;
+}
+
 static bool convert_all(struct batch *batch)
 {
 	const struct settings *settings = batch->session->settings;
@@ -187,42 +339,55 @@ static bool convert_all(struct batch *batch)
 	                             : (u64)sysconf(_SC_PHYS_PAGES) * (u64)getpagesize() / 2;
 
 	choose_products(batch);
-	if (!batch_inputs_find(&batch->inputs, batch->session) || !plan_jobs(batch))
+	if (!batch_inputs_find(&batch->inputs, batch->session) ||
+	    !ledger_open(&batch->ledger, &batch->inputs, fingerprint_command(batch)))
+		return false;
+	plan_jobs(batch);
+	if (!symbol_store_disconnect(batch->session->workshop.symbols, &batch->session->error))
 		return false;
 	unsigned workers = (unsigned)MAX(MIN(cores, batch->jobs.count), 1);
 
 	batch->threads = cores / workers;
+	batch->memory = memory / workers;
 	run_in_processes(&(struct process_jobs){batch->jobs.count, workers, options->timeout,
-	                                        memory / workers, batch, run_job, finish_job});
+	                                        batch->memory, batch, run_job, finish_job});
+	report_passed_over(&batch->inputs.found, &batch->session->messages);
 	return ledger_close(&batch->ledger);
+}
+
+static void batch_release(struct batch *batch)
+{
+	vec_each(job, &batch->jobs)
+		vec_free(&job->old_outputs);
+	vec_free(&batch->jobs);
+	vec_free(&batch->products);
+	batch_inputs_release(&batch->inputs);
+	ledger_release(&batch->ledger);
 }
 
 static enum exit_status run(struct session *session)
 {
-	struct batch batch = {session, &session->settings->batch, .ledger = ledger_start(session)};
+	const struct batch_options *options = &session->settings->batch;
+	SCOPED(batch) struct batch batch = {session, options, .ledger = ledger_start(session)};
 	SCOPED(notes) struct notes about_symbols = {0};
+	bool has_inputs = session->settings->arguments.count || options->files_from;
 
-	session->is_usage_error =
-		!batch.options->out_dir || (!session->settings->arguments.count &&
-	                                    !batch.options->files_from) != batch.options->join;
-	bool ok = session->is_usage_error
-	                  ? FAIL(&session->error, "batch needs --out-dir, and either inputs or "
-	                                          "--join (see coldflame batch --help)")
-	          : batch.options->join ? ledger_join(&batch.ledger)
-	                                : convert_all(&batch);
+	if (!options->out_dir || has_inputs == options->join) {
+		session->is_usage_error = true;
+		error_set(&session->error,
+		          "batch needs --out-dir, and either inputs or --join (see "
+		          "coldflame batch --help)");
+		return session_fail(session);
+	}
+	bool ok = options->join ? ledger_join(&batch.ledger) : convert_all(&batch);
 
 	symbol_store_damage(session->workshop.symbols, &about_symbols);
 	say_notes(&session->messages, "warning", NULL, &about_symbols);
-	vec_each(job, &batch.jobs)
-		free(job->stamp);
-	vec_free(&batch.jobs);
-	vec_free(&batch.products);
-	batch_inputs_release(&batch.inputs);
-	ledger_release(&batch.ledger);
-	return !ok                        ? session_fail(session)
-	       : batch.ledger.has_failure ? EXIT_NO_RESULT
-	       : batch.has_objection      ? EXIT_OBJECTION
-	                                  : EXIT_WRITTEN;
+	if (!ok)
+		return session_fail(session);
+	if (manifest_failures(&batch.ledger.manifest))
+		return EXIT_NO_RESULT;
+	return batch.has_objection ? EXIT_OBJECTION : EXIT_WRITTEN;
 }
 
 const struct command command_batch = {

@@ -1,8 +1,7 @@
-/* The inputs of a batch: which they are, where their results go, and whether those are up to date.
- */
+/* The inputs of a batch: which they are, which shard has each, and where their results go. */
 #pragma once
 
-#include "cli/session.h"
+#include "cli/batch_search.h"
 
 struct batch_input {
 	const char *path;
@@ -10,16 +9,17 @@ struct batch_input {
 };
 
 struct batch_inputs {
-	struct interner paths, stems;
+	struct found_files found; /* for all shards */
+	struct interner stems;
+	struct text all_paths;         /* of all shards, sorted, each followed by a NUL */
 	VEC(struct batch_input) items; /* of this shard, by path */
-	u64 run_stamp;                 /* of the options, the symbols and the program */
-	char *last_folder;
-	u64 last_folder_stamp;
 };
 
 /* Needs batch_inputs_release() even if it fails. */
 bool batch_inputs_find(struct batch_inputs *inputs, struct session *session);
 void batch_inputs_release(struct batch_inputs *inputs);
 
-/* Changes if anything changes that the input's results depend on. To be freed. */
-char *batch_input_stamp(struct batch_inputs *inputs, const char *path);
+/* From 1 to `shards`. It depends on nothing but the path. */
+u64 shard_of(const char *path, u64 shards);
+/* Of the input's files. 0 for a pipe or the like, which may give something else each time. */
+u64 fingerprint_input(const char *path);

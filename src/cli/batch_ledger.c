@@ -1,196 +1,185 @@
 #include "cli/batch_ledger.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "cli/batch_folder.h"
+#include "cli/batch_join.h"
+#include "cli/batch_merge.h"
 #include "cli/output.h"
-#include "cli/products.h"
+#include "formats/batch_index.h"
+#include "symbols/fingerprint.h"
 
 struct ledger ledger_start(struct session *session)
 {
-	return (struct ledger){session, &session->settings->batch, .journal = -1};
+	struct ledger ledger = {session, &session->settings->batch, .lock.fd = -1};
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	ledger.manifest.run.started = (i64)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+	return ledger;
 }
 
 void ledger_release(struct ledger *ledger)
 {
 	manifest_release(&ledger->manifest);
-	if (ledger->journal >= 0)
-		close(ledger->journal);
+	batch_lock_release(&ledger->lock);
 }
 
-static bool read_manifest(struct session *session, const char *path, struct manifest *manifest)
+/* So that a run which could not publish its results fails before the work. */
+static bool check_destinations(const struct ledger *ledger)
 {
-	SCOPED(blob) struct blob blob;
+	struct session *session = ledger->session;
+	SCOPED(memory) char *manifest = joined_manifest_path(ledger->options->out_dir);
+	SCOPED(memory) char *index = index_path(ledger->options->out_dir);
 
-	return (blob_open(path, &blob, &session->error) &&
-	        manifest_read(manifest, blob.bytes, &session->error)) ||
-	       FAIL_ABOUT(&session->error, path);
+	if (!manifest_version_is_known(manifest_version_at(manifest), &session->error))
+		return FAIL_ABOUT(&session->error, manifest);
+	return output_is_safe(session, manifest) && output_is_safe(session, index) &&
+	       (!ledger->options->merge || output_is_safe(session, ledger->options->merge));
 }
 
-static char *joined_file(const struct batch_options *options)
+static bool save_bytes(struct session *session, const char *path, struct bytes bytes)
 {
-	return string_format("%s/manifest.json", options->out_dir);
+	SCOPED(output) struct output output = {0};
+
+	if (!make_parent_folders(path, &session->error) ||
+	    !output_open_path(session, path, &output))
+		return false;
+	text_add_bytes(&output.writer.text, bytes);
+	return output_commit(session, &output);
 }
 
-static char *shard_file(const struct batch_options *options, u64 shard, u64 shards, bool is_journal)
+static bool mark_as_started(const struct ledger *ledger, struct bytes all_paths)
 {
-	return string_format("%s/%s-%" PRIu64 "-of-%" PRIu64 "%s", options->out_dir,
-	                     is_journal ? ".journal" : "manifest", shard, shards,
-	                     is_journal ? "" : ".json");
+	const struct batch_options *options = ledger->options;
+	SCOPED(memory)
+	char *journal = journal_path(options->out_dir, options->shard, options->shards);
+	SCOPED(memory) char *list = input_list_path(options->out_dir, ledger->manifest.run.inputs);
+
+	if (!save_bytes(ledger->session, journal, bytes_of("")))
+		return false;
+	delete_other_splits(ledger->session, options->shards);
+	if (options->shards == 1) {
+		delete_other_input_lists(options->out_dir, &(struct numbering){0});
+		return true;
+	}
+	return access(list, F_OK) == 0 || save_bytes(ledger->session, list, all_paths);
 }
 
-bool ledger_open(struct ledger *ledger, struct manifest *earlier)
+bool ledger_open(struct ledger *ledger, const struct batch_inputs *inputs, u64 options_fingerprint)
+{
+	const struct batch_options *options = ledger->options;
+	struct manifest_run *run = &ledger->manifest.run;
+
+	run->options = fingerprint_number(options_fingerprint, options->shards);
+	run->inputs = fingerprint_bytes(0, text_bytes(&inputs->all_paths));
+	vec_each(file, &inputs->found.passed_over)
+		if (shard_of(file->path, options->shards) == options->shard)
+			manifest_pass_over(&ledger->manifest, file->path, file->reason);
+	if (!check_destinations(ledger) || !batch_lock_open(&ledger->lock, ledger->session))
+		return false;
+	batch_lock_manifests(&ledger->lock);
+	bool ok = batch_lock_shard(&ledger->lock, ledger->session, run->options) &&
+	          mark_as_started(ledger, text_bytes(&inputs->all_paths));
+
+	batch_unlock_manifests(&ledger->lock);
+	return ok;
+}
+
+void ledger_withdraw(struct ledger *ledger)
+{
+	delete_joined_manifest(ledger->session);
+}
+
+static bool save(struct session *session, const char *path, const struct manifest *manifest,
+                 void (*write)(const struct manifest *manifest, struct writer *writer))
+{
+	SCOPED(output) struct output output = {0};
+
+	if (!output_open_path(session, path, &output))
+		return false;
+	write(manifest, &output.writer);
+	return output_commit(session, &output);
+}
+
+static bool publish(const struct ledger *ledger, const struct manifest *manifest)
+{
+	SCOPED(memory) char *path = joined_manifest_path(ledger->options->out_dir);
+	SCOPED(memory) char *index = index_path(ledger->options->out_dir);
+
+	if (!save(ledger->session, path, manifest, write_manifest) ||
+	    !save(ledger->session, index, manifest, write_index))
+		return false;
+	/* From --merge. */
+	output_protect(ledger->session, path);
+	output_protect(ledger->session, index);
+	return true;
+}
+
+static bool merge_if_asked(const struct ledger *ledger, const struct manifest *manifest)
+{
+	return !ledger->options->merge || batch_merge(ledger->session, manifest);
+}
+
+/* That the others cannot be joined yet is no failure of this shard. */
+static bool join_if_last(struct ledger *ledger)
 {
 	const struct batch_options *options = ledger->options;
 	struct session *session = ledger->session;
-	SCOPED(memory) char *joined = joined_file(options);
-	SCOPED(memory)
-	char *own = shard_file(options, options->shard, options->shards, false),
-	     *journal = shard_file(options, options->shard, options->shards, true);
-	const char *oldest_first[] = {joined, own, journal};
+	SCOPED(manifest) struct manifest joined = {0};
 
-	for (size_t i = 0; i < COUNT_OF(oldest_first); i++)
-		if (access(oldest_first[i], F_OK) == 0 &&
-		    !read_manifest(session, oldest_first[i], earlier))
-			return false;
-	if (!make_parent_folders(journal, &session->error))
-		return false;
-	ledger->journal = open(journal, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-	return ledger->journal >= 0 || FAIL(&session->error, "%s: %s", journal, strerror(errno));
-}
-
-void ledger_journal(const struct ledger *ledger, const json_t *entry)
-{
-	SCOPED(memory)
-	char *text = json_dumps(entry, 0), *line = string_format("\n%s", text ? text : "");
-
-	/* If this is lost, the input is merely converted again. */
-	write_fully(ledger->journal, bytes_of(line));
-}
-
-void ledger_add(struct ledger *ledger, const json_t *entry)
-{
-	ledger->has_failure |= entry_has_failed(entry);
-	manifest_put(&ledger->manifest, entry);
-}
-
-static bool save(const struct ledger *ledger, const char *path,
-                 void (*write)(const struct manifest *manifest, struct writer *writer))
-{
-	SCOPED(output) struct output output;
-
-	if (!output_open_path(ledger->session, path, &output))
-		return false;
-	write(&ledger->manifest, &output.writer);
-	return output_commit(ledger->session, &output);
-}
-
-static bool merge(struct ledger *ledger)
-{
-	struct session *session = ledger->session;
-	const char *target = ledger->options->merge, *dot = strrchr(target, '.');
-	const struct product *product =
-		same_string(dot, ".svg") || same_string(dot, ".html") || same_string(dot, ".folded")
-			? find_product(bytes_of(dot + 1))
-			: find_product(bytes_of("pprof"));
-	SCOPED(profile) struct profile fleet;
-
-	/* The parts have been filtered and named already. */
-	session->settings->profile = (struct profile_options){0};
-	product_prepare(product, session->settings);
-	profile_init(&fleet);
-	vec_each(text, &ledger->manifest.entries) {
-		json_t *entry = json_loads(*text, 0, NULL),
-		       *first = json_array_get(json_object_get(entry, "outputs"), 0);
-		SCOPED(memory)
-		char *path = json_is_string(first)
-		                     ? string_format("%s/%s", ledger->options->out_dir,
-		                                     json_string_value(first))
-		                     : NULL;
-		SCOPED(input) struct input input = {0};
-
-		json_decref(entry);
-		if (path && !ends_with(path, ".pb.gz"))
-			return FAIL(&session->error,
-			            "--merge needs pprof among the formats of every shard");
-		if (path && !(session_open(session, path, &input) &&
-		              session_add(session, &input, COLUMN_LAST, true, &fleet)))
-			return false;
+	if (find_unfinished_shard(options->out_dir, options->shards) == 0) {
+		if (join_shards(session, options->shards, &joined))
+			return publish(ledger, &joined) && merge_if_asked(ledger, &joined);
+		say_note(&session->messages, "note: not joined yet: %s", session->error.message);
 	}
-	return fleet.sources.count ? product_save(product, session, &fleet, target)
-	                           : FAIL(&session->error, "%s: there is nothing to merge", target);
-}
-
-static bool publish(struct ledger *ledger)
-{
-	SCOPED(memory)
-	char *manifest = joined_file(ledger->options),
-	     *index = string_format("%s/index.html", ledger->options->out_dir);
-
-	return save(ledger, manifest, write_manifest) && save(ledger, index, write_index) &&
-	       (!ledger->options->merge || merge(ledger));
-}
-
-/* With `must`, a shard that has not finished is an error. */
-static bool join(struct ledger *ledger, u64 shards, bool must)
-{
-	for (u64 shard = 1; shard <= shards; shard++) {
-		SCOPED(memory)
-		char *path = shard_file(ledger->options, shard, shards, false),
-		     *journal = shard_file(ledger->options, shard, shards, true);
-
-		if (access(path, F_OK) || access(journal, F_OK) == 0)
-			return !must || FAIL(&ledger->session->error,
-			                     "%s: shard %" PRIu64 "/%" PRIu64 " has not finished",
-			                     ledger->options->out_dir, shard, shards);
-		if (!read_manifest(ledger->session, path, &ledger->manifest))
-			return false;
-	}
-	for (size_t i = 0; must && i < ledger->manifest.entries.count; i++)
-		ledger->has_failure |=
-			strstr(ledger->manifest.entries.items[i], "\"status\": \"failed\"") != NULL;
-	return publish(ledger);
+	ledger_withdraw(ledger);
+	return true;
 }
 
 bool ledger_close(struct ledger *ledger)
 {
 	const struct batch_options *options = ledger->options;
+	bool is_sharded = options->shards > 1;
 	SCOPED(memory)
-	char *own = shard_file(options, options->shard, options->shards, false),
-	     *journal = shard_file(options, options->shard, options->shards, true);
+	char *own = shard_manifest_path(options->out_dir, options->shard, options->shards);
+	SCOPED(memory)
+	char *journal = journal_path(options->out_dir, options->shard, options->shards);
 
-	if (!(options->shards > 1 ? save(ledger, own, write_manifest) : publish(ledger)))
+	/* Only shards need it, and without it equal runs give equal manifests. */
+	if (!is_sharded)
+		ledger->manifest.run = (struct manifest_run){0};
+	batch_lock_manifests(&ledger->lock);
+	if (!(is_sharded ? save(ledger->session, own, &ledger->manifest, write_manifest)
+	                 : publish(ledger, &ledger->manifest)))
 		return false;
 	unlink(journal);
-	return options->shards == 1 || join(ledger, options->shards, false);
-}
-
-struct latest_split {
-	u64 shards;
-	time_t time;
-};
-
-static void find_latest_split(void *context, const char *path)
-{
-	struct latest_split *latest = context;
-	const char *count =
-		starts_with(path_base(path), "manifest-") ? strstr(path_base(path), "-of-") : NULL;
-	struct stat status;
-
-	if (count && stat(path, &status) == 0 && status.st_mtime >= latest->time)
-		*latest = (struct latest_split){strtoull(count + strlen("-of-"), NULL, 10),
-		                                status.st_mtime};
+	return is_sharded ? join_if_last(ledger) : merge_if_asked(ledger, &ledger->manifest);
 }
 
 bool ledger_join(struct ledger *ledger)
 {
-	SCOPED(memory) char *whole = joined_file(ledger->options);
-	struct latest_split latest = {0};
+	const char *out_dir = ledger->options->out_dir;
+	struct session *session = ledger->session;
+	SCOPED(memory) char *whole = joined_manifest_path(out_dir);
 
-	directory_each(ledger->options->out_dir, find_latest_split, &latest);
-	return latest.shards ? join(ledger, latest.shards, true)
-	                     : read_manifest(ledger->session, whole, &ledger->manifest) &&
-	                               publish(ledger);
+	/* A mistyped folder is not created. */
+	if (access(out_dir, F_OK) == 0 &&
+	    !(check_destinations(ledger) && batch_lock_open(&ledger->lock, session)))
+		return false;
+	batch_lock_manifests(&ledger->lock);
+	u64 shards = latest_split(out_dir), unfinished = find_unfinished_shard(out_dir, shards);
+
+	if (unfinished)
+		return FAIL(&session->error, "%s: shard %" PRIu64 "/%" PRIu64 " has not finished",
+		            out_dir, unfinished, shards);
+	if (!(shards > 1 ? join_shards(session, shards, &ledger->manifest)
+	                 : load_manifest(session, whole, &ledger->manifest)))
+		return false;
+	if (manifest_failures(&ledger->manifest))
+		say_error(&session->messages,
+		          "%s: %zu of %zu inputs failed; manifest.json says why", out_dir,
+		          manifest_failures(&ledger->manifest), ledger->manifest.entries.count);
+	return publish(ledger, &ledger->manifest) && merge_if_asked(ledger, &ledger->manifest);
 }

@@ -1,25 +1,25 @@
-/* A batch's account of its inputs: the journal, the manifests of its shards, and their join. */
+/* A batch's account of one run: it claims the folder, gathers the entries and publishes them. */
 #pragma once
 
-#include "cli/session.h"
+#include "cli/batch_inputs.h"
+#include "cli/batch_lock.h"
 #include "formats/manifest.h"
 
 struct ledger {
 	struct session *session;
 	const struct batch_options *options;
-	struct manifest manifest;
-	int journal;
-	bool has_failure; /* among the inputs that this run answers for */
+	struct manifest manifest; /* of the inputs that this run answers for */
+	struct batch_lock lock;
 };
 
 struct ledger ledger_start(struct session *session);
 void ledger_release(struct ledger *ledger);
 
-/* Begins this shard's run. `earlier` gets the entries of past runs, finished or not. */
-bool ledger_open(struct ledger *ledger, struct manifest *earlier);
-/* Saves the entry at once, for the run that resumes this one. */
-void ledger_journal(const struct ledger *ledger, const json_t *entry);
-void ledger_add(struct ledger *ledger, const json_t *entry);
+/* Begins this shard's run. All shards of one run have the same `options_fingerprint`. */
+bool ledger_open(struct ledger *ledger, const struct batch_inputs *inputs, u64 options_fingerprint);
+/* Before an output is replaced: the last run's manifest.json and index.html would misdescribe it.
+ */
+void ledger_withdraw(struct ledger *ledger);
 /* Writes this shard's manifest. The shard that ends last joins them all. */
 bool ledger_close(struct ledger *ledger);
 

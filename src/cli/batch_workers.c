@@ -48,8 +48,7 @@ static _Noreturn void serve(const struct process_jobs *jobs, int socket)
 	for (bool goes_on = true; goes_on && recv(socket, &job, sizeof(job), 0) == sizeof(job);) {
 		answer.count = 0;
 		text_add_char(&answer, WILL_GO_ON);
-		jobs->run(jobs->context, job, &answer);
-		goes_on = own_memory() <= jobs->memory;
+		goes_on = jobs->run(jobs->context, job, &answer) && own_memory() <= jobs->memory;
 		answer.items[0] = goes_on ? WILL_GO_ON : WILL_RETIRE;
 		goes_on &= send(socket, answer.items, MIN(answer.count, LONGEST_ANSWER),
 		                MSG_NOSIGNAL) > 0;

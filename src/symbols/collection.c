@@ -8,6 +8,7 @@
 #include "input/input.h"
 #include "input/unwrap.h"
 #include "symbols/cache.h"
+#include "symbols/fingerprint.h"
 
 /* A directory named "cafe0123" is not taken for a cache entry. */
 #define SHORTEST_ID_IN_PATH 8
@@ -51,18 +52,54 @@ static struct bytes id_key(const struct build_id *id)
 	return (struct bytes){id->bytes, BUILD_ID_MAX};
 }
 
-u32 collection_find_id(const struct collection *collection, const struct build_id *id)
+static u32 last_with_id(const struct collection *collection, const struct build_id *id)
 {
 	u32 key = id->size ? intern_find(&collection->ids, id_key(id)) : NO_ID;
 
 	return key == NO_ID ? NO_ID : collection->last_of_id.items[key] - 1;
 }
 
-u32 collection_find_name(const struct collection *collection, struct bytes name)
+static u32 last_with_name(const struct collection *collection, struct bytes name)
 {
 	u32 key = intern_find(&collection->names, name);
 
 	return key == NO_ID ? NO_ID : collection->last_of_name.items[key] - 1;
+}
+
+u64 collection_fingerprint_id(const struct collection *collection, const struct build_id *id)
+{
+	const struct listing *listings = collection->listings.items;
+	u64 fingerprint = 0;
+
+	for (u32 i = last_with_id(collection, id); i != NO_ID; i = listings[i].same_id)
+		fingerprint = fingerprint_number(fingerprint, listings[i].fingerprint);
+	return fingerprint;
+}
+
+u64 collection_fingerprint_name(const struct collection *collection, struct bytes name)
+{
+	const struct listing *listings = collection->listings.items;
+	u64 fingerprint = 0;
+
+	for (u32 i = last_with_name(collection, name); i != NO_ID; i = listings[i].same_name)
+		fingerprint = fingerprint_number(fingerprint, listings[i].fingerprint);
+	return fingerprint;
+}
+
+u32 collection_find_id(const struct collection *collection, const struct build_id *id)
+{
+	if (collection->log)
+		lookup_log_add(collection->log, LOOKUP_SUPPLIED_ID, bytes_of(build_id_text(id).hex),
+		               collection_fingerprint_id(collection, id));
+	return last_with_id(collection, id);
+}
+
+u32 collection_find_name(const struct collection *collection, struct bytes name)
+{
+	if (collection->log)
+		lookup_log_add(collection->log, LOOKUP_SUPPLIED_NAME, name,
+		               collection_fingerprint_name(collection, name));
+	return last_with_name(collection, name);
 }
 
 static u32 chain(struct interner *keys, id_vec *last_of_key, struct bytes key, size_t listing)
@@ -266,6 +303,27 @@ static void add_file(const struct walk *walk, const char *path)
 		          path);
 }
 
+/* One file on disk gives one listing, or many if it is an archive. */
+static void add_with_fingerprints(const struct walk *walk, const char *path,
+                                  const struct stat *status)
+{
+	struct collection *collection = walk->collection;
+	size_t first = collection->listings.count;
+
+	add_file(walk, path);
+	for (size_t i = first; i < collection->listings.count; i++) {
+		struct listing *listing = &collection->listings.items[i];
+
+		listing->fingerprint =
+			fingerprint_string(fingerprint_status(status), listing->file->location);
+		collection->fingerprint =
+			fingerprint_number(collection->fingerprint, listing->fingerprint);
+		if (listing->kind == KIND_KALLSYMS || ends_with(listing->path, ".ko"))
+			collection->kernel_fingerprint = fingerprint_number(
+				collection->kernel_fingerprint, listing->fingerprint);
+	}
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by LIMIT_DIRECTORY_DEPTH */
 static void visit(void *context, const char *path)
 {
@@ -282,7 +340,7 @@ static void visit(void *context, const char *path)
 		/* Files without a size are empty, or belong to a /proc that got copied or mounted.
 		 */
 		if (status.st_size || !walk->depth)
-			add_file(walk, path);
+			add_with_fingerprints(walk, path, &status);
 	} else if ((!is_link || is_cache_link || !walk->depth) &&
 	           walk->depth < LIMIT_DIRECTORY_DEPTH) {
 		directory_each(path, visit, &below);

@@ -47,6 +47,12 @@ struct resolver *resolver_create(struct symbol_store *store, const struct captur
 		    !bytes_equal(own_name, bytes_of("perf.data")))
 			add_archive_beside(resolver, bytes_of("perf.data"));
 	}
+	/* Only now, since the captures of a series share one. */
+	symbol_store_free_archives(store);
+	if (store->options->use_host && capture->host)
+		symbol_store_log(store, LOOKUP_HOST, capture->host);
+	if (store->options->use_host && capture->kernel)
+		symbol_store_log(store, LOOKUP_RELEASE, capture->kernel);
 	return resolver;
 }
 
@@ -60,6 +66,8 @@ void resolver_destroy(struct resolver *resolver)
 		free(*slot);
 	}
 	vec_free(&resolver->slots);
+	vec_each(collection, &resolver->places.collections)
+		symbol_store_leave_archive(resolver->places.store, *collection);
 	vec_free(&resolver->places.collections);
 	collection_destroy(resolver->packed);
 	free(resolver);
@@ -92,6 +100,9 @@ struct binding *resolver_bind(struct resolver *resolver, const struct module *mo
 	pthread_mutex_lock(&slot->lock);
 	if (!slot->binding.module) {
 		slot->binding.module = module;
+		/* These searches go through all listings, which no find logs. */
+		if (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE)
+			symbol_store_log(resolver->places.store, LOOKUP_KERNEL_FILES, "");
 		if (module->kind == MODULE_FILE)
 			search_binary(&search);
 		else if (module->kind == MODULE_VDSO)

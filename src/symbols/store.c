@@ -1,10 +1,13 @@
 #include "symbols/store.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "machine/module.h"
 #include "symbols/debuginfod.h"
+#include "symbols/fingerprint.h"
 #include "symbols/host.h"
 
 static bool must_exist(const char *path, struct error *error)
@@ -65,6 +68,7 @@ struct symbol_store *symbol_store_create(const struct symbol_options *options, u
 	elf_version(EV_CURRENT);
 	store->options = options;
 	store->spooling.limit = spool_limit;
+	store->spooling.has_failed = &store->spooling_failed;
 	store->supplied = collection_create(&store->spooling);
 	pthread_mutex_init(&store->lock, NULL);
 	if (add_options(store, error))
@@ -79,36 +83,61 @@ void symbol_store_destroy(struct symbol_store *store)
 		return;
 	vec_each(pin, &store->pins)
 		collection_destroy(pin->files);
-	vec_each(collection, &store->collections)
-		collection_destroy(*collection);
+	vec_each(archive, &store->archives) {
+		collection_destroy(archive->files);
+		free(archive->path);
+	}
 	vec_each(file, &store->files)
 		symbol_file_destroy(*file);
 	collection_destroy(store->supplied);
 	symbol_file_destroy(store->own_vdso);
 	debuginfod_destroy(store->debuginfod);
 	vec_free(&store->pins);
-	vec_free(&store->collections);
+	vec_free(&store->archives);
+	vec_free(&store->lasting_fingerprints);
 	vec_free(&store->files);
-	interner_release(&store->file_paths);
-	interner_release(&store->collection_paths);
+	interner_release(&store->file_keys);
+	interner_release(&store->lasting_paths);
 	interner_release(&store->pinned_modules);
 	free(store->default_cache);
 	free(store);
 }
 
-static bool is_regular_file(const char *path)
+static u64 fingerprint_boot(void)
 {
-	struct stat status;
+	SCOPED(blob) struct blob id;
+	struct error ignored;
 
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	blob_open("/proc/sys/kernel/random/boot_id", &id, &ignored);
+	/* The kernel shows its addresses to some users only. */
+	return fingerprint_number(fingerprint_bytes(0, id.bytes), geteuid());
 }
 
-struct symbol_file *symbol_store_file(struct symbol_store *store, const char *path)
+/* 0 unless the path is a regular file. */
+static u64 find_file(const char *path)
 {
-	if (!is_regular_file(path))
-		return NULL;
+	u64 found = fingerprint_file(path);
+
+	/* Its times are those of the last lookup that the kernel has not forgotten. */
+	return found && same_string(path, "/proc/kallsyms") ? fingerprint_boot() : found;
+}
+
+static u64 find_and_log_file(struct symbol_store *store, const char *path)
+{
+	u64 found = find_file(path);
+
+	if (store->log)
+		lookup_log_add(store->log, LOOKUP_FILE, bytes_of(path), found);
+	return found;
+}
+
+/* A file that has changed since an earlier capture used it is another file. */
+static struct symbol_file *share_file(struct symbol_store *store, const char *path, u64 fingerprint)
+{
+	SCOPED(memory) char *key = string_format("%" PRIx64 " %s", fingerprint, path);
+
 	pthread_mutex_lock(&store->lock);
-	u32 number = intern(&store->file_paths, bytes_of(path));
+	u32 number = intern(&store->file_keys, bytes_of(key));
 
 	if (number == store->files.count)
 		vec_push(&store->files,
@@ -119,31 +148,80 @@ struct symbol_file *symbol_store_file(struct symbol_store *store, const char *pa
 	return file;
 }
 
+struct symbol_file *symbol_store_file(struct symbol_store *store, const char *path)
+{
+	u64 found = find_and_log_file(store, path);
+
+	return found ? share_file(store, path, found) : NULL;
+}
+
+static struct shared_archive *share_archive(struct symbol_store *store, const char *path,
+                                            u64 fingerprint)
+{
+	vec_each(archive, &store->archives)
+		if (archive->fingerprint == fingerprint && same_string(archive->path, path))
+			return archive;
+	struct collection *files = collection_create(&store->spooling);
+
+	collection_add_path(files, path);
+	vec_push(&store->archives,
+	         (struct shared_archive){string_copy(bytes_of(path)), fingerprint, files, 0});
+	return &vec_last(&store->archives);
+}
+
 struct collection *symbol_store_archive(struct symbol_store *store, const char *path)
 {
-	if (!is_regular_file(path))
+	u64 found = find_and_log_file(store, path);
+
+	if (!found)
 		return NULL;
 	pthread_mutex_lock(&store->lock);
-	u32 number = intern(&store->collection_paths, bytes_of(path));
+	struct shared_archive *archive = share_archive(store, path, found);
+	struct collection *files = archive->files;
 
-	if (number == store->collections.count) {
-		vec_push(&store->collections, collection_create(&store->spooling));
-		collection_add_path(vec_last(&store->collections), path);
-	}
-	struct collection *collection = store->collections.items[number];
-
+	archive->users++;
 	pthread_mutex_unlock(&store->lock);
-	return collection;
+	return files;
+}
+
+void symbol_store_leave_archive(struct symbol_store *store, const struct collection *files)
+{
+	pthread_mutex_lock(&store->lock);
+	vec_each(archive, &store->archives)
+		if (archive->files == files)
+			archive->users--;
+	pthread_mutex_unlock(&store->lock);
+}
+
+void symbol_store_free_archives(struct symbol_store *store)
+{
+	size_t kept = 0;
+
+	pthread_mutex_lock(&store->lock);
+	vec_each(archive, &store->archives) {
+		if (archive->users) {
+			store->archives.items[kept++] = *archive;
+		} else {
+			collection_destroy(archive->files);
+			free(archive->path);
+		}
+	}
+	store->archives.count = kept;
+	pthread_mutex_unlock(&store->lock);
 }
 
 struct symbol_file *symbol_store_download(struct symbol_store *store, const struct build_id *id,
                                           bool debug_file, struct error *why)
 {
-	SCOPED(memory)
-	char *path =
-		store->debuginfod ? debuginfod_fetch(store->debuginfod, id, debug_file, why) : NULL;
+	if (!store->debuginfod)
+		return NULL;
+	SCOPED(memory) char *path = debuginfod_fetch(store->debuginfod, id, debug_file, why);
 
-	return path ? symbol_store_file(store, path) : NULL;
+	/* The id stands for the contents, and the client touches its copy at each use. */
+	if (store->log)
+		lookup_log_add(store->log, debug_file ? LOOKUP_DEBUG_FILE : LOOKUP_EXECUTABLE,
+		               bytes_of(build_id_text(id).hex), path != NULL);
+	return path ? share_file(store, path, 0) : NULL;
 }
 
 struct symbol_file *symbol_store_own_vdso(struct symbol_store *store)
@@ -156,6 +234,114 @@ struct symbol_file *symbol_store_own_vdso(struct symbol_store *store)
 			symbol_file_create("this machine's vdso", image, &store->spooling);
 	pthread_mutex_unlock(&store->lock);
 	return store->own_vdso;
+}
+
+static bool can_download(struct symbol_store *store, const struct build_id *id, bool debug_file)
+{
+	struct error ignored;
+
+	if (!store->debuginfod || !id->size)
+		return false;
+	SCOPED(memory) char *path = debuginfod_fetch(store->debuginfod, id, debug_file, &ignored);
+
+	return path;
+}
+
+static u64 look_up(struct symbol_store *store, enum lookup_kind kind, const char *subject)
+{
+	struct build_id id = build_id_parse(bytes_of(subject));
+	struct utsname host;
+
+	switch (kind) {
+	case LOOKUP_FILE:
+		return find_file(subject);
+	case LOOKUP_SUPPLIED_ID:
+		return collection_fingerprint_id(store->supplied, &id);
+	case LOOKUP_SUPPLIED_NAME:
+		return collection_fingerprint_name(store->supplied, bytes_of(subject));
+	case LOOKUP_KERNEL_FILES:
+		return store->supplied->kernel_fingerprint;
+	case LOOKUP_DEBUG_FILE:
+	case LOOKUP_EXECUTABLE:
+		return can_download(store, &id, kind == LOOKUP_DEBUG_FILE);
+	case LOOKUP_HOST:
+		return !uname(&host) && same_string(host.nodename, subject) ? fingerprint_boot()
+		                                                            : 0;
+	case LOOKUP_RELEASE:
+		return !uname(&host) && same_string(host.release, subject);
+	}
+	return 0;
+}
+
+void symbol_store_log_to(struct symbol_store *store, struct lookup_log *log)
+{
+	store->log = store->supplied->log = log;
+	for (size_t i = 0; log && i < store->lasting_fingerprints.count; i++)
+		lookup_log_add(log, LOOKUP_FILE, store->lasting_paths.strings.items[i],
+		               store->lasting_fingerprints.items[i]);
+}
+
+void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const char *subject)
+{
+	if (store->log)
+		lookup_log_add(store->log, kind, bytes_of(subject), look_up(store, kind, subject));
+}
+
+void symbol_store_depend(struct symbol_store *store, const char *path)
+{
+	symbol_store_log(store, LOOKUP_FILE, path);
+}
+
+void symbol_store_depend_always(struct symbol_store *store, const char *path)
+{
+	if (!store->log)
+		return;
+	u64 found = find_and_log_file(store, path);
+
+	pthread_mutex_lock(&store->lock);
+	if (intern(&store->lasting_paths, bytes_of(path)) == store->lasting_fingerprints.count)
+		vec_push(&store->lasting_fingerprints, found);
+	pthread_mutex_unlock(&store->lock);
+}
+
+u64 symbol_store_repeat(struct symbol_store *store, const char *lookup)
+{
+	return *lookup ? look_up(store, (enum lookup_kind)lookup[0], lookup + 1) : 0;
+}
+
+bool symbol_store_disconnect(struct symbol_store *store, struct error *error)
+{
+	if (!store->debuginfod)
+		return true;
+	debuginfod_destroy(store->debuginfod);
+	store->debuginfod = debuginfod_create(error);
+	return store->debuginfod;
+}
+
+u64 symbol_store_fingerprint(const struct symbol_store *store)
+{
+	u64 fingerprint = fingerprint_string(0, store->default_cache);
+
+	vec_each(pin, &store->pins)
+		fingerprint = fingerprint_number(fingerprint_string(fingerprint, pin->module),
+		                                 pin->files->fingerprint);
+	return fingerprint_string(fingerprint,
+	                          store->debuginfod ? getenv("DEBUGINFOD_URLS") : NULL);
+}
+
+bool symbol_store_has_failed(const struct symbol_store *store)
+{
+	return store->spooling_failed ||
+	       (store->debuginfod && debuginfod_failure(store->debuginfod));
+}
+
+u64 symbol_store_unpacked_bytes(const struct symbol_store *store)
+{
+	u64 bytes = 0;
+
+	vec_each(file, &store->files)
+		bytes += (*file)->plain.bytes.size;
+	return bytes;
 }
 
 void symbol_store_damage(const struct symbol_store *store, struct notes *notes)

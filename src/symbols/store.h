@@ -15,6 +15,14 @@ struct pin {
 	struct collection *files;
 };
 
+/* An archive beside a capture. */
+struct shared_archive {
+	char *path;
+	u64 fingerprint;
+	struct collection *files;
+	unsigned users;
+};
+
 struct symbol_store {
 	const struct symbol_options *options;
 	struct spool_options spooling;
@@ -23,11 +31,16 @@ struct symbol_store {
 	char *default_cache; /* null if it is not to be used */
 
 	pthread_mutex_t lock;
-	struct interner file_paths, collection_paths, pinned_modules;
+	struct interner file_keys, pinned_modules;
 	VEC(struct symbol_file *) files;
-	VEC(struct collection *) collections;
+	VEC(struct shared_archive) archives;
 	struct debuginfod *debuginfod;
 	struct symbol_file *own_vdso;
+
+	struct lookup_log *log;        /* null unless lookups are being logged */
+	struct interner lasting_paths; /* see symbol_store_depend_always() */
+	u64_vec lasting_fingerprints;
+	_Atomic bool spooling_failed;
 };
 
 /* Fails if something that the options name does not exist. */
@@ -37,13 +50,36 @@ void symbol_store_destroy(struct symbol_store *store);
 
 /* Not opened yet. Null unless the path is a regular file. */
 struct symbol_file *symbol_store_file(struct symbol_store *store, const char *path);
-/* Null unless the path is a regular file. */
+/* Null unless the path is a regular file. It stays until symbol_store_leave_archive(). */
 struct collection *symbol_store_archive(struct symbol_store *store, const char *path);
+void symbol_store_leave_archive(struct symbol_store *store, const struct collection *files);
+/* Frees the archives that all their users have left. */
+void symbol_store_free_archives(struct symbol_store *store);
 /* Null unless --debuginfod was given and a server has it; `why` then says what happened. */
 struct symbol_file *symbol_store_download(struct symbol_store *store, const struct build_id *id,
                                           bool debug_file, struct error *why);
 /* The one that the running kernel gave this process, or null. */
 struct symbol_file *symbol_store_own_vdso(struct symbol_store *store);
+
+/* Logs the lookups from now on; null ends that. No search may be running. */
+void symbol_store_log_to(struct symbol_store *store, struct lookup_log *log);
+/* Logs a lookup that was made without the store. Not for those of debuginfod. */
+void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const char *subject);
+/* The same for what is, or is not, at a path. */
+void symbol_store_depend(struct symbol_store *store, const char *path);
+/* The same if later captures will reuse the answer without looking again. */
+void symbol_store_depend_always(struct symbol_store *store, const char *path);
+/* What a logged lookup would find now. With --debuginfod it may ask the servers. */
+u64 symbol_store_repeat(struct symbol_store *store, const char *lookup);
+/* Closes the connections to debuginfod servers, which forked processes must not share. */
+bool symbol_store_disconnect(struct symbol_store *store, struct error *error);
+/* Of what bears on every search but is in neither the command line nor the log. */
+u64 symbol_store_fingerprint(const struct symbol_store *store);
+/* Whether something could not be unpacked or fetched, which another attempt might change. */
+bool symbol_store_has_failed(const struct symbol_store *store);
+
+/* The temporary space that the files from symbol_store_file() take. No search may be running. */
+u64 symbol_store_unpacked_bytes(const struct symbol_store *store);
 
 /* What could not be read of the paths in the options. */
 void symbol_store_damage(const struct symbol_store *store, struct notes *notes);

@@ -84,7 +84,7 @@ class Batch(Case):
         os.utime("in/a/perf.data", (0, time.time() + 5))
         os.remove("out/in/b/perf.data.svg")
         self.assertEqual(self.batch("in"), {"ok": 2, "skipped": 1})
-        self.write("in/a/perf-1.map", "10 10 f\n")
+        self.shell(f"tar cf in/a/perf.data.tar -C {TESTDATA} symbols")
         self.assertEqual(self.batch("in"), {"ok": 1, "skipped": 2})
         self.assertEqual(self.batch("in", "--no-inline"), {"ok": 3})
 
@@ -106,10 +106,16 @@ class Batch(Case):
         self.assertIn(b"1970-01-02 00:00:00 UTC (file time)", read("out/index.html"))
 
     def test_manifests_of_every_released_version(self):
-        self.write("out/manifest.json", read(TESTDATA / "formats/manifest-1.json"))
-        self.assertEqual(self.batch("--join"), {"ok": 1, "failed": 1})
-        self.write("out/manifest.json", '{"version": 2, "inputs": []}')
-        self.refuses("version 2", "batch", "in", "--out-dir", "out")
+        for version in 1, 2:
+            text = read(TESTDATA / f"formats/manifest-{version}.json")
+            for layout in text, json.dumps(json.loads(text), indent=1):
+                self.write("out/manifest.json", layout)
+                self.assertEqual(self.batch("--join", status=1), {"ok": 1, "failed": 1})
+                self.assertEqual(json.loads(read("out/manifest.json")), {"passed_over": [], **json.loads(text), "version": 2})
+            self.write("out/manifest.json", b"".join(text.splitlines(keepends=True)[:2]))
+            self.refuses("damaged", "batch", "--join", "--out-dir", "out")
+        self.write("out/manifest.json", '{"version": 3, "inputs": []}')
+        self.refuses("version 3", "batch", "in", "--out-dir", "out")
 
 
 class Export(Case):

@@ -1,0 +1,208 @@
+#include "cli/batch_record.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "cli/batch_search.h"
+#include "formats/manifest.h"
+#include "input/new_file.h"
+#include "symbols/fingerprint.h"
+
+/* A record is one line of JSON, and then its lookups in a zstd frame: they repeat much. */
+#define RECORD_VERSION 1
+#define MOST_LOOKUP_BYTES (256 * MIB)
+#define MOST_CACHED_LOOKUPS 500000
+
+static char *record_path(const char *out_dir, const char *stem)
+{
+	u64 hash = fingerprint_string(0, stem);
+
+	return string_format("%s/" BATCH_STATE_FOLDER "/records/%x/%016" PRIx64, out_dir,
+	                     (unsigned)(hash & 15), hash);
+}
+
+static bool decompress_lookups(struct bytes frame, struct text *lookups)
+{
+	unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.size);
+
+	if (size > MOST_LOOKUP_BYTES)
+		return false;
+	vec_reserve(lookups, (size_t)size + 1);
+	if (ZSTD_decompress(lookups->items, (size_t)size, frame.data, frame.size) != size)
+		return false;
+	lookups->count = (size_t)size;
+	return !size || !vec_last(lookups);
+}
+
+struct batch_record batch_record_load(const char *out_dir, const char *stem)
+{
+	SCOPED(memory) char *path = record_path(out_dir, stem);
+	SCOPED(blob) struct blob blob;
+	struct batch_record record = {0};
+	struct error ignored;
+
+	if (!blob_open(path, &blob, &ignored) || !blob.bytes.size)
+		return record;
+	struct bytes rest = blob.bytes, line = take_until(&rest, '\n');
+
+	record.facts = json_loadb((const char *)line.data, line.size, 0, NULL);
+	if (json_integer_value(json_object_get(record.facts, "version")) != RECORD_VERSION ||
+	    !json_is_object(batch_record_entry(&record)) ||
+	    !decompress_lookups(rest, &record.lookups))
+		batch_record_release(&record);
+	return record;
+}
+
+struct batch_record batch_record_start(u64 stamp, const struct lookup_log *log, json_t *entry)
+{
+	struct batch_record record = {json_pack(
+		"{si so so sO s{}}", "version", RECORD_VERSION, "stamp", json_fingerprint(stamp),
+		"lookups", json_fingerprint(log->fingerprint), "entry", entry, "outputs")};
+
+	vec_each(lookup, &log->lookups.strings) {
+		text_add_bytes(&record.lookups, *lookup);
+		text_add_char(&record.lookups, '\0');
+	}
+	return record;
+}
+
+void batch_record_release(struct batch_record *record)
+{
+	json_decref(record->facts);
+	record->facts = NULL;
+	text_release(&record->lookups);
+}
+
+static json_t *outputs_of(const struct batch_record *record)
+{
+	return json_object_get(record->facts, "outputs");
+}
+
+static bool read_checksum(const char *path, u64 *checksum)
+{
+	SCOPED(blob) struct blob blob;
+	struct error ignored;
+
+	if (!blob_open(path, &blob, &ignored))
+		return false;
+	*checksum = fingerprint_bytes(0, blob.bytes);
+	return true;
+}
+
+bool has_checksum(const char *path, const json_t *checksum)
+{
+	u64 actual;
+
+	return json_is_string(checksum) && read_checksum(path, &actual) &&
+	       actual == fingerprint_from_json(checksum);
+}
+
+void batch_record_add_output(struct batch_record *record, const struct product *product,
+                             const char *path)
+{
+	u64 file = fingerprint_file(path), checksum;
+
+	if (read_checksum(path, &checksum))
+		json_object_set_new(outputs_of(record), product->name,
+		                    json_pack("{so so}", "file", json_fingerprint(file), "checksum",
+		                              json_fingerprint(checksum)));
+}
+
+static u64 fact(const struct batch_record *record, const char *key)
+{
+	return fingerprint_from_json(json_object_get(record->facts, key));
+}
+
+void batch_record_inherit(struct batch_record *record, const struct batch_record *earlier)
+{
+	if (fact(record, "stamp") == fact(earlier, "stamp") &&
+	    fact(record, "lookups") == fact(earlier, "lookups"))
+		json_object_update_missing(outputs_of(record), outputs_of(earlier));
+}
+
+void batch_record_save(const struct batch_record *record, const char *out_dir, const char *stem)
+{
+	SCOPED(memory) char *path = record_path(out_dir, stem);
+	SCOPED(memory) char *line = json_dumps(record->facts, JSON_COMPACT);
+	SCOPED(text) struct text contents = {0};
+	size_t room = ZSTD_compressBound(record->lookups.count);
+	struct error ignored;
+
+	if (!line)
+		out_of_memory();
+	text_format(&contents, "%s\n", line);
+	vec_reserve(&contents, room);
+	size_t size = ZSTD_compress(contents.items + contents.count, room, record->lookups.items,
+	                            record->lookups.count, 1);
+
+	if (ZSTD_isError(size) || !make_parent_folders(path, &ignored))
+		return;
+	contents.count += size;
+	SCOPED(new_file) struct new_file file;
+
+	if (new_file_create(path, &file, &ignored) && write_fully(file.fd, text_bytes(&contents)))
+		new_file_commit(&file, &ignored);
+}
+
+void batch_record_delete(const char *out_dir, const char *stem)
+{
+	SCOPED(memory) char *path = record_path(out_dir, stem);
+
+	unlink(path);
+}
+
+void lookup_cache_release(struct lookup_cache *cache)
+{
+	interner_release(&cache->lookups);
+	vec_free(&cache->found);
+	*cache = (struct lookup_cache){cache->store};
+}
+
+static u64 repeat_lookup(struct lookup_cache *cache, struct bytes lookup)
+{
+	if (cache->found.count == MOST_CACHED_LOOKUPS)
+		lookup_cache_release(cache);
+	u32 number = intern(&cache->lookups, lookup);
+
+	if (number == cache->found.count)
+		vec_push(&cache->found,
+		         symbol_store_repeat(cache->store, interned(&cache->lookups, number)));
+	return cache->found.items[number];
+}
+
+bool batch_record_is_current(const struct batch_record *record, u64 stamp,
+                             struct lookup_cache *cache)
+{
+	u64 sum = 0;
+
+	if (!stamp || stamp != fact(record, "stamp"))
+		return false;
+	for (struct bytes rest = text_bytes(&record->lookups); rest.size;) {
+		struct bytes lookup = take_until(&rest, '\0');
+
+		sum += lookup_fingerprint(lookup, repeat_lookup(cache, lookup));
+	}
+	return sum == fact(record, "lookups");
+}
+
+bool batch_record_describes(const struct batch_record *record, const struct product *product,
+                            const char *path)
+{
+	const json_t *output = json_object_get(outputs_of(record), product->name);
+	u64 file = fingerprint_from_json(json_object_get(output, "file"));
+
+	/* A copy or a chmod makes it another file with the same contents. */
+	return (file && file == fingerprint_file(path)) ||
+	       has_checksum(path, batch_record_checksum(record, product));
+}
+
+json_t *batch_record_entry(const struct batch_record *record)
+{
+	return json_object_get(record->facts, "entry");
+}
+
+json_t *batch_record_checksum(const struct batch_record *record, const struct product *product)
+{
+	return json_object_get(json_object_get(outputs_of(record), product->name), "checksum");
+}
