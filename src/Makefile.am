@@ -60,6 +60,7 @@ libcoldflame_a_SOURCES = \
 	symbols/binding.c symbols/binding.h \
 	symbols/cache.c symbols/cache.h \
 	symbols/collection.c symbols/collection.h \
+	symbols/confine.c symbols/confine.h \
 	symbols/debug_info.c symbols/debug_info.h \
 	symbols/debuginfod.c symbols/debuginfod.h \
 	symbols/demangle.c symbols/demangle.h \

@@ -122,6 +122,12 @@ static bool parse_header(struct bytes line, struct header *header)
 	return false;
 }
 
+/* LLVM's "(.llvm.123)" or "(.cold)", which stands where the module would. */
+static bool is_clone_suffix(struct bytes text)
+{
+	return bytes_start_with(text, "(.") && !memchr(text.data, '/', text.size);
+}
+
 /* "address symbol+0x12 (module)" */
 static bool parse_frame(struct bytes line, struct script_frame *frame)
 {
@@ -134,7 +140,8 @@ static bool parse_frame(struct bytes line, struct script_frame *frame)
 	while (bytes_end_with(line, ")") && open-- &&
 	       (depth += (size_t)(line.data[open] == ')') - (line.data[open] == '(')))
 		;
-	if (open && open < line.size && line.data[open - 1] == ' ') {
+	if (open && open < line.size && line.data[open - 1] == ' ' &&
+	    !is_clone_suffix(bytes_from(line, open))) {
 		frame->module = bytes_slice(line, open + 1, line.size - open - 2);
 		line.size = open;
 	}
@@ -146,6 +153,26 @@ static bool parse_frame(struct bytes line, struct script_frame *frame)
 	    bytes_start_with(bytes_from(frame->symbol, (u64)(plus - frame->symbol.data)), "+0x"))
 		frame->symbol.size = (size_t)(plus - frame->symbol.data);
 	return true;
+}
+
+/* A chain of inlined methods becomes a frame for each. */
+static void add_frame(struct script_reading *reading, struct script_frame frame)
+{
+	size_t first = reading->frames.count;
+
+	if (reading->options->like_perf || !is_inline_chain(frame.symbol)) {
+		vec_push(&reading->frames, frame);
+		return;
+	}
+	for (struct bytes chain = frame.symbol; chain.size; take_outermost_method(&chain))
+		vec_push(&reading->frames, frame);
+	struct bytes chain = frame.symbol;
+
+	for (size_t i = reading->frames.count; i-- > first;) {
+		reading->frames.items[i].symbol = take_outermost_method(&chain);
+		if (i + 1 < reading->frames.count)
+			reading->frames.items[i].module = bytes_of("inlined");
+	}
 }
 
 bool looks_like_script(struct bytes text)
@@ -338,10 +365,10 @@ static bool read_samples(struct script_reading *reading, struct bytes text, stru
 			reading->frames.count = 0;
 			if (event->stacks == STACKS_NONE && parse_frame(header.rest, &frame) &&
 			    frame.module.size)
-				vec_push(&reading->frames, frame);
+				add_frame(reading, frame);
 		} else if (in_sample && line.size && is_blank(line.data[0]) &&
 		           parse_frame(line, &frame)) {
-			vec_push(&reading->frames, frame);
+			add_frame(reading, frame);
 		} else if (line.size && line.data[0] != '#' &&
 		           !(in_sample && bytes_start_with(line, "  "))) {
 			/* Other indented lines are source lines and registers. */

@@ -44,6 +44,13 @@ struct binding {
 	struct notes warnings; /* about files that are corrupt, or cannot be the ones that ran */
 };
 
+/* Whether it is one of the files in which perf inject --jit wraps each generated function. */
+static inline bool is_injected_code(const struct module *module)
+{
+	return module->kind == MODULE_FILE && starts_with(path_base(module->path), "jitted-") &&
+	       ends_with(module->path, ".so");
+}
+
 /* Either ELF file has the segments. Null if there is none. */
 static inline const struct elf_file *candidate_elf(const struct candidate *candidate)
 {

@@ -9,5 +9,11 @@ enum name_style {
 	NAMES_FULL,
 };
 
-/* C++ and Rust are decoded; any other name, or one that does not decode, is kept as it is. */
+/* C++, Rust and OCaml are decoded; any other name, or one that does not decode, is kept as it is.
+ */
 void demangle(struct bytes symbol, enum name_style style, struct text *name);
+/* Finishes a Rust name that was decoded as C++, and still has its escapes or hash. False for any
+ * other. */
+bool demangle_rest_of_rust(struct bytes readable, enum name_style style, struct text *name);
+/* False, with nothing added, unless it is a symbol of OCaml's. */
+bool demangle_ocaml(struct bytes symbol, struct text *name);

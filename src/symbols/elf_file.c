@@ -106,6 +106,18 @@ static void restore_offsets(struct elf_file *elf)
 	}
 }
 
+/* perf inject --jit wrote no program headers before version 6.0. */
+static void take_sections_as_segments(struct elf_file *elf)
+{
+	vec_each(section, &elf->sections)
+		if (section->flags & SHF_EXECINSTR && section->bytes.size &&
+		    elf->segments.count < MOST_SEGMENTS)
+			vec_push(&elf->segments,
+			         (struct segment){section->address,
+			                          (u64)(section->bytes.data - elf->bytes.data),
+			                          section->bytes.size, 1, true});
+}
+
 static void classify(struct elf_file *elf)
 {
 	elf->has_code = true;
@@ -138,6 +150,8 @@ static bool read_outline(struct elf_file *elf, Elf *handle, struct error *error)
 		return false;
 	if (!elf->has_code)
 		restore_offsets(elf);
+	else if (!elf->segments.count && elf->type == ET_DYN)
+		take_sections_as_segments(elf);
 	return true;
 }
 

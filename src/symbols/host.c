@@ -1,5 +1,6 @@
 #include "symbols/host.h"
 
+#include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
@@ -7,7 +8,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "symbols/elf_file.h"
+#include "symbols/binding.h"
 
 static u64 nanoseconds(struct timespec time)
 {
@@ -51,18 +52,52 @@ bool host_runs_kernel(const struct capture *capture, const struct module *kernel
 	return build_id_matches(&running.id, &kernel->id);
 }
 
+/* Whether its time of modification was set by hand, as by cp -p, to before the file existed. */
+static bool is_backdated(int fd)
+{
+	struct statx status;
+
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &status) ||
+	    !(status.stx_mask & STATX_BTIME))
+		return false;
+	if (status.stx_mtime.tv_sec != status.stx_btime.tv_sec)
+		return status.stx_mtime.tv_sec < status.stx_btime.tv_sec;
+	return status.stx_mtime.tv_nsec < status.stx_btime.tv_nsec;
+}
+
+/*
+ * A link, chmod or chown moves only the ctime, but so does a rewrite that puts the mtime back.
+ * That shows only if the mtime is older than the file. Installers backdate files too, and perf
+ * links those into its cache, so a second link is taken to explain the ctime.
+ */
+static bool is_unchanged(const struct stat *status, bool backdated, u64 since, struct error *why)
+{
+	if (nanoseconds(status->st_ctim) <= since)
+		return true;
+	if (nanoseconds(status->st_mtim) > since)
+		return FAIL(why, "it has changed since the capture");
+	if (backdated && status->st_nlink == 1)
+		return FAIL(
+			why,
+			"it may have been overwritten since the capture, keeping an older date");
+	return true;
+}
+
 bool host_file_is_recorded(const struct capture *capture, const struct module *module,
                            const char *path, struct error *why)
 {
 	const struct inode *inode = &module->inode;
+	/* perf inject makes up a generation, and writes its files after the recording. */
+	bool injected = is_injected_code(module);
 	struct stat status;
 	long generation = 0;
 	int fd = open_regular(path, &status, why);
 
 	if (fd < 0)
 		return false;
-	bool has_generation =
-		ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 && generation && inode->generation;
+	bool has_generation = !injected && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 &&
+	                      generation && inode->generation;
+	bool backdated = is_backdated(fd);
 
 	close(fd);
 	if (!inode->number)
@@ -75,9 +110,9 @@ bool host_file_is_recorded(const struct capture *capture, const struct module *m
 	if (!has_generation &&
 	    !(host_made_capture(capture) && status.st_dev == makedev(inode->major, inode->minor)))
 		return FAIL(why, "nothing shows that the capture was made on this machine");
-	if (nanoseconds(status.st_ctim) > time_of_capture(capture))
-		return FAIL(why, "it has changed since the capture");
-	return true;
+	return is_unchanged(
+		&status, backdated,
+		injected ? nanoseconds(capture->input->modified) : time_of_capture(capture), why);
 }
 
 struct bytes host_vdso(void)

@@ -9,7 +9,10 @@ void namer_start(struct namer *namer, const struct binding *binding, struct name
 {
 	const struct candidate *files = binding->chosen;
 
-	*namer = (struct namer){.binding = binding, .options = options};
+	*namer = (struct namer){.binding = binding,
+	                        .options = options,
+	                        .has_generated_names = is_injected_code(binding->module) &&
+	                                               options.style != NAMES_PERF};
 	if (namer_needs_debug_info(binding, options))
 		namer->debug_info = symbol_file_lock_debug_info(
 			files->debug,
@@ -55,14 +58,28 @@ static u32 generated_function(const struct candidate *files, u64 address, u32 ve
 	return version ? version - 1 : jit_find(&files->table->jit, address, UINT64_MAX);
 }
 
-static u32 name_generated_code(struct namer *namer, u64 address, u32 version)
+/* Sets the frames. perf shows a chain of inlined methods as one. */
+static void name_methods(struct namer *namer, struct bytes readable)
+{
+	if (namer->options.style == NAMES_PERF || !is_inline_chain(readable)) {
+		namer->frames.items[0].name = decode(namer, readable, tidy_name);
+		return;
+	}
+	namer->frames.count = 0;
+	do {
+		u32 name = decode(namer, take_outermost_method(&readable), tidy_name);
+
+		vec_push(&namer->frames, (struct named_frame){.name = name});
+	} while (readable.size && namer->options.with_inlines);
+}
+
+static void name_generated_code(struct namer *namer, u64 address, u32 version)
 {
 	const struct jit_code *code = &namer->binding->chosen->table->jit;
 	u32 function = generated_function(namer->binding->chosen, address, version);
 
-	return function < code->functions.count
-	               ? decode(namer, code->functions.items[function].name, tidy_name)
-	               : NO_ID;
+	if (function < code->functions.count)
+		name_methods(namer, code->functions.items[function].name);
 }
 
 static u32 name_stub(struct namer *namer, u64 address)
@@ -109,7 +126,10 @@ static u32 name_address(struct namer *namer, u64 address, u64 *into)
 	const struct symbol *symbol = candidate_symbol(namer->binding->chosen, address);
 
 	*into = symbol ? address - symbol->start : 0;
-	return symbol ? decode(namer, symbol_name(symbol), demangle) : name_stub(namer, address);
+	if (!symbol)
+		return name_stub(namer, address);
+	return decode(namer, symbol_name(symbol),
+	              namer->has_generated_names ? tidy_name : demangle);
 }
 
 const char *namer_function_at(struct namer *namer, u64 address, u64 *into)
@@ -121,10 +141,17 @@ const char *namer_function_at(struct namer *namer, u64 address, u64 *into)
 
 void namer_lookup_address(struct namer *namer, u64 address)
 {
+	const struct symbol *generated = namer->has_generated_names
+	                                         ? candidate_symbol(namer->binding->chosen, address)
+	                                         : NULL;
 	u64 into;
 
 	namer->frames.count = 0;
-	vec_push(&namer->frames, (struct named_frame){.name = name_address(namer, address, &into)});
+	vec_push(&namer->frames, (struct named_frame){.name = NO_ID});
+	if (generated)
+		name_methods(namer, symbol_name(generated));
+	else
+		namer->frames.items[0].name = name_address(namer, address, &into);
 	if (namer->debug_info)
 		add_source_frames(namer, address);
 }
@@ -142,7 +169,7 @@ void namer_lookup(struct namer *namer, u64 offset, u32 version)
 	if (module->kind == MODULE_KSYMBOL) {
 		*name = decode(namer, bytes_of(module->path), demangle);
 	} else if (files && module->kind == MODULE_JIT) {
-		*name = name_generated_code(namer, offset, version);
+		name_generated_code(namer, offset, version);
 	} else if (files && candidate_address(files, module, offset, &address)) {
 		namer_lookup_address(namer, address);
 	}

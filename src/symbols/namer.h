@@ -21,6 +21,7 @@ struct named_frame {
 struct namer {
 	const struct binding *binding;
 	struct namer_options options;
+	bool has_generated_names; /* its symbols are a JIT compiler's */
 	struct debug_info *debug_info;
 	struct interner names;
 	struct numbering raw_names; /* by where they lie, so that each is demangled once */

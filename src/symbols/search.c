@@ -1,5 +1,8 @@
 #include "symbols/search.h"
 
+#include "input/new_file.h"
+#include "symbols/confine.h"
+
 bool search_open(const struct search *search, struct symbol_file *file, enum kind kind)
 {
 	if (!file || symbol_file_open(file, kind))
@@ -28,6 +31,78 @@ struct symbol_file *search_path(const struct search *search, const char *format,
 	if (!file)
 		notes_add(&search->binding->trace, "%s: no such file", text_string(&path));
 	return file;
+}
+
+const char *search_root(const struct search *search)
+{
+	const struct symbol_options *options = search->places->store->options;
+
+	if (options->symfs)
+		return options->symfs;
+	return options->use_host ? "" : NULL;
+}
+
+struct symbol_file *search_in_root(const struct search *search, const char *root,
+                                   const char *format, ...)
+{
+	SCOPED(text) struct text path = {0};
+	va_list arguments;
+
+	if (!root)
+		return NULL;
+	va_start(arguments, format);
+	text_vformat(&path, format, arguments);
+	va_end(arguments);
+	SCOPED(memory) char *confined = confine_path(root, text_string(&path));
+
+	if (confined)
+		return search_path(search, "%s", confined);
+	notes_add(&search->binding->trace, "%s%s: too long, or too many links", root,
+	          text_string(&path));
+	return NULL;
+}
+
+/* The folder that the options name, or the default cache, in which a file lies. Else null. */
+static const char *root_around(const struct symbol_store *store, const char *location)
+{
+	const char *roots[] = {store->options->symfs, store->options->buildid_dir,
+	                       store->default_cache};
+
+	for (size_t i = 0; i < COUNT_OF(roots); i++)
+		if (roots[i] && path_below(roots[i], location))
+			return roots[i];
+	vec_each(path, &store->options->paths) {
+		const char *equals = strchr(*path, '=');
+
+		if (path_below(*path, location))
+			return *path;
+		if (equals && equals[1] && path_below(equals + 1, location))
+			return equals + 1;
+	}
+	return NULL;
+}
+
+struct symbol_file *search_near(const struct search *search, const struct symbol_file *file,
+                                const char *format, ...)
+{
+	const struct symbol_store *store = search->places->store;
+	SCOPED(text) struct text path = {0};
+	va_list arguments;
+
+	if (!file->on_disk)
+		return NULL;
+	va_start(arguments, format);
+	text_vformat(&path, format, arguments);
+	va_end(arguments);
+	const char *root = root_around(store, file->location);
+	SCOPED(memory)
+	char *folder = parent_folder(root ? path_below(root, file->location) : file->location);
+
+	if (root)
+		return search_in_root(search, root, "/%s/%s", folder, text_string(&path));
+	if (store->options->symfs)
+		return search_in_root(search, folder, "/%s", text_string(&path));
+	return search_path(search, "%s/%s", folder, text_string(&path));
 }
 
 static void add_file(file_vec *files, struct symbol_file *file)
@@ -100,23 +175,24 @@ static void add_listed_by_id(const struct collection *collection, const struct b
 			vec_push(files, collection->listings.items[i].file);
 }
 
-static void add_cache_entry(const struct search *search, const char *entry, enum kind kind,
-                            file_vec *files)
+static void add_cache_entry(const struct search *search, const char *root, const char *entry,
+                            enum kind kind, file_vec *files)
 {
 	static const char *const leaves[] = {"", "/elf", "/debug", "/vdso", "/kallsyms"};
 	size_t before = files->count;
 
 	for (size_t i = 0; i < COUNT_OF(leaves); i++) {
-		SCOPED(memory) char *path = string_format("%s%s", entry, leaves[i]);
+		SCOPED(memory) char *leaf = string_format("%s%s", entry, leaves[i]);
+		SCOPED(memory) char *path = confine_path(root, leaf);
 		/* In the old layout the entry is the file itself. */
 		bool is_kallsyms = i ? same_string(leaves[i], "/kallsyms")
 		                     : search->binding->module->kind == MODULE_KERNEL;
 
-		if (is_kallsyms == (kind == KIND_KALLSYMS))
+		if (path && is_kallsyms == (kind == KIND_KALLSYMS))
 			add_file(files, symbol_store_file(search->places->store, path));
 	}
 	if (files->count == before)
-		notes_add(&search->binding->trace, "%s: no such entry", entry);
+		notes_add(&search->binding->trace, "%s%s: no such entry", root, entry);
 }
 
 void search_by_id(const struct search *search, const struct build_id *id, enum kind kind,
@@ -137,13 +213,12 @@ void search_by_id(const struct search *search, const struct build_id *id, enum k
 		string_format("%s/.build-id/%.2s/%s", store->default_cache, text.hex, text.hex + 2);
 	const char *path = search->binding->module->path;
 	SCOPED(memory)
-	char *target =
-		string_format("%s/%s/%s", store->default_cache, path + (*path == '/'), text.hex);
+	char *target = string_format("/%s/%s", path + (*path == '/'), text.hex);
 
 	before = files->count;
-	add_cache_entry(search, link, kind, files);
+	add_cache_entry(search, "", link, kind, files);
 	if (files->count == before)
-		add_cache_entry(search, target, kind, files);
+		add_cache_entry(search, store->default_cache, target, kind, files);
 }
 
 static bool same_build(const struct candidate *a, const struct candidate *b)

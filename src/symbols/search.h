@@ -28,9 +28,22 @@ void search_jit(const struct search *search);
 
 /* What the searches share. They trace what they try, and warn of corrupt files. */
 bool search_open(const struct search *search, struct symbol_file *file, enum kind kind);
-/* Null unless there is a file, which is not opened yet. */
+/* Where this machine's files, or their stand-ins, start. Null if neither may be used. */
+const char *search_root(const struct search *search);
+/* Null unless there is a file, which is not opened yet. Not for a path that an input has a part in.
+ */
 PRINTF_LIKE(2)
 struct symbol_file *search_path(const struct search *search, const char *format, ...);
+/* Likewise for any path, which cannot lead out of `root`. That may be null, or "" for this machine.
+ */
+PRINTF_LIKE(3)
+struct symbol_file *search_in_root(const struct search *search, const char *root,
+                                   const char *format, ...);
+/* Likewise for a path relative to a file's folder. It stays in the root or folder that has the
+ * file. */
+PRINTF_LIKE(3)
+struct symbol_file *search_near(const struct search *search, const struct symbol_file *file,
+                                const char *format, ...);
 /* Adds the file at the path, and those with a suffix of compression, if they exist. */
 void search_beside(const struct search *search, const char *folder, const char *name,
                    file_vec *files);

@@ -1,6 +1,7 @@
 /* Gathers the ELF files of one build: the binary, its debug file and dwz's supplement. */
 #include <libdeflate.h>
 
+#include "input/new_file.h"
 #include "symbols/search.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -42,22 +43,13 @@ static void offer(const struct search *search, struct candidate *candidate,
 		give_roles(candidate, file);
 }
 
-/* Where this machine's files, or their stand-ins, start. Null if neither may be used. */
-static const char *root_of(const struct search *search)
-{
-	const struct symbol_options *options = search->places->store->options;
-
-	return options->symfs ? options->symfs : options->use_host ? "" : NULL;
-}
-
 static struct symbol_file *installed_debug_file(const struct search *search,
                                                 const struct build_id *id)
 {
 	struct build_id_text text = build_id_text(id);
 
-	return root_of(search) ? search_path(search, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug",
-	                                     root_of(search), text.hex, text.hex + 2)
-	                       : NULL;
+	return search_in_root(search, search_root(search), DEBUG_ROOT "/.build-id/%.2s/%s.debug",
+	                      text.hex, text.hex + 2);
 }
 
 static struct symbol_file *download(const struct search *search, const struct build_id *id,
@@ -73,39 +65,23 @@ static struct symbol_file *download(const struct search *search, const struct bu
 	return file;
 }
 
-static char *folder_of(struct bytes path)
-{
-	char *folder = string_copy(path);
-	char *slash = strrchr(folder, '/');
-
-	if (!slash) {
-		free(folder);
-		return string_format(".");
-	}
-	*slash = '\0';
-	return folder;
-}
-
 static void find_linked_files(const struct search *search, const struct symbol_file *code,
                               const char *name, file_vec *files)
 {
-	SCOPED(memory) char *own = folder_of(bytes_of(code->location));
-	SCOPED(memory) char *recorded = folder_of(module_file_path(search->binding->module));
+	SCOPED(memory) char *recorded = parent_folder(search->binding->module->path);
 	struct bytes listed_name = bytes_of(name);
-	const char *root = root_of(search);
+	const char *root = search_root(search);
 
 	if (bytes_end_with(listed_name, ".debug"))
 		listed_name.size -= strlen(".debug");
 	search_named(search, listed_name, (struct bytes){0}, KIND_ELF, files);
-	if (code->on_disk) {
-		vec_push(files, search_path(search, "%s/%s", own, name));
-		vec_push(files, search_path(search, "%s/.debug/%s", own, name));
-	}
-	if (root) {
-		vec_push(files, search_path(search, "%s%s/%s", root, recorded, name));
-		vec_push(files, search_path(search, "%s%s/.debug/%s", root, recorded, name));
-		vec_push(files, search_path(search, "%s" DEBUG_ROOT "%s/%s", root, recorded, name));
-	}
+	vec_push(files, search_near(search, code, "%s", name));
+	vec_push(files, search_near(search, code, ".debug/%s", name));
+	if (*recorded != '/')
+		return;
+	vec_push(files, search_in_root(search, root, "%s/%s", recorded, name));
+	vec_push(files, search_in_root(search, root, "%s/.debug/%s", recorded, name));
+	vec_push(files, search_in_root(search, root, DEBUG_ROOT "%s/%s", recorded, name));
 }
 
 /* .gnu_debuglink holds a file's name and checksum, for a binary that may have no build id. */
@@ -141,17 +117,16 @@ static void find_supplement(const struct search *search, struct candidate *candi
 	struct cursor cursor = cursor_over(link ? link->bytes : (struct bytes){0}, false);
 	const char *path = (const char *)cursor_string(&cursor).data;
 	struct build_id id = build_id_of(cursor_take(&cursor, cursor.left));
-	SCOPED(memory) char *folder = folder_of(bytes_of(candidate->debug->location));
 	SCOPED(vec) file_vec files = {0};
 
 	if (!id.size || !path)
 		return;
 	search_by_id(search, &id, KIND_ELF, &files);
 	vec_push(&files, installed_debug_file(search, &id));
-	if (*path == '/' && root_of(search))
-		vec_push(&files, search_path(search, "%s%s", root_of(search), path));
-	if (*path != '/' && candidate->debug->on_disk)
-		vec_push(&files, search_path(search, "%s/%s", folder, path));
+	if (*path == '/')
+		vec_push(&files, search_in_root(search, search_root(search), "%s", path));
+	else
+		vec_push(&files, search_near(search, candidate->debug, "%s", path));
 	for (size_t i = 0; i <= files.count && !candidate->supplement; i++) {
 		struct symbol_file *file =
 			i < files.count ? files.items[i] : download(search, &id, true);

@@ -27,8 +27,7 @@ static void add_each(const struct search *search, file_vec *files, enum provenan
 static void add_at_root(const struct search *search, const char *root, const char *path,
                         file_vec *files)
 {
-	struct symbol_file *file =
-		root && *path == '/' ? search_path(search, "%s%s", root, path) : NULL;
+	struct symbol_file *file = *path == '/' ? search_in_root(search, root, "%s", path) : NULL;
 
 	if (file)
 		vec_push(files, file);
@@ -38,16 +37,11 @@ static void add_at_root(const struct search *search, const char *root, const cha
 static bool find_by_id(const struct search *search, const struct build_id *id, const char *path,
                        struct candidate *candidate)
 {
-	const struct symbol_options *options = search->places->store->options;
 	SCOPED(vec) file_vec files = {0};
 
 	search_pinned(search, NULL, KIND_ELF, &files);
 	search_named(search, bytes_of(path_base(path)), (struct bytes){0}, KIND_ELF, &files);
-	add_at_root(search,
-	            options->symfs      ? options->symfs
-	            : options->use_host ? ""
-	                                : NULL,
-	            path, &files);
+	add_at_root(search, search_root(search), path, &files);
 	return search_gather_build(search, id, &files, candidate);
 }
 

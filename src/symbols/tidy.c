@@ -3,6 +3,8 @@
 #include "base/lines.h"
 
 #define NOWHERE SIZE_MAX
+#define MOST_CLONE_SUFFIXES 8
+#define LONGEST_INLINE_CHAIN 256
 
 static size_t find(struct bytes text, const char *part)
 {
@@ -105,20 +107,40 @@ static struct bytes without_return_type(struct bytes name)
 	return bytes_from(name, start);
 }
 
-void tidy_name(struct bytes readable, enum name_style style, struct text *name)
+/* Takes GNU's " [clone .cold]" or LLVM's " (.cold)" from the end. Returns ".cold", or nothing. */
+static struct bytes take_clone_suffix(struct bytes *name)
 {
-	if (bytes_start_with(readable, "_Z") || bytes_start_with(readable, "_R")) {
-		demangle(readable, style, name);
-		return;
-	}
-	if (style == NAMES_FULL || is_tagged(readable)) {
-		text_add_bytes(name, readable);
-		return;
-	}
-	if (tidy_jvm_descriptor(readable, name))
-		return;
+	static const char *const openings[] = {" [clone .", " (."};
+	size_t bracket = MIN(opening_of_last(*name, '[', ']'), opening_of_last(*name, '(', ')'));
+	struct bytes suffix = bytes_from(*name, bracket - 1);
 
-	/* " [clone .cold]" and .NET's "[OptimizedTier1]" follow the parameters, and stay. */
+	for (size_t i = 0; i < COUNT_OF(openings); i++) {
+		size_t dot = strlen(openings[i]) - 1;
+
+		if (bytes_start_with(suffix, openings[i]) &&
+		    (is_letter(suffix.data[dot + 1]) || suffix.data[dot + 1] == '_')) {
+			name->size -= suffix.size;
+			return bytes_slice(suffix, dot, suffix.size - dot - 1);
+		}
+	}
+	return (struct bytes){0};
+}
+
+/* Takes "@plt" or a symbol's version from the end. */
+static struct bytes take_version(struct bytes *name)
+{
+	const u8 *at = name->size ? memchr(name->data, '@', name->size) : NULL;
+	struct bytes version = bytes_from(*name, at ? (u64)(at - name->data) : name->size);
+
+	if (find(version, ")") != NOWHERE || find(version, " ") != NOWHERE)
+		return (struct bytes){0};
+	name->size -= version.size;
+	return version;
+}
+
+static void tidy_signature(struct bytes readable, struct text *name)
+{
+	/* .NET's "[OptimizedTier1]" follows the parameters, and stays. */
 	size_t suffix = MIN(opening_of_last(readable, '[', ']'), readable.size);
 	struct bytes signature = trim_right(bytes_slice(readable, 0, suffix));
 	struct bytes unqualified = without_qualifiers(signature);
@@ -132,4 +154,70 @@ void tidy_name(struct bytes readable, enum name_style style, struct text *name)
 	}
 	text_add_bytes(name, without_return_type(function));
 	text_add_bytes(name, bytes_from(readable, signature.size));
+}
+
+void tidy_name(struct bytes readable, enum name_style style, struct text *name)
+{
+	if (bytes_start_with(readable, "_Z") || bytes_start_with(readable, "_R")) {
+		demangle(readable, style, name);
+		return;
+	}
+	if (!is_tagged(readable) &&
+	    (demangle_ocaml(readable, name) || demangle_rest_of_rust(readable, style, name)))
+		return;
+	if (style == NAMES_FULL || is_tagged(readable)) {
+		text_add_bytes(name, readable);
+		return;
+	}
+	if (tidy_jvm_descriptor(readable, name))
+		return;
+
+	struct bytes version = take_version(&readable), clones[MOST_CLONE_SUFFIXES];
+	size_t count = 0;
+
+	while (count < MOST_CLONE_SUFFIXES && (clones[count] = take_clone_suffix(&readable)).size)
+		count++;
+	tidy_signature(readable, name);
+	/* In the form that demangle() gives, so that a function has one name in every input. */
+	if (count) {
+		text_add(name, " [clone ");
+		while (count--)
+			text_add_bytes(name, clones[count]);
+		text_add_char(name, ']');
+	}
+	text_add_bytes(name, version);
+}
+
+struct bytes take_outermost_method(struct bytes *chain)
+{
+	struct bytes method = bytes_slice(*chain, 0, find(*chain, "->"));
+
+	*chain = bytes_from(*chain, method.size + strlen("->"));
+	return method;
+}
+
+/* "Lcom/acme/Cart;::total" or "com.acme.Cart::total", with or without a signature. */
+static bool is_jvm_method(struct bytes method)
+{
+	struct bytes parameters = method;
+	struct bytes name = take_until(&parameters, '(');
+
+	if (bytes_start_with(name, "L") && find(name, ";") < find(name, " "))
+		return true;
+	if (name.size < method.size && find(parameters, ")") == NOWHERE)
+		return false;
+	return (find(name, "::") != NOWHERE || find(name, ".") != NOWHERE) &&
+	       find(name, " ") == NOWHERE && !bytes_end_with(name, "::operator") &&
+	       !is_tagged(name);
+}
+
+bool is_inline_chain(struct bytes readable)
+{
+	if (find(readable, "->") == NOWHERE || bytes_end_with(readable, "->"))
+		return false;
+	for (size_t count = 0; readable.size; count++)
+		if (count == LONGEST_INLINE_CHAIN ||
+		    !is_jvm_method(take_outermost_method(&readable)))
+			return false;
+	return true;
 }
