@@ -28,7 +28,6 @@ libcoldflame_a_SOURCES = \
 	input/archive_reader.c input/archive_reader.h \
 	input/blob.c input/blob.h \
 	input/file_set.c input/file_set.h \
-	input/file_version.c input/file_version.h \
 	input/input.c input/input.h \
 	input/kind.c input/kind.h \
 	input/new_file.c input/new_file.h \
@@ -36,6 +35,7 @@ libcoldflame_a_SOURCES = \
 	input/spool.c input/spool.h \
 	input/streams.c input/streams.h \
 	input/unwrap.c input/unwrap.h \
+	input/watched_file.c input/watched_file.h \
 	perfdata/arch.c perfdata/arch.h \
 	perfdata/capture.c perfdata/capture.h \
 	perfdata/chunks.c perfdata/chunks.h \
@@ -187,6 +187,7 @@ coldflame_SOURCES = \
 	cli/main.c \
 	cli/messages.c cli/messages.h \
 	cli/option_table.c \
+	cli/option_warnings.c cli/option_warnings.h \
 	cli/options.c cli/options.h \
 	cli/output.c cli/output.h \
 	cli/overwrite.c cli/overwrite.h \
@@ -215,9 +216,12 @@ formats/%.inc: formats/%
 portable_scripts = \
 	tests/cli.bats \
 	tests/test_batch.py \
+	tests/test_checksums.py \
 	tests/test_forensics.py \
 	tests/test_graphs.py \
 	tests/test_health.py \
+	tests/test_option_warnings.py \
+	tests/test_overwriting.py \
 	tests/test_reader.py \
 	tests/test_stacks.py \
 	tests/test_text.py

@@ -23,6 +23,8 @@ static enum exit_status run(struct session *session)
 	if (!(annotate(&annotation, settings->arguments.items[0], &analysis, &profile,
 	               &session->error) ||
 	      FAIL_ABOUT(&session->error, input.name)) ||
+	    !(input_is_unchanged(&input, &session->error) ||
+	      FAIL_ABOUT(&session->error, input.name)) ||
 	    !output_open(session, NULL, &output))
 		return session_fail(session);
 	if (session_format_is(session, "json"))

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/help.h"
+#include "cli/option_warnings.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/overwrite.h"
@@ -41,11 +42,19 @@ static bool check_output(struct session *session)
 
 static enum exit_status run(struct settings *settings)
 {
+	SCOPED(notes) struct notes warnings = {0};
 	struct session session;
+
+	/* Commands adjust their settings, so this looks first. */
+	warn_of_options(settings, &warnings);
 	enum exit_status status = session_start(&session, settings) && check_output(&session)
 	                                  ? settings->command->run(&session)
 	                                  : session_fail(&session);
 
+	/* A failure stays one line. */
+	if (status == EXIT_WRITTEN || status == EXIT_OBJECTION ||
+	    settings->command == &command_batch)
+		say_notes(&session.messages, "warning", NULL, &warnings);
 	messages_clear_progress(&session.messages);
 	/* The kernel frees the symbol tables faster, but a leak checker must see that we can. */
 	if (HAS_SANITIZERS)

@@ -25,6 +25,7 @@ struct settings default_settings(const struct command *command)
 
 void settings_release(struct settings *settings)
 {
+	vec_free(&settings->given);
 	vec_free(&settings->arguments);
 	file_set_release(&settings->inputs);
 	text_release(&settings->filter_words);
@@ -138,6 +139,15 @@ static void repeat_option(struct text *words, const struct option_spec *spec, co
 		text_add_shell_word(words, value);
 }
 
+/* Whether another command needs it to see the same stacks. */
+static bool bears_on_reading(const struct option_spec *spec)
+{
+	if (choice_index("time|kernel|jit|all", bytes_of(spec->name)) >= 0)
+		return false;
+	return spec->groups & OPTIONS_READING & ~(unsigned)OPTIONS_RUN ||
+	       same_string(spec->name, "perf-compat");
+}
+
 static bool take_option(struct settings *settings, int value, const char *word, struct error *error)
 {
 	const struct option_spec *spec = spec_for(value);
@@ -151,12 +161,11 @@ static bool take_option(struct settings *settings, int value, const char *word, 
 	if (!(spec->groups & settings->command->options))
 		return FAIL(error, "--%s does not apply to %s", spec->name,
 		            settings->command->name);
+	vec_push(&settings->given, (struct given_option){spec, optarg});
 	if (spec->groups & OPTIONS_SAMPLES || same_string(spec->name, "where") ||
 	    same_string(spec->name, "hide"))
 		repeat_option(&settings->filter_words, spec, optarg);
-	if ((spec->groups & OPTIONS_READING & ~(unsigned)OPTIONS_RUN &&
-	     !same_string(spec->name, "time")) ||
-	    same_string(spec->name, "perf-compat"))
+	if (bears_on_reading(spec))
 		repeat_option(&settings->reading_words, spec, optarg);
 	if (!(spec->groups & (OPTIONS_BATCH | OPTIONS_RUN)) ||
 	    same_string(spec->name, "perf-compat") || same_string(spec->name, "strict"))

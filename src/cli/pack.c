@@ -12,6 +12,7 @@ static enum exit_status run(struct session *session)
 	/* Whoever opens the pack may choose any event. */
 	session->settings->profile.every_event = true;
 	session->settings->profile.no_inline = true;
+	session->settings->profile.like_perf = false;
 	profile_init(&profile);
 	if (!session_open(session, session->settings->arguments.items[0], &input) ||
 	    !session_analyse(session, &input, &analysis, &profile) ||

@@ -23,8 +23,14 @@ struct batch_options {
 	bool force, join;
 };
 
+struct given_option {
+	const struct option_spec *spec;
+	const char *value; /* null if it has none */
+};
+
 struct settings {
 	const struct command *command;
+	VEC(struct given_option) given;
 	string_vec arguments;
 	struct file_set inputs; /* all that it names for reading, which no output may replace */
 	const char *output, *format;

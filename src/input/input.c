@@ -87,42 +87,17 @@ static bool spool_stream(struct opening *opening, int fd, struct blob *blob)
 static void add_file(struct input *input, int fd, const struct stat *status,
                      const char *stream_path)
 {
-	struct input_file file = {.fd = -1};
-
 	input->readers = readers_in_common(input->readers, readers_of(fd));
-	if (!S_ISREG(status->st_mode))
-		return;
-	file.version = file_version_of(fd, status);
-	if (stream_path)
-		file.stream_path = string_copy(bytes_of(stream_path));
-	else
-		file.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	vec_push(&input->files, file);
-}
-
-static bool was_rewritten(const struct input_file *file)
-{
-	struct stat status;
-	struct error ignored;
-
-	if (!file->stream_path)
-		return file->fd >= 0 && file_was_rewritten(file->fd, &file->version);
-	int fd = open_regular(file->stream_path, &status, &ignored);
-
-	if (fd < 0)
-		return false;
-	bool rewritten = file_was_rewritten(fd, &file->version);
-
-	close(fd);
-	return rewritten;
+	if (S_ISREG(status->st_mode))
+		vec_push(&input->files, watch_file(fd, status, stream_path));
 }
 
 bool input_is_unchanged(const struct input *input, struct error *error)
 {
 	vec_each(file, &input->files)
-		if (was_rewritten(file))
+		if (watched_file_was_rewritten(file))
 			return FAIL(error, "%s changed while it was being read",
-			            file->stream_path ? path_base(file->stream_path) : "the file");
+			            file->path ? path_base(file->path) : "the file");
 	return true;
 }
 
@@ -416,11 +391,8 @@ void input_release(struct input *input)
 		blob_release(*blob);
 		free(*blob);
 	}
-	vec_each(file, &input->files) {
-		if (file->fd >= 0)
-			close(file->fd);
-		free(file->stream_path);
-	}
+	vec_each(file, &input->files)
+		watched_file_release(file);
 	vec_free(&input->files);
 	vec_free(&input->blobs);
 	vec_free(&input->parts);

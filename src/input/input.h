@@ -4,19 +4,12 @@
 #include <time.h>
 
 #include "input/archive.h"
-#include "input/file_version.h"
 #include "input/readers.h"
+#include "input/watched_file.h"
 
 struct input_part {
 	struct bytes bytes;
 	const struct blob *blob; /* holds the bytes */
-};
-
-struct input_file {
-	/* There can be more streams than descriptors, so those are opened again by their path. */
-	int fd;
-	char *stream_path;
-	struct file_version version;
 };
 
 struct input {
@@ -31,7 +24,7 @@ struct input {
 	struct timespec modified;
 	struct notes damage;    /* in the wrapping */
 	struct readers readers; /* of all its files */
-	VEC(struct input_file) files;
+	VEC(struct watched_file) files;
 	VEC(struct blob *) blobs;
 };
 

@@ -83,9 +83,33 @@ fails_with() {
 	[[ $output == *'coldflame: unpacking'* ]]
 }
 
-@test "an interrupt leaves nothing behind" {
-	run -124 bash -c "{ cat perf.data; sleep 2; } | timeout -s INT 0.7 '$COLDFLAME' svg - -o out.svg"
-	[[ $(ls -A) == perf.data ]]
+# usage: has_output_open PID
+has_output_open() { [[ $(readlink "/proc/$1"/fd/* 2>/dev/null) == *"$PWD/out/"* ]]; }
+
+@test "an interrupt while the output is open leaves the old file and nothing else" {
+	seq 150000 | sed 's/.*/m;f& 1/' >big
+	mkdir out
+	for signal in INT TERM KILL; do
+		# It runs in short steps until it is caught with the output open. A run that slips through is repeated.
+		for _ in {1..20}; do
+			echo old >out/result
+			env --default-signal=INT "$COLDFLAME" export big -o out/result 3>&- &
+			pid=$! caught=
+			while [[ -z $caught ]] && kill -STOP $pid 2>/dev/null; do
+				sleep 0.01
+				if has_output_open $pid && [[ $(head -c 3 out/result) == old ]]; then
+					caught=yes
+					kill "-$signal" $pid
+				fi
+				kill -CONT $pid 2>/dev/null || true
+				sleep 0.01
+			done
+			wait $pid && status=0 || status=$?
+			[[ -z $caught ]] || break
+		done
+		[[ $caught && $status == $((128 + $(kill -l $signal))) ]]
+		[[ $(ls -A out) == result && $(cat out/result) == old ]]
+	done
 }
 
 @test "a file that shrinks while it is read is an error" {

@@ -1,0 +1,196 @@
+#include "cli/option_warnings.h"
+
+#include "base/lines.h"
+#include "cli/options.h"
+
+#define GRAPH_OPTIONS                                                                              \
+	"title|subtitle|width|height|minwidth|fontsize|countname|colors|flame|inverted|flamechart"
+#define MARK_OPTIONS "kernel|jit|all"
+
+static bool is_one_of(const struct option_spec *spec, const char *names)
+{
+	return choice_index(names, bytes_of(spec->name)) >= 0;
+}
+
+/* Whether any result has one of the formats, which are separated by '|'. */
+static bool writes_any(const struct settings *settings, const char *formats)
+{
+	const struct batch_options *batch = &settings->batch;
+
+	if (batch->merge && choice_index(formats, bytes_of(merge_format(batch->merge))) >= 0)
+		return true;
+	for (struct bytes rest = chosen_format(settings); rest.size && !batch->join;)
+		if (choice_index(formats, take_until(&rest, ',')) >= 0)
+			return true;
+	return false;
+}
+
+/* Each of these functions gives the words that follow "has no effect", or null. */
+
+static const char *idle_in_format(const struct settings *settings, const struct option_spec *spec)
+{
+	bool shapes_graph = is_one_of(spec, GRAPH_OPTIONS) ||
+	                    (is_one_of(spec, "reverse") && settings->command != &command_diff);
+
+	if (is_one_of(spec, MARK_OPTIONS) && !writes_any(settings, "folded"))
+		return "except on folded text";
+	if (shapes_graph && !writes_any(settings, "svg|html"))
+		return "except on the formats svg and html";
+	if (is_one_of(spec, "source-dir") && !writes_any(settings, "text"))
+		return "except on text";
+	return NULL;
+}
+
+static const char *idle_in_diff(const struct settings *settings, const struct option_spec *spec)
+{
+	if (is_one_of(spec, "colors"))
+		return "on diff, where colour shows the change";
+	if (is_one_of(spec, "before-symbols|after-symbols") && settings->arguments.count == 1)
+		return "with one input; use --symbols";
+	if (is_one_of(spec, "min-change") && writes_any(settings, "folded") &&
+	    settings->failing_regression < 0)
+		return "on folded text";
+	return NULL;
+}
+
+static const char *idle_in_batch(const struct settings *settings, const struct option_spec *spec)
+{
+	bool is_for_joining =
+		spec->groups & (OPTIONS_GRAPH | OPTIONS_CHART) ||
+		is_one_of(spec, MARK_OPTIONS "|join|out-dir|merge|quiet|max-spool|files-from");
+
+	if (settings->batch.join && !is_for_joining)
+		return "with --join, which converts nothing";
+	return is_one_of(spec, "verbose") ? "on batch; use info -v on one input" : NULL;
+}
+
+static const char *idle_in_cache(const struct settings *settings, const struct option_spec *spec)
+{
+	if (same_string(settings->arguments.items[0], "add"))
+		return spec->groups & OPTIONS_OUTPUT ? "on cache add" : NULL;
+	if (is_one_of(spec, "buildid-dir") && settings->arguments.count > 1)
+		return "when cache list is given a folder";
+	return NULL;
+}
+
+static const char *idle_in_annotate(const struct settings *settings, const struct option_spec *spec)
+{
+	bool selects_by_frame = settings->rewrite.rules[REWRITE_FOCUS].count ||
+	                        settings->rewrite.rules[REWRITE_IGNORE].count;
+
+	if (is_one_of(spec, "by|collapse-recursion") ||
+	    (is_one_of(spec, "root|pid|tid|addrs") && !selects_by_frame))
+		return "on annotate";
+	return NULL;
+}
+
+static const char *idle_in_command(const struct settings *settings, const struct option_spec *spec)
+{
+	const struct command *command = settings->command;
+
+	if (command == &command_diff)
+		return idle_in_diff(settings, spec);
+	if (command == &command_batch)
+		return idle_in_batch(settings, spec);
+	if (command == &command_cache)
+		return idle_in_cache(settings, spec);
+	if (command == &command_annotate)
+		return idle_in_annotate(settings, spec);
+	if (command == &command_info &&
+	    (spec->groups & OPTIONS_FRAMES || is_one_of(spec, "focus|ignore")))
+		return "on info, which lists no frames";
+	if (command == &command_pack && is_one_of(spec, "perf-compat"))
+		return "on pack; give it to the command that reads the pack";
+	return NULL;
+}
+
+static const char *idle_beside_others(const struct settings *settings,
+                                      const struct option_spec *spec)
+{
+	const struct profile_options *profile = &settings->profile;
+	bool names_functions = settings->command == &command_annotate ||
+	                       (profile->detail != BY_MODULE && profile->detail != BY_THREAD);
+
+	if (is_one_of(spec, "no-inline|full-names|addrs") && !names_functions)
+		return "with --by module or --by thread";
+	if (is_one_of(spec, "addrs") && profile->detail == BY_ADDRESS)
+		return "with --by address";
+	if (is_one_of(spec, "pid|tid") && profile->root != ROOT_THREAD &&
+	    profile->root != ROOT_PROCESS)
+		return "unless --root is thread or process";
+	if (is_one_of(spec, "off-cpu") && profile->wall)
+		return "with --wall, which includes it";
+	return NULL;
+}
+
+static const char *why_idle(const struct settings *settings, const struct option_spec *spec)
+{
+	const char *reason = idle_in_command(settings, spec);
+
+	if (!reason)
+		reason = idle_in_format(settings, spec);
+	return reason ? reason : idle_beside_others(settings, spec);
+}
+
+static bool set_the_same(const struct option_spec *a, const struct option_spec *b)
+{
+	if (a == b || (is_one_of(a, "format|json") && is_one_of(b, "format|json")))
+		return true;
+	return a->type != OPTION_CUSTOM && b->type != OPTION_CUSTOM && a->offset == b->offset;
+}
+
+/* "--event cycles" */
+static char *spell(const struct given_option *option)
+{
+	if (same_string(option->spec->name, "json"))
+		return string_format("--format json");
+	return string_format("--%s%s%s", option->spec->name, option->value ? " " : "",
+	                     option->value ? option->value : "");
+}
+
+static void warn_if_overridden(const struct settings *settings, const struct given_option *option,
+                               struct notes *warnings)
+{
+	const struct given_option *last = &vec_last(&settings->given);
+
+	if (option->spec->type == OPTION_LIST)
+		return;
+	while (!set_the_same(last->spec, option->spec))
+		last--;
+	SCOPED(memory) char *earlier = spell(option), *later = spell(last);
+
+	if (!same_string(earlier, later))
+		notes_add(warnings, "%s has no effect, since %s comes after it%s", earlier, later,
+		          same_string(option->spec->argument, "LIST")
+		                  ? "; join the two with a comma"
+		                  : "");
+}
+
+static void warn_of_suffix(const char *path, struct bytes format, struct notes *warnings)
+{
+	const char *suffix = misleading_suffix(path, format);
+
+	if (suffix)
+		notes_add(warnings, "%s: the format is %.*s, although the name ends in %s", path,
+		          (int)format.size, format.data, suffix);
+}
+
+void warn_of_options(const struct settings *settings, struct notes *warnings)
+{
+	bool writes_output = true;
+
+	vec_each(option, &settings->given) {
+		const char *reason = why_idle(settings, option->spec);
+
+		if (reason)
+			notes_add(warnings, "--%s has no effect %s", option->spec->name, reason);
+		else
+			warn_if_overridden(settings, option, warnings);
+		writes_output &= !(reason && is_one_of(option->spec, "output"));
+	}
+	if (writes_output)
+		warn_of_suffix(settings->output, chosen_format(settings), warnings);
+	if (settings->batch.merge)
+		warn_of_suffix(settings->batch.merge, bytes_of(merge_format(settings->batch.merge)),
+		               warnings);
+}

@@ -1,0 +1,7 @@
+/* Options that are accepted, so that scripts go on working, but will not do what they say. */
+#pragma once
+
+#include "cli/settings.h"
+
+/* Finds those that the command line alone gives away, whatever the inputs are. */
+void warn_of_options(const struct settings *settings, struct notes *warnings);
