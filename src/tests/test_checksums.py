@@ -78,9 +78,11 @@ class Checksums(Case):
         # The padding keeps the checksum far from the member.
         symbols = tar({"perf-7.map": MAP}) + bytes(2**20)
         for archive in (stored_gzip(symbols), stored_zip({"perf-7.map": MAP}), stored_zip({"inner.tar": symbols}),
-                        tar({"inner.tar.gz": stored_gzip(symbols)}), tar({"perf-7.map.gz": stored_gzip(MAP)}), rpm(("perf-7.map", MAP))):
+                        tar({"inner.tar.gz": stored_gzip(symbols)}), tar({"perf-7.map.gz": stored_gzip(MAP)}),
+                        rpm(("perf-7.map", MAP))):
             self.assertEqual(self.count("-s", self.write("symbols", archive)), NAMED)
-            self.assertNotRegex(self.coldflame("fold", "-s", self.write("symbols", archive.replace(b"parse", b"parsd"))), "pars|main")
+            self.assertNotRegex(self.coldflame("fold", "-s", self.write("symbols", archive.replace(b"parse", b"parsd"))),
+                                "pars|main")
             self.assertRegex(self.stderr, "damaged archive|corrupt")
 
     def test_the_checksum_after_the_end_of_a_tar(self):
@@ -113,7 +115,8 @@ class Checksums(Case):
     def test_what_follows_a_stream(self):
         for compress in gzip.compress, lzma.compress, bz2.compress, zstd:
             first, second = compress(b"a;b 1\n"), compress(b"a;c 2\n")
-            self.assertEqual(self.fold("--strict", self.write("in", first + bytes(8) + compress(b"") + second + bytes(4))), {"a;b": 1, "a;c": 2})
+            self.assertEqual(self.fold("--strict", self.write("in", first + bytes(8) + compress(b"") + second + bytes(4))),
+                             {"a;b": 1, "a;c": 2})
             self.assertEqual(self.state(self.write("in", first + b"?" * 10 + second[10:])), "recovered")
         self.assertEqual(self.state(self.write("in", zstd(capture()) + b"\x5e\x2a\x4d\x18\1\0\0\0x")), "whole")
 
@@ -138,7 +141,8 @@ class Streams(Case):
         return "folder", self.write("in.tar", tar({f"x/{name}": content for name, content in files.items()}))
 
     def test_a_missing_stream_is_damage(self):
-        for files, missing in ({**self.files, "data.3": b""}, "data.2"), ({k: v for k, v in self.files.items() if k != "data.0"}, "data.0"):
+        for files, missing in ({**self.files, "data.3": b""}, "data.2"), ({k: v for k, v in self.files.items() if k != "data.0"},
+                                                                          "data.0"):
             for form in self.forms(files):
                 self.coldflame("fold", "--strict=100", form, status=3)
                 self.assertIn(f"{missing} is missing", self.stderr)
@@ -162,7 +166,8 @@ class Streams(Case):
 class Rewriting(Case):
     def pack_while(self, change, source="in"):
         """The pack is larger than a pipe holds, so coldflame waits in the middle of reading."""
-        with subprocess.Popen([COLDFLAME, "pack", source], env=self.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0) as run:
+        with subprocess.Popen([COLDFLAME, "pack", source], env=self.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                              bufsize=0) as run:
             run.stdout.read(1)
             self.shell(change)
             errors = run.communicate()[1].decode()
@@ -176,7 +181,8 @@ class Rewriting(Case):
         for _ in range(8):
             large.add(200, os.urandom(60000))
         poke = "printf x | dd bs=1 seek=100000 conv=notrunc of="
-        for change, status in [(poke + "in", 1), ("mv in moved; " + poke + "moved", 1), ("printf xx | dd bs=1 seek=300 conv=notrunc of=in; echo >>in", 1),
+        for change, status in [(poke + "in", 1), ("mv in moved; " + poke + "moved", 1),
+                               ("printf xx | dd bs=1 seek=300 conv=notrunc of=in; echo >>in", 1),
                                ("chmod 600 in; ln in link; mv in moved; echo >in", 0), ("echo >>in", 0)]:
             os.utime(self.write("in", large), (1, 1))
             self.assertEqual(self.pack_while(change), status, change)

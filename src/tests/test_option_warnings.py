@@ -31,7 +31,8 @@ class Options(Case):
                 self.assertEqual(self.result, without)
 
     def test_an_option_that_works_gets_none(self):
-        for command in ["fold --all", f"diff {FP} --format folded --kernel", f"diff {FP} --format text --reverse", "svg --title x --flame",
+        for command in ["fold --all", f"diff {FP} --format folded --kernel", f"diff {FP} --format text --reverse",
+                        "svg --title x --flame",
                         "fold --root process --pid", "fold --hide a --hide b", "top -n 3 -n 3", "top --json --format json",
                         "batch --out-dir a --format top,folded --jit", "batch --out-dir b --format top --merge b.svg --title x"]:
             self.assertEqual(self.complaints(*command.split(), FP, *SHOP), [], command)
@@ -44,7 +45,8 @@ class Options(Case):
         self.assertRegex(self.complaints("cache", "list", ".debug", "--buildid-dir", ".")[0], "--buildid-dir")
 
     def test_the_later_of_two_values_wins(self):
-        for command, earlier, later in [("top", "--limit 1", "--limit 2"), ("top", "--format csv", "--json"), ("svg", "--flame", "--inverted"),
+        for command, earlier, later in [("top", "--limit 1", "--limit 2"), ("top", "--format csv", "--json"),
+                                        ("svg", "--flame", "--inverted"),
                                         ("fold", "--comms x", "--comms shop"), ("fold", "--time 0,10%", "--time 0,50%")]:
             alone = self.coldflame(command, FP, *later.split())
             [warning] = self.complaints(command, FP, *earlier.split(), *later.split())
@@ -52,10 +54,12 @@ class Options(Case):
             self.assertEqual(self.result, alone)
 
     def test_a_name_that_promises_another_format(self):
-        for command in ["timeline -o t.html", "fold -o f.svg", "svg -o g.png", "top --json -o t.csv", "export -o e.svg", "pack -o p.tar.gz",
+        for command in ["timeline -o t.html", "fold -o f.svg", "svg -o g.png", "top --json -o t.csv", "export -o e.svg",
+                        "pack -o p.tar.gz",
                         "fold -o f.folded.gz", "batch --out-dir out --merge all.json"]:
             self.assertEqual(len(self.complaints(*command.split(), FP)), 1, command)
-        for command in ["timeline -o t.svg", "fold -o f.txt", "svg -o g", "export -o e.json", "export -o e.pb.gz", "pack -o p.tar.zst"]:
+        for command in ["timeline -o t.svg", "fold -o f.txt", "svg -o g", "export -o e.json", "export -o e.pb.gz",
+                        "pack -o p.tar.zst"]:
             self.assertEqual(self.complaints(*command.split(), FP), [], command)
 
     def test_an_option_before_the_command(self):
@@ -72,8 +76,10 @@ class OddNames(Case):
         for tid, function in (7, 0), (8, 0), (8, 1):
             capture.sample(at(function), tid=tid)
         self.write("perf.data", capture)
-        for option, pattern, samples in [("--comms", "worker.*", 3), ("--comms", r"worker-日本\xe8\xaa", 2), ("--comms", "w.*本..", 2),
-                                         ("--focus", "^caf.$", 1), ("--focus", os.fsdecode(b"f\xe9"), 1), ("--ignore", r"\xe9", 2)]:
+        for option, pattern, samples in [("--comms", "worker.*", 3), ("--comms", r"worker-日本\xe8\xaa", 2),
+                                         ("--comms", "w.*本..", 2),
+                                         ("--focus", "^caf.$", 1), ("--focus", os.fsdecode(b"f\xe9"), 1),
+                                         ("--ignore", r"\xe9", 2)]:
             self.assertEqual(sum(self.count(option, pattern).values()), samples, pattern)
         self.assertRegex(self.coldflame("fold", "--rename", r"\xe9=e"), ";cafe ")
 
@@ -89,9 +95,11 @@ class OddNames(Case):
         series = [record(f"s.{part}", range(1500 * part, 1500 * part + 1500)) for part in range(2)]
         odd = [[record(name, range(3000))] for name in (os.fsdecode(b"caf\xe9"), "it's $HOME\t\\x41", "-x", "two\nlines")]
         for inputs in series, *odd:
-            commands = [line for line in self.coldflame("timeline", "--", *inputs).splitlines() if line.startswith("  coldflame ")]
+            commands = [line for line in self.coldflame("timeline", "--",
+                                                        *inputs).splitlines() if line.startswith("  coldflame ")]
             self.assertEqual([command.split()[1] for command in commands], ["svg"] if inputs is series else ["svg", "diff"])
             for command in commands:
                 shell = "bash" if "\n" in inputs[0] else "sh"
-                subprocess.run([shell, "-c", command.replace("coldflame", shlex.quote(COLDFLAME), 1) + " -q -o out"], env=self.env, check=True)
+                subprocess.run([shell, "-c", command.replace("coldflame", shlex.quote(COLDFLAME), 1) + " -q -o out"],
+                               env=self.env, check=True)
                 self.assertIn(b"compact", Path("out").read_bytes())

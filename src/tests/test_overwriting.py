@@ -61,7 +61,8 @@ class Overwriting(Case):
     def test_whatever_an_option_names(self):
         self.write("named", "in.folded\n")
         os.symlink("named", "link.svg")
-        for option in "-s named", "-s shop=named", "--kallsyms named", "--vmlinux named", "--before-symbols named", "--after-symbols named":
+        for option in ("-s named", "-s shop=named", "--kallsyms named", "--vmlinux named", "--before-symbols named",
+                       "--after-symbols named"):
             self.spares("named", "diff", "in.folded", "in.folded", *option.split(), "-o", "link.svg")
         self.coldflame("batch", "-q", "--files-from", "named", "--out-dir", "out", "--merge", "link.svg", status=1)
         self.assertEqual(Path("named").read_text(), "in.folded\n")
