@@ -56,13 +56,18 @@ eventually() {
 @test "a task that is killed and requeued leaves the fleet's profile whole" {
 	mkdir in
 	for host in {10..29}; do cp "$data/fp.data" "in/$host"; done
-	# The first shard waits on this pipe, which sorts last, until it is killed.
-	mkfifo in/stuck
+	cp "$data/fp.data" in/stuck
+	for shard in 1 2; do "$COLDFLAME" batch -q in --out-dir trial --shard $shard/2; done
+	shard=$(grep -l in/stuck trial/manifest-?-of-2.json | cut -d- -f2)
+	before=$(grep -c '"path": "in/[0-9]' "trial/manifest-$shard-of-2.json")
+	last=$(grep -o '"path": "in/[0-9][0-9]' "trial/manifest-$shard-of-2.json" | tail -n 1 | cut -d'"' -f4)
+	# That shard waits on this pipe, which sorts last, until it is killed.
+	rm in/stuck && mkfifo in/stuck
 	"$BATS_TEST_DIRNAME/../../scripts/slurm-batch" 2 in in/stuck --out-dir out -s "$data/symbols" -j 1
-	eventually grep -qs 'in/28' out/logs/shard-1.log
+	eventually grep -qs "$last" "out/logs/shard-$shard.log"
 	cp "$data/fp.data" whole && mv whole in/stuck
-	scontrol requeue "$(squeue -h -n coldflame -o %F | head -n 1)_1"
+	scontrol requeue "$(squeue -h -n coldflame -o %F | head -n 1)_$shard"
 	eventually test -s out/fleet.pb.gz
-	[[ $(grep -c '"status": "skipped"' out/manifest.json) == 10 ]]
+	[[ $(grep -c '"status": "skipped"' out/manifest.json) == "$before" ]]
 	diff <("$COLDFLAME" fold out/fleet.pb.gz) <("$COLDFLAME" fold -s "$data/symbols" in/*)
 }

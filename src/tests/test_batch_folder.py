@@ -1,0 +1,224 @@
+"""What a batch's output folder says: its shards, its lock, its manifest, and the files that it spares."""
+import json
+import os
+import subprocess
+from pathlib import Path
+from unittest import mock
+
+import capture_writer as cw
+import support
+from support import COLDFLAME, TESTDATA, Case, parse_folded, read
+
+NAMES = [f"host{i}" for i in range(12)]
+
+
+def small_capture():
+    capture = cw.Capture().event().process()
+    capture.sample(cw.at(0))
+    return bytes(capture)
+
+
+class Folder(Case):
+    def batch(self, *arguments, **more):
+        self.coldflame("batch", "--out-dir=out", *arguments, **more)
+
+    def manifest(self, name="manifest.json"):
+        return json.loads(read(f"out/{name}"))
+
+    def statuses(self, name="manifest.json"):
+        return {entry["path"]: entry["status"] for entry in self.manifest(name)["inputs"]}
+
+    def add_stacks(self, names=NAMES):
+        return [self.write(name, f"app;{os.path.basename(name)} 1\n") for name in names]
+
+    def merged(self, **more):
+        self.batch("--join", "--merge=sum.folded", **more)
+        return parse_folded(read("sum.folded").decode())
+
+    def shards(self, names, *options, count=2):
+        for shard in range(1, count + 1):
+            self.batch(*names, "--format=pprof", f"--shard={shard}/{count}", *options)
+        return [list(self.statuses(f"manifest-{shard}-of-{count}.json")) for shard in range(1, count + 1)]
+
+    def start_until_stuck(self, *arguments):
+        os.mkfifo("stuck")
+        run = subprocess.Popen([COLDFLAME, "batch", "--out-dir=out", "-j1", "-q", *arguments], env=self.env)
+        self.addCleanup(run.wait)
+        self.addCleanup(run.kill)
+        self.writer = open("stuck", "w")
+        self.addCleanup(self.writer.close)
+        return run
+
+    def test_an_inputs_shard_does_not_depend_on_the_others(self):
+        parts = self.shards(self.add_stacks(), count=3)
+        self.assertEqual([sorted(sum(parts, [])), all(parts)], [sorted(NAMES), True])
+        self.assertEqual(self.shards(NAMES[1:], count=3), [[name for name in part if name != NAMES[0]] for part in parts])
+
+    def test_inputs_that_mirror_to_one_name_keep_their_results_apart(self):
+        os.mkdir("below")
+        os.chdir("below")
+        names = ["../a", "__/a", "__/a~2", "__/a.timeline"]
+        for name in names:
+            self.write(name, f"main 1 1.0: 1 cpu-clock:\n\t1 {name} (x)\n\nmain 1 2.0: 1 cpu-clock:\n\t1 {name} (x)\n\n")
+        for shard in range(1, 6):
+            self.batch(*names, "--format=folded,svg,timeline", f"--shard={shard}/5")
+        entries = self.manifest()["inputs"]
+        self.assertEqual(len({output for entry in entries for output in entry["outputs"]}), 3 * len(names))
+        for entry in entries:
+            self.assertEqual(read("out/" + entry["outputs"][0]).decode(), f"main;{entry['path']} 2\n")
+
+    def test_the_join_notices_an_input_that_nobody_took(self):
+        first, second = self.shards(self.add_stacks())
+        self.batch(*first[1:], *second[1:], "--format=pprof", "--shard=1/2")
+        self.batch(*NAMES, "--format=pprof", "--shard=2/2")
+        self.assertEqual(set(self.merged(status=1)), {f"app;{name}" for name in first[1:] + second})
+        self.assertRegex(self.stderr, f"{first[0]}: no shard took it, since shard 1/2")
+        self.assertEqual([path for path, status in self.statuses().items() if status == "failed"], first[:1])
+        self.shards(NAMES)
+        self.assertEqual(len(self.merged()), len(NAMES))
+
+    def test_shards_of_other_options_or_inputs_are_not_joined(self):
+        first, second = self.shards(self.add_stacks())
+        for arguments, complaint in ([*NAMES, "--hide=app"], "different options"), (first + second[1:], "different runs"):
+            self.batch(*arguments, "--format=pprof", "--shard=1/2")
+            self.assertFalse(os.path.exists("out/manifest.json") or os.path.exists("out/index.html"))
+            self.refuses(complaint, "batch", "--out-dir=out", "--join")
+
+    def test_only_the_latest_run_is_presented(self):
+        self.shards(self.add_stacks(), count=3)
+        self.shards(NAMES[:4])
+        self.assertEqual(set(self.merged()), {f"app;{name}" for name in NAMES[:4]})
+        self.batch(NAMES[5], "--format=pprof")
+        self.assertEqual([self.merged(), list(self.statuses())], [{"app;host5": 1}, ["host5"]])
+        self.assertNotIn(b"host0", read("out/index.html"))
+        self.assertTrue(os.path.exists("out/host0.pb.gz"))
+
+    def test_a_failure_in_the_only_shard_fails_the_join(self):
+        self.batch(*self.add_stacks(["a"]), self.write("empty", ""), "--shard=1/1", status=1)
+        self.refuses("1 of 2 inputs failed", "batch", "--out-dir=out", "--join")
+
+    def test_a_killed_run_leaves_nothing_to_join(self):
+        self.batch(*self.add_stacks(["a"]), "--format=pprof")
+        run = self.start_until_stuck("a", "stuck", "--format=pprof", "--hide=app")
+        run.kill()
+        run.wait()
+        self.assertFalse(os.path.exists("out/manifest.json"))
+        self.refuses("has not finished", "batch", "--out-dir=out", "--join", "--merge=sum.folded")
+
+    def test_merge_refuses_a_part_that_was_replaced(self):
+        self.batch(*self.add_stacks(["a", "b"]), "--format=pprof")
+        self.write("out/a.pb.gz", read("out/b.pb.gz"))
+        self.refuses("a.pb.gz: .*not what the batch wrote", "batch", "--out-dir=out", "--join", "--merge=sum.folded")
+
+    def test_a_running_batch_admits_only_its_own_other_shards(self):
+        parts = self.shards(self.add_stacks(["a", "stuck"]))
+        own, other = ("1/2", "2/2") if "stuck" in parts[0] else ("2/2", "1/2")
+        os.remove("stuck")
+        run = self.start_until_stuck("a", "stuck", f"--shard={own}")
+        for options in [], [f"--shard={own}"], [f"--shard={other}", "--no-inline"], ["--shard=3/3"]:
+            self.refuses("another batch is writing", "batch", "a", "--out-dir=out", *options)
+        self.batch("a", "stuck", f"--shard={other}")
+        self.writer.write("app 1\n")
+        self.writer.close()
+        self.assertEqual([run.wait(), self.statuses()], [0, {"a": "ok", "stuck": "ok"}])
+
+    def test_no_output_replaces_an_input(self):
+        self.add_stacks(["a", "a.folded"])
+        self.write("list", "a\na.folded\n")
+        self.coldflame("batch", "--files-from=list", "--out-dir=.", "--format=folded", status=1)
+        self.assertEqual(read("a.folded"), b"app;a.folded 1\n")
+        self.batch("--files-from=list", "--format=pprof")
+        for target in "a.folded", "out/a.pb.gz", "out/manifest.json", self.write("c.data", small_capture()):
+            before = read(target)
+            self.refuses("will not be", "batch", "--out-dir=out", "--join", "--merge", target)
+            self.assertEqual(read(target), before)
+
+    def test_a_failure_deletes_only_what_a_batch_wrote(self):
+        self.batch(*self.add_stacks(["a"]), "--format=svg,folded,top")
+        self.write("out/a.svg", "edited")
+        self.write("out/a.html", "mine")
+        self.batch(self.write("a", ""), "--format=svg,folded,html", status=1)
+        self.assertEqual(sorted(path.name for path in Path("out").glob("a.*")), ["a.html", "a.svg"])
+        # The graph cannot be written after the folded stacks were.
+        os.mkdir("out/b.svg")
+        self.batch(*self.add_stacks(["b"]), "--format=svg,folded", status=1)
+        self.assertFalse(os.path.exists("out/b.folded"))
+
+    def test_every_other_file_is_accounted_for(self):
+        self.write("in/c.data", small_capture())
+        self.write("in/" + "d/" * 70 + "deep.data", small_capture())
+        self.write("in/stacks", "a 1\n")
+        self.shell("cd in; mkfifo live.data; ln -s nowhere dangling; ln -s .. up; ln -s /dev/null null; tar cf c.tar c.data")
+        self.coldflame("export", "in/stacks", "-o", "in/p.pb.gz")
+        self.batch("in")
+        reasons = {entry["path"]: entry["reason"] for entry in self.manifest()["passed_over"]}
+        expected = {"live.data": "FIFO", "null": "device", "dangling": "leads nowhere", "up": "link to a folder",
+                    "c.tar": "archive", "stacks": "text", "p.pb.gz": "pprof", "d/" * 62 + "d": "too deep"}
+        self.assertEqual(set(reasons), {f"in/{name}" for name in expected})
+        for name, reason in expected.items():
+            self.assertIn(reason, reasons[f"in/{name}"])
+            self.assertRegex(self.stderr, f"passed over .*in/{name}.*{reason}")
+        self.shards(["in"], count=3)
+        self.assertEqual([entry["path"] for entry in self.manifest()["passed_over"]], sorted(reasons))
+        self.batch(*[f"in/{name}" for name in ("c.tar", "stacks", "p.pb.gz", "d/" * 63)])
+        self.assertEqual(list(self.statuses().values()), ["ok"] * 4)
+
+    def test_many_other_files_are_summarised(self):
+        self.add_stacks([f"in/{i}" for i in range(100)])
+        self.refuses("holds no captures; passed over in/0, .* and 95 more", "batch", "in", "--out-dir=out")
+        self.write("in/c.data", small_capture())
+        self.batch("in")
+        self.assertEqual([len(self.stderr.splitlines()), len(self.manifest()["passed_over"])], [2, 100])
+
+    def test_unreadable_files_and_folders_are_reported(self):
+        for name in "c.data", "perf.data.2026010100000000", "secret", "closed/c.data":
+            self.write(f"in/{name}", small_capture())
+        self.shell("chmod 0 in/perf.data.* in/secret in/closed")
+        self.addCleanup(os.chmod, "in/closed", 0o700)
+        program = COLDFLAME
+        if os.geteuid() == 0:
+            program = self.write("./plain-user", f'#!/bin/sh\nexec setpriv --bounding-set=-dac_override,-dac_read_search '
+                                 f'"{COLDFLAME}" "$@"\n')
+            os.chmod(program, 0o755)
+        with mock.patch.object(support, "COLDFLAME", program):
+            self.batch("in", status=1)
+        self.assertEqual(self.statuses(), {"in/c.data": "ok", "in/closed": "failed", "in/perf.data.2026010100000000": "failed"})
+        self.assertIn("passed over in/secret: cannot be read: Permission denied", self.stderr)
+
+    def test_missing_modules_are_named(self):
+        capture = cw.Capture().event().process()
+        capture.mmap(7, 0x1000, 0x1000, "/opt/kvstored")
+        capture.mmap(7, 0x3000, 0x1000, "/opt/libcaller.so")
+        capture.sample([0x1100])
+        capture.sample([*cw.at(0), 0x3100], period=3)
+        self.write("perf-7.map", cw.perf_map("named"))
+        self.batch(self.write("c.data", capture))
+        (entry,) = self.manifest()["inputs"]
+        self.assertEqual(entry["unnamed"], 0.25)
+        self.assertIn("short", entry)
+        for text in entry["message"], self.stderr, read("out/index.html").decode():
+            self.assertRegex(text, r"25\.0% unnamed .*kvstored.*libcaller")
+
+    def test_archives_beside_captures_are_let_go(self):
+        for name in NAMES:
+            self.write(f"in/{name}/perf.data", small_capture())
+            self.write("perf-7.map", cw.perf_map(name))
+            self.shell(f"tar czf in/{name}/perf.data.tar.gz perf-7.map")
+        os.mkdir("spool")
+        self.env["TMPDIR"] = os.path.abspath("spool")
+        run = self.start_until_stuck("in", "stuck", "--format=folded")
+        worker = int(read(f"/proc/{run.pid}/task/{run.pid}/children"))
+        self.assertLessEqual(read(f"/proc/{worker}/maps").count(self.env["TMPDIR"].encode()), 1)
+        self.assertEqual([read(f"out/in/{name}/perf.data.folded").decode() for name in NAMES], [f"app;{name} 1\n" for name in NAMES])
+
+    def test_folders_of_version_1_open_whole(self):
+        whole = {"app;main;a": 1, "app;main;b": 2, "app;main;c": 4}
+        self.shell(f"tar xf {TESTDATA}/formats/batch-1.tar.xz")
+        for name in "plain", "sharded", "interrupted":
+            self.shell(f"rm -rf out; mv {name} out")
+            if name == "interrupted":
+                self.refuses("has not finished", "batch", "--out-dir=out", "--join")
+            else:
+                self.assertEqual(self.merged(), whole)
+            self.batch("a", "b", "c", "--format=pprof,folded")
+            self.assertEqual([self.merged(), self.statuses()], [whole, dict.fromkeys("abc", "ok")])
