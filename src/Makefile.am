@@ -216,6 +216,8 @@ formats/%.inc: formats/%
 portable_scripts = \
 	tests/cli.bats \
 	tests/test_batch.py \
+	tests/test_batch_folder.py \
+	tests/test_batch_up_to_date.py \
 	tests/test_checksums.py \
 	tests/test_forensics.py \
 	tests/test_graphs.py \

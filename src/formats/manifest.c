@@ -192,6 +192,7 @@ json_t *manifest_entry(const char *path, const struct profile *profile, const ch
 	                  "samples", json_count(profile ? profile_total(profile).samples : 0),
 	                  "outputs", json_array(), "message", json_text(message));
 
+	json_object_set_new(entry, "stamp", json_fingerprint(0));
 	if (!profile)
 		return entry;
 	const struct source *source = profile->sources.items;

@@ -273,6 +273,15 @@ static bool add_by_head(struct collection *collection, const char *path)
 	return true;
 }
 
+static bool decodes_to_nothing(struct bytes wrapped, const struct spool_options *spooling)
+{
+	SCOPED(blob) struct blob plain = {0};
+	enum wrapping_state state;
+	struct error ignored;
+
+	return unwrap(wrapped, spooling, &plain, &state, &ignored) && state == WRAPPING_WHOLE;
+}
+
 static void add_file(const struct walk *walk, const char *path)
 {
 	struct collection *collection = walk->collection;
@@ -290,6 +299,9 @@ static void add_file(const struct walk *walk, const char *path)
 
 	if (kind_is_compressed(kind))
 		kind = wrapped_kind(blob.bytes);
+	bool is_undecodable = kind == KIND_EMPTY && blob.bytes.size &&
+	                      !decodes_to_nothing(blob.bytes, collection->spooling);
+
 	/* Deeper down, as in a container's root, archives are documentation and sources. */
 	if (kind == KIND_ARCHIVE && walk->depth <= 1)
 		add_archive(collection, path, blob.bytes);
@@ -297,6 +309,8 @@ static void add_file(const struct walk *walk, const char *path)
 		list_file(collection,
 		          symbol_file_create(path, (struct bytes){0}, collection->spooling), kind,
 		          path, blob.bytes);
+	else if (is_undecodable)
+		notes_add(&collection->damage, "%s: its compression is cut short or corrupt", path);
 	else if (!walk->depth)
 		notes_add(&collection->damage,
 		          "%s: not a binary, an archive, a kallsyms, a perf map or a jitdump",
@@ -321,6 +335,9 @@ static void add_with_fingerprints(const struct walk *walk, const char *path,
 		if (listing->kind == KIND_KALLSYMS || ends_with(listing->path, ".ko"))
 			collection->kernel_fingerprint = fingerprint_number(
 				collection->kernel_fingerprint, listing->fingerprint);
+		if (listing->kind == KIND_ELF && !listing->id.size)
+			collection->without_id_fingerprint = fingerprint_number(
+				collection->without_id_fingerprint, listing->fingerprint);
 	}
 }
 

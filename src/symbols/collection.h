@@ -22,8 +22,10 @@ struct collection {
 	id_vec last_of_name, last_of_id;
 	VEC(struct unpacked *) archives;
 	struct notes damage;
-	u64 fingerprint, kernel_fingerprint; /* of all listings; of the kallsyms and modules */
-	struct lookup_log *log;              /* of the finds; may be null */
+	u64 fingerprint;            /* of all listings */
+	u64 kernel_fingerprint;     /* of the kallsyms and the kernel modules */
+	u64 without_id_fingerprint; /* of the ELF files that have no build id */
+	struct lookup_log *log;     /* of the finds; may be null */
 };
 
 struct collection *collection_create(const struct spool_options *spooling);

@@ -14,6 +14,7 @@ enum lookup_kind {
 	LOOKUP_SUPPLIED_ID = 'i',   /* a build id, among the files that the options supply */
 	LOOKUP_SUPPLIED_NAME = 'n', /* a base name, likewise */
 	LOOKUP_KERNEL_FILES = 'k',  /* all supplied kallsyms and kernel modules; no subject */
+	LOOKUP_WITHOUT_ID = 'w',    /* all supplied ELF files with no build id; likewise */
 	LOOKUP_DEBUG_FILE = 'd',    /* a build id, on the debuginfod servers */
 	LOOKUP_EXECUTABLE = 'e',    /* likewise */
 	LOOKUP_HOST = 'h',          /* a host name: is it this machine's? */

@@ -94,10 +94,8 @@ void symbol_store_destroy(struct symbol_store *store)
 	debuginfod_destroy(store->debuginfod);
 	vec_free(&store->pins);
 	vec_free(&store->archives);
-	vec_free(&store->lasting_fingerprints);
 	vec_free(&store->files);
 	interner_release(&store->file_keys);
-	interner_release(&store->lasting_paths);
 	interner_release(&store->pinned_modules);
 	free(store->default_cache);
 	free(store);
@@ -261,6 +259,8 @@ static u64 look_up(struct symbol_store *store, enum lookup_kind kind, const char
 		return collection_fingerprint_name(store->supplied, bytes_of(subject));
 	case LOOKUP_KERNEL_FILES:
 		return store->supplied->kernel_fingerprint;
+	case LOOKUP_WITHOUT_ID:
+		return store->supplied->without_id_fingerprint;
 	case LOOKUP_DEBUG_FILE:
 	case LOOKUP_EXECUTABLE:
 		return can_download(store, &id, kind == LOOKUP_DEBUG_FILE);
@@ -276,9 +276,6 @@ static u64 look_up(struct symbol_store *store, enum lookup_kind kind, const char
 void symbol_store_log_to(struct symbol_store *store, struct lookup_log *log)
 {
 	store->log = store->supplied->log = log;
-	for (size_t i = 0; log && i < store->lasting_fingerprints.count; i++)
-		lookup_log_add(log, LOOKUP_FILE, store->lasting_paths.strings.items[i],
-		               store->lasting_fingerprints.items[i]);
 }
 
 void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const char *subject)
@@ -290,18 +287,6 @@ void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const c
 void symbol_store_depend(struct symbol_store *store, const char *path)
 {
 	symbol_store_log(store, LOOKUP_FILE, path);
-}
-
-void symbol_store_depend_always(struct symbol_store *store, const char *path)
-{
-	if (!store->log)
-		return;
-	u64 found = find_and_log_file(store, path);
-
-	pthread_mutex_lock(&store->lock);
-	if (intern(&store->lasting_paths, bytes_of(path)) == store->lasting_fingerprints.count)
-		vec_push(&store->lasting_fingerprints, found);
-	pthread_mutex_unlock(&store->lock);
 }
 
 u64 symbol_store_repeat(struct symbol_store *store, const char *lookup)

@@ -37,9 +37,7 @@ struct symbol_store {
 	struct debuginfod *debuginfod;
 	struct symbol_file *own_vdso;
 
-	struct lookup_log *log;        /* null unless lookups are being logged */
-	struct interner lasting_paths; /* see symbol_store_depend_always() */
-	u64_vec lasting_fingerprints;
+	struct lookup_log *log; /* null unless lookups are being logged */
 	_Atomic bool spooling_failed;
 };
 
@@ -67,8 +65,6 @@ void symbol_store_log_to(struct symbol_store *store, struct lookup_log *log);
 void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const char *subject);
 /* The same for what is, or is not, at a path. */
 void symbol_store_depend(struct symbol_store *store, const char *path);
-/* The same if later captures will reuse the answer without looking again. */
-void symbol_store_depend_always(struct symbol_store *store, const char *path);
 /* What a logged lookup would find now. With --debuginfod it may ask the servers. */
 u64 symbol_store_repeat(struct symbol_store *store, const char *lookup);
 /* Closes the connections to debuginfod servers, which forked processes must not share. */

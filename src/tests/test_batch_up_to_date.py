@@ -90,7 +90,7 @@ class UpToDate(Case):
         self.add_jit_input()
         self.converted()
         self.shell("cp -a out/.coldflame records")
-        self.converted("--rename=old=other")
+        self.converted("--hide=old")
         self.shell("rm -r out/.coldflame; mv records out/.coldflame")
         self.assertEqual([self.converted(), self.stacks()], [["in/c.data"], {"app;old": 1}])
 
@@ -158,6 +158,14 @@ class UpToDate(Case):
         with mock.patch.dict(self.env, TMPDIR="missing"):
             self.converted("-j1")
         self.assertEqual([self.has_names(), self.converted(), self.has_names()], [False, ["in/c.data"], True])
+
+    def test_a_corrupt_file_among_the_symbols_is_reported(self):
+        self.add_jit_input()
+        self.shell("mkdir s; gzip </dev/null >s/empty.gz; head -c 12 s/empty.gz >s/cut.gz; printf '\\377' | "
+                   "dd of=s/cut.gz bs=1 seek=10 conv=notrunc")
+        self.converted("-s", "s")
+        self.assertIn("s/cut.gz: its compression is cut short or corrupt", self.stderr)
+        self.assertNotIn("empty.gz", self.stderr)
 
     @skipUnless(ctypes.util.find_library("debuginfod"), "needs libdebuginfod")
     def test_a_server_that_gains_the_binary(self):
