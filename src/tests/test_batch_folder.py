@@ -130,7 +130,8 @@ class Folder(Case):
         self.batch("--files-from=list", "--format=pprof")
         for target in "a.folded", "out/a.pb.gz", "out/manifest.json", self.write("c.data", small_capture()):
             before = read(target)
-            self.refuses("will not be", "batch", "--out-dir=out", "--join", "--merge", target)
+            self.batch("--join", "--merge", target, status=1)
+            self.assertRegex(self.stderr, f"{target}: .*will not be overwritten")
             self.assertEqual(read(target), before)
 
     def test_a_failure_deletes_only_what_a_batch_wrote(self):
@@ -209,7 +210,8 @@ class Folder(Case):
         run = self.start_until_stuck("in", "stuck", "--format=folded")
         worker = int(read(f"/proc/{run.pid}/task/{run.pid}/children"))
         self.assertLessEqual(read(f"/proc/{worker}/maps").count(self.env["TMPDIR"].encode()), 1)
-        self.assertEqual([read(f"out/in/{name}/perf.data.folded").decode() for name in NAMES], [f"app;{name} 1\n" for name in NAMES])
+        self.assertEqual([read(f"out/in/{name}/perf.data.folded").decode() for name in NAMES],
+                         [f"app;{name} 1\n" for name in NAMES])
 
     def test_folders_of_version_1_open_whole(self):
         whole = {"app;main;a": 1, "app;main;b": 2, "app;main;c": 4}
