@@ -75,9 +75,10 @@ static bool is_system_code(const struct module_report *report)
 
 static bool is_cut(const struct assembler *assembler, struct origin origin)
 {
-	/* The kernel's limit is not recorded, but no stack can be deeper than it. */
+	/* Where the limit is not recorded, no stack can be deeper than it. */
 	if (origin.end == WALK_AT_LIMIT)
-		return origin.recorded_depth == assembler->deepest_recorded;
+		return !origin.recorded_depth ||
+		       origin.recorded_depth == assembler->deepest_recorded;
 	return origin.end != WALK_WHOLE && origin.end != WALK_CHAIN_END;
 }
 
