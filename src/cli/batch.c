@@ -145,7 +145,6 @@ static json_t *record_outputs(const struct batch *batch, const struct batch_inpu
                               const struct lookup_log *log, json_t *entry)
 {
 	const char *out_dir = batch->options->out_dir;
-	SCOPED(batch_record) struct batch_record earlier = batch_record_load(out_dir, input->stem);
 	SCOPED(batch_record) struct batch_record record = batch_record_start(stamp, log, entry);
 
 	json_decref(entry);
@@ -154,7 +153,13 @@ static json_t *record_outputs(const struct batch *batch, const struct batch_inpu
 
 		batch_record_add_output(&record, *product, path);
 	}
-	batch_record_inherit(&record, &earlier);
+	/* --force trusts nothing from earlier runs. */
+	if (!batch->options->force) {
+		SCOPED(batch_record)
+		struct batch_record earlier = batch_record_load(out_dir, input->stem);
+
+		batch_record_inherit(&record, &earlier);
+	}
 	batch_record_save(&record, out_dir, input->stem);
 	return entry_with_outputs(batch, input, &record);
 }

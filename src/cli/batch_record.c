@@ -1,5 +1,6 @@
 #include "cli/batch_record.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -121,13 +122,32 @@ void batch_record_inherit(struct batch_record *record, const struct batch_record
 		json_object_update_missing(outputs_of(record), outputs_of(earlier));
 }
 
+/*
+ * In place, because a rename or O_TRUNC makes ext4 write the file out, which takes as long as a
+ * small conversion. A record that is torn does not load, or matches nothing.
+ */
+static bool overwrite(const char *path, struct bytes contents)
+{
+	const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+	int fd = open(path, flags, 0666);
+	struct error ignored;
+
+	if (fd < 0 && make_parent_folders(path, &ignored))
+		fd = open(path, flags, 0666);
+	if (fd < 0)
+		return false;
+	bool ok = write_fully(fd, contents) && ftruncate(fd, (off_t)contents.size) == 0;
+
+	close(fd);
+	return ok;
+}
+
 void batch_record_save(const struct batch_record *record, const char *out_dir, const char *stem)
 {
 	SCOPED(memory) char *path = record_path(out_dir, stem);
 	SCOPED(memory) char *line = json_dumps(record->facts, JSON_COMPACT);
 	SCOPED(text) struct text contents = {0};
 	size_t room = ZSTD_compressBound(record->lookups.count);
-	struct error ignored;
 
 	if (!line)
 		out_of_memory();
@@ -136,13 +156,10 @@ void batch_record_save(const struct batch_record *record, const char *out_dir, c
 	size_t size = ZSTD_compress(contents.items + contents.count, room, record->lookups.items,
 	                            record->lookups.count, 1);
 
-	if (ZSTD_isError(size) || !make_parent_folders(path, &ignored))
+	if (ZSTD_isError(size))
 		return;
 	contents.count += size;
-	SCOPED(new_file) struct new_file file;
-
-	if (new_file_create(path, &file, &ignored) && write_fully(file.fd, text_bytes(&contents)))
-		new_file_commit(&file, &ignored);
+	overwrite(path, text_bytes(&contents));
 }
 
 void batch_record_delete(const char *out_dir, const char *stem)
