@@ -74,6 +74,7 @@ libcoldflame_a_SOURCES = \
 	symbols/fingerprint.c symbols/fingerprint.h \
 	symbols/gopclntab.c symbols/gopclntab.h \
 	symbols/host.c symbols/host.h \
+	symbols/inlined_calls.c symbols/inlined_calls.h \
 	symbols/jit.c symbols/jit.h \
 	symbols/kallsyms.c symbols/kallsyms.h \
 	symbols/lookups.c symbols/lookups.h \
@@ -83,10 +84,16 @@ libcoldflame_a_SOURCES = \
 	symbols/search.c symbols/search.h \
 	symbols/search_elf.c \
 	symbols/search_kernel.c \
+	symbols/search_split.c \
 	symbols/search_user.c \
+	symbols/skeleton.c symbols/skeleton.h \
+	symbols/source_files.c symbols/source_files.h \
+	symbols/split_dwarf.c symbols/split_dwarf.h \
+	symbols/split_file.c symbols/split_file.h \
 	symbols/store.c symbols/store.h \
 	symbols/symtab.c symbols/symtab.h \
 	symbols/tidy.c symbols/tidy.h \
+	symbols/x86_length.c symbols/x86_length.h \
 	unwind/abi.c unwind/abi.h \
 	unwind/arch_arm.c \
 	unwind/arch_arm64.c \
@@ -219,12 +226,16 @@ portable_scripts = \
 	tests/test_batch_folder.py \
 	tests/test_batch_up_to_date.py \
 	tests/test_checksums.py \
+	tests/test_confinement.py \
 	tests/test_forensics.py \
 	tests/test_graphs.py \
 	tests/test_health.py \
+	tests/test_instructions.py \
+	tests/test_names.py \
 	tests/test_option_warnings.py \
 	tests/test_overwriting.py \
 	tests/test_reader.py \
+	tests/test_split_dwarf.py \
 	tests/test_stacks.py \
 	tests/test_text.py
 PORTABLE_TESTS = $(portable_scripts) $(check_PROGRAMS)

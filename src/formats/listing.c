@@ -8,50 +8,21 @@
 #define CONTEXT 3
 #define SHORTEST_FOLD 6
 #define GUTTER 18
+#define LONGEST_SOURCE_LINE (4 * KIB)
 
-struct sources {
-	const struct source_places *places;
-	struct interner paths;
-	VEC(struct blob) files;
-};
-
-/* In each folder, ever shorter ends of the recorded path are tried. */
-static void open_source(const struct source_places *places, const char *path, struct blob *blob)
+static void add_source_text(struct source_files *sources, const struct annotated *row,
+                            struct text *line)
 {
-	struct error ignored;
-
-	vec_each(folder, &places->folders) {
-		for (const char *end = path; end; end = strchr(end + 1, '/')) {
-			SCOPED(memory) char *candidate = string_format("%s/%s", *folder, end);
-
-			if (!*end || (!strstr(end, "../") && blob_open(candidate, blob, &ignored)))
-				return;
-		}
-	}
-	if (places->use_host)
-		blob_open(path, blob, &ignored);
-}
-
-static void add_source_text(struct sources *sources, const struct annotated *row, struct text *line)
-{
-	u32 number = intern(&sources->paths, bytes_of(row->file));
-
-	if (number == sources->files.count) {
-		vec_push(&sources->files, (struct blob){0});
-		open_source(sources->places, row->file, &vec_last(&sources->files));
-	}
-	struct bytes rest = sources->files.items[number].bytes;
 	SCOPED(text) struct text code = {0};
 
-	for (u32 skipped = 1; skipped < row->line && rest.size; skipped++)
-		take_line(&rest);
-	text_add_bytes(&code, trim(take_line(&rest)));
+	text_add_bytes(&code, trim(bytes_slice(source_files_line(sources, row->file, row->line), 0,
+	                                       LONGEST_SOURCE_LINE)));
 	text_replace(&code, 0, '\t', ' ');
 	text_add(line, code.count ? "  " : "");
 	text_add_printable(line, text_bytes(&code));
 }
 
-static void add_source_line(struct sources *sources, const struct annotated *row,
+static void add_source_line(struct source_files *sources, const struct annotated *row,
                             const struct terminal *terminal, struct text *out)
 {
 	SCOPED(text) struct text line = {0};
@@ -108,7 +79,8 @@ void write_listing_text(const struct annotation *annotation, const struct profil
                         const struct source_places *places, const struct terminal *terminal,
                         struct writer *writer)
 {
-	struct sources sources = {.places = places};
+	SCOPED(source_files)
+	struct source_files sources = {&places->folders, annotation->source_access};
 	const struct annotated *shown_line = NULL;
 	struct text *out = &writer->text;
 	u64 total = profile_total(profile).weight;
@@ -143,10 +115,8 @@ void write_listing_text(const struct annotation *annotation, const struct profil
 		add_instruction(annotation, row, terminal, out);
 		last_hot = row->self.samples || row->calls.samples ? i : last_hot;
 	}
-	vec_each(file, &sources.files)
-		blob_release(file);
-	vec_free(&sources.files);
-	interner_release(&sources.paths);
+	if (sources.files.count && !sources.found_count)
+		text_add(out, "\nTo see the source, give its folder to --source-dir.\n");
 }
 
 void write_listing_json(const struct annotation *annotation, struct writer *writer)

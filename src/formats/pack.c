@@ -7,6 +7,7 @@
 
 #include "formats/json.h"
 #include "symbols/cache.h"
+#include "symbols/namer.h"
 
 struct packed_file {
 	const char *path;
@@ -80,6 +81,29 @@ static void add_elf_files(struct packing *packing, const struct binding *binding
 	}
 }
 
+/* Only the files for the units that the capture's stacks pass through. */
+static void add_split_dwarf(struct packing *packing, const struct census *census,
+                            const struct visited_module *module, json_t *names)
+{
+	SCOPED(numbering) struct numbering seen = {0};
+	SCOPED(namer) struct namer namer;
+
+	namer_start(&namer, module->binding, (struct namer_options){.with_inlines = true});
+	for (u32 i = module->first; i < module->first + module->count; i++) {
+		const struct split_source *file =
+			namer_split_file(&namer, census->sightings[i].offset);
+		size_t count = seen.keys.count;
+
+		if (!file || numbering_add(&seen, (uintptr_t)file) < count)
+			continue;
+		SCOPED(memory) char *path = string_format("[split]/%s", path_base(file->location));
+
+		json_array_append_new(names, json_text(add_cache_entry(packing, bytes_of(path),
+		                                                       (struct build_id){0},
+		                                                       "debug", file->elf->bytes)));
+	}
+}
+
 static void add_table(struct packing *packing, const struct analysis *analysis,
                       const struct binding *binding, json_t *names)
 {
@@ -121,6 +145,8 @@ static json_t *add_modules(struct packing *packing, const struct analysis *analy
 			add_table(packing, analysis, binding, names);
 		else if (binding->chosen)
 			add_elf_files(packing, binding, names);
+		if (candidate_has_debug_info(binding->chosen))
+			add_split_dwarf(packing, &analysis->census, visited, names);
 		json_array_append_new(
 			modules,
 			json_pack("{so ss? ss so}", "path", json_text(binding->module->path),
@@ -240,6 +266,13 @@ bool write_pack(const struct analysis *analysis, int fd, struct error *error)
 	interner_release(&packing.links);
 	vec_free(&packing.files);
 	return ok;
+}
+
+void report_pack_gaps(const struct analysis *analysis, struct notes *warnings)
+{
+	vec_each(visited, &analysis->census.modules)
+		if (visited->binding)
+			namer_report_damage(visited->binding, warnings);
 }
 
 bool check_pack(struct input *input, struct error *error)

@@ -267,6 +267,7 @@ static bool add_sample(struct script_reading *reading, const struct header *head
 		vec_push(&profile->moments,
 		         (struct moment){header->time, amount.weight, node, header->tid});
 	source->health.samples++;
+	health_add_weight(&source->health, amount.weight, !frame.nameless);
 	source->health.cut += is_cut;
 	source->health.unresolved += frame.nameless;
 	return true;

@@ -156,8 +156,7 @@ static struct annotated describe(struct namer *namer, const struct instruction *
 }
 
 static bool disassemble(struct annotation *annotation, struct function function,
-                        const struct analysis *analysis, struct profile *profile,
-                        struct error *error)
+                        struct profile *profile, struct error *error)
 {
 	const struct candidate *files = function.binding->chosen;
 	struct disassembler *disassembler =
@@ -173,9 +172,7 @@ static bool disassemble(struct annotation *annotation, struct function function,
 		            : files && files->code
 		                    ? "it has no symbol, or its architecture is not supported"
 		                    : "give its binary to -s");
-	namer_start(&namer, function.binding,
-	            (struct namer_options){NAMES_SHORT, true, true,
-	                                   resolver_options(analysis->resolver)->use_host});
+	namer_start(&namer, function.binding, (struct namer_options){NAMES_SHORT, true, true});
 	for (u64 address = function.symbol->start;
 	     candidate_symbol(files, address) == function.symbol &&
 	     annotation->instructions.count < MOST_INSTRUCTIONS &&
@@ -195,8 +192,10 @@ static struct annotated *row_at(const struct annotation *annotation, u64 address
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
 
-		*(annotation->instructions.items[middle].address <= address ? &low : &high) =
-			middle;
+		if (annotation->instructions.items[middle].address <= address)
+			low = middle;
+		else
+			high = middle;
 	}
 	return &annotation->instructions.items[low];
 }
@@ -242,9 +241,11 @@ bool annotate(struct annotation *annotation, const char *wanted, const struct an
 		return false;
 	annotation->name = frame_name(profile, function.frame);
 	annotation->module = frame_module(profile, function.frame);
-	if (!disassemble(annotation, function, analysis, profile, error))
+	if (!disassemble(annotation, function, profile, error))
 		return false;
 	count_samples(annotation, function, analysis, profile);
+	annotation->source_access = source_access_for(resolver_options(analysis->resolver),
+	                                              &analysis->capture, function.binding);
 	return true;
 }
 

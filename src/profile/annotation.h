@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/build.h"
+#include "symbols/source_files.h"
 
 /* Strings belong to the profile. */
 struct annotated {
@@ -18,6 +19,7 @@ struct annotated {
 struct annotation {
 	const char *name, *module;
 	struct amount self, calls;
+	struct source_access source_access;
 	VEC(struct annotated) instructions;
 };
 

@@ -3,14 +3,14 @@
 struct namer_options namer_options_for(const struct profile_options *options,
                                        const struct workshop *workshop)
 {
+	(void)workshop;
 	return (struct namer_options){.style = options->full_names  ? NAMES_FULL
 	                                       : options->like_perf ? NAMES_PERF
 	                                                            : NAMES_SHORT,
 	                              .with_inlines = !options->no_inline && !options->like_perf &&
 	                                              options->detail != BY_MODULE,
 	                              .with_lines =
-	                                      options->detail == BY_LINE || options->keep_lines,
-	                              .may_follow_paths = workshop->symbols->options->use_host};
+	                                      options->detail == BY_LINE || options->keep_lines};
 }
 
 struct preloader preloader_for(struct resolver *resolver, const struct profile_options *options,

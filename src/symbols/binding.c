@@ -91,6 +91,8 @@ const char *module_status_name(enum module_status status)
 
 void binding_release(struct binding *binding)
 {
+	vec_each(candidate, &binding->candidates)
+		split_dwarf_destroy(candidate->split);
 	vec_free(&binding->candidates);
 	notes_release(&binding->trace);
 	notes_release(&binding->warnings);

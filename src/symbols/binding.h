@@ -28,6 +28,7 @@ struct candidate {
 	struct symbol_file *code;            /* for instructions and unwinding */
 	struct symbol_file *debug;           /* for names; often the same file */
 	struct symbol_file *supplement;      /* dwz's */
+	struct split_dwarf *split;           /* owned; null without debug information */
 	struct symbol_file *table;           /* a kallsyms, perf map or jitdump */
 	const struct symtab *kernel_symbols; /* the module's part of a kallsyms */
 	u64 shift; /* added to an offset into the kernel or a kernel module */

@@ -25,13 +25,13 @@ static void go_up(struct text *place, size_t root_size)
 		;
 }
 
-char *confine_path(const char *root, const char *path)
+char *confine_path(const char *root, const char *path, struct notes *links)
 {
 	SCOPED(memory) char *pending = string_copy(bytes_of(path));
 	SCOPED(text) struct text place = {0};
 	struct bytes rest = bytes_of(pending);
 	size_t root_size = without_final_slashes(root).size;
-	unsigned links = 0;
+	unsigned link_count = 0;
 
 	if (!*root)
 		return string_copy(rest);
@@ -53,9 +53,11 @@ char *confine_path(const char *root, const char *path)
 			return NULL;
 		if (lstat(text_string(&place), &status) || !S_ISLNK(status.st_mode))
 			continue;
+		if (links)
+			notes_add(links, "%s", text_string(&place));
 		ssize_t size = readlink(text_string(&place), target, sizeof(target));
 
-		if (size <= 0 || ++links > MOST_LINKS)
+		if (size <= 0 || ++link_count > MOST_LINKS)
 			return NULL;
 		go_up(&place, root_size);
 		if (target[0] == '/')

@@ -2,6 +2,11 @@
 
 #include <capstone.h>
 
+#include "base/cursor.h"
+#include "base/lines.h"
+#include "base/text.h"
+#include "symbols/x86_length.h"
+
 #define MOST_MODES 2
 
 struct instruction_set {
@@ -37,6 +42,7 @@ struct disassembler {
 	const struct elf_file *elf;
 	struct decoder decoders[MOST_MODES];
 	size_t count;
+	struct text undecoded;
 };
 
 struct disassembler *disassembler_create(const struct elf_file *elf)
@@ -64,7 +70,10 @@ struct disassembler *disassembler_create(const struct elf_file *elf)
 
 void disassembler_destroy(struct disassembler *disassembler)
 {
-	for (size_t i = 0; disassembler && i < disassembler->count; i++) {
+	if (!disassembler)
+		return;
+	text_release(&disassembler->undecoded);
+	for (size_t i = 0; i < disassembler->count; i++) {
 		cs_free(disassembler->decoders[i].instruction, 1);
 		cs_close(&disassembler->decoders[i].handle);
 	}
@@ -92,27 +101,101 @@ static u64 direct_target(const struct decoder *decoder)
 	               : 0;
 }
 
+/* As the encoding tells it, or 0 if it does not. `code` is not empty. */
+static size_t encoded_length(const struct instruction_set *set, struct bytes code)
+{
+	/* By the first two bits. */
+	static const u8 s390_lengths[] = {2, 4, 4, 6};
+
+	if (set->arch == CS_ARCH_X86)
+		return x86_instruction_length(code, set->mode == CS_MODE_64);
+	if (set->arch == CS_ARCH_SYSZ)
+		return s390_lengths[code.data[0] >> 6];
+	if (set->mode == CS_MODE_THUMB)
+		return code.size > 1 && code.data[1] >= 0xe8 ? 4 : 2;
+	return set->shortest;
+}
+
+/* New x86 instructions reuse the opcodes of old ones, with a prefix or in place of a nop. */
+static bool is_mistaken_x86(const cs_insn *decoded)
+{
+	const u8 *escape = memchr(decoded->bytes, 0x0f, decoded->size);
+	size_t prefix_size = escape ? (size_t)(escape - decoded->bytes) : decoded->size;
+	bool repeats = memchr(decoded->bytes, 0xf2, prefix_size) ||
+	               memchr(decoded->bytes, 0xf3, prefix_size);
+
+	if (prefix_size + 1 >= decoded->size)
+		return false;
+	switch (decoded->id) {
+	case X86_INS_NOP:
+		return escape[1] != 0x1f;
+	case X86_INS_LFENCE:
+	case X86_INS_MFENCE:
+	case X86_INS_ENCLS:
+		return prefix_size > 0;
+	case X86_INS_RDRAND:
+	case X86_INS_RDSEED:
+	case X86_INS_VMMCALL:
+	case X86_INS_WBINVD:
+	case X86_INS_XSAVE:
+	case X86_INS_XSAVE64:
+	case X86_INS_XSAVEOPT:
+	case X86_INS_XSAVEOPT64:
+		return repeats;
+	default:
+		return false;
+	}
+}
+
+/* capstone takes some instructions that are newer than it for others, also of another length. */
+static bool decode(struct decoder *decoder, struct bytes code, u64 address)
+{
+	size_t length = encoded_length(decoder->set, code);
+
+	return cs_disasm_iter(decoder->handle, &code.data, &code.size, &address,
+	                      decoder->instruction) &&
+	       decoder->instruction->size == length &&
+	       !(decoder->set->arch == CS_ARCH_X86 && is_mistaken_x86(decoder->instruction));
+}
+
 bool disassembler_decode(struct disassembler *disassembler, u64 address, bool is_thumb,
                          struct instruction *instruction)
 {
 	struct decoder *decoder = &disassembler->decoders[is_thumb && disassembler->count > 1];
 	struct bytes code = elf_bytes_at(disassembler->elf, address);
+	struct text *digits = &disassembler->undecoded;
 
-	*instruction = (struct instruction){address, decoder->set->shortest, 0, "(data)", ""};
 	if (!code.size)
 		return false;
-	if (cs_disasm_iter(decoder->handle, &code.data, &code.size, &address, decoder->instruction))
+	if (decode(decoder, code, address)) {
 		*instruction = (struct instruction){
-			instruction->address, decoder->instruction->size, direct_target(decoder),
+			address, decoder->instruction->size, direct_target(decoder),
 			decoder->instruction->mnemonic, decoder->instruction->op_str};
+		return true;
+	}
+	size_t length = encoded_length(decoder->set, code);
+
+	code = bytes_slice(code, 0, MAX(length, 1));
+	digits->count = 0;
+	for (size_t i = 0; i < code.size; i++)
+		text_format(digits, "%s%02x", i ? " " : "", code.data[i]);
+	*instruction =
+		(struct instruction){address, code.size, 0, "(undecoded)", text_string(digits)};
 	return true;
+}
+
+/* arm64's blraa, blrab, blraaz and blrabz, which capstone 4 does not know. */
+static bool is_authenticated_call(const struct decoder *decoder, struct bytes code)
+{
+	return decoder->set->arch == CS_ARCH_ARM64 &&
+	       (load_u32(code.data, HOST_IS_BIG_ENDIAN) & 0xfefff800) == 0xd63f0800;
 }
 
 static bool is_exactly_one_call(struct decoder *decoder, struct bytes code, u64 address)
 {
-	if (!cs_disasm_iter(decoder->handle, &code.data, &code.size, &address,
-	                    decoder->instruction) ||
-	    code.size)
+	if (is_authenticated_call(decoder, code))
+		return true;
+	if (!decode(decoder, code, address) || decoder->instruction->size != code.size)
 		return false;
 	for (size_t i = 0; i < COUNT_OF(decoder->set->calls) && decoder->set->calls[i]; i++)
 		if (decoder->instruction->id == decoder->set->calls[i])

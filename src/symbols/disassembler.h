@@ -15,7 +15,8 @@ struct instruction {
 	const char *mnemonic, *operands; /* valid until the next call */
 };
 
-/* False where the file has no bytes. What is no instruction comes as "(data)". */
+/* False where the file has no bytes. What capstone does not know comes as "(undecoded)" and its
+ * bytes. */
 bool disassembler_decode(struct disassembler *disassembler, u64 address, bool is_thumb,
                          struct instruction *instruction);
 

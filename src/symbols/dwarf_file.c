@@ -5,14 +5,17 @@
  */
 #include "symbols/dwarf_file.h"
 
-#include <fcntl.h>
 #include <libdeflate.h>
-#include <unistd.h>
 #include <zstd.h>
 
 #include "base/cursor.h"
 
 #define COMPRESSED_WITH_ZSTD 2
+
+/* After the null section and the one with the names. */
+#define FIRST_BORROWED_SECTION 2
+#define MOST_BORROWED_SECTIONS 4
+#define LONGEST_SECTION_NAME 32
 
 struct packed {
 	u32 method;
@@ -70,6 +73,28 @@ static bool unpack(struct packed packed, u8 *to)
 
 	libdeflate_free_decompressor(inflater);
 	return ok;
+}
+
+/* Debug information shrinks to a tenth at best. */
+static bool is_impossible_size(const struct elf_file *elf, u64 inflated_size)
+{
+	return inflated_size / 64 > elf->bytes.size + MIB;
+}
+
+u8 *dwarf_section_inflate(const struct elf_file *elf, const struct section *section, size_t *size)
+{
+	struct packed packed = read_packed(elf, section);
+
+	if (is_impossible_size(elf, packed.size))
+		return NULL;
+	u8 *inflated = alloc_resize(NULL, packed.size + 1, 1);
+
+	if (!unpack(packed, inflated)) {
+		free(inflated);
+		return NULL;
+	}
+	*size = packed.size;
+	return inflated;
 }
 
 static u64 aligned(u64 size)
@@ -139,8 +164,7 @@ static bool open_inflated_copy(const struct elf_file *elf, enum dwarf_use use,
 		return FAIL(error, "its section table is corrupt");
 	vec_each(section, &elf->sections)
 		total = saturating_add(total, aligned(size_in_copy(elf, section, use)));
-	/* Debug information shrinks to a tenth at best. */
-	if (total / 64 > elf->bytes.size + MIB)
+	if (is_impossible_size(elf, total))
 		return FAIL(error, "a compressed section claims an impossible size");
 	u8 *image = file->image = alloc_resize(NULL, total, 1);
 
@@ -163,25 +187,92 @@ static bool open_inflated_copy(const struct elf_file *elf, enum dwarf_use use,
 	return true;
 }
 
-bool dwarf_file_open(const struct elf_file *elf, const char *path, enum dwarf_use use,
-                     struct dwarf_file *file, struct error *error)
+static bool begin(struct dwarf_file *file, struct error *error)
 {
-	bool has_compressed = false;
-
-	*file = (struct dwarf_file){.fd = -1};
-	vec_each(section, &elf->sections)
-		has_compressed |= is_compressed(section);
-	if (has_compressed) {
-		if (!open_inflated_copy(elf, use, file, error))
-			return false;
-	} else if (path && elf_section(elf, ".debug_addr") &&
-	           (file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) >= 0) {
-		file->handle = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
-	} else {
-		file->handle = elf_handle(elf->bytes);
-	}
 	file->dwarf = dwarf_begin_elf(file->handle, DWARF_C_READ, NULL);
 	return file->dwarf || FAIL(error, "%s", dwarf_errmsg(-1));
+}
+
+bool dwarf_file_open_copy(const struct elf_file *elf, enum dwarf_use use, struct dwarf_file *file,
+                          struct error *error)
+{
+	*file = (struct dwarf_file){0};
+	return open_inflated_copy(elf, use, file, error) && begin(file, error);
+}
+
+bool dwarf_file_open(const struct elf_file *elf, enum dwarf_use use, struct dwarf_file *file,
+                     struct error *error)
+{
+	vec_each(section, &elf->sections)
+		if (is_compressed(section))
+			return dwarf_file_open_copy(elf, use, file, error);
+	*file = (struct dwarf_file){.handle = elf_handle(elf->bytes)};
+	return begin(file, error);
+}
+
+/* An ELF file that has nothing but the names of its sections. */
+struct empty_elf {
+	Elf64_Ehdr header;
+	Elf64_Shdr sections[FIRST_BORROWED_SECTION + MOST_BORROWED_SECTIONS];
+	char names[1 + MOST_BORROWED_SECTIONS][LONGEST_SECTION_NAME];
+};
+
+static void write_empty_elf(const struct dwarf_section *sections, size_t count, bool swap,
+                            struct empty_elf *image)
+{
+	u8 order = HOST_IS_BIG_ENDIAN != swap ? ELFDATA2MSB : ELFDATA2LSB;
+	Elf_Data header = {.d_buf = &image->header,
+	                   .d_type = ELF_T_EHDR,
+	                   .d_version = EV_CURRENT,
+	                   .d_size = sizeof(image->header)};
+	Elf_Data table = {.d_buf = image->sections,
+	                  .d_type = ELF_T_SHDR,
+	                  .d_version = EV_CURRENT,
+	                  .d_size = sizeof(image->sections)};
+
+	image->header = (Elf64_Ehdr){
+		.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, order, EV_CURRENT},
+		.e_type = ET_REL,
+		.e_version = EV_CURRENT,
+		.e_shoff = offsetof(struct empty_elf, sections),
+		.e_ehsize = sizeof(Elf64_Ehdr),
+		.e_shentsize = sizeof(Elf64_Shdr),
+		.e_shnum = (u16)(FIRST_BORROWED_SECTION + count),
+		.e_shstrndx = 1};
+	image->sections[1] = (Elf64_Shdr){.sh_type = SHT_STRTAB,
+	                                  .sh_offset = offsetof(struct empty_elf, names),
+	                                  .sh_size = sizeof(image->names)};
+	for (size_t i = 0; i < count; i++) {
+		strncpy(image->names[i + 1], sections[i].name, LONGEST_SECTION_NAME - 1);
+		image->sections[FIRST_BORROWED_SECTION + i] =
+			(Elf64_Shdr){.sh_name = (u32)(i + 1) * LONGEST_SECTION_NAME,
+		                     .sh_type = SHT_PROGBITS,
+		                     .sh_size = 1};
+	}
+	elf64_xlatetof(&header, &header, order);
+	elf64_xlatetof(&table, &table, order);
+}
+
+/* libelf lets its user replace a section's data, so none is copied. */
+bool dwarf_file_from_sections(const struct dwarf_section *sections, size_t count, bool swap,
+                              struct dwarf_file *file)
+{
+	struct empty_elf *image = NEW(struct empty_elf);
+	struct error ignored;
+
+	write_empty_elf(sections, count, swap, image);
+	*file = (struct dwarf_file){.image = (u8 *)image};
+	file->handle = elf_handle((struct bytes){file->image, sizeof(*image)});
+	for (size_t i = 0; i < count; i++) {
+		Elf_Data *data =
+			elf_getdata(elf_getscn(file->handle, FIRST_BORROWED_SECTION + i), NULL);
+
+		if (!data)
+			return false;
+		data->d_buf = (void *)sections[i].bytes.data;
+		data->d_size = sections[i].bytes.size;
+	}
+	return begin(file, &ignored);
 }
 
 void dwarf_file_release(struct dwarf_file *file)
@@ -189,7 +280,5 @@ void dwarf_file_release(struct dwarf_file *file)
 	dwarf_end(file->dwarf);
 	elf_end(file->handle);
 	free(file->image);
-	if (file->fd >= 0)
-		close(file->fd);
-	*file = (struct dwarf_file){.fd = -1};
+	*file = (struct dwarf_file){0};
 }

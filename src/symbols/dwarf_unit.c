@@ -11,11 +11,26 @@ void range_table_add_range(struct range_table *table, struct address_range range
 		vec_push(&table->ranges, range);
 }
 
-bool range_table_add(struct range_table *table, Dwarf_Die *die, u32 owner)
+static bool add_split_ranges(struct range_table *table, Dwarf_Die *die,
+                             const struct skeleton *skeleton, u32 owner)
+{
+	SCOPED(vec) code_range_vec ranges = {0};
+	bool whole = skeleton_ranges(skeleton, die, &ranges);
+
+	vec_each(range, &ranges)
+		range_table_add_range(table,
+		                      (struct address_range){range->start, range->end, owner});
+	return whole;
+}
+
+bool range_table_add(struct range_table *table, Dwarf_Die *die, const struct skeleton *skeleton,
+                     u32 owner)
 {
 	Dwarf_Addr base, start, end;
 	ptrdiff_t next = 0;
 
+	if (skeleton)
+		return add_split_ranges(table, die, skeleton, owner);
 	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0)
 		range_table_add_range(table, (struct address_range){start, end, owner});
 	return next == 0;
@@ -97,16 +112,17 @@ static void add_functions(struct dwarf_unit *unit, u32 number, unsigned depth, b
 	     i++) {
 		struct scope *scope = &unit->scopes.items[i];
 
-		if (scope->tag == DW_TAG_subprogram && !range_table_add(table, &scope->die, i))
+		if (scope->tag == DW_TAG_subprogram &&
+		    !range_table_add(table, &scope->die, unit->skeleton, i))
 			unit->damaged = true;
 		if (everywhere || is_namespace(scope->tag))
 			add_functions(unit, i, depth + 1, everywhere);
 	}
 }
 
-void dwarf_unit_read(Dwarf_Die *root, struct dwarf_unit *unit)
+void dwarf_unit_read(Dwarf_Die *root, const struct skeleton *skeleton, struct dwarf_unit *unit)
 {
-	*unit = (struct dwarf_unit){0};
+	*unit = (struct dwarf_unit){.skeleton = skeleton};
 	vec_push(&unit->scopes, (struct scope){*root});
 	add_functions(unit, 0, 0, false);
 	range_table_finish(&unit->outer_functions);

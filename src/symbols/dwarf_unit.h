@@ -7,6 +7,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/sort.h"
+#include "symbols/skeleton.h"
 
 /* A function, class or namespace. */
 struct scope {
@@ -27,6 +28,7 @@ struct range_table {
 };
 
 struct dwarf_unit {
+	const struct skeleton *skeleton;    /* null unless it is split */
 	VEC(struct scope) scopes;           /* the unit itself first */
 	struct range_table outer_functions; /* those that only namespaces enclose */
 	struct range_table all_functions;
@@ -34,14 +36,16 @@ struct dwarf_unit {
 };
 
 void range_table_add_range(struct range_table *table, struct address_range range);
-/* Adds the ranges of the entry's code. False if they cannot be read. */
-bool range_table_add(struct range_table *table, Dwarf_Die *die, u32 owner);
+/* Adds the ranges of the entry's code; `skeleton` is null unless its unit is split. False if they
+ * cannot be read. */
+bool range_table_add(struct range_table *table, Dwarf_Die *die, const struct skeleton *skeleton,
+                     u32 owner);
 void range_table_finish(struct range_table *table);
 /* The owner, or NO_ID. */
 u32 range_table_find(const struct range_table *table, u64 address);
 void range_table_release(struct range_table *table);
 
-void dwarf_unit_read(Dwarf_Die *root, struct dwarf_unit *unit);
+void dwarf_unit_read(Dwarf_Die *root, const struct skeleton *skeleton, struct dwarf_unit *unit);
 void dwarf_unit_release(struct dwarf_unit *unit);
 /* False if no function has the address. */
 bool dwarf_unit_function(struct dwarf_unit *unit, u64 address, Dwarf_Die *function);

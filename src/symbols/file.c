@@ -89,7 +89,6 @@ struct debug_info *symbol_file_lock_debug_info(struct symbol_file *file, struct 
 	pthread_mutex_lock(&file->debug_info_lock);
 	if (!file->debug_info || source.with_lines > file->debug_info_has_lines) {
 		source.elf = &file->elf;
-		source.path = file->on_disk && !file->plain.bytes.size ? file->location : NULL;
 		debug_info_destroy(file->debug_info);
 		file->debug_info = debug_info_create(&source);
 		file->debug_info_has_lines = source.with_lines;

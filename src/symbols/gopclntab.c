@@ -84,7 +84,7 @@ static u64 pointer_at(const struct elf_file *elf, const keyed_vec *relocated, u6
 	size_t count = keyed_count_up_to(relocated->items, relocated->count, place);
 	struct cursor cursor = cursor_over(elf_bytes_at(elf, place), elf->swap);
 
-	if (count && relocated->items[count - 1].key == place)
+	if (relocated->items && count && relocated->items[count - 1].key == place)
 		return relocated->items[count - 1].value;
 	return cursor_sized(&cursor, word_size(elf));
 }
@@ -127,7 +127,8 @@ static bool find_base(const struct elf_file *elf, u64 table_address, struct layo
 		struct bytes data = segment->executable ? (struct bytes){0}
 		                                        : elf_bytes_at(elf, segment->address);
 
-		for (u64 at = -segment->address % word; at + word <= data.size; at += word)
+		for (u64 at = -segment->address % word; data.data && at + word <= data.size;
+		     at += word)
 			if (load_sized(data.data + at, word, elf->swap) == table_address &&
 			    take_base(elf, &relocated, segment->address + at, layout))
 				return true;
@@ -168,7 +169,7 @@ static bool find_merged_table(const struct elf_file *elf, struct symtab *table)
 	const struct section *section = elf_section(elf, ".data.rel.ro");
 	unsigned tries = 0;
 
-	if (!section || !elf_section(elf, ".go.buildinfo"))
+	if (!section || !section->bytes.data || !elf_section(elf, ".go.buildinfo"))
 		return false;
 	for (u64 at = 0; at + sizeof(u32) <= section->bytes.size && tries < MOST_FALSE_HEADERS;
 	     at += word_size(elf)) {

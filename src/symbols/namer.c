@@ -18,8 +18,7 @@ void namer_start(struct namer *namer, const struct binding *binding, struct name
 			files->debug,
 			(struct debug_source){
 				.supplement = files->supplement ? &files->supplement->elf : NULL,
-				.with_lines = options.with_lines,
-				.may_follow_paths = options.may_follow_paths});
+				.with_lines = options.with_lines});
 }
 
 void namer_stop(struct namer *namer)
@@ -105,7 +104,7 @@ static void add_source_frames(struct namer *namer, u64 address)
 {
 	source_frame_vec *found = &namer->source_frames;
 
-	debug_info_lookup(namer->debug_info, address, found);
+	debug_info_lookup(namer->debug_info, namer->binding->chosen->split, address, found);
 	if (namer->frames.items[0].name == NO_ID && found->items[0].name)
 		namer->frames.items[0].name =
 			decode(namer, bytes_of(found->items[0].name), demangle);
@@ -199,11 +198,24 @@ bool namer_signature(const struct binding *binding, bool with_inlines, u64 offse
 
 	if (!info)
 		return false;
-	debug_info_lookup(info, address, scratch);
+	debug_info_lookup(info, files->split, address, scratch);
 	symbol_file_unlock_debug_info(files->debug);
 	vec_each(frame, scratch)
 		*signature = extend_fingerprint(*signature, (uintptr_t)frame->name);
 	return true;
+}
+
+const struct split_source *namer_split_file(struct namer *namer, u64 offset)
+{
+	const struct candidate *files = namer->binding->chosen;
+	u64 address;
+
+	if (!namer->debug_info || !files->split ||
+	    !candidate_address(files, namer->binding->module, offset, &address))
+		return NULL;
+	const struct skeleton *skeleton = debug_info_skeleton(namer->debug_info, address);
+
+	return skeleton ? split_dwarf_file(files->split, skeleton) : NULL;
 }
 
 void namer_report_damage(const struct binding *binding, struct notes *warnings)
@@ -215,6 +227,8 @@ void namer_report_damage(const struct binding *binding, struct notes *warnings)
 	if (symbols && symbols->damage.message[0])
 		notes_add(warnings, "%s: %s; some names are missing", location,
 		          symbols->damage.message);
+	if (files && files->split)
+		split_dwarf_report(files->split, binding->module->path, warnings);
 	if (candidate_has_debug_info(files) && files->debug->debug_info &&
 	    debug_info_damage(files->debug->debug_info))
 		notes_add(

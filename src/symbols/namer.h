@@ -8,7 +8,6 @@
 struct namer_options {
 	enum name_style style;
 	bool with_inlines, with_lines;
-	bool may_follow_paths; /* that the debug information names, on this machine */
 };
 
 struct named_frame {
@@ -60,5 +59,7 @@ void namer_lookup_address(struct namer *namer, u64 address);
  */
 bool namer_signature(const struct binding *binding, bool with_inlines, u64 offset, u32 version,
                      source_frame_vec *scratch, u64 *signature);
+/* The .dwo or .dwp file that namer_lookup() reads for the offset, or null. */
+const struct split_source *namer_split_file(struct namer *namer, u64 offset);
 /* What is wrong with the files, once they have been used. */
 void namer_report_damage(const struct binding *binding, struct notes *warnings);

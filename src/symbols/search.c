@@ -42,6 +42,16 @@ const char *search_root(const struct search *search)
 	return options->use_host ? "" : NULL;
 }
 
+static char *confine(const struct search *search, const char *root, const char *path)
+{
+	SCOPED(notes) struct notes links = {0};
+	char *confined = confine_path(root, path, &links);
+
+	vec_each(link, &links)
+		symbol_store_depend(search->places->store, *link);
+	return confined;
+}
+
 struct symbol_file *search_in_root(const struct search *search, const char *root,
                                    const char *format, ...)
 {
@@ -53,7 +63,7 @@ struct symbol_file *search_in_root(const struct search *search, const char *root
 	va_start(arguments, format);
 	text_vformat(&path, format, arguments);
 	va_end(arguments);
-	SCOPED(memory) char *confined = confine_path(root, text_string(&path));
+	SCOPED(memory) char *confined = confine(search, root, text_string(&path));
 
 	if (confined)
 		return search_path(search, "%s", confined);
@@ -183,7 +193,7 @@ static void add_cache_entry(const struct search *search, const char *root, const
 
 	for (size_t i = 0; i < COUNT_OF(leaves); i++) {
 		SCOPED(memory) char *leaf = string_format("%s%s", entry, leaves[i]);
-		SCOPED(memory) char *path = confine_path(root, leaf);
+		SCOPED(memory) char *path = confine(search, root, leaf);
 		/* In the old layout the entry is the file itself. */
 		bool is_kallsyms = i ? same_string(leaves[i], "/kallsyms")
 		                     : search->binding->module->kind == MODULE_KERNEL;
@@ -238,5 +248,7 @@ void search_add(const struct search *search, struct candidate candidate)
 	vec_each(known, &binding->candidates)
 		if (same_build(known, &candidate))
 			return;
+	if (candidate_has_debug_info(&candidate))
+		candidate.split = search_split_dwarf(search, &candidate);
 	vec_push(&binding->candidates, candidate);
 }

@@ -4,6 +4,8 @@
 #include "symbols/binding.h"
 #include "symbols/store.h"
 
+#define DEBUG_ROOT "/usr/lib/debug"
+
 /* The places that one capture may take symbols from. */
 struct places {
 	struct symbol_store *store;
@@ -65,5 +67,8 @@ bool search_gather_build(const struct search *search, const struct build_id *id,
 /* Makes a candidate of a file that was found by other means than an id, and its debug file. */
 bool search_complete(const struct search *search, struct symbol_file *file,
                      enum provenance provenance, struct candidate *candidate);
+/* It searches later, as units are needed, so the places must outlive it. */
+struct split_dwarf *search_split_dwarf(const struct search *search,
+                                       const struct candidate *candidate);
 /* Unless the binding has that build already. */
 void search_add(const struct search *search, struct candidate candidate);

@@ -4,8 +4,6 @@
 #include "input/new_file.h"
 #include "symbols/search.h"
 
-#define DEBUG_ROOT "/usr/lib/debug"
-
 static int worth_for_names(const struct symbol_file *file)
 {
 	return file ? 2 * file->elf.has_symtab + file->elf.has_dwarf : 0;

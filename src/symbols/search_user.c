@@ -58,6 +58,7 @@ static void find_without_id(const struct search *search, const char *path)
 		return;
 	}
 	if (options->use_host && !options->symfs && *path == '/') {
+		symbol_store_depend(search->places->store, path);
 		if (host_file_is_recorded(search->places->capture, search->binding->module, path,
 		                          &why))
 			add_at_root(search, "", path, &files);

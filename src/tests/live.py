@@ -99,6 +99,15 @@ class Unwinding(Live):
             self.record("./pool", DWARF, "cpu-clock:u")
             self.assertGreater(share(self.count(), rf"^pool;runtime.goexit[^;]*;{caller}main.\(\*Pool\).Get$"), 0.9)
 
+    def test_stripped_cgo(self):
+        go = os.environ.get("GO", "go")
+        self.shell(f"cp {PROGRAMS}/pool.go .")
+        self.write("c.go", 'package main\n// int twice(int x) { return 2 * x; }\nimport "C"\nvar two = C.twice(1)\n')
+        for mode in "exe", "pie":
+            self.shell(f"{go} build -buildmode={mode} -ldflags '-s -w' -o pool pool.go c.go")
+            self.record("./pool", event="cpu-clock:u")
+            self.assertGreater(share(self.count(), r";main.\(\*Pool\).Get$"), 0.9, mode)
+
 
 class Inlining(Live):
     def compare_with_llvm(self):
@@ -211,7 +220,7 @@ class Symbols(Live):
             self.shell("rm -rf out; mkdir out; tar xf p.tar.zst -C out")
             if options == DWARF:
                 self.assertIn("via_alloca", self.shell("perf --buildid-dir out script -i out/perf.data -F ip,sym"))
-            self.shell("mv gone maze")
+            self.shell("mv gone maze; rm p.tar.zst")
 
     def test_perfs_own_archive_packed_or_not(self):
         self.build_shop()
@@ -253,8 +262,17 @@ class Symbols(Live):
 
     def test_a_deleted_binary(self):
         self.build_shop()
-        self.shell("cp shop kept; ./shop 400 & sleep 0.1; rm shop; "
-                   "perf record -q -e cpu-clock:u -g -p $! -o perf.data sleep 0.3; wait")
+        self.shell("cp shop kept")
+        # Popen returns after the exec, and the program runs until it is killed, however late perf attaches.
+        shop = subprocess.Popen(["./shop", "1000000"])
+        self.addCleanup(shop.wait)
+        self.addCleanup(shop.kill)
+        os.remove("shop")
+        # perf stops once the program has had another 30 ticks of CPU time.
+        self.write("wait.sh", f"ticks() {{ cut -d' ' -f14 /proc/{shop.pid}/stat; }}; end=$(($(ticks) + 30)); "
+                              "while [ $(ticks) -lt $end ]; do sleep 0.05; done")
+        self.record("sh wait.sh", f"-g -p {shop.pid}", "cpu-clock:u")
+        self.assertIn("shop (deleted)", self.shell("perf script --show-mmap-events"))
         self.assertGreater(share(self.fold("-s", "shop=kept"), "handle_request"), 0.3)
 
 

@@ -371,13 +371,19 @@ class Files(Case):
         self.assertRegex(self.stderr, "cut: cannot be used(.|\n)*cut.tgz: damaged archive")
 
     def test_no_member_is_written_anywhere(self):
-        self.shell("mkdir in && tar cf in/evil.tar -P --transform 's|shop|../escaped|' shop")
-        before = self.shell("find . | sort")
-        self.resolves("-s", "in/evil.tar")
-        self.assertEqual(self.shell("find . | sort"), before)
+        # It runs two folders down, so that the search covers where both members would land.
+        self.shell("mkdir -p in/deep && tar cf in/evil.tar -P --transform 's|shop|../escaped|' shop && "
+                   "tar rf in/evil.tar -P --transform \"s|shop|$PWD/absolute|\" shop && mv fp.data in/deep")
+        top = os.getcwd()
+        before = self.shell(f"find {top} | sort")
+        os.chdir("in/deep")
+        self.env.update(HOME=os.getcwd(), TMPDIR=os.getcwd())
+        self.resolves("-s", "../evil.tar")
+        self.assertEqual(self.shell(f"find {top} | sort"), before)
 
     def test_pack_stands_alone(self):
         for capture in "fp.data", "zstd.data.xz", TESTDATA / "threads.data", TESTDATA / "dwarf.data.xz":
+            self.shell("rm -f p.tar.zst")
             self.coldflame("pack", capture, *SHOP, "-o", "p.tar.zst")
             self.assertEqual(self.coldflame("fold", "p.tar.zst"), self.coldflame("fold", capture, *SHOP))
         self.assertNotIn("shop/shop/", self.shell("tar tf p.tar.zst"))

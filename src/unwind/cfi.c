@@ -54,7 +54,6 @@ static struct attachment *create_table(const struct symbol_file *file)
 	table->attachment.destroy = destroy_table;
 	table->elf = &file->elf;
 	table->abi = abi_for_machine(file->elf.machine);
-	table->dwarf.fd = -1;
 	/* It is held for less time than it takes to sleep and be woken. */
 	table->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	if (file->elf.has_code && (table->handle = elf_handle(file->elf.bytes)))
@@ -68,7 +67,7 @@ static Dwarf_CFI *debug_frame_of(struct cfi_table *table)
 
 	if (!table->tried_debug_frame &&
 	    (elf_section(table->elf, ".debug_frame") || elf_section(table->elf, ".zdebug_frame")) &&
-	    dwarf_file_open(table->elf, NULL, DWARF_FOR_UNWINDING, &table->dwarf, &ignored))
+	    dwarf_file_open(table->elf, DWARF_FOR_UNWINDING, &table->dwarf, &ignored))
 		table->debug_frame = dwarf_getcfi(table->dwarf.dwarf);
 	table->tried_debug_frame = true;
 	return table->debug_frame;
