@@ -11,6 +11,7 @@
 /* A lookup is written as this letter and then its subject. Batch records keep them so. */
 enum lookup_kind {
 	LOOKUP_FILE = 'f',          /* a path */
+	LOOKUP_FILE_OR_LINK = 'l',  /* a path, and where it leads if it is a link */
 	LOOKUP_SUPPLIED_ID = 'i',   /* a build id, among the files that the options supply */
 	LOOKUP_SUPPLIED_NAME = 'n', /* a base name, likewise */
 	LOOKUP_KERNEL_FILES = 'k',  /* all supplied kallsyms and kernel modules; no subject */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -118,6 +119,16 @@ static u64 find_file(const char *path)
 
 	/* Its times are those of the last lookup that the kernel has not forgotten. */
 	return found && same_string(path, "/proc/kallsyms") ? fingerprint_boot() : found;
+}
+
+/* Under --symfs a link leads elsewhere than stat() follows it. */
+static u64 find_file_or_link(const char *path)
+{
+	char target[PATH_MAX];
+	ssize_t size = readlink(path, target, sizeof(target));
+
+	return fingerprint_bytes(find_file(path),
+	                         (struct bytes){(const u8 *)target, (size_t)MAX(size, 0)});
 }
 
 static u64 find_and_log_file(struct symbol_store *store, const char *path)
@@ -253,6 +264,8 @@ static u64 look_up(struct symbol_store *store, enum lookup_kind kind, const char
 	switch (kind) {
 	case LOOKUP_FILE:
 		return find_file(subject);
+	case LOOKUP_FILE_OR_LINK:
+		return find_file_or_link(subject);
 	case LOOKUP_SUPPLIED_ID:
 		return collection_fingerprint_id(store->supplied, &id);
 	case LOOKUP_SUPPLIED_NAME:
@@ -286,7 +299,7 @@ void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const c
 
 void symbol_store_depend(struct symbol_store *store, const char *path)
 {
-	symbol_store_log(store, LOOKUP_FILE, path);
+	symbol_store_log(store, LOOKUP_FILE_OR_LINK, path);
 }
 
 u64 symbol_store_repeat(struct symbol_store *store, const char *lookup)
