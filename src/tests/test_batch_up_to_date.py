@@ -130,6 +130,14 @@ class UpToDate(Case):
             self.converted(*options)
             self.assertFalse(self.has_names(), place)
 
+    def test_a_link_under_symfs_that_gets_another_target(self):
+        self.write("in/c.data", read(TESTDATA / "fp.data"))
+        self.write("root/releases/2/shop", SHOP_BINARY)
+        for release, has_names in (1, False), (2, True):
+            self.shell(f"mkdir -p root/tmp; ln -sfn /releases/{release} root/tmp/coldflame-shop")
+            self.converted("--symfs=root")
+            self.assertEqual(self.has_names(), has_names)
+
     def test_a_pinned_file_and_a_supplied_kallsyms(self):
         capture = cw.Capture().event().process()
         capture.kernel()
