@@ -4,7 +4,7 @@
 #include "base/index.h"
 #include "base/lines.h"
 
-#define PAGE_BITS 12
+#define MOST_FUNCTIONS_SCANNED 256
 /* So that a short file cannot claim much memory: pages for each function, and 512 MiB of code. */
 #define PAGES_PER_FUNCTION 16
 #define SPARE_PAGES (128 * KIB)
@@ -26,25 +26,82 @@ static bool add_function(struct jit_code *code, struct jit_function function)
 	return true;
 }
 
-static bool index_by_page(struct jit_code *code, struct error *error)
+/* Then a higher index means a newer function. A dump of several threads is only nearly in order. */
+static void sort_by_time(struct jit_code *code)
 {
+	struct jit_function *functions = code->functions.items;
+	size_t count = code->functions.count, ordered = 1;
 	SCOPED(vec) keyed_vec by_time = {0};
 
-	for (size_t i = 0; i < code->functions.count; i++)
-		vec_push(&by_time, (struct keyed){code->functions.items[i].time, i});
-	keyed_sort(by_time.items, by_time.count);
-	vec_each(entry, &by_time) {
-		const struct jit_function *function = &code->functions.items[entry->value];
-		u64 first = function->start >> PAGE_BITS,
-		    last = (function->start + function->size - 1) >> PAGE_BITS;
+	while (ordered < count && functions[ordered - 1].time <= functions[ordered].time)
+		ordered++;
+	if (ordered >= count)
+		return;
+	for (size_t i = 0; i < count; i++)
+		vec_push(&by_time, (struct keyed){functions[i].time, i});
+	keyed_sort(by_time.items, count);
+	code->functions.items = NEW_ARRAY(struct jit_function, count);
+	code->functions.capacity = count;
+	for (size_t i = 0; i < count; i++)
+		code->functions.items[i] = functions[by_time.items[i].value];
+	free(functions);
+}
+
+/* Covers the function's part of the page with the fewest aligned blocks. */
+static void index_by_block(struct jit_code *code, u64 page, u64 index)
+{
+	const struct jit_function *function = &code->functions.items[index];
+	u64 page_start = page << JIT_PAGE_BITS;
+	u64 at = MAX(function->start, page_start);
+	u64 end = MIN(function->start + function->size,
+	              saturating_add(page_start, BIT(JIT_PAGE_BITS)));
+
+	while (at < end) {
+		unsigned bits = JIT_PAGE_BITS;
+
+		while (at % BIT(bits) || end - at < BIT(bits))
+			bits--;
+		vec_push(&code->by_block[bits], (struct keyed){at >> bits, index});
+		at += BIT(bits);
+	}
+}
+
+static void move_crowded_pages(struct jit_code *code)
+{
+	struct keyed *entries = code->by_page.items;
+	size_t count = code->by_page.count, kept = 0;
+
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && entries[end].key == entries[first].key)
+			end++;
+		for (size_t i = first; i < end; i++) {
+			if (end - first > MOST_FUNCTIONS_SCANNED)
+				index_by_block(code, entries[i].key, entries[i].value);
+			else
+				entries[kept++] = entries[i];
+		}
+	}
+	code->by_page.count = kept;
+	for (size_t bits = 0; bits <= JIT_PAGE_BITS; bits++)
+		keyed_sort(code->by_block[bits].items, code->by_block[bits].count);
+}
+
+static bool build_index(struct jit_code *code, struct error *error)
+{
+	sort_by_time(code);
+	for (size_t i = 0; i < code->functions.count; i++) {
+		const struct jit_function *function = &code->functions.items[i];
+		u64 first = function->start >> JIT_PAGE_BITS,
+		    last = (function->start + function->size - 1) >> JIT_PAGE_BITS;
 
 		if (code->by_page.count + (last - first) >
 		    PAGES_PER_FUNCTION * code->functions.count + SPARE_PAGES)
 			return FAIL(error, "its functions have impossible sizes");
 		for (u64 page = first; page <= last; page++)
-			vec_push(&code->by_page, (struct keyed){page, entry->value});
+			vec_push(&code->by_page, (struct keyed){page, i});
 	}
 	keyed_sort(code->by_page.items, code->by_page.count);
+	move_crowded_pages(code);
 	return true;
 }
 
@@ -75,7 +132,7 @@ bool jit_parse_map(struct bytes text, struct jit_code *code, struct error *error
 	/* V8 writes a few names with line breaks in them. */
 	if (bad_lines * 100 > lines)
 		error_set(&code->damage, "%zu of its %zu lines cannot be read", bad_lines, lines);
-	return index_by_page(code, error);
+	return build_index(code, error);
 }
 
 /* What a MOVE record needs to find the name of its function. */
@@ -154,19 +211,53 @@ bool jit_parse_dump(struct bytes dump, struct jit_code *code, struct error *erro
 	vec_free(&loads.code_indexes);
 	vec_free(&loads.function_of_number);
 	numbering_release(&loads.numbering);
-	return index_by_page(code, error);
+	return build_index(code, error);
 }
 
 void jit_code_release(struct jit_code *code)
 {
 	vec_free(&code->functions);
 	vec_free(&code->by_page);
+	for (size_t bits = 0; bits <= JIT_PAGE_BITS; bits++)
+		vec_free(&code->by_block[bits]);
+}
+
+static u32 newest_in_block(const struct jit_code *code, const keyed_vec *blocks, u64 block,
+                           u64 time)
+{
+	size_t low = 0, high = blocks->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		struct keyed entry = blocks->items[middle];
+
+		if (entry.key < block ||
+		    (entry.key == block && code->functions.items[entry.value].time <= time))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && blocks->items[low - 1].key == block ? (u32)blocks->items[low - 1].value
+	                                                  : NO_ID;
+}
+
+static u32 find_by_block(const struct jit_code *code, u64 address, u64 time)
+{
+	u32 newest = NO_ID;
+
+	for (size_t bits = 0; bits <= JIT_PAGE_BITS; bits++) {
+		u32 found = newest_in_block(code, &code->by_block[bits], address >> bits, time);
+
+		if (found != NO_ID && (newest == NO_ID || found > newest))
+			newest = found;
+	}
+	return newest;
 }
 
 u32 jit_find(const struct jit_code *code, u64 address, u64 time)
 {
 	const struct keyed *entries = code->by_page.items;
-	u64 page = address >> PAGE_BITS;
+	u64 page = address >> JIT_PAGE_BITS;
 
 	for (size_t i = keyed_count_up_to(entries, code->by_page.count, page);
 	     i-- && entries[i].key == page;) {
@@ -175,5 +266,5 @@ u32 jit_find(const struct jit_code *code, u64 address, u64 time)
 		if (address - function->start < function->size && function->time <= time)
 			return (u32)entries[i].value;
 	}
-	return NO_ID;
+	return find_by_block(code, address, time);
 }

@@ -7,6 +7,8 @@
 /* An index plus one always fits 27 bits, with a value to spare for "none". */
 #define JIT_MOST_FUNCTIONS ((1U << 27) - 2)
 
+#define JIT_PAGE_BITS 12
+
 struct jit_function {
 	u64 start, size;
 	u64 time; /* when it appeared; 0 in a perf map, where only the order of lines tells */
@@ -14,8 +16,14 @@ struct jit_function {
 };
 
 struct jit_code {
-	VEC(struct jit_function) functions;
-	keyed_vec by_page;  /* each function under every page that it touches, oldest first */
+	VEC(struct jit_function) functions; /* oldest first */
+	keyed_vec by_page; /* each function under every page that it touches, oldest first */
+	/*
+	 * A page with too many functions to go through is not in `by_page`. They are cut into
+	 * aligned blocks instead, and by_block[n] has those of 2^n bytes by their number, oldest
+	 * first.
+	 */
+	keyed_vec by_block[JIT_PAGE_BITS + 1];
 	bool counts_cycles; /* its times are the CPU's counter rather than a clock */
 	bool has_times;
 	struct error damage; /* empty unless part of the file could not be read */
