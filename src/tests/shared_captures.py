@@ -7,11 +7,12 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import unittest
 from pathlib import Path
 
 from support import Case, leaves, read, share
 
-SHARED = Path(os.environ["SHARED"])
+SHARED = Path(os.environ.get("SHARED", ""))
 CAPTURES, SCENARIOS = SHARED / "captures", SHARED / "captures/scenarios"
 UNPACKED = tempfile.TemporaryDirectory()
 OWN_FUNCTION = (r";(main|chain_.|leaf_spin|run_[a-z]+|hash_block|recurse|sort_once|compare_keys|shapes_\w+|on_shape|"
@@ -39,6 +40,7 @@ def table(folder):
             for line in (folder / "README.md").read_text().splitlines() if line.startswith("| ")]
 
 
+@unittest.skipUnless(os.environ.get("SHARED"), "needs ../shared")
 class Shared(Case):
     def agrees(self, name, *options, flags=(), reference=".script.xz", least=99):
         text = self.coldflame("fold", *capture(name), *options)
