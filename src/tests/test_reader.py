@@ -10,7 +10,7 @@ import struct
 import subprocess
 
 import capture_writer as cw
-from capture_writer import Capture, at
+from capture_writer import Capture, at, with_samples_repeated
 from support import COLDFLAME, SHOP, TESTDATA, Case, perf_stacks, read
 
 
@@ -99,9 +99,32 @@ class Reader(Case):
             self.assertEqual(self.stacks(compress(busy()[0], kind)), self.truths[-1])
 
     def test_jobs_change_no_byte(self):
-        self.write("c.data", busy(30000)[0])
-        for command in "fold", "svg", "top", "timeline":
-            self.assertEqual(len({self.coldflame(command, "c.data", "-j", jobs) for jobs in (1, 2, 7)}), 1)
+        """Both captures are large enough for a dozen batches, so that every worker gets some."""
+        capture, generator, truth = Capture().event(), random.Random(4), collections.Counter()
+        for pid in range(100, 112):
+            capture.process(pid, f"process{pid % 5}")
+            self.write(f"perf-{pid}.map", cw.perf_map("main", *(f"f{(pid + i) % 7}" for i in range(5))))
+            for tid in range(10 * pid, 10 * pid + 4):
+                capture.fork(pid, pid, tid)
+        for i in range(30000):
+            pid, calls = generator.randrange(100, 112), generator.choices(range(5), k=generator.randrange(1, 5))
+            capture.sample(at(*(call + 1 for call in reversed(calls)), 0), pid=pid, tid=10 * pid + i % 4, cpu=i % 3)
+            truth[";".join([f"process{pid % 5}", "main", *(f"f{(pid + call) % 7}" for call in calls)])] += 1
+            if i % 1000 == 0:
+                capture.end_round()
+        self.assertEqual(self.stacks(capture, "-j7"), truth)
+        self.write("dwarf.data", with_samples_repeated(read(TESTDATA / "dwarf.data.xz"), 8 << 20))
+        for inputs in ["c.data"], ["c.data", "--tid"], [*SHOP, "dwarf.data"], [*SHOP, "dwarf.data", "--by=line"]:
+            for command in ["fold"], ["svg"], ["top"], ["timeline"], ["export", "--format=script"]:
+                with self.subTest([*command, *inputs]):
+                    self.assertEqual(len({self.coldflame(*command, *inputs, "-j", jobs) for jobs in (1, 2, 7)}), 1)
+
+    def test_a_directory_without_its_last_file_is_damaged(self):
+        self.shell(f"cp -r {TESTDATA}/threads.data d; chmod -R u+w d")
+        self.assertEqual(self.json("info", "d")["state"], "whole")
+        os.remove("d/data.1")
+        self.coldflame("fold", *SHOP, "--strict", "d", status=(1, 3))
+        self.assertIn("only 1 of its 2 data.N files", self.stderr)
 
     def test_directory_by_its_name_its_header_or_in_a_tarball(self):
         whole = self.fold(*SHOP, TESTDATA / "threads.data")
