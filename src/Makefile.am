@@ -44,6 +44,7 @@ libcoldflame_a_SOURCES = \
 	perfdata/features.c perfdata/features.h \
 	perfdata/followers.c perfdata/followers.h \
 	perfdata/format.h \
+	perfdata/pmu.c perfdata/pmu.h \
 	perfdata/queue.c perfdata/queue.h \
 	perfdata/reader.c perfdata/reader.h \
 	perfdata/record.c perfdata/record.h \
@@ -53,6 +54,7 @@ libcoldflame_a_SOURCES = \
 	perfdata/stream.c perfdata/stream.h \
 	perfdata/tracepoint.c perfdata/tracepoint.h \
 	machine/machine.c machine/machine.h \
+	machine/mapping_tree.c machine/mapping_tree.h \
 	machine/mappings.c machine/mappings.h \
 	machine/module.c machine/module.h \
 	machine/space.c machine/space.h \
@@ -104,6 +106,7 @@ libcoldflame_a_SOURCES = \
 	unwind/exidx.c unwind/exidx.h \
 	unwind/expression.c unwind/expression.h \
 	unwind/plain_rule.h \
+	unwind/precise.c unwind/precise.h \
 	unwind/rule.h \
 	unwind/rule_cache.c unwind/rule_cache.h \
 	unwind/step.c unwind/step.h \
@@ -120,6 +123,7 @@ libcoldflame_a_SOURCES = \
 	profile/crew.c profile/crew.h \
 	profile/description.c profile/description.h \
 	profile/diagnosis.c profile/diagnosis.h \
+	profile/false_returns.c profile/false_returns.h \
 	profile/groups.c profile/groups.h \
 	profile/held.h \
 	profile/interrupts.c profile/interrupts.h \
@@ -235,6 +239,8 @@ portable_scripts = \
 	tests/test_option_warnings.py \
 	tests/test_overwriting.py \
 	tests/test_reader.py \
+	tests/test_records.py \
+	tests/test_rewriting.py \
 	tests/test_split_dwarf.py \
 	tests/test_stacks.py \
 	tests/test_text.py

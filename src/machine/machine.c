@@ -58,6 +58,7 @@ static struct process *new_process(u32 pid)
 
 	process->pid = pid;
 	process->name = NO_ID;
+	process->generated_start = UINT64_MAX;
 	return process;
 }
 
@@ -114,23 +115,15 @@ u32 machine_cgroup_name(struct machine *machine, u64 cgroup)
 	return name_cgroup(machine, cgroup, text_bytes(&name));
 }
 
-static struct space *copy_space(struct machine *machine, const struct space *space)
+static const struct module *copy_module(void *context, const struct module *old)
 {
-	struct space *copy = NULL;
+	struct module_table *modules = context;
+	struct module module = *old;
 
-	for (struct mapping mapping = {0}; space && mapping.end != UINT64_MAX;) {
-		mapping = space_find(space, mapping.end);
-		if (!mapping.module)
-			continue;
-		struct module module = *mapping.module;
-
-		if (module.jitdump_path)
-			module.jitdump_path = intern_string(&machine->modules->strings,
-			                                    bytes_of(module.jitdump_path));
-		mapping.module = module_table_add(machine->modules, module, bytes_of(module.path));
-		copy = space_add(copy, mapping, ++machine->last_serial);
-	}
-	return copy;
+	if (module.jitdump_path)
+		module.jitdump_path =
+			intern_string(&modules->strings, bytes_of(module.jitdump_path));
+	return module_table_add(modules, module, bytes_of(module.path));
 }
 
 static u32 copy_name(struct machine *machine, const struct machine *before, u32 name)
@@ -140,6 +133,11 @@ static u32 copy_name(struct machine *machine, const struct machine *before, u32 
 
 void machine_inherit(struct machine *machine, const struct machine *before)
 {
+	SCOPED(space_copier)
+	struct space_copier copier = {.trees = {copy_module, machine->modules}};
+
+	/* The copies keep their serials. */
+	machine->last_serial = before->last_serial;
 	vec_each(old, &before->threads) {
 		if (!old->process || old->exit_number)
 			continue;
@@ -147,8 +145,10 @@ void machine_inherit(struct machine *machine, const struct machine *before)
 
 		thread->name = copy_name(machine, before, old->name);
 		thread->process->name = copy_name(machine, before, old->process->name);
+		thread->process->generated_start = old->process->generated_start;
+		thread->process->generated_end = old->process->generated_end;
 		if (!thread->process->space)
-			thread->process->space = copy_space(machine, old->process->space);
+			thread->process->space = space_copy(&copier, old->process->space);
 	}
 }
 
@@ -247,6 +247,8 @@ static bool parse_and_apply(struct machine *machine, const struct record *record
 
 void machine_apply(struct machine *machine, const struct record *record)
 {
-	if (!misc_is_guest(record->misc) && !parse_and_apply(machine, record))
+	if (misc_is_guest(record->misc) && !mapping_has_garbled_mode(record))
+		return;
+	if (!parse_and_apply(machine, record))
 		machine->malformed_records++;
 }

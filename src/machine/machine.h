@@ -9,6 +9,8 @@ struct process {
 	u32 name; /* its main thread's */
 	struct space *space;
 	const char *jitdump_path;
+	u64 generated_start,
+		generated_end; /* around all the generated code that it mapped itself */
 };
 
 struct thread {

@@ -24,22 +24,45 @@ static struct module module_from(const struct mapping_record *record, enum modul
 	                       .offset = record->offset};
 }
 
+/* perf inject -B names the kernel by its image, if it found one. */
+static bool names_kernel_image(struct bytes path)
+{
+	const u8 *slash = bytes_start_with(path, "/") ? memrchr(path.data, '/', path.size) : NULL;
+
+	return slash && bytes_start_with(bytes_from(path, (u64)(slash - path.data)), "/vmlinux");
+}
+
+static struct mapping kernel_mapping(struct machine *machine, const struct mapping_record *record,
+                                     struct bytes reference_symbol)
+{
+	struct module module = module_from(record, MODULE_KERNEL);
+
+	module.reference_symbol = intern_string(&machine->modules->strings, reference_symbol);
+	/* perf inject -B drops the symbol and its address, which was also the start. */
+	if (!reference_symbol.size && !module.offset)
+		module.offset = module.start;
+	machine->kernel_image = module_table_add(machine->modules, module, bytes_of(KERNEL_PATH));
+	/* The size is 0 where kptr_restrict hid the addresses. */
+	return mapping_of(record->start, record->size ? record->size : UINT64_MAX, record->start,
+	                  machine->kernel_image);
+}
+
 void map_in_kernel(struct machine *machine, const struct mapping_record *record)
 {
-	struct module_table *modules = machine->modules;
 	struct mapping mapping = mapping_of(record->start, record->size, 0, NULL);
-	struct module module = module_from(record, MODULE_KERNEL_MODULE);
 
 	if (bytes_start_with(record->path, KERNEL_PATH)) {
-		module.kind = MODULE_KERNEL;
-		module.reference_symbol = intern_string(
-			&modules->strings, bytes_from(record->path, strlen(KERNEL_PATH)));
-		machine->kernel_image = module_table_add(modules, module, bytes_of(KERNEL_PATH));
-		/* The size is 0 where kptr_restrict hid the addresses. */
-		mapping = mapping_of(record->start, record->size ? record->size : UINT64_MAX,
-		                     record->start, machine->kernel_image);
+		mapping = kernel_mapping(machine, record,
+		                         bytes_from(record->path, strlen(KERNEL_PATH)));
+	} else if (names_kernel_image(record->path)) {
+		mapping = kernel_mapping(machine, record, (struct bytes){0});
 	} else if (bytes_start_with(record->path, "/") || bytes_start_with(record->path, "[")) {
-		mapping.module = module_table_add(modules, module, record->path);
+		mapping.module = module_table_add(
+			machine->modules, module_from(record, MODULE_KERNEL_MODULE), record->path);
+	} else if (!record->offset) {
+		/* perf inject -B repeats a KSYMBOL record as a mapping. */
+		mapping.module = module_table_add(
+			machine->modules, (struct module){.kind = MODULE_KSYMBOL}, record->path);
 	} else if (machine->kernel_image) {
 		/* A second view of the kernel's own text, as for x86's entry trampolines. */
 		mapping = mapping_of(record->start, record->size, record->offset,
@@ -66,6 +89,9 @@ static bool is_anonymous(const struct mapping_record *record)
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (bytes_start_with(record->path, prefixes[i]))
 			return true;
+	/* perf inject -B writes the name that perf gives such memory. */
+	if (bytes_start_with(record->path, "/tmp/perf-") && bytes_end_with(record->path, ".map"))
+		return true;
 	return record->huge_pages && !record->id.size;
 }
 
@@ -162,6 +188,15 @@ static struct mapping code_mapping(struct machine *machine, struct process *proc
 	return mapping;
 }
 
+static void add_code(struct machine *machine, struct process *process, struct mapping mapping)
+{
+	if (mapping.module->kind == MODULE_JIT) {
+		process->generated_start = MIN(process->generated_start, mapping.start);
+		process->generated_end = MAX(process->generated_end, mapping.end);
+	}
+	lay_over(machine, &process->space, mapping);
+}
+
 static bool covers_code(const struct space *space, struct mapping mapping)
 {
 	struct mapping found = space_find(space, mapping.start);
@@ -181,7 +216,8 @@ static void adopt_jitdump(struct machine *machine, struct process *process, stru
 	bool is_first = !process->jitdump_path;
 
 	process->jitdump_path = intern_string(&machine->modules->strings, path);
-	for (struct mapping mapping = {0}; is_first && mapping.end < UINT64_MAX;) {
+	for (struct mapping mapping = {.end = process->generated_start};
+	     is_first && mapping.end < process->generated_end;) {
 		mapping = space_find(process->space, mapping.end);
 		if (mapping.module && mapping.module->kind == MODULE_JIT &&
 		    mapping.module->pid == process->pid && !mapping.module->jitdump_path) {
@@ -200,7 +236,7 @@ void map_in_process(struct machine *machine, struct process *process,
 	if (announces_jitdump(record->path))
 		adopt_jitdump(machine, process, record->path);
 	else if (record->executable)
-		lay_over(machine, &process->space, code_mapping(machine, process, record));
+		add_code(machine, process, code_mapping(machine, process, record));
 	/* A runtime flips its code between writable and executable while frames point into it. */
 	else if (covers_code(process->space, data) &&
 	         !(is_anonymous(record) && !is_file(space_find(process->space, data.start))))

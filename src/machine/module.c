@@ -1,19 +1,28 @@
 #include "machine/module.h"
 
+/* A kernel module's symbols are tied to where it was loaded. */
+static u64 place_of(const struct module *module)
+{
+	return module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE ? module->start
+	                                                                             : 0;
+}
+
 static u64 hash_identity(const struct module *module)
 {
-	return hash_pair(hash_pair((uintptr_t)module->path, module->inode.number),
-	                 load_u64(module->id.bytes, false) + module->pid);
+	const struct inode *inode = &module->inode;
+	u64 hash = hash_pair((uintptr_t)module->path, (uintptr_t)module->jitdump_path);
+
+	hash = hash_pair(hash + inode->number, pack_pair(inode->minor, (u32)inode->generation));
+	hash = hash_pair(hash + place_of(module), module->pid);
+	return hash_pair(hash + load_u64(module->id.bytes, false),
+	                 load_u64(module->id.bytes + BUILD_ID_MAX - sizeof(u64), false));
 }
 
 static bool same_identity(const struct module *a, const struct module *b)
 {
-	/* A kernel module's symbols are tied to where it was loaded. */
-	bool placed = a->kind == MODULE_KERNEL || a->kind == MODULE_KERNEL_MODULE;
-
 	return a->path == b->path && a->kind == b->kind && a->pid == b->pid &&
 	       a->jitdump_path == b->jitdump_path && a->is_32_bit == b->is_32_bit &&
-	       a->remapped == b->remapped && (!placed || a->start == b->start) &&
+	       a->remapped == b->remapped && place_of(a) == place_of(b) &&
 	       memcmp(a->id.bytes, b->id.bytes, BUILD_ID_MAX) == 0 &&
 	       a->inode.number == b->inode.number && a->inode.major == b->inode.major &&
 	       a->inode.minor == b->inode.minor && a->inode.generation == b->inode.generation;
@@ -24,8 +33,8 @@ static u32 find_table_entry(const struct capture *capture, const struct module *
 	u32 entry = capture_find_recorded_id(
 		capture, bytes_of(module->is_32_bit ? "[vdso32]" : module->path));
 
-	if (entry == NO_ID && module->is_32_bit && capture->arch != ARCH_X86_64 &&
-	    capture->arch != ARCH_ARM64)
+	/* What perf lists as [vdso] is its own. */
+	if (entry == NO_ID && module->is_32_bit && capture->perf_is_32_bit)
 		return capture_find_recorded_id(capture, bytes_of(module->path));
 	if (entry != NO_ID || module->kind != MODULE_KERNEL)
 		return entry;

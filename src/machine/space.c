@@ -1,16 +1,15 @@
 #include "machine/space.h"
 
-#include "base/sort.h"
+/* A layer is cheaper to add than a node of the tree, and most processes never have this many. */
+#define MOST_LAYERS 24
 
-#define FEWEST_LAYERS 24
-
-static struct space *allocate(size_t mappings, u64 serial)
+static struct space *allocate(struct space space)
 {
-	struct space *space =
-		alloc_resize(NULL, 1, sizeof(*space) + mappings * sizeof(struct mapping));
+	struct space *made = alloc_resize(NULL, 1, sizeof(*made));
 
-	*space = (struct space){.serial = serial, .references = 1};
-	return space;
+	*made = space;
+	made->references = 1;
+	return made;
 }
 
 void space_drop(struct space *space)
@@ -18,6 +17,7 @@ void space_drop(struct space *space)
 	while (space && !--space->references) {
 		struct space *below = space->below;
 
+		mapping_tree_drop(space->tree);
 		free(space);
 		space = below;
 	}
@@ -35,7 +35,7 @@ struct mapping space_find(const struct space *space, u64 address)
 	struct mapping gap = {.end = UINT64_MAX};
 
 	for (; space && space->layers; space = space->below) {
-		const struct mapping *layer = space->mappings;
+		const struct mapping *layer = &space->mapping;
 
 		if (address < layer->start)
 			gap.end = MIN(gap.end, layer->start);
@@ -44,88 +44,64 @@ struct mapping space_find(const struct space *space, u64 address)
 		else
 			return clipped(*layer, gap);
 	}
-	for (size_t low = 0, high = space ? space->flat_count : 0; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		const struct mapping *mapping = &space->mappings[middle];
-
-		if (address < mapping->start) {
-			gap.end = MIN(gap.end, mapping->start);
-			high = middle;
-		} else if (address >= mapping->end) {
-			gap.start = MAX(gap.start, mapping->end);
-			low = middle + 1;
-		} else {
-			return clipped(*mapping, gap);
-		}
-	}
-	return gap;
+	return space ? clipped(mapping_tree_find(space->tree, address), gap) : gap;
 }
 
-static void append(struct space *flat, struct mapping mapping)
+static struct mapping_tree *merge_layers(const struct space *space)
 {
-	struct mapping *next = flat->mappings + flat->flat_count;
+	struct mapping layers[MOST_LAYERS];
+	size_t count = 0;
 
-	if (!mapping.module || mapping.start >= mapping.end)
-		return;
-	if (flat->flat_count && next[-1].end == mapping.start &&
-	    next[-1].module == mapping.module && next[-1].bias == mapping.bias) {
-		next[-1].end = mapping.end;
-		return;
-	}
-	*next = mapping;
-	flat->flat_count++;
-}
+	for (; space && space->layers; space = space->below)
+		layers[count++] = space->mapping;
+	struct mapping_tree *tree = space ? mapping_tree_hold(space->tree) : NULL;
 
-/* Between two neighbouring edges of layers, either one layer shows or the old array does. */
-static struct space *flatten(const struct space *top)
-{
-	struct space *flat = allocate(top->flat_count + 2 * (size_t)top->layers + 1, top->serial);
-	SCOPED(vec) keyed_vec edges = {0};
-	const struct space *old = top;
-	size_t next_old = 0;
-	u64 from = 0;
-
-	for (; old && old->layers; old = old->below) {
-		vec_push(&edges, (struct keyed){.key = old->mappings->start});
-		vec_push(&edges, (struct keyed){.key = old->mappings->end});
-	}
-	vec_push(&edges, (struct keyed){.key = UINT64_MAX});
-	keyed_sort(edges.items, edges.count);
-	vec_each(edge, &edges) {
-		struct mapping piece = {.start = from, .end = edge->key};
-		const struct space *layer = top;
-
-		while (layer != old &&
-		       (from < layer->mappings->start || from >= layer->mappings->end))
-			layer = layer->below;
-		if (layer != old)
-			append(flat, clipped(*layer->mappings, piece));
-		for (;
-		     old && next_old < old->flat_count && old->mappings[next_old].start < piece.end;
-		     next_old++) {
-			if (layer == old)
-				append(flat, clipped(old->mappings[next_old], piece));
-			if (old->mappings[next_old].end > piece.end)
-				break;
-		}
-		from = edge->key;
-	}
-	return flat;
+	while (count--)
+		tree = mapping_tree_add(tree, layers[count]);
+	return tree;
 }
 
 struct space *space_add(struct space *space, struct mapping mapping, u64 serial)
 {
-	struct space *top = allocate(1, serial);
+	u32 layers = space ? space->layers + 1 : 1;
 
-	top->below = space;
-	top->layers = space ? space->layers + 1 : 1;
-	top->flat_count = space ? space->flat_count : 0;
-	top->mappings[0] = mapping;
-	/* Layers cost each search their number; flattening costs the size of the array. */
-	if (top->layers < FEWEST_LAYERS || (u64)top->layers * top->layers < top->flat_count)
-		return top;
-	struct space *flat = flatten(top);
+	if (layers < MOST_LAYERS)
+		return allocate((struct space){serial, .layers = layers, .below = space,
+		                               .mapping = mapping});
+	struct mapping_tree *tree = mapping_tree_add(merge_layers(space), mapping);
 
-	space_drop(top);
-	return flat;
+	space_drop(space);
+	return allocate((struct space){serial, .tree = tree});
+}
+
+struct space *space_copy(struct space_copier *copier, const struct space *space)
+{
+	struct mapping_tree_copier *trees = &copier->trees;
+	struct space *top = NULL, **link = &top;
+
+	for (; space; space = space->below) {
+		u32 number = numbering_add(&copier->originals, (uintptr_t)space);
+
+		if (number < copier->copies.count) {
+			*link = space_hold(copier->copies.items[number]);
+			break;
+		}
+		struct space *copy = *link = allocate(*space);
+
+		if (space->mapping.module)
+			copy->mapping.module =
+				trees->copy_module(trees->context, space->mapping.module);
+		if (space->tree)
+			copy->tree = mapping_tree_copy(trees, space->tree);
+		vec_push(&copier->copies, copy);
+		link = &copy->below;
+	}
+	return top;
+}
+
+void space_copier_release(struct space_copier *copier)
+{
+	mapping_tree_copier_release(&copier->trees);
+	numbering_release(&copier->originals);
+	vec_free(&copier->copies);
 }

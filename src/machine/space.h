@@ -1,25 +1,19 @@
 /*
  * An address space at one moment. It never changes, so workers can use it while the reader moves
- * on: a new mapping makes a new space that lies over the old one. Now and then the pile is
- * flattened into a sorted array. Null is the empty space. One thread does all the counting.
+ * on: a new mapping makes a new space that lies over the old one. Now and then these layers are
+ * merged into a tree. Null is the empty space. One thread does all the counting.
  */
 #pragma once
 
-#include "machine/module.h"
-
-struct mapping {
-	u64 start, end;
-	u64 bias;                    /* an address plus this is the offset into the module */
-	const struct module *module; /* null for memory that holds no code */
-};
+#include "machine/mapping_tree.h"
 
 struct space {
 	u64 serial; /* unique in a capture, and never 0 */
 	u32 references;
-	u32 layers;     /* single mappings above the flat array, this one included */
-	u32 flat_count; /* of that array */
-	struct space *below;
-	struct mapping mappings[]; /* one if `layers`, else the flat array */
+	u32 layers;                /* single mappings above the tree, this one included */
+	struct space *below;       /* if `layers` */
+	struct mapping mapping;    /* likewise */
+	struct mapping_tree *tree; /* otherwise */
 };
 
 /* Takes over the caller's reference to `space`. */
@@ -41,3 +35,14 @@ void space_drop(struct space *space);
 
 /* The widest range around the address that has one meaning; a gap has no module. */
 struct mapping space_find(const struct space *space, u64 address);
+
+/* Copies spaces for another module table. What the originals share, the copies share too. */
+struct space_copier {
+	struct mapping_tree_copier trees;
+	struct numbering originals;
+	VEC(struct space *) copies; /* by their number in `originals` */
+};
+
+/* The caller keeps each copy for as long as it uses the copier. */
+struct space *space_copy(struct space_copier *copier, const struct space *space);
+void space_copier_release(struct space_copier *copier);

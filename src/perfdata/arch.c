@@ -78,6 +78,15 @@ static const char *name_from_mappings(const struct capture *capture)
 	return name;
 }
 
+/* A 32-bit perf for x86 or ARM knows only the first 16 registers. */
+static bool perf_is_32_bit(const struct capture *capture)
+{
+	vec_each(event, &capture->events)
+		if (event_stack_method(event) == STACKS_DWARF)
+			return event->user_registers <= UINT16_MAX;
+	return capture->arch != ARCH_X86_64 && capture->arch != ARCH_ARM64;
+}
+
 void arch_identify(struct capture *capture)
 {
 	if (!capture->arch_name) {
@@ -88,4 +97,5 @@ void arch_identify(struct capture *capture)
 	for (size_t i = 0; capture->arch_name && !capture->arch && i < COUNT_OF(names); i++)
 		if (starts_with(capture->arch_name, names[i].prefix))
 			capture->arch = names[i].arch;
+	capture->perf_is_32_bit = perf_is_32_bit(capture);
 }

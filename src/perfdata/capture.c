@@ -4,7 +4,9 @@
 #include "base/limits.h"
 #include "perfdata/arch.h"
 #include "perfdata/features.h"
+#include "perfdata/pmu.h"
 #include "perfdata/scanner.h"
+#include "perfdata/tracepoint.h"
 
 #define PIPE_HEADER_BYTES 16
 #define HEADER_BYTES_WITHOUT_FEATURES 72
@@ -181,6 +183,18 @@ static void read_event_update(struct capture *capture, struct cursor *cursor)
 		capture->events.items[event->index].name = intern_string(&capture->strings, name);
 }
 
+static void read_id_index(struct capture *capture, struct cursor *cursor)
+{
+	for (u64 left = cursor_u64(cursor); left && !cursor->overrun; left--) {
+		cursor_u64(cursor); /* id */
+		u64 buffer = cursor_u64(cursor);
+
+		cursor_take(cursor, 16); /* CPU and thread */
+		if (!cursor->overrun && buffer < LIMIT_STREAMS)
+			capture->buffers = MAX(capture->buffers, buffer + 1);
+	}
+}
+
 static bool read_metadata_record(struct capture *capture, const struct record *record,
                                  struct error *error)
 {
@@ -204,6 +218,8 @@ static bool read_metadata_record(struct capture *capture, const struct record *r
 		capture->tracing_data = record->payload;
 	} else if (record->type == RECORD_EVENT_UPDATE) {
 		read_event_update(capture, &cursor);
+	} else if (record->type == RECORD_ID_INDEX) {
+		read_id_index(capture, &cursor);
 	} else if (record->type == RECORD_TIME_CONV) {
 		capture->time_conversion.shift = cursor_u64(&cursor);
 		capture->time_conversion.multiplier = cursor_u64(&cursor);
@@ -255,6 +271,17 @@ static void finish_events(struct capture *capture)
 	}
 }
 
+/* perf record --threads writes a file for each ring buffer. Their names cannot show that the last
+ * is gone. */
+static void check_stream_count(struct capture *capture)
+{
+	size_t found = capture->streams.count - 1;
+
+	if (found && found < capture->buffers)
+		notes_add(&capture->damage, "it has only %zu of its %zu data.N files", found,
+		          (size_t)capture->buffers);
+}
+
 bool capture_open(const struct input *input, struct capture *capture, struct error *error)
 {
 	struct bytes file = input->parts.items[0].bytes;
@@ -278,7 +305,10 @@ bool capture_open(const struct input *input, struct capture *capture, struct err
 		return FAIL(error, capture->is_pipe
 		                           ? "cut short or corrupt: the stream describes no event"
 		                           : "corrupt header: it describes no event");
+	check_stream_count(capture);
 	finish_events(capture);
+	pmu_assign_lbr_depths(capture);
+	tracepoint_assign_formats(capture);
 	arch_identify(capture);
 	return true;
 }
@@ -290,6 +320,8 @@ void capture_release(struct capture *capture)
 	numbering_release(&capture->sample_ids);
 	vec_free(&capture->event_of_sample_id);
 	vec_free(&capture->command);
+	interner_release(&capture->pmu_names);
+	vec_free(&capture->pmus);
 	vec_free(&capture->recorded_ids);
 	vec_free(&capture->last_id_of_string);
 	interner_release(&capture->strings);

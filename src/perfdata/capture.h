@@ -27,6 +27,12 @@ struct time_conversion {
 	u64 shift, multiplier, zero;
 };
 
+/* What the header says about one performance monitoring unit. 0 where it does not say. */
+struct pmu {
+	u32 type;
+	u32 lbr_depth;
+};
+
 struct capture {
 	const struct input *input;
 	bool swap, is_pipe;
@@ -34,6 +40,7 @@ struct capture {
 	bool cut;        /* the file ends before its data does */
 	bool has_aux_trace, is_stat, wants_streams;
 	VEC(struct input_part) streams; /* of records */
+	u64 buffers;                    /* how many ring buffers perf read; 0 if it does not say */
 
 	VEC(struct event) events;
 	struct numbering sample_ids;
@@ -47,6 +54,11 @@ struct capture {
 	u64 wall_clock, wall_clock_at; /* one moment, since 1970 and on the capture's clock */
 	struct time_conversion time_conversion;
 	struct bytes tracing_data;
+	bool swap_tracing_data; /* it has a byte order of its own */
+	bool perf_is_32_bit;    /* known only from the architecture or the registers asked for */
+
+	struct interner pmu_names;
+	VEC(struct pmu) pmus; /* by their id in `pmu_names` */
 
 	VEC(struct recorded_id) recorded_ids;
 	id_vec last_id_of_string; /* by the path's id in `strings`: an index plus one */

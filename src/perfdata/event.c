@@ -5,6 +5,9 @@
 #include "base/cursor.h"
 #include "base/lines.h"
 
+#define LINUX_CLOCK_MONOTONIC 1
+#define MODIFIERS "ukhIGHpPSDWebRX"
+
 enum attr_flag {
 	ATTR_INHERIT = 1,
 	ATTR_EXCLUDE_USER = 4,
@@ -55,7 +58,8 @@ struct event event_parse(struct bytes attr, bool swap)
 	event.branch_options = cursor_u64(&cursor);
 	event.user_registers = cursor_u64(&cursor);
 	event.stack_bytes = cursor_u32(&cursor);
-	cursor_u32(&cursor); /* clock */
+	u32 clock = cursor_u32(&cursor);
+
 	event.interrupt_registers = cursor_u64(&cursor);
 	cursor_u32(&cursor); /* AUX watermark */
 	event.max_stack = cursor_u16(&cursor);
@@ -70,8 +74,33 @@ struct event event_parse(struct bytes attr, bool swap)
 	event.writes_backward = flag_field(flags, ATTR_WRITE_BACKWARD, 1);
 	event.records_switches = flag_field(flags, ATTR_CONTEXT_SWITCH, 1);
 	event.defers_chains = flag_field(flags, ATTR_DEFER_CALLCHAIN, 1);
-	event.has_own_clock = flag_field(flags, ATTR_USE_CLOCKID, 1);
+	if (flag_field(flags, ATTR_USE_CLOCKID, 1))
+		event.clock =
+			clock == LINUX_CLOCK_MONOTONIC ? EVENT_CLOCK_MONOTONIC : EVENT_CLOCK_OTHER;
 	return event;
+}
+
+const char *event_unknown_setting(const struct event *event)
+{
+	if (event->sample_type & ~(u64)SAMPLE_KNOWN_FIELDS)
+		return "sample_type";
+	if (event->sample_type & SAMPLE_READ && event->read_format & ~(u64)READ_KNOWN_FIELDS)
+		return "read_format";
+	if (event->sample_type & SAMPLE_BRANCH_STACK &&
+	    event->branch_options & ~(u64)BRANCH_KNOWN_OPTIONS)
+		return "branch_sample_type";
+	return NULL;
+}
+
+unsigned event_modes(const struct event *event)
+{
+	unsigned modes = 0;
+
+	if (!event->excludes_user)
+		modes |= MODE_USER;
+	if (!event->excludes_kernel)
+		modes |= MODE_KERNEL;
+	return modes ? modes : MODE_HYPERVISOR;
 }
 
 enum stack_method event_stack_method(const struct event *event)
@@ -179,7 +208,7 @@ static struct bytes without_modifiers(struct bytes name)
 {
 	size_t start = name.size;
 
-	while (start && strchr("ukhIGHpPSDWebRX", name.data[start - 1]))
+	while (start && strchr(MODIFIERS, name.data[start - 1]))
 		start--;
 	return start && name.data[start - 1] == ':' ? bytes_slice(name, 0, start - 1) : name;
 }
@@ -208,15 +237,54 @@ bool event_names_split_over_cores(const char *a, const char *b)
 	       bytes_equal(event_base_name(a), event_base_name(b));
 }
 
-bool events_are_alike(const struct event *a, const struct event *b)
+unsigned event_name_modes(const char *name)
 {
-	if (a == b)
-		return true;
-	if (a->excludes_user != b->excludes_user || a->excludes_kernel != b->excludes_kernel)
-		return false;
+	const char *modifiers = name + strlen(name);
+	unsigned modes = 0;
+
+	while (modifiers > name && strchr(MODIFIERS, modifiers[-1]))
+		modifiers--;
+	if (modifiers == name || !strchr(":/", modifiers[-1]))
+		return 0;
+	if (strchr(modifiers, 'u'))
+		modes |= MODE_USER;
+	if (strchr(modifiers, 'k'))
+		modes |= MODE_KERNEL;
+	return !modes && strchr(modifiers, 'h') ? MODE_HYPERVISOR : modes;
+}
+
+struct bytes event_name_pmu(const char *name)
+{
+	struct bytes rest = bytes_of(name);
+	struct bytes before_slash = take_until(&rest, '/');
+
+	/* In cycles/period=1000/ that part is the event. */
+	if (!rest.size || event_base_name(name).data == before_slash.data)
+		return (struct bytes){0};
+	return before_slash;
+}
+
+bool events_are_twins(const struct event *a, const struct event *b)
+{
+	return a->type == b->type && a->config == b->config && event_modes(a) == event_modes(b) &&
+	       same_string(a->name, b->name);
+}
+
+static bool split_over_cores(const struct event *a, const struct event *b)
+{
 	/* Generic events name their core type in the upper half of the config. */
 	if (a->type == b->type && (a->type == EVENT_HARDWARE || a->type == EVENT_CACHE) &&
 	    (u32)a->config == (u32)b->config && a->config != b->config)
 		return true;
 	return event_names_split_over_cores(a->name, b->name);
+}
+
+bool events_are_parts(const struct event *a, const struct event *b)
+{
+	bool modes_overlap = event_modes(a) & event_modes(b);
+
+	if (split_over_cores(a, b))
+		return !modes_overlap || event_modes(a) == event_modes(b);
+	return !modes_overlap && a->type == b->type && a->config == b->config &&
+	       bytes_equal(event_base_name(a->name), event_base_name(b->name));
 }

@@ -15,6 +15,19 @@ enum event_type {
 	EVENT_RAW,
 };
 
+enum event_clock {
+	EVENT_CLOCK_DEFAULT, /* the scheduler's, which TIME_CONV relates to the cycle counter */
+	EVENT_CLOCK_MONOTONIC,
+	EVENT_CLOCK_OTHER,
+};
+
+/* The privilege levels that an event counts in. */
+enum event_mode {
+	MODE_USER = 1 << 0,
+	MODE_KERNEL = 1 << 1,
+	MODE_HYPERVISOR = 1 << 2,
+};
+
 struct event {
 	const char *name;
 	u32 index;
@@ -27,9 +40,11 @@ struct event {
 	u16 max_stack; /* 0 if the kernel's setting applied */
 	u8 precision;
 	bool by_frequency, inherit, sample_id_all, writes_backward, defers_chains, records_switches;
-	bool nests_sample;  /* as offcpu-time does since perf 6.16: its raw data is the real sample
-	                     */
-	bool has_own_clock; /* recorded with -k */
+	bool nests_sample; /* as offcpu-time does since perf 6.16: its raw data is the real sample
+	                    */
+	enum event_clock clock;
+	u32 lbr_depth;       /* how many branches its CPU can hold; 0 if the capture does not say */
+	struct bytes format; /* of a tracepoint; empty if the capture lacks it */
 	bool excludes_user, excludes_kernel, excludes_hypervisor;
 };
 
@@ -52,6 +67,11 @@ static inline u64 event_fixed_period(const struct event *event)
 enum stack_method event_stack_method(const struct event *event);
 const char *stack_method_name(enum stack_method method);
 
+/* The name of an attr field that has bits we do not know and that shapes samples; else null. */
+const char *event_unknown_setting(const struct event *event);
+/* A set of event_mode. The hypervisor is in it only where nothing else is, as with :h. */
+unsigned event_modes(const struct event *event);
+
 /* It only carries the records about processes. */
 bool event_is_dummy(const struct event *event);
 bool event_counts_nanoseconds(const struct event *event);
@@ -63,5 +83,12 @@ void event_default_name(const struct event *event, struct text *name);
 struct bytes event_base_name(const char *name);
 /* Such as cpu_core/cycles/ and cpu_atom/cycles/. */
 bool event_names_split_over_cores(const char *a, const char *b);
-/* One event that was split over core types. */
-bool events_are_alike(const struct event *a, const struct event *b);
+/* What event_modes() would give, by the modifiers :u, :k and :h; 0 if the name has none of them. */
+unsigned event_name_modes(const char *name);
+/* The cpu_core of cpu_core/cycles/; empty if the name has no such part. */
+struct bytes event_name_pmu(const char *name);
+
+/* One event that was opened twice, as for two cgroups or with two filters. */
+bool events_are_twins(const struct event *a, const struct event *b);
+/* Parts of one event that do not overlap: it was split over core types or privilege levels. */
+bool events_are_parts(const struct event *a, const struct event *b);

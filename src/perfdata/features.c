@@ -1,6 +1,7 @@
 #include "perfdata/features.h"
 
 #include "base/cursor.h"
+#include "perfdata/pmu.h"
 
 u32 capture_find_recorded_id(const struct capture *capture, struct bytes path)
 {
@@ -150,6 +151,15 @@ void feature_read(struct capture *capture, u64 feature, struct bytes section)
 		break;
 	case FEATURE_CLOCK_DATA:
 		read_wall_clock(capture, &cursor);
+		break;
+	case FEATURE_PMU_MAPPINGS:
+		pmu_read_types(capture, &cursor);
+		break;
+	case FEATURE_CPU_PMU_CAPS:
+		pmu_read_cpu_capabilities(capture, &cursor);
+		break;
+	case FEATURE_PMU_CAPS:
+		pmu_read_capabilities(capture, &cursor);
 		break;
 	default:
 		break;

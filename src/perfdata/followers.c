@@ -53,9 +53,10 @@ static ALWAYS_INLINE u64 difference(const u8 *a, const u8 *b, size_t offset)
 	return load_u64(a + offset, false) ^ load_u64(b + offset, false);
 }
 
-static bool fits_event(const u8 *start, const struct event *event, bool swap)
+static bool fits_event(const u8 *start, struct record_header header, const struct event *event,
+                       bool swap)
 {
-	struct record record = record_at(start, swap);
+	struct record record = record_at(start, header);
 	struct sample ignored;
 
 	record.event = event;
@@ -73,11 +74,11 @@ static ALWAYS_INLINE struct followers gather(struct scanner *scanner, struct byt
 
 	while (found.bytes < LONGEST_RUN_BYTES && rest.size - found.bytes >= RECORD_HEADER_BYTES) {
 		const u8 *next = rest.data + found.bytes;
-		size_t size = load_u16(next + 6, swap), left = rest.size - found.bytes;
+		struct record_header header = header_at(next, swap);
+		size_t size = header.size, left = rest.size - found.bytes;
 
-		if (load_u32(next, swap) != RECORD_SAMPLE ||
-		    size < at.rest + sizeof(u64) * only_chain ||
-		    size + RECORD_HEADER_BYTES > left || misc_is_guest(load_u16(next + 4, swap)) ||
+		if (header.type != RECORD_SAMPLE || size < at.rest + sizeof(u64) * only_chain ||
+		    size + RECORD_HEADER_BYTES > left || misc_is_guest(header.misc) ||
 		    difference(leader, next, at.identifier) | difference(leader, next, at.thread) |
 		            difference(leader, next, at.id) | difference(leader, next, at.cpu))
 			break;
@@ -86,10 +87,10 @@ static ALWAYS_INLINE struct followers gather(struct scanner *scanner, struct byt
 		bool fits = only_chain ? size % sizeof(u64) == 0 &&
 		                                 load_u64(next + at.rest, swap) ==
 		                                         (size - at.rest) / sizeof(u64) - 1
-		                       : fits_event(next, event, swap);
+		                       : fits_event(next, header, event, swap);
 
 		if (!fits || time < found.last_time || time >= FIRST_FAKE_TIME ||
-		    !header_is_possible(next + size, swap) ||
+		    !header_is_possible(header_at(next + size, swap)) ||
 		    __builtin_add_overflow(found.period,
 		                           at.period ? load_u64(next + at.period, swap)
 		                                     : event_fixed_period(event),
@@ -108,28 +109,31 @@ void followers_gather(struct scanner *scanner, struct bytes rest, struct record 
 		                                           : gather(scanner, rest, sample, false);
 }
 
-struct record followers_split(struct record *sample, bool swap, u64 time)
+bool followers_split(struct record *sample, bool swap, u64 time, struct record *next)
 {
 	const struct offsets at = offsets_of(sample->event->sample_type);
 	struct followers kept = {.last_time = sample->time}, left = sample->followers;
+	const u8 *start = sample->body.data + sample->body.size;
 
-	for (const u8 *start = sample->body.data + sample->body.size;;) {
-		struct record next = record_at(start, swap);
-		u32 size = (u32)record_size(&next);
+	while (record_read((struct bytes){start, left.bytes}, swap, next) &&
+	       record_size(next) >= at.rest) {
+		u32 size = (u32)record_size(next);
 		u64 period = at.period ? load_u64(start + at.period, swap)
 		                       : event_fixed_period(sample->event);
 
-		next.time = load_u64(start + at.time, swap);
+		next->time = load_u64(start + at.time, swap);
 		left = (struct followers){left.count - 1, left.bytes - size, left.period - period,
 		                          left.last_time};
-		if (next.time > time || !left.count) {
-			next.event = sample->event;
-			next.followers = left;
+		if (next->time > time || !left.count) {
+			next->event = sample->event;
+			next->followers = left;
 			sample->followers = kept;
-			return next;
+			return true;
 		}
 		kept = (struct followers){kept.count + 1, kept.bytes + size, kept.period + period,
-		                          next.time};
+		                          next->time};
 		start += size;
 	}
+	sample->followers = kept;
+	return false;
 }

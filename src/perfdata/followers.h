@@ -12,5 +12,8 @@
  */
 void followers_gather(struct scanner *scanner, struct bytes rest, struct record *sample);
 
-/* Keeps the followers up to that time, which must leave some, and returns the others as a run. */
-struct record followers_split(struct record *sample, bool swap, u64 time);
+/*
+ * Keeps the followers up to that time, which must leave some, and makes `next` the run of the
+ * others. False if they are no longer the records that were gathered.
+ */
+bool followers_split(struct record *sample, bool swap, u64 time, struct record *next);

@@ -8,8 +8,10 @@
 static struct queued queued_of(const struct record *record, u64 time, u64 arrival,
                                struct chunk *chunk)
 {
+	struct record_header header = {record->type, record->misc, (u16)record_size(record)};
+
 	chunk->holders++;
-	return (struct queued){time,  arrival,       record_start(record),
+	return (struct queued){time,  arrival,       record_start(record), header,
 	                       chunk, record->event, record->followers};
 }
 
@@ -94,7 +96,7 @@ bool queue_take(struct queue *queue, bool swap, struct record *record, struct ch
 		__builtin_prefetch(first[PREFETCH_DISTANCE].start);
 		__builtin_prefetch(first[PREFETCH_DISTANCE].start + CACHE_LINE);
 	}
-	*record = record_at(taken.start, swap);
+	*record = record_at(taken.start, taken.header);
 	record->event = taken.event;
 	record->time = taken.time;
 	record->followers = taken.followers;
@@ -102,9 +104,12 @@ bool queue_take(struct queue *queue, bool swap, struct record *record, struct ch
 	u64 limit = taken.followers.count && taken.time ? limit_for(queue, &taken) : UINT64_MAX;
 
 	if (taken.followers.last_time > limit) {
-		struct record rest = followers_split(record, swap, limit);
+		struct record rest;
 
-		add_half(queue, queued_of(&rest, rest.time, taken.arrival, taken.chunk));
+		if (followers_split(record, swap, limit, &rest))
+			add_half(queue, queued_of(&rest, rest.time, taken.arrival, taken.chunk));
+		else
+			queue->saw_rewrite = true;
 	}
 	return true;
 }

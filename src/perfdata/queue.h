@@ -11,6 +11,7 @@
 struct queued {
 	u64 time, arrival;
 	const u8 *start;
+	struct record_header header;
 	struct chunk *chunk;
 	const struct event *event;
 	struct followers followers;
@@ -22,7 +23,8 @@ struct queue {
 	size_t barrier;            /* the first from `next` on that followers may not pass */
 	VEC(struct queued) halves; /* what is left of runs that were split; a heap */
 	u64 arrivals;
-	u64 settled; /* nothing newer may leave */
+	u64 settled;      /* nothing newer may leave */
+	bool saw_rewrite; /* followers changed while they waited */
 };
 
 /* The queue holds the chunk for the record. A time of 0 keeps its followers from being split off.

@@ -22,6 +22,7 @@ struct reader {
 	struct progress *progress;
 	struct chunks chunks;
 	VEC(struct source) sources;
+	VEC(struct source *) heap; /* the least settled source first */
 	bool by_time, trusts_markers, gathers_followers;
 	u64 position, total_bytes;
 
@@ -49,6 +50,8 @@ struct reader *reader_create(const struct capture *capture, bool gathers_followe
 		         (struct source){.stream = stream_create(capture, i, &reader->chunks)});
 		reader->total_bytes += capture->streams.items[i].bytes.size;
 	}
+	vec_each(source, &reader->sources)
+		vec_push(&reader->heap, source);
 	return reader;
 }
 
@@ -59,6 +62,7 @@ void reader_destroy(struct reader *reader)
 	vec_each(source, &reader->sources)
 		stream_destroy(source->stream);
 	vec_free(&reader->sources);
+	vec_free(&reader->heap);
 	queue_release(&reader->queue);
 	chunks_release(&reader->chunks);
 	free(reader);
@@ -117,14 +121,29 @@ static void read_round(struct reader *reader, struct source *source)
 	progress_report(reader->progress, "reading", reader->position, reader->total_bytes);
 }
 
-static struct source *least_settled(struct reader *reader)
+static struct source *least_settled(const struct reader *reader)
 {
-	struct source *least = reader->sources.items;
+	return reader->heap.items[0];
+}
 
-	vec_each(source, &reader->sources)
-		if (source->settled < least->settled)
-			least = source;
-	return least;
+static bool is_less_settled(const struct source *a, const struct source *b)
+{
+	return a->settled != b->settled ? a->settled < b->settled : a < b;
+}
+
+static void sift_down_first(struct reader *reader)
+{
+	struct source **heap = reader->heap.items, *moved = heap[0];
+	size_t at = 0;
+
+	for (size_t child; (child = 2 * at + 1) < reader->heap.count; at = child) {
+		if (child + 1 < reader->heap.count && is_less_settled(heap[child + 1], heap[child]))
+			child++;
+		if (!is_less_settled(heap[child], moved))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = moved;
 }
 
 /* False at the end. Each source has one turn between sorts, however many there are. */
@@ -132,8 +151,11 @@ static bool read_more(struct reader *reader)
 {
 	size_t turn = 0;
 
-	for (; turn < reader->sources.count && least_settled(reader)->settled != UINT64_MAX; turn++)
+	for (; turn < reader->sources.count && least_settled(reader)->settled != UINT64_MAX;
+	     turn++) {
 		read_round(reader, least_settled(reader));
+		sift_down_first(reader);
+	}
 	queue_settle(&reader->queue, least_settled(reader)->settled);
 	return turn > 0;
 }
@@ -158,6 +180,11 @@ u64 reader_delivered(const struct reader *reader)
 void reader_reclaim(struct reader *reader, u64 finished)
 {
 	chunks_reclaim(&reader->chunks, finished);
+}
+
+bool reader_saw_rewrite(const struct reader *reader)
+{
+	return reader->queue.saw_rewrite;
 }
 
 void reader_report(const struct reader *reader, struct notes *damage, struct notes *remarks)

@@ -23,5 +23,7 @@ bool reader_next(struct reader *reader, struct record *record);
 u64 reader_delivered(const struct reader *reader);
 void reader_reclaim(struct reader *reader, u64 finished);
 
+/* Whether records were seen to change after they had been checked. */
+bool reader_saw_rewrite(const struct reader *reader);
 /* Once it has ended. `remarks` gets what was skipped without being damage. */
 void reader_report(const struct reader *reader, struct notes *damage, struct notes *remarks);

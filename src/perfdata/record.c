@@ -95,9 +95,11 @@ enum framing record_frame(const struct capture *capture, struct bytes rest, stru
 {
 	if (rest.size < RECORD_HEADER_BYTES)
 		return FRAMING_CUT;
-	if (!header_is_possible(rest.data, capture->swap))
+	struct record_header header = header_at(rest.data, capture->swap);
+
+	if (!header_is_possible(header))
 		return FRAMING_BAD;
-	*record = record_at(rest.data, capture->swap);
+	*record = record_at(rest.data, header);
 	if (record_size(record) > rest.size)
 		return FRAMING_CUT;
 	if (record->type == RECORD_SAMPLE)

@@ -1,4 +1,9 @@
-/* Finds where one record ends, which event it belongs to, and when it happened. */
+/*
+ * Finds where one record ends, which event it belongs to, and when it happened.
+ *
+ * Records lie in a mapped file, which another program may rewrite at any time. So a size is checked
+ * whenever it is read from there, and one that was checked is passed on rather than read again.
+ */
 #pragma once
 
 #include "base/cursor.h"
@@ -9,6 +14,11 @@ struct followers {
 	u32 count, bytes;
 	u64 period; /* their sum */
 	u64 last_time;
+};
+
+struct record_header {
+	u32 type;
+	u16 misc, size;
 };
 
 struct record {
@@ -28,7 +38,7 @@ enum framing {
 	FRAMING_BAD,
 };
 
-/* Checks a sample against its event field by field, so that later parses cannot fail. */
+/* Checks a sample against its event field by field. */
 enum framing record_frame(const struct capture *capture, struct bytes rest, struct record *record);
 
 static inline size_t record_size(const struct record *record)
@@ -41,22 +51,37 @@ static inline const u8 *record_start(const struct record *record)
 	return record->body.data - RECORD_HEADER_BYTES;
 }
 
-/* For a record that was framed before. */
-static inline struct record record_at(const u8 *start, bool swap)
+/* For at least RECORD_HEADER_BYTES bytes. */
+static inline struct record_header header_at(const u8 *start, bool swap)
+{
+	return (struct record_header){load_u32(start, swap), load_u16(start + 4, swap),
+	                              load_u16(start + 6, swap)};
+}
+
+static inline bool header_is_possible(struct record_header header)
+{
+	return header.type - 1 < UINT16_MAX && header.size >= RECORD_HEADER_BYTES;
+}
+
+/* For a header whose size has been checked. */
+static inline struct record record_at(const u8 *start, struct record_header header)
 {
 	return (struct record){
-		.type = load_u32(start, swap),
-		.misc = load_u16(start + 4, swap),
-		.body = {start + RECORD_HEADER_BYTES,
-	                 (size_t)load_u16(start + 6, swap) - RECORD_HEADER_BYTES},
+		.type = header.type,
+		.misc = header.misc,
+		.body = {start + RECORD_HEADER_BYTES, (size_t)header.size - RECORD_HEADER_BYTES},
 	};
 }
 
-/* For at least RECORD_HEADER_BYTES bytes. */
-static inline bool header_is_possible(const u8 *start, bool swap)
+/* The record that `rest` starts with. False if no whole one is there. */
+static inline bool record_read(struct bytes rest, bool swap, struct record *record)
 {
-	return load_u32(start, swap) - 1 < UINT16_MAX &&
-	       load_u16(start + 6, swap) >= RECORD_HEADER_BYTES;
+	if (rest.size < RECORD_HEADER_BYTES)
+		return false;
+	struct record_header header = header_at(rest.data, swap);
+
+	*record = record_at(rest.data, header);
+	return header.size >= RECORD_HEADER_BYTES && header.size <= rest.size;
 }
 
 static inline bool record_type_is_known(u32 type)

@@ -119,7 +119,8 @@ static bool skip_messages_of_perf(struct scanner *scanner)
 static bool damage_follows(const struct scanner *scanner)
 {
 	return scanner->data.size - scanner->position >= RECORD_HEADER_BYTES &&
-	       !header_is_possible(scanner->data.data + scanner->position, scanner->capture->swap);
+	       !header_is_possible(
+		       header_at(scanner->data.data + scanner->position, scanner->capture->swap));
 }
 
 /* A corrupt size or type must not carry good records off with it. */

@@ -36,12 +36,19 @@ bool parse_mapping(const struct record *record, bool swap, struct mapping_record
 		parse_file_identity(&cursor, record->misc, mapping);
 		u32 protection = cursor_u32(&cursor);
 
+		/* perf knows a protection only for the mappings of processes. */
+		if (mapping_has_garbled_mode(record))
+			mapping->in_kernel = !protection;
 		/* perf leaves the protection out of some records that it makes up. */
 		if (protection && !mapping->in_kernel)
 			mapping->executable = protection & PROTECTION_EXECUTE;
 		mapping->huge_pages = cursor_u32(&cursor) & FLAG_HUGE_PAGES;
 	}
 	mapping->path = cursor_string(&cursor);
+	/* perf inject --jit makes up a generation for the files that it writes. */
+	if (mapping->inode.generation == 1 &&
+	    memmem(mapping->path.data, mapping->path.size, "/jitted-", 8))
+		mapping->inode.generation = 0;
 	return !cursor.overrun;
 }
 

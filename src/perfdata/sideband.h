@@ -44,6 +44,18 @@ static inline bool record_is_mapping(const struct record *record)
 	return record->type == RECORD_MMAP || record->type == RECORD_MMAP2;
 }
 
+/*
+ * perf inject -B mixes up two modes when it writes a mapping that it first met in a call chain.
+ * What comes out reads as that of a hypervisor or of a guest's process.
+ */
+static inline bool mapping_has_garbled_mode(const struct record *record)
+{
+	unsigned mode = record->misc & MISC_MODE_MASK;
+
+	return record->type == RECORD_MMAP2 && record->misc & MISC_MMAP_BUILD_ID &&
+	       (mode == MISC_HYPERVISOR || mode == MISC_GUEST_USER);
+}
+
 bool parse_mapping(const struct record *record, bool swap, struct mapping_record *mapping);
 bool parse_comm(const struct record *record, bool swap, struct comm_record *comm);
 bool parse_task(const struct record *record, bool swap, struct task_record *task);

@@ -20,6 +20,7 @@
  */
 struct inflater {
 	ZSTD_DCtx *zstd;
+	struct text payload; /* a copy, since zstd expects its input to stay as it is */
 	ZSTD_inBuffer input;
 	bool may_hold_output;
 	struct chunk *buffer;
@@ -51,8 +52,10 @@ struct stream *stream_create(const struct capture *capture, size_t number, struc
 
 void stream_destroy(struct stream *stream)
 {
-	if (stream)
-		ZSTD_freeDCtx(stream->inflater.zstd);
+	if (!stream)
+		return;
+	ZSTD_freeDCtx(stream->inflater.zstd);
+	text_release(&stream->inflater.payload);
 	free(stream);
 }
 
@@ -74,7 +77,9 @@ static void feed(struct stream *stream, const struct record *record)
 	}
 	if (!inflater->zstd && !(inflater->zstd = ZSTD_createDCtx()))
 		out_of_memory();
-	inflater->input = (ZSTD_inBuffer){payload.data, payload.size, 0};
+	inflater->payload.count = 0;
+	text_add_bytes(&inflater->payload, payload);
+	inflater->input = (ZSTD_inBuffer){inflater->payload.items, payload.size, 0};
 	inflater->may_hold_output = true;
 }
 

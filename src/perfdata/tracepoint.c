@@ -8,51 +8,62 @@
 #define MAGIC "\027\010Dtracing"
 #define PRINT_FORMAT "\nprint fmt:"
 
-static bool has_id(struct bytes format, u64 wanted)
-{
-	u64 id;
+/* Formats by the id that each states, which is the config of its event. */
+struct formats {
+	struct numbering ids;
+	VEC(struct bytes) texts;
+};
 
+static bool read_id(struct bytes format, u64 *id)
+{
 	take_line(&format);
 	struct bytes line = take_line(&format);
 
 	take_word(&line);
 	line = trim(line);
-	return take_decimal(&line, &id) && id == wanted;
+	return take_decimal(&line, id);
 }
 
-static struct bytes search_formats(struct cursor *cursor, u64 id)
+static void read_formats(struct cursor *cursor, struct formats *formats)
 {
 	for (u32 left = cursor_u32(cursor); left && !cursor->overrun; left--) {
 		struct bytes format = cursor_take(cursor, cursor_u64(cursor));
+		u64 id;
 
-		if (has_id(format, id))
-			return format;
+		if (read_id(format, &id) &&
+		    numbering_add(&formats->ids, id) == formats->texts.count)
+			vec_push(&formats->texts, format);
 	}
-	return (struct bytes){0};
 }
 
-/* The data can only be walked in order. Its byte order is its own. */
-static struct bytes find_format(struct bytes data, u64 id, bool *swap)
+/* The data can only be walked in order. */
+void tracepoint_assign_formats(struct capture *capture)
 {
-	struct cursor cursor = cursor_over(bytes_from(data, strlen(MAGIC)), false);
+	struct cursor cursor = cursor_over(bytes_from(capture->tracing_data, strlen(MAGIC)), false);
+	struct formats formats = {0};
 
-	if (!bytes_start_with(data, MAGIC))
-		return (struct bytes){0};
+	if (!bytes_start_with(capture->tracing_data, MAGIC))
+		return;
 	cursor_string(&cursor); /* version */
-	*swap = cursor.swap = (cursor_u8(&cursor) != 0) != HOST_IS_BIG_ENDIAN;
+	capture->swap_tracing_data = cursor.swap = (cursor_u8(&cursor) != 0) != HOST_IS_BIG_ENDIAN;
 	cursor_take(&cursor, 5); /* size of a long, and of a page */
 	for (int header = 0; header < 2; header++) {
 		cursor_string(&cursor);
 		cursor_take(&cursor, cursor_u64(&cursor));
 	}
-	struct bytes format = search_formats(&cursor, id);
-
-	for (u32 systems = cursor_u32(&cursor); systems && !format.size && !cursor.overrun;
-	     systems--) {
+	read_formats(&cursor, &formats);
+	for (u32 systems = cursor_u32(&cursor); systems && !cursor.overrun; systems--) {
 		cursor_string(&cursor);
-		format = search_formats(&cursor, id);
+		read_formats(&cursor, &formats);
 	}
-	return format;
+	vec_each(event, &capture->events) {
+		u32 number = numbering_find(&formats.ids, event->config);
+
+		if (event->type == EVENT_TRACEPOINT && number < formats.texts.count)
+			event->format = formats.texts.items[number];
+	}
+	numbering_release(&formats.ids);
+	vec_free(&formats.texts);
 }
 
 /* From pairs such as { 0x0002, "D" }. */
@@ -101,11 +112,8 @@ static void add_fields(struct tracepoint *tracepoint, const struct tep_format_fi
 bool tracepoint_load(const struct capture *capture, const struct event *event,
                      struct tracepoint *tracepoint)
 {
-	*tracepoint = (struct tracepoint){0};
-	struct bytes format =
-		event->type == EVENT_TRACEPOINT
-			? find_format(capture->tracing_data, event->config, &tracepoint->swap)
-			: (struct bytes){0};
+	*tracepoint = (struct tracepoint){.swap = capture->swap_tracing_data};
+	struct bytes format = event->format;
 	const u8 *printing =
 		format.size ? memmem(format.data, format.size, PRINT_FORMAT, strlen(PRINT_FORMAT))
 			    : NULL;

@@ -26,6 +26,9 @@ struct tracepoint {
 	struct interner strings;
 };
 
+/* Gives each tracepoint among the events its format. For capture_open(). */
+void tracepoint_assign_formats(struct capture *capture);
+
 /* False if the event is no tracepoint, or its format is missing. Needs releasing either way. */
 bool tracepoint_load(const struct capture *capture, const struct event *event,
                      struct tracepoint *tracepoint);

@@ -6,13 +6,16 @@
 
 /* Each refutation can uncover another, further up the stacks; this many readings is plenty. */
 #define MOST_READINGS 6
+/* A capture that stays as it is changes the plan once for its events, and once for its series. */
+#define MOST_NEW_PLANS 2
 #define LONGEST_PAUSE_IN_SERIES (600 * NS_PER_SECOND)
 
-static bool uses_unwind_rules(const struct analysis *analysis)
+/* Whether the frames that a walk finds depend on the files of the modules. */
+static bool walks_use_files(const struct analysis *analysis)
 {
 	enum stack_method method = event_stack_method(analysis->plan.event);
 
-	return method == STACKS_DWARF ||
+	return method == STACKS_DWARF || analysis->plan.event->precision ||
 	       (method == STACKS_FRAME_POINTER && analysis->capture.arch == ARCH_ARM64);
 }
 
@@ -39,7 +42,7 @@ static bool settle(struct analysis *analysis, struct pool *pool, bool is_last_re
 	census_take(&analysis->census, &reading->tallies, &analysis->modules, analysis->resolver,
 	            reading->machine.kernel_image);
 	if (analysis->plan.event &&
-	    census_judge(&analysis->census, pool, uses_unwind_rules(analysis)) && !is_last_reading)
+	    census_judge(&analysis->census, pool, walks_use_files(analysis)) && !is_last_reading)
 		return false;
 	correct_interrupted_frames(&analysis->census, &reading->tallies);
 	return true;
@@ -82,6 +85,8 @@ bool analysis_run(struct analysis *analysis, const struct input *input,
 		reading_run(&analysis->reading, &analysis->modules, analysis->resolver,
 		            previous ? &previous->reading.machine : NULL, &analysis->plan, options,
 		            workshop);
+		if (analysis->reading.saw_rewrite || readings > MOST_READINGS + MOST_NEW_PLANS)
+			return FAIL(error, "changed while it was being read");
 		if (!plan_again(analysis, &changed, error))
 			return false;
 		if (previous && !follows_on(&analysis->reading, &previous->reading)) {
@@ -139,20 +144,16 @@ static bool accept_event(struct profile *profile, const struct analysis *analysi
 	const struct profile_options *options = analysis->reading.options;
 	const struct event *event = analysis->plan.event;
 	enum unit unit = options->weight_field ? UNIT_EVENTS : event_unit(event);
-	size_t chosen = 0;
+	SCOPED(text) struct text name = {0};
 
-	vec_each(other, &analysis->capture.events)
-		chosen += analysis->plan.roles[other->index] != ROLE_NONE;
-	SCOPED(memory)
-	char *name = string_copy(chosen > 1 ? event_base_name(event->name) : bytes_of(event->name));
-
+	plan_add_event_name(&analysis->plan, &analysis->capture, &name);
 	if (options->off_cpu || options->wall)
 		unit = UNIT_NANOSECONDS;
 	profile->weight_name = profile_copy(profile, options->weight_field);
 	return profile_accept_event(profile,
 	                            options->wall      ? WALL_EVENT
 	                            : options->off_cpu ? "off-cpu"
-	                                               : name,
+	                                               : text_string(&name),
 	                            options->weigh_samples ? UNIT_SAMPLES : unit, error);
 }
 

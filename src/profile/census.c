@@ -48,6 +48,23 @@ static void sort_by_module(struct census *census)
 	}
 }
 
+/* For 32-bit ARM code even an arm64 kernel follows a frame layout that hardly any program has. */
+static void fill_sightings(struct census *census, const struct visited_module *module)
+{
+	const struct candidate *files = module->binding->chosen;
+	const struct elf_file *elf = files ? candidate_elf(files) : NULL;
+	bool trusts_chains = !elf || elf->machine != EM_ARM;
+
+	for (size_t i = module->first; i < module->first + module->count; i++) {
+		const struct location *location =
+			&census->table.locations.items[census->order.items[i]];
+		bool is_trusted = trusts_chains || location->flags & FRAME_UNWOUND;
+
+		census->sightings[i] =
+			(struct sighting){location->offset, is_trusted && is_call(location)};
+	}
+}
+
 void census_take(struct census *census, const struct tallies *tallies,
                  const struct module_table *modules, struct resolver *resolver,
                  const struct module *kernel_image)
@@ -59,16 +76,14 @@ void census_take(struct census *census, const struct tallies *tallies,
 	vec_extend_to(&census->modules, modules->modules.count);
 	sort_by_module(census);
 	census->sightings = NEW_ARRAY(struct sighting, census->order.count);
-	for (size_t i = 0; i < census->order.count; i++) {
-		const struct location *location =
-			&census->table.locations.items[census->order.items[i]];
+	for (size_t i = 0; i < census->modules.count; i++) {
+		struct visited_module *module = &census->modules.items[i];
 
-		census->sightings[i] = (struct sighting){location->offset, is_call(location)};
+		if (!module->count)
+			continue;
+		module->binding = resolver_bind(resolver, modules->modules.items[i], kernel_image);
+		fill_sightings(census, module);
 	}
-	for (size_t i = 0; i < census->modules.count; i++)
-		if (census->modules.items[i].count)
-			census->modules.items[i].binding =
-				resolver_bind(resolver, modules->modules.items[i], kernel_image);
 }
 
 struct judging {

@@ -51,13 +51,12 @@ static void describe_events(struct profile *profile, const struct analysis *anal
                             struct source *source)
 {
 	const struct reading *reading = &analysis->reading;
+	const struct event *sampler = NULL;
 
 	vec_each(event, &analysis->capture.events) {
 		/* A member of a group has the stacks of its leader, which comes before it. */
-		const struct event *sampler = event;
-
-		while (sampler->index && !sampler->period && sampler[-1].sample_type & SAMPLE_READ)
-			sampler--;
+		if (!sampler || event->period || !(event[-1].sample_type & SAMPLE_READ))
+			sampler = event;
 		vec_push(&source->events,
 		         (struct event_report){
 				 profile_copy(profile, event->name),

@@ -5,6 +5,7 @@
 
 struct held_sample {
 	struct sample_job job;
+	struct record_header header;
 	struct text record;
 };
 
@@ -12,6 +13,7 @@ static inline void hold_sample(struct held_sample *held, const struct sample_job
                                const struct record *record)
 {
 	held->job = *job;
+	held->header = (struct record_header){record->type, record->misc, (u16)record_size(record)};
 	held->record.count = 0;
 	text_add_bytes(&held->record, (struct bytes){record_start(record), record_size(record)});
 }

@@ -1,20 +1,17 @@
 #include "profile/interrupts.h"
 
-static const struct symbol *symbol_at(const struct census *census, const struct location *location,
-                                      u64 ahead, bool *starts_there)
+#include "profile/false_returns.h"
+
+static const struct symbol *symbol_at(const struct census *census, const struct location *location)
 {
 	const struct binding *binding =
 		location->module == NO_ID ? NULL : census->modules.items[location->module].binding;
 	u64 address;
 
 	if (!binding || !binding->chosen ||
-	    !candidate_address(binding->chosen, binding->module, location->offset + ahead,
-	                       &address))
+	    !candidate_address(binding->chosen, binding->module, location->offset, &address))
 		return NULL;
-	const struct symbol *symbol = candidate_symbol(binding->chosen, address);
-
-	*starts_there = symbol && symbol->start == address;
-	return symbol;
+	return candidate_symbol(binding->chosen, address);
 }
 
 /* Padding and the marks between sections, which call nothing. Entry code often has no other name.
@@ -42,13 +39,12 @@ static bool is_interrupt_entry(const struct symbol *symbol)
 	return is_no_function(symbol);
 }
 
-enum doubt { SETTLED, AT_FUNCTION_START, INTERRUPTED };
+enum doubt { SETTLED, AT_FUNCTION_START, FALSE_RETURN };
 
 static void find_interrupted(const struct census *census, const struct tally *tally, const u32 *ids,
                              u8 *doubts)
 {
 	const struct node *nodes = tally->tree.nodes.items;
-	bool ignored;
 
 	for (size_t i = 1; i < tally->tree.nodes.count; i++) {
 		u32 parent = nodes[i].parent;
@@ -56,11 +52,11 @@ static void find_interrupted(const struct census *census, const struct tally *ta
 		if (parent == ROOT || nodes[parent].parent == ROOT ||
 		    doubts[ids[nodes[parent].item]] != AT_FUNCTION_START)
 			continue;
-		const struct symbol *callee = symbol_at(
-			census, &census->table.locations.items[ids[nodes[i].item]], 0, &ignored);
+		const struct symbol *callee =
+			symbol_at(census, &census->table.locations.items[ids[nodes[i].item]]);
 
 		if (callee && is_interrupt_entry(callee))
-			doubts[ids[nodes[parent].item]] = INTERRUPTED;
+			doubts[ids[nodes[parent].item]] = FALSE_RETURN;
 	}
 }
 
@@ -69,16 +65,18 @@ void correct_interrupted_frames(struct census *census, const struct tallies *tal
 	struct location *locations = census->table.locations.items;
 	size_t count = census->table.locations.count;
 	SCOPED(memory) u8 *doubts = NEW_ARRAY(u8, count);
-	bool any = false, starts_there;
+	bool any = false;
 
 	for (size_t i = 0; i < count; i++) {
-		if (!locations[i].is_in_tree || !(locations[i].flags & FRAME_IN_KERNEL) ||
-		    !(locations[i].flags & FRAME_IS_CALLER) ||
-		    !symbol_at(census, &locations[i], 1, &starts_there) || !starts_there)
+		if (!locations[i].is_in_tree || locations[i].module == NO_ID ||
+		    !may_be_false_return(census->modules.items[locations[i].module].binding,
+		                         &locations[i]))
 			continue;
-		const struct symbol *before = symbol_at(census, &locations[i], 0, &starts_there);
+		const struct symbol *before = symbol_at(census, &locations[i]);
+		bool is_trampoline = !(locations[i].flags & FRAME_IN_KERNEL);
 
-		doubts[i] = !before || is_no_function(before) ? INTERRUPTED : AT_FUNCTION_START;
+		doubts[i] = is_trampoline || !before || is_no_function(before) ? FALSE_RETURN
+		                                                               : AT_FUNCTION_START;
 		any |= doubts[i] == AT_FUNCTION_START;
 	}
 	for (size_t worker = 0; any && worker < tallies->all.count; worker++)
@@ -86,7 +84,7 @@ void correct_interrupted_frames(struct census *census, const struct tallies *tal
 			find_interrupted(census, tallies->all.items[worker],
 			                 census->ids.items[worker], doubts);
 	for (size_t i = 0; i < count; i++) {
-		if (doubts[i] == INTERRUPTED) {
+		if (doubts[i] == FALSE_RETURN) {
 			locations[i].offset++;
 			locations[i].flags ^= FRAME_IS_CALLER;
 		}

@@ -1,6 +1,7 @@
 /*
  * A kernel chain does not mark where an interrupt struck. That address is exact, and looking it up
- * at minus one charges the function before if it is the first of its own.
+ * at minus one charges the function before if it is the first of its own. The same holds
+ * for a signal trampoline in a user chain.
  */
 #pragma once
 

@@ -1,5 +1,7 @@
 #include "profile/locator.h"
 
+#include "profile/false_returns.h"
+
 /* The recorded mapping ends with the kernel's text, but the idle loop is called from beyond it. */
 #define KERNEL_IMAGE_REACH (128 * MIB)
 
@@ -25,6 +27,17 @@ void locator_finish(struct locator *locator)
 	vec_free(&locator->source_frames);
 }
 
+/* A jitdump has the times of CLOCK_MONOTONIC or of the cycle counter. */
+static bool shares_clock(const struct capture *capture, const struct event *event,
+                         const struct jit_code *code)
+{
+	if (!code->has_times || !(event->sample_type & SAMPLE_TIME))
+		return false;
+	if (code->counts_cycles)
+		return event->clock == EVENT_CLOCK_DEFAULT && capture->time_conversion.multiplier;
+	return event->clock == EVENT_CLOCK_MONOTONIC;
+}
+
 static void discover(struct locator *locator, const struct scene *scene,
                      const struct module *module)
 {
@@ -39,9 +52,7 @@ static void discover(struct locator *locator, const struct scene *scene,
 	const struct jit_code *code = files ? &files->table->jit : NULL;
 
 	/* Without a clock in common with the jitdump, the last function at an address wins. */
-	if (code && code->has_times &&
-	    (code->counts_cycles ? locator->capture->time_conversion.multiplier != 0
-	                         : scene->event->has_own_clock))
+	if (code && shares_clock(locator->capture, scene->event, code))
 		use->timed_code = code;
 }
 
@@ -140,20 +151,6 @@ struct chain_facts locator_request(struct locator *locator, const struct scene *
 	return facts;
 }
 
-/* A kernel caller at the edge of a function may turn out to be an interrupted one, and be moved. */
-static bool may_be_interrupted(const struct binding *binding, const struct location *location)
-{
-	u64 address;
-
-	if (!(location->flags & FRAME_IN_KERNEL) || !(location->flags & FRAME_IS_CALLER) ||
-	    !binding->chosen ||
-	    !candidate_address(binding->chosen, binding->module, location->offset + 1, &address))
-		return false;
-	const struct symbol *symbol = candidate_symbol(binding->chosen, address);
-
-	return symbol && symbol->start == address;
-}
-
 /*
  * False if the location stands for itself, at least for now. A module's only file may still be
  * refuted, but its locations then all get the same frame. With several files, another might tell
@@ -170,7 +167,7 @@ static bool sign(struct locator *locator, u32 id, u64 *signature)
 		return false;
 	const struct binding *binding = preload ? preload->binding : NULL;
 
-	if (!binding || binding->candidates.count > 1 || may_be_interrupted(binding, location)) {
+	if (!binding || binding->candidates.count > 1 || may_be_false_return(binding, location)) {
 		location->stand_in = id;
 		return false;
 	}

@@ -2,33 +2,89 @@
 
 #include <inttypes.h>
 
-static const struct event *first_match(const struct capture *capture, const char *wanted,
-                                       bool exactly, const struct amount *totals)
-{
-	vec_each(event, &capture->events) {
-		bool matches = !wanted || (exactly ? same_string(wanted, event->name)
-		                                   : event_names_match(wanted, event->name));
+/* How well an event answers to the name that was asked for, from worst to best. */
+enum match { NO_MATCH, MATCH_OF_BASE_NAME, MATCH_OF_MODES_AND_PMU, MATCH_OF_FULL_NAME };
 
-		if (matches && (totals ? totals[event->index].samples > 0 : !event_is_dummy(event)))
-			return event;
+static enum match match_of(const char *wanted, const struct event *event)
+{
+	if (!wanted)
+		return MATCH_OF_BASE_NAME;
+	if (same_string(wanted, event->name))
+		return MATCH_OF_FULL_NAME;
+	if (!event_names_match(wanted, event->name))
+		return NO_MATCH;
+	unsigned modes = event_name_modes(wanted);
+	struct bytes pmu = event_name_pmu(wanted);
+
+	if ((modes && modes != event_modes(event)) ||
+	    (pmu.size && !bytes_equal(pmu, event_name_pmu(event->name))))
+		return MATCH_OF_BASE_NAME;
+	return MATCH_OF_MODES_AND_PMU;
+}
+
+static enum match best_match(const struct capture *capture, const char *wanted)
+{
+	enum match best = NO_MATCH;
+
+	vec_each(event, &capture->events) {
+		enum match match = event_is_dummy(event) ? NO_MATCH : match_of(wanted, event);
+
+		best = MAX(best, match);
 	}
+	return best;
+}
+
+/* An event that matches better is never replaced by another, even if it is empty. */
+static const struct event *first_match(const struct capture *capture, const char *wanted,
+                                       const struct amount *totals)
+{
+	enum match least = MAX(best_match(capture, wanted), MATCH_OF_BASE_NAME);
+
+	vec_each(event, &capture->events)
+		if (match_of(wanted, event) >= least &&
+		    (totals ? totals[event->index].samples > 0 : !event_is_dummy(event)))
+			return event;
 	return NULL;
+}
+
+typedef VEC(const struct event *) event_vec;
+
+/* Whether its samples can be added to those of the parts. It joins them unless it is a twin. */
+static bool join_parts(event_vec *parts, const struct event *event)
+{
+	vec_each(part, parts)
+		if (events_are_twins(*part, event))
+			return true;
+	vec_each(part, parts)
+		if (!events_are_parts(*part, event))
+			return false;
+	vec_push(parts, event);
+	return true;
 }
 
 static void choose_samples(struct plan *plan, const struct capture *capture,
                            const struct profile_options *options, const char *wanted,
                            const struct amount *totals)
 {
-	/* An event that is asked for by its full name is never replaced by another, even if it is
-	 * empty. */
-	bool exactly = wanted && first_match(capture, wanted, true, NULL);
-	const struct event *first = plan->event = first_match(capture, wanted, exactly, totals);
+	const struct event *first = plan->event = first_match(capture, wanted, totals);
+	SCOPED(vec) event_vec parts = {0};
 
-	vec_each(event, &capture->events)
-		if (first && (event == first || options->every_event ||
-		              (events_are_alike(first, event) &&
-		               (!exactly || same_string(wanted, event->name)))))
+	if (!first)
+		return;
+	enum match match = match_of(wanted, first);
+	/* The perf pipeline takes cycles:u and cycles:k for two events, and shows the first. */
+	bool keeps_modes_apart = options->like_perf && !options->event;
+
+	vec_push(&parts, first);
+	vec_each(event, &capture->events) {
+		bool is_allowed =
+			(match == MATCH_OF_BASE_NAME || match_of(wanted, event) >= match) &&
+			event_unit(event) == event_unit(first) &&
+			!(keeps_modes_apart && event_modes(event) != event_modes(first));
+
+		if (options->every_event || (is_allowed && join_parts(&parts, event)))
 			plan->roles[event->index] = ROLE_SAMPLE;
+	}
 }
 
 /* A context-switches event misses switches unless it samples every one. */
@@ -58,11 +114,14 @@ static const struct event *choose_waits(struct plan *plan, const struct capture 
 			best_worth = worth_for_waits(event, plan->has_switch_records);
 		}
 	}
-	if (best)
-		plan->roles[best->index] =
-			same_string(best->name, OFF_CPU_EVENT) ? ROLE_WAIT : ROLE_SWITCH;
-	else
+	if (!best) {
 		error_set(error, "does not tell how long threads waited; " WAIT_REMEDY);
+		return NULL;
+	}
+	vec_each(event, &capture->events)
+		if (events_are_twins(best, event))
+			plan->roles[event->index] =
+				same_string(best->name, OFF_CPU_EVENT) ? ROLE_WAIT : ROLE_SWITCH;
 	return best;
 }
 
@@ -119,7 +178,7 @@ static const char *wanted_event(const struct capture *capture,
 	if (options->event)
 		return options->event;
 	if (options->wall)
-		return first_match(capture, "task-clock", false, NULL) ? "task-clock" : "cpu-clock";
+		return first_match(capture, "task-clock", NULL) ? "task-clock" : "cpu-clock";
 	vec_each(event, &capture->events)
 		if ((options->fields.count || options->where || options->weight_field) &&
 		    event->type == EVENT_TRACEPOINT && (!totals || totals[event->index].samples))
@@ -157,6 +216,38 @@ void plan_release(struct plan *plan)
 	tracepoint_release(&plan->tracepoint);
 	condition_release(&plan->where);
 	vec_free(&plan->leaves);
+}
+
+void plan_add_event_name(const struct plan *plan, const struct capture *capture, struct text *name)
+{
+	bool has_one_name = true, has_one_pmu = true;
+	unsigned modes = 0;
+
+	vec_each(event, &capture->events) {
+		if (plan->roles[event->index] == ROLE_NONE)
+			continue;
+		has_one_name &= same_string(event->name, plan->event->name);
+		has_one_pmu &=
+			bytes_equal(event_name_pmu(event->name), event_name_pmu(plan->event->name));
+		modes |= event_modes(event);
+	}
+	if (has_one_name) {
+		text_add(name, plan->event->name);
+		return;
+	}
+	struct bytes base = event_base_name(plan->event->name),
+		     pmu = event_name_pmu(plan->event->name);
+	bool names_pmu = has_one_pmu && pmu.size && !bytes_end_with(base, "/");
+
+	if (names_pmu)
+		text_format(name, "%.*s/%.*s/", (int)pmu.size, pmu.data, (int)base.size, base.data);
+	else
+		text_add_bytes(name, base);
+	if (modes & MODE_USER && modes & MODE_KERNEL)
+		return;
+	text_add(name, bytes_end_with(text_bytes(name), "/") ? "" : ":");
+	text_format(name, "%s%s%s", modes & MODE_KERNEL ? "k" : "", modes & MODE_USER ? "u" : "",
+	            modes & MODE_HYPERVISOR ? "h" : "");
 }
 
 void explain_no_samples(const struct capture *capture, const char *wanted,

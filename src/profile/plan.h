@@ -30,13 +30,24 @@ struct plan {
 };
 
 /*
- * Chooses the first event that the options allow and that has samples, with its other core types.
- * Before anything is read `totals` is null. Needs plan_release() even if it fails.
+ * Chooses the first event that the options allow and that has samples, with its twins and its parts
+ * for other core types and privilege levels. Before anything is read `totals` is null. Needs
+ * plan_release() even if it fails.
  */
 bool plan_make(struct plan *plan, const struct capture *capture,
                const struct profile_options *options, const struct amount *totals,
                struct error *error);
 void plan_release(struct plan *plan);
+
+/* The name of the sum of the chosen events. The plan must have an event. */
+void plan_add_event_name(const struct plan *plan, const struct capture *capture, struct text *name);
+
+/* Whether the samples of this event have the plan's tracepoint fields. */
+static inline bool plan_fields_apply(const struct plan *plan, const struct event *event)
+{
+	return plan->event && event->type == plan->event->type &&
+	       event->config == plan->event->config;
+}
 
 /* Why there is nothing to show. `damage` is what the reading found. */
 void explain_no_samples(const struct capture *capture, const char *wanted,

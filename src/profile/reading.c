@@ -39,7 +39,7 @@ static void submit_held(struct reading *reading, struct held_sample *held)
 	struct sample identity;
 
 	held->job.record = crew_keep(reading->crew, text_bytes(&held->record));
-	struct record record = record_at(held->job.record, reading->capture->swap);
+	struct record record = record_at(held->job.record, held->header);
 
 	record.event = held->job.event;
 	sample_parse_identity(&record, reading->capture->swap, &identity);
@@ -55,11 +55,12 @@ static struct deferral *deferral_of(struct reading *reading, u32 tid)
 	return &reading->deferrals.items[number];
 }
 
-/* With their user chain, or as they are if that is null. */
-static void release_deferred(struct reading *reading, struct deferral *deferral, const u8 *chain)
+/* With their user chain, or as they are if that has no data. */
+static void release_deferred(struct reading *reading, struct deferral *deferral, struct bytes chain)
 {
 	vec_each(held, &deferral->samples) {
-		held->job.deferred = chain;
+		held->job.deferred_chain = chain.data;
+		held->job.deferred_bytes = (u32)chain.size;
 		submit_held(reading, held);
 		text_release(&held->record);
 	}
@@ -78,7 +79,7 @@ static void submit_or_defer(struct reading *reading, const struct sample_job *jo
 	struct deferral *deferral = deferral_of(reading, sample->tid);
 
 	if (deferral->cookie != cookie || deferral->samples.count == MOST_DEFERRED)
-		release_deferred(reading, deferral, NULL);
+		release_deferred(reading, deferral, (struct bytes){0});
 	deferral->cookie = cookie;
 	vec_push(&deferral->samples, (struct held_sample){0});
 	hold_sample(&vec_last(&deferral->samples), job, record);
@@ -205,7 +206,7 @@ static void count_sample(struct reading *reading, const struct record *record,
 	                         .count = 1 + record->followers.count,
 	                         .bytes = (u32)record_size(record) + record->followers.bytes};
 	enum role role = plan->roles[event->index];
-	bool has_fields = record->event == plan->event && !reading->options->wall;
+	bool has_fields = plan_fields_apply(plan, record->event) && !reading->options->wall;
 	struct group group;
 
 	amount_add(&reading->event_totals[event->index], (struct amount){job.weight, job.count});
@@ -296,7 +297,8 @@ static void take_other_record(struct reading *reading, const struct record *reco
 		struct deferral *deferral = deferral_of(reading, parse_trailer_tid(record, swap));
 
 		release_deferred(reading, deferral,
-		                 deferral->cookie == deferred.cookie ? record_start(record) : NULL);
+		                 deferral->cookie == deferred.cookie ? deferred.chain
+		                                                     : (struct bytes){0});
 	} else {
 		machine_apply(&reading->machine, record);
 	}
@@ -322,6 +324,22 @@ static void remark_on_omissions(struct reading *reading)
 		notes_add(&reading->remarks,
 		          "left out %" PRIu64 " wait%s whose end was not recorded", unpaired,
 		          plural(unpaired));
+}
+
+/* A field of unknown size and place may have displaced those that stacks and weights come from. */
+static void report_unknown_fields(struct reading *reading)
+{
+	vec_each(event, &reading->capture->events) {
+		const char *setting = event_unknown_setting(event);
+		bool is_used = reading->plan->roles[event->index] != ROLE_NONE ||
+		               event->sample_type & SAMPLE_READ;
+
+		if (setting && is_used)
+			notes_add(&reading->damage,
+			          "the samples of %s have fields that this version does not know "
+			          "(in %s), so their stacks and weights may be wrong",
+			          event->name, setting);
+	}
 }
 
 void reading_run(struct reading *reading, struct module_table *modules, struct resolver *resolver,
@@ -352,10 +370,14 @@ void reading_run(struct reading *reading, struct module_table *modules, struct r
 		}
 	}
 	vec_each(deferral, &reading->deferrals) {
-		release_deferred(reading, deferral, NULL);
+		release_deferred(reading, deferral, (struct bytes){0});
 		vec_free(&deferral->samples);
 	}
 	crew_finish(reading->crew, &reading->tallies);
+	reading->saw_rewrite = reader_saw_rewrite(reader);
+	vec_each(tally, &reading->tallies.all)
+		reading->saw_rewrite |= *tally && (*tally)->saw_rewrite;
+	report_unknown_fields(reading);
 	reader_report(reader, &reading->damage, &reading->remarks);
 	reader_destroy(reader);
 	remark_on_omissions(reading);

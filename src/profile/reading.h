@@ -25,6 +25,7 @@ struct reading {
 	VEC(struct amount) process_totals;
 	struct waits waits;
 	struct notes damage, remarks;
+	bool saw_rewrite; /* records changed while they were read, so the counts mean nothing */
 
 	struct crew *crew;
 	struct numbering counter_keys;

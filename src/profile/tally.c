@@ -4,8 +4,6 @@
  */
 #include "profile/tally.h"
 
-#include "perfdata/sideband.h"
-
 #define STAGED_SAMPLES 64
 #define FRAMES_FETCHED 4
 #define JOBS_AHEAD 8
@@ -132,16 +130,9 @@ static void walk_stack(struct stage *stage, struct staged *staged)
 {
 	struct tally *tally = stage->tally;
 	const struct sample_job *job = staged->job;
-	struct scene scene = {job->event, &staged->sample, job->user, job->kernel,
-	                      stage->kernel_image};
-
-	if (job->deferred) {
-		struct record record = record_at(job->deferred, staged->sample.swap);
-		struct deferred_record deferred;
-
-		if (parse_deferred(&record, staged->sample.swap, &deferred))
-			scene.deferred_chain = deferred.chain;
-	}
+	struct scene scene = {job->event,          &staged->sample,
+	                      job->user,           job->kernel,
+	                      stage->kernel_image, {job->deferred_chain, job->deferred_bytes}};
 	const struct walk *walk = walker_walk(tally->walker, &scene);
 	struct origin origin = {job->group,
 	                        (u16)(walk->end == WALK_AT_LIMIT ? walk->recorded_depth : 0),
@@ -301,27 +292,34 @@ static u64 fingerprint_of_job(const struct sample_job *job, const struct module 
 {
 	u64 fingerprint = start_fingerprint(pack_pair(job->group, job->event->index));
 
-	if (job->deferred || job->event->sample_type & (SAMPLE_REGS_USER | SAMPLE_BRANCH_STACK))
+	if (job->deferred_chain ||
+	    job->event->sample_type & (SAMPLE_REGS_USER | SAMPLE_BRANCH_STACK))
 		return 0;
 	fingerprint = extend_fingerprint(fingerprint, space_serial(job->user));
 	fingerprint = extend_fingerprint(fingerprint, space_serial(job->kernel));
 	return extend_fingerprint(fingerprint, (uintptr_t)kernel_image);
 }
 
-/* Returns the size of the record. */
+/* Returns the size of the record that `rest` starts with, or 0 if it is no longer a sample. */
 static size_t stage_sample(struct stage *stage, const struct sample_job *job, u64 seed,
-                           const u8 *start)
+                           struct bytes rest)
 {
 	struct tally *tally = stage->tally;
-	struct staged *staged = &tally->staged[stage->count++];
-	struct record record = record_at(start, tally->locator.capture->swap);
+	struct staged *staged = &tally->staged[stage->count];
+	bool swap = tally->locator.capture->swap;
+	struct record record;
 
+	if (!record_read(rest, swap, &record))
+		return 0;
 	record.event = job->event;
-	sample_parse(&record, tally->locator.capture->swap, &staged->sample);
+	if (sample_parse(&record, swap, &staged->sample) == SAMPLE_OVERRUNS)
+		return 0;
+	stage->count++;
 	staged->job = job;
 	staged->chain = 0;
 	if (seed) {
-		seed = extend_fingerprint(seed + (record.misc & MISC_MODE_MASK), staged->sample.ip);
+		seed = extend_fingerprint(seed + (record.misc & (MISC_MODE_MASK | MISC_EXACT_IP)),
+		                          staged->sample.ip);
 		staged->chain = chain_fingerprint(seed, staged->sample.chain);
 		__builtin_prefetch(chain_cache_slot(&tally->chains, staged->chain));
 	}
@@ -341,8 +339,14 @@ void tally_count(struct tally *tally, const struct sample_job *jobs, size_t coun
 			prefetch_once(job[JOBS_AHEAD].record,
 			              MIN(job[JOBS_AHEAD].bytes, BYTES_AHEAD));
 		for (size_t at = 0; at < job->bytes;) {
-			size_t size = stage_sample(&stage, job, seed, job->record + at);
+			size_t size =
+				stage_sample(&stage, job, seed,
+			                     (struct bytes){job->record + at, job->bytes - at});
 
+			if (!size) {
+				tally->saw_rewrite = true;
+				break;
+			}
 			if (size > BYTES_AHEAD && at + 3 * size < job->bytes)
 				prefetch_once(job->record + at + 3 * size - CACHE_LINE,
 				              7 * CACHE_LINE);

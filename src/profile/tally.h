@@ -11,7 +11,8 @@
 /* What a stack hangs under. */
 struct origin {
 	u32 group;
-	u16 recorded_depth; /* if the end is WALK_AT_LIMIT */
+	u16 recorded_depth; /* if the end is WALK_AT_LIMIT and the capture does not state the limit;
+	                       else 0 */
 	u8 end;
 	bool guessed;
 };
@@ -21,10 +22,11 @@ struct sample_job {
 	const u8 *record;
 	const struct event *event;
 	const struct space *user, *kernel;
-	const u8 *deferred; /* the record with its user chain, or null */
+	const u8 *deferred_chain; /* the user frames that a later record gave, or null */
 	u64 weight;
 	u32 group;
 	u32 count, bytes;
+	u32 deferred_bytes;
 };
 
 /* The last stack of a thread, root first. The next one is likely to start the same way. */
@@ -53,6 +55,7 @@ struct tally {
 	struct numbering fingerprints;
 	struct numbering origins;
 	u32 deepest_recorded;
+	bool saw_rewrite; /* a sample was no longer the one that the reader had checked */
 	struct chain_cache chains;
 	struct recent_stack recent[RECENT_STACKS];
 	struct staged *staged;

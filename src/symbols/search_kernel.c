@@ -6,13 +6,30 @@
 #include "symbols/search.h"
 
 #define PAGE_MASK (~(u64)4095)
+#define KASLR_STEP (2 * MIB)
+
+/*
+ * perf inject -B does not say which symbol the kernel's start is the address of. perf takes _text
+ * if kallsyms has it and else _stext, and KASLR moves a kernel in large steps.
+ */
+static const char *guess_reference_symbol(const struct symtab *symbols, u64 start)
+{
+	const struct symbol *text = symtab_find_name(symbols, "_text");
+	const struct symbol *stext = symtab_find_name(symbols, "_stext");
+
+	if (!stext || (text && (start - text->start) % KASLR_STEP == 0))
+		return "_text";
+	return !text || (start - stext->start) % KASLR_STEP == 0 ? "_stext" : "_text";
+}
 
 /* KASLR moves the whole kernel, so one symbol's recorded address places all the others. */
 static bool place(const struct search *search, const struct symtab *symbols,
                   struct candidate *candidate)
 {
 	const struct module *module = search->binding->module;
-	const char *name = *module->reference_symbol ? module->reference_symbol : "_text";
+	const char *name = *module->reference_symbol
+	                           ? module->reference_symbol
+	                           : guess_reference_symbol(symbols, module->offset);
 	const struct symbol *reference = symtab_find_name(symbols, name);
 
 	if (!reference) {
@@ -67,9 +84,7 @@ static void add_image(const struct search *search, struct candidate candidate)
 
 static void find_image(const struct search *search)
 {
-	const struct symbol_options *options = search->places->store->options;
 	const struct module *module = search->binding->module;
-	const char *root = options->symfs ? options->symfs : options->use_host ? "" : NULL;
 	const char *release = search->places->capture->kernel;
 	SCOPED(vec) file_vec files = {0};
 	struct candidate candidate;
@@ -88,9 +103,9 @@ static void find_image(const struct search *search)
 				add_image(search, candidate);
 		return;
 	}
-	if (root && release) {
-		struct symbol_file *installed =
-			search_path(search, "%s/usr/lib/debug/boot/vmlinux-%s", root, release);
+	if (release) {
+		struct symbol_file *installed = search_in_root(
+			search, search_root(search), "/usr/lib/debug/boot/vmlinux-%s", release);
 
 		if (installed)
 			vec_push(&files, installed);
@@ -191,12 +206,10 @@ static void find_module_files(const struct search *search, const char *name, fil
 	const struct module *module = search->binding->module;
 	SCOPED(memory) char *file_name = string_format("%s.ko", name);
 	struct bytes recorded_name = without_compression_suffix(bytes_of(path_base(module->path)));
-	const char *root = options->symfs                         ? options->symfs
-	                   : options->use_host && module->id.size ? ""
-	                                                          : NULL;
-	struct symbol_file *installed = root && *module->path == '/'
-	                                        ? search_path(search, "%s%s", root, module->path)
-	                                        : NULL;
+	/* This machine's module could be of any build, unless an id tells. */
+	const char *root = module->id.size ? search_root(search) : options->symfs;
+	struct symbol_file *installed =
+		*module->path == '/' ? search_in_root(search, root, "%s", module->path) : NULL;
 
 	search_pinned(search, file_name, KIND_ELF, files);
 	if (files->count)

@@ -2,15 +2,14 @@
 
 const struct abi *abi_for_task(enum arch kernel, bool is_32_bit)
 {
+	/* Under linux32 a 64-bit kernel gives a 32-bit name, so only the sample tells the width. */
 	switch (kernel) {
 	case ARCH_X86_64:
-		return is_32_bit ? &abi_i386 : &abi_x86_64;
 	case ARCH_I386:
-		return &abi_i386;
+		return is_32_bit ? &abi_i386 : &abi_x86_64;
 	case ARCH_ARM64:
-		return is_32_bit ? &abi_arm : &abi_arm64;
 	case ARCH_ARM:
-		return &abi_arm;
+		return is_32_bit ? &abi_arm : &abi_arm64;
 	case ARCH_S390X:
 		return is_32_bit ? NULL : &abi_s390x;
 	default:

@@ -247,8 +247,9 @@ bool unwind_start(struct unwind_state *state)
 	const struct abi *abi = state->abi;
 	struct registers *registers = &state->registers;
 	u64 word_mask = abi->word_size == 4 ? UINT32_MAX : UINT64_MAX;
-	/* A 32-bit task on arm64 has its pc where a 64-bit one does. */
-	unsigned pc = state->unwinder->capture->arch == ARCH_ARM64 ? ARM64_PERF_PC : abi->perf_pc;
+	/* A 64-bit perf gets the pc of a 32-bit ARM task where a 64-bit task has it. */
+	bool is_compat_task = abi == &abi_arm && event->user_registers & BIT(ARM64_PERF_PC);
+	unsigned pc = is_compat_task ? ARM64_PERF_PC : abi->perf_pc;
 
 	registers->known = 0;
 	for (unsigned number = 0; number < abi->register_count; number++) {

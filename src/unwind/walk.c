@@ -1,5 +1,6 @@
 #include "unwind/walk.h"
 
+#include "unwind/precise.h"
 #include "unwind/unwinder.h"
 
 /* No record holds more entries than this, so two chains and a link register always fit. */
@@ -81,8 +82,9 @@ static void add_sampled_address(struct walk *walk, const struct sample *sample)
 }
 
 /* The CPU's record of calls replaces the user part of the chain. Its entries are call sites. */
-static void use_branch_stack(struct walker *walker, const struct sample *sample)
+static void use_branch_stack(struct walker *walker, const struct scene *scene)
 {
+	const struct sample *sample = scene->sample;
 	struct walk *walk = &walker->walk;
 	u32 count = (u32)(sample->branches.size / BRANCH_ENTRY_BYTES);
 
@@ -94,8 +96,12 @@ static void use_branch_stack(struct walker *walker, const struct sample *sample)
 		walk_push(walk, load_u64(sample->branches.data + sizeof(u64), sample->swap), 0);
 	for (size_t at = 0; at < sample->branches.size; at += BRANCH_ENTRY_BYTES)
 		walk_push(walk, load_u64(sample->branches.data + at, sample->swap), 0);
-	walk->recorded_depth = count;
-	walk->end = count == 8 || count == 16 || count == 32 ? WALK_AT_LIMIT : WALK_WHOLE;
+	u32 limit = scene->event->lbr_depth;
+	bool is_usual_limit = count == 8 || count == 16 || count == 32;
+
+	walk->recorded_depth = limit ? 0 : count;
+	if (limit ? count >= limit : is_usual_limit)
+		walk->end = WALK_AT_LIMIT;
 }
 
 static void insert_caller_of_leaf(struct walker *walker, const struct scene *scene)
@@ -132,6 +138,8 @@ static void finish_frame_pointer_walk(struct walker *walker, const struct scene 
 		walk->end = WALK_CHAIN_END;
 	else if (!scene->deferred_chain.data && sample_is_deferred(scene->sample, &cookie))
 		walk->end = WALK_NO_USER_CHAIN;
+	if (limit)
+		walk->recorded_depth = 0;
 	if (walker->unwinder.capture->arch == ARCH_ARM64)
 		insert_caller_of_leaf(walker, scene);
 }
@@ -178,7 +186,7 @@ const struct walk *walker_walk(struct walker *walker, const struct scene *scene)
 	if (method == STACKS_FRAME_POINTER)
 		finish_frame_pointer_walk(walker, scene);
 	else if (method == STACKS_LBR)
-		use_branch_stack(walker, sample);
+		use_branch_stack(walker, scene);
 	if (walker->like_perf)
 		walk->depth = MIN(walk->depth, DEFAULT_MAX_STACK);
 	if (method == STACKS_DWARF)
@@ -186,5 +194,8 @@ const struct walk *walker_walk(struct walker *walker, const struct scene *scene)
 	if (!walk->depth && scene->event->sample_type & SAMPLE_IP &&
 	    (method == STACKS_NONE || !walker->like_perf))
 		add_sampled_address(walk, sample);
+	else if (sample->misc & MISC_EXACT_IP && scene->event->sample_type & SAMPLE_IP &&
+	         !walker->like_perf)
+		precise_correct_leaf(&walker->unwinder, scene, walk);
 	return walk;
 }

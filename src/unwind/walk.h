@@ -32,7 +32,7 @@ enum frame_flag {
 struct walk {
 	u32 depth;
 	enum walk_end end;
-	u32 recorded_depth; /* what a limit would apply to */
+	u32 recorded_depth; /* what a limit would apply to; 0 if the capture states the limit */
 	bool guessed;       /* frame pointers stood in for missing rules */
 	u64 addresses[LIMIT_STACK_DEPTH];
 	u8 flags[LIMIT_STACK_DEPTH];
