@@ -42,14 +42,16 @@ static struct function function_of(const struct analysis *analysis, const struct
 	return function;
 }
 
-static void add_function(function_vec *functions, struct function function,
-                         const struct profile *profile)
+/* A function without a symbol is told by its name and module. */
+static bool is_new_function(struct interner *seen, struct function function,
+                            const struct profile *profile)
 {
-	vec_each(known, functions)
-		if (known->symbol == function.symbol &&
-		    (function.symbol || !compare_frames(profile, known->frame, function.frame)))
-			return;
-	vec_push(functions, function);
+	const struct frame *frame = &profile->frames.items[function.frame];
+	u64 key[] = {(uintptr_t)function.symbol,
+	             function.symbol ? 0 : (u64)frame->name << 32 | frame->module};
+	size_t count = seen->strings.count;
+
+	return intern(seen, (struct bytes){(const u8 *)key, sizeof(key)}) == count;
 }
 
 /* With no pattern, by the exact name. `qualifier` may be null. */
@@ -58,6 +60,7 @@ static void find_functions(const struct analysis *analysis, const struct profile
                            function_vec *functions)
 {
 	SCOPED(memory) struct amount *totals = tree_totals(&profile->tree);
+	SCOPED(interner) struct interner seen = {0};
 
 	for (u32 node = 1; node < profile->tree.nodes.count; node++) {
 		u32 frame = profile->tree.nodes.items[node].item, physical = node;
@@ -76,8 +79,10 @@ static void find_functions(const struct analysis *analysis, const struct profile
 
 		if (function.binding &&
 		    (!qualifier || same_string(qualifier, frame_module(profile, frame)) ||
-		     (function.symbol && strtoull(qualifier, NULL, 16) == function.symbol->start)))
-			add_function(functions, function, profile);
+		     (function.symbol &&
+		      strtoull(qualifier, NULL, 16) == function.symbol->start)) &&
+		    is_new_function(&seen, function, profile))
+			vec_push(functions, function);
 	}
 }
 

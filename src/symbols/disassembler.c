@@ -120,12 +120,13 @@ static size_t encoded_length(const struct instruction_set *set, struct bytes cod
 static bool is_mistaken_x86(const cs_insn *decoded)
 {
 	const u8 *escape = memchr(decoded->bytes, 0x0f, decoded->size);
-	size_t prefix_size = escape ? (size_t)(escape - decoded->bytes) : decoded->size;
+
+	if (!escape || escape + 1 == decoded->bytes + decoded->size)
+		return false;
+	size_t prefix_size = (size_t)(escape - decoded->bytes);
 	bool repeats = memchr(decoded->bytes, 0xf2, prefix_size) ||
 	               memchr(decoded->bytes, 0xf3, prefix_size);
 
-	if (prefix_size + 1 >= decoded->size)
-		return false;
 	switch (decoded->id) {
 	case X86_INS_NOP:
 		return escape[1] != 0x1f;

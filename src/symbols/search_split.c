@@ -1,6 +1,9 @@
 /* The search for split DWARF. Any file may be offered, since units are matched by id. */
 #include "symbols/search.h"
 
+/* Each unit has several places, and a program may have thousands of units. */
+#define LONGEST_TRACE 200
+
 struct split_context {
 	struct search search;
 	const struct symbol_file *code, *debug;
@@ -76,6 +79,8 @@ static void find(void *opaque, enum split_search kind, const struct skeleton *sk
 {
 	const struct split_context *context = opaque;
 	const struct search *search = &context->search;
+	struct notes *trace = &search->binding->trace;
+	size_t kept = MAX(trace->count, LONGEST_TRACE);
 	SCOPED(vec) file_vec found = {0};
 
 	if (kind == SPLIT_PACKAGES) {
@@ -92,6 +97,8 @@ static void find(void *opaque, enum split_search kind, const struct skeleton *sk
 	vec_each(file, &found)
 		if (search_open(search, *file, KIND_ELF))
 			vec_push(files, (struct split_source){&(*file)->elf, (*file)->location});
+	while (trace->count > kept)
+		free(trace->items[--trace->count]);
 }
 
 struct split_dwarf *search_split_dwarf(const struct search *search,

@@ -68,6 +68,13 @@ static void list_units(struct split_file *file, struct split_sections sections)
 		add_unit(file, id, sections);
 }
 
+static u32 u32_at(struct bytes table, size_t index, bool swap)
+{
+	struct cursor cursor = cursor_over(bytes_from(table, index * sizeof(u32)), swap);
+
+	return cursor_u32(&cursor);
+}
+
 static struct bytes *section_in_column(struct split_sections *sections, u32 column, bool is_dwarf_5)
 {
 	switch (column) {
@@ -93,7 +100,7 @@ static bool read_index(struct split_file *file, struct bytes index, struct split
 	bool is_dwarf_5 = cursor_u16(&short_version) == 5;
 	u32 version = cursor_u32(&cursor), columns = cursor_u32(&cursor),
 	    rows = cursor_u32(&cursor), slots = cursor_u32(&cursor);
-	struct bytes ids = cursor_take_array(&cursor, slots, sizeof(u64));
+	struct cursor ids = cursor_over(cursor_take_array(&cursor, slots, sizeof(u64)), swap);
 	struct bytes row_numbers = cursor_take_array(&cursor, slots, sizeof(u32));
 	struct bytes headings = cursor_take_array(&cursor, columns, sizeof(u32));
 	struct bytes offsets = cursor_take_array(&cursor, rows, headings.size);
@@ -102,7 +109,8 @@ static bool read_index(struct split_file *file, struct bytes index, struct split
 	if (cursor.overrun || (!is_dwarf_5 && version != 2) || columns > MOST_COLUMNS)
 		return false;
 	for (size_t slot = 0; slot < slots; slot++) {
-		size_t row = load_u32(row_numbers.data + slot * sizeof(u32), swap);
+		u64 id = cursor_u64(&ids);
+		size_t row = u32_at(row_numbers, slot, swap);
 		struct split_sections unit = {.strings = whole.strings};
 
 		if (row > rows)
@@ -110,16 +118,16 @@ static bool read_index(struct split_file *file, struct bytes index, struct split
 		if (!row)
 			continue;
 		for (size_t column = 0; column < columns; column++) {
-			u32 heading = load_u32(headings.data + column * sizeof(u32), swap);
+			u32 heading = u32_at(headings, column, swap);
 			struct bytes *part = section_in_column(&unit, heading, is_dwarf_5);
-			size_t cell = (row - 1) * headings.size + column * sizeof(u32);
+			size_t cell = (row - 1) * columns + column;
 
 			if (part)
 				*part = bytes_slice(*section_in_column(&whole, heading, is_dwarf_5),
-				                    load_u32(offsets.data + cell, swap),
-				                    load_u32(sizes.data + cell, swap));
+				                    u32_at(offsets, cell, swap),
+				                    u32_at(sizes, cell, swap));
 		}
-		add_unit(file, load_u64(ids.data + slot * sizeof(u64), swap), unit);
+		add_unit(file, id, unit);
 	}
 	return true;
 }

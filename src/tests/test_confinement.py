@@ -60,7 +60,8 @@ class Sources(BuiltPrograms):
         self.shell("mkdir unpacked")
         self.coldflame("pack", "c.data", "-s", "app", "-o", "p.tar.zst")
         self.shell("tar xf p.tar.zst -C unpacked")
-        for arguments in ["p.tar.zst"], ["p.tar.zst", "--symfs", "/"], ["c.data", "-s", "p.tar.zst"], ["c.data", "-s", "unpacked"]:
+        for arguments in (["p.tar.zst"], ["p.tar.zst", "--symfs", "/"], ["c.data", "-s", "p.tar.zst"],
+                          ["c.data", "-s", "unpacked"]):
             listing = self.coldflame("annotate", "work", *arguments)
             self.assertNotIn("SECRET", listing)
             self.assertIn("--source-dir", listing)
@@ -78,7 +79,9 @@ class Sources(BuiltPrograms):
     def test_lines_in_any_order(self):
         lines = [900, 3, 450, 1, 1000]
         self.write("text.c", "".join(f"line{number}\n" for number in range(1, 1001)))
-        self.write("p.s", '.file 1 "text.c"\n.type f,@function\nf:\n' + "".join(f".loc 1 {n}\nnop\n" for n in lines) + ".size f,.-f\n")
+        body = "".join(f".loc 1 {number}\nnop\n" for number in lines)
+        self.write("p.s", f'.file 1 "text.c"\n.type f,@function\nf:\n{body}.size f,.-f\n')
         self.shell(f"gcc -g {ALONE} p.s -o app")
         listing = self.coldflame("annotate", "f", self.capture("/app", range(0x401000, 0x401005)), "-s", "app")
-        self.assertEqual([line.split() for line in listing.splitlines() if "text.c" in line], [[f"text.c:{n}", f"line{n}"] for n in lines])
+        self.assertEqual([line.split() for line in listing.splitlines() if "text.c" in line],
+                         [[f"text.c:{n}", f"line{n}"] for n in lines])

@@ -41,7 +41,8 @@ class Readable(Case):
         self.check("caml_call__gc", "caml_call__gc")
 
     def test_half_demangled_rust(self):
-        self.check("_$LT$a..B$u20$as$u20$c..D$GT$::f::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef", "<a::B as c::D>::f::{{closure}}")
+        self.check("_$LT$a..B$u20$as$u20$c..D$GT$::f::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef",
+                   "<a::B as c::D>::f::{{closure}}")
         self.check("a::f::h0123456789abcdef (.llvm.12)", "a::f")
         self.check("a::B$LT$T$GT$::f::h0123456789abcdef", "a::B<T>::f::h0123456789abcdef", "--full-names")
         self.check("a::hash", "a::hash")
@@ -78,8 +79,9 @@ class ThisMachine(BuiltPrograms):
         self.build(program)
         status, capture = os.stat(program), Capture().event().process()
         capture.features.update({3: capture.string(platform.node()), 4: capture.string(platform.release())})
-        capture.sideband(10, struct.pack("<IIQQQIIQQII", 7, 7, 0x401000, 0x1000, 0x1000, os.major(status.st_dev), os.minor(status.st_dev),
-                                         status.st_ino, 0, 5, 2) + cw.padded(os.path.abspath(program)), 7)
+        capture.sideband(10, struct.pack("<IIQQQIIQQII", 7, 7, 0x401000, 0x1000, 0x1000, os.major(status.st_dev),
+                                         os.minor(status.st_dev), status.st_ino, 0, 5, 2)
+                         + cw.padded(os.path.abspath(program)), 7)
         capture.sample([self.symbols(program)["work"]])
         self.write("c.data", capture)
         self.assertEqual(self.fold("c.data"), {"app;work;inner": 1})
