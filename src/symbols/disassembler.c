@@ -188,8 +188,10 @@ bool disassembler_decode(struct disassembler *disassembler, u64 address, bool is
 /* arm64's blraa, blrab, blraaz and blrabz, which capstone 4 does not know. */
 static bool is_authenticated_call(const struct decoder *decoder, struct bytes code)
 {
+	struct cursor word = cursor_over(code, HOST_IS_BIG_ENDIAN);
+
 	return decoder->set->arch == CS_ARCH_ARM64 &&
-	       (load_u32(code.data, HOST_IS_BIG_ENDIAN) & 0xfefff800) == 0xd63f0800;
+	       (cursor_u32(&word) & 0xfefff800) == 0xd63f0800;
 }
 
 static bool is_exactly_one_call(struct decoder *decoder, struct bytes code, u64 address)

@@ -112,7 +112,7 @@ class Unwinding(Live):
 class Inlining(Live):
     def compare_with_llvm(self):
         """Each sampled address of `words` must have LLVM's chain of inlined functions."""
-        self.shell("mkdir -p only && cp words only")
+        self.shell("mkdir -p only && cp words $(ls *.dwo) only")
         chains = {}
         # Only this binary is given, so every frame with a name is in it.
         for stack in self.fold("--by", "address", "--all", "--symfs", "only", "--buildid-dir", "only"):
