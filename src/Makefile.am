@@ -246,7 +246,7 @@ portable_scripts = \
 	tests/test_text.py
 PORTABLE_TESTS = $(portable_scripts) $(check_PROGRAMS)
 TESTS = $(PORTABLE_TESTS)
-EXTRA_DIST += $(portable_scripts) tests/browser tests/capture_writer.py tests/live.py tests/package.bats \
+EXTRA_DIST += $(portable_scripts) tests/browser tests/built_programs.py tests/capture_writer.py tests/live.py tests/package.bats \
 	tests/programs tests/shared_captures.py tests/slurm.bats tests/support.py
 
 check_PROGRAMS = tests/unit
