@@ -26,6 +26,7 @@ static enum exit_status run(struct session *session)
 		error_prefix(&session->error, input.name);
 		return session_fail(session);
 	}
+	report_pack_gaps(&analysis, &vec_last(&profile.sources).warnings);
 	return output_conclude(session, &output, &profile);
 }
 
