@@ -11,6 +11,7 @@ libcoldflame_a_SOURCES = \
 	base/build_id.c base/build_id.h \
 	base/cursor.h \
 	base/error.c base/error.h \
+	base/event_name.c base/event_name.h \
 	base/index.c base/index.h \
 	base/intern.c base/intern.h \
 	base/limits.h \
@@ -24,6 +25,8 @@ libcoldflame_a_SOURCES = \
 	base/types.h \
 	base/vec.h \
 	base/writer.c base/writer.h \
+	names/demangle.c names/demangle.h \
+	names/tidy.c names/tidy.h \
 	input/archive.c input/archive.h \
 	input/archive_reader.c input/archive_reader.h \
 	input/blob.c input/blob.h \
@@ -59,43 +62,41 @@ libcoldflame_a_SOURCES = \
 	machine/module.c machine/module.h \
 	machine/space.c machine/space.h \
 	machine/space_cache.h \
+	objfile/debug_info.c objfile/debug_info.h \
+	objfile/disassembler.c objfile/disassembler.h \
+	objfile/dwarf_file.c objfile/dwarf_file.h \
+	objfile/dwarf_unit.c objfile/dwarf_unit.h \
+	objfile/elf_file.c objfile/elf_file.h \
+	objfile/elf_symbols.c objfile/elf_symbols.h \
+	objfile/gopclntab.c objfile/gopclntab.h \
+	objfile/inlined_calls.c objfile/inlined_calls.h \
+	objfile/jit.c objfile/jit.h \
+	objfile/kallsyms.c objfile/kallsyms.h \
+	objfile/plt.c objfile/plt.h \
+	objfile/skeleton.c objfile/skeleton.h \
+	objfile/split_dwarf.c objfile/split_dwarf.h \
+	objfile/split_file.c objfile/split_file.h \
+	objfile/symtab.c objfile/symtab.h \
+	objfile/x86_length.c objfile/x86_length.h \
 	symbols/binding.c symbols/binding.h \
 	symbols/cache.c symbols/cache.h \
 	symbols/collection.c symbols/collection.h \
 	symbols/confine.c symbols/confine.h \
-	symbols/debug_info.c symbols/debug_info.h \
 	symbols/debuginfod.c symbols/debuginfod.h \
-	symbols/demangle.c symbols/demangle.h \
-	symbols/disassembler.c symbols/disassembler.h \
-	symbols/dwarf_file.c symbols/dwarf_file.h \
-	symbols/dwarf_unit.c symbols/dwarf_unit.h \
-	symbols/elf_file.c symbols/elf_file.h \
-	symbols/elf_symbols.c symbols/elf_symbols.h \
 	symbols/evidence.c symbols/evidence.h \
 	symbols/file.c symbols/file.h \
 	symbols/fingerprint.c symbols/fingerprint.h \
-	symbols/gopclntab.c symbols/gopclntab.h \
 	symbols/host.c symbols/host.h \
-	symbols/inlined_calls.c symbols/inlined_calls.h \
-	symbols/jit.c symbols/jit.h \
-	symbols/kallsyms.c symbols/kallsyms.h \
 	symbols/lookups.c symbols/lookups.h \
-	symbols/namer.c symbols/namer.h \
-	symbols/plt.c symbols/plt.h \
 	symbols/resolver.c symbols/resolver.h \
 	symbols/search.c symbols/search.h \
 	symbols/search_elf.c \
 	symbols/search_kernel.c \
 	symbols/search_split.c \
 	symbols/search_user.c \
-	symbols/skeleton.c symbols/skeleton.h \
 	symbols/source_files.c symbols/source_files.h \
-	symbols/split_dwarf.c symbols/split_dwarf.h \
-	symbols/split_file.c symbols/split_file.h \
 	symbols/store.c symbols/store.h \
-	symbols/symtab.c symbols/symtab.h \
-	symbols/tidy.c symbols/tidy.h \
-	symbols/x86_length.c symbols/x86_length.h \
+	symbols/symbolizer.c symbols/symbolizer.h \
 	unwind/abi.c unwind/abi.h \
 	unwind/arch_arm.c \
 	unwind/arch_arm64.c \
@@ -113,67 +114,67 @@ libcoldflame_a_SOURCES = \
 	unwind/thumb.c unwind/thumb.h \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \
-	profile/alignment.c profile/alignment.h \
-	profile/annotation.c profile/annotation.h \
+	ingest/address_table.h \
+	ingest/chain_cache.h \
+	ingest/description.c ingest/description.h \
+	ingest/false_returns.c ingest/false_returns.h \
+	ingest/held_sample.h \
+	ingest/ingestion.c ingest/ingestion.h \
+	ingest/interrupts.c ingest/interrupts.h \
+	ingest/job_queue.c ingest/job_queue.h \
+	ingest/location_index.c ingest/location_index.h \
+	ingest/locator.c ingest/locator.h \
+	ingest/naming.c ingest/naming.h \
+	ingest/pack.c ingest/pack.h \
+	ingest/pass.c ingest/pass.h \
+	ingest/plan.c ingest/plan.h \
+	ingest/preload.c ingest/preload.h \
+	ingest/stack_counter.c ingest/stack_counter.h \
+	ingest/waits.c ingest/waits.h \
 	profile/assembly.c profile/assembly.h \
-	profile/build.c profile/build.h \
-	profile/census.c profile/census.h \
-	profile/chain_cache.h \
-	profile/comparison.c profile/comparison.h \
-	profile/crew.c profile/crew.h \
-	profile/description.c profile/description.h \
-	profile/diagnosis.c profile/diagnosis.h \
-	profile/false_returns.c profile/false_returns.h \
 	profile/groups.c profile/groups.h \
-	profile/held.h \
-	profile/interrupts.c profile/interrupts.h \
-	profile/location.h \
-	profile/locator.c profile/locator.h \
-	profile/missing_names.c profile/missing_names.h \
-	profile/naming.c profile/naming.h \
 	profile/options.h \
-	profile/plan.c profile/plan.h \
-	profile/preload.c profile/preload.h \
 	profile/profile.c profile/profile.h \
-	profile/ranking.c profile/ranking.h \
-	profile/reading.c profile/reading.h \
-	profile/reshape.c profile/reshape.h \
 	profile/rewrite.c profile/rewrite.h \
 	profile/selection.c profile/selection.h \
 	profile/source.c profile/source.h \
-	profile/statistics.c profile/statistics.h \
-	profile/tally.c profile/tally.h \
-	profile/timeline.c profile/timeline.h \
-	profile/tree.c profile/tree.h \
-	profile/waits.c profile/waits.h \
 	profile/window.c profile/window.h \
-	formats/batch_index.c formats/batch_index.h \
-	formats/caption.c formats/caption.h \
-	formats/diff_report.c formats/diff_report.h \
+	view/reshape.c view/reshape.h \
+	view/tree.c view/tree.h \
+	analysis/alignment.c analysis/alignment.h \
+	analysis/annotation.c analysis/annotation.h \
+	analysis/comparison.c analysis/comparison.h \
+	analysis/diagnosis.c analysis/diagnosis.h \
+	analysis/missing_names.c analysis/missing_names.h \
+	analysis/ranking.c analysis/ranking.h \
+	analysis/statistics.c analysis/statistics.h \
+	analysis/timeline.c analysis/timeline.h \
 	formats/folded_reader.c \
 	formats/folded_writer.c formats/folded_writer.h \
-	formats/graph.c formats/graph.h \
-	formats/info.c formats/info.h \
-	formats/json.c formats/json.h \
-	formats/listing.c formats/listing.h \
-	formats/manifest.c formats/manifest.h \
-	formats/pack.c formats/pack.h \
-	formats/palette.c formats/palette.h \
-	formats/picture.c formats/picture.h \
 	formats/pprof.h \
 	formats/pprof_reader.c \
 	formats/pprof_writer.c \
-	formats/quantity.c formats/quantity.h \
 	formats/script_reader.c \
 	formats/script_writer.c \
 	formats/speedscope.c \
-	formats/svg.c \
-	formats/terminal.h \
 	formats/text_input.c formats/text_input.h \
 	formats/timed.h \
-	formats/timeline.c formats/timeline.h \
-	formats/top.c formats/top.h \
-	formats/viewer_data.c formats/viewer_data.h
+	report/diff.c report/diff.h \
+	report/info.c report/info.h \
+	report/json.c report/json.h \
+	report/listing.c report/listing.h \
+	report/quantity.c report/quantity.h \
+	report/terminal.h \
+	report/timeline.c report/timeline.h \
+	report/top.c report/top.h \
+	graph/caption.c graph/caption.h \
+	graph/graph.c graph/graph.h \
+	graph/palette.c graph/palette.h \
+	graph/picture.c graph/picture.h \
+	graph/svg.c \
+	graph/viewer_data.c graph/viewer_data.h \
+	batch/index.c batch/index.h \
+	batch/manifest.c batch/manifest.h
 
 coldflame_SOURCES = \
 	cli/annotate.c \
@@ -211,7 +212,7 @@ coldflame_SOURCES = \
 	cli/top.c
 
 # The viewer is compiled in as arrays of bytes.
-viewer_files = formats/viewer.css formats/viewer_model.js formats/viewer_chart.js formats/viewer.js
+viewer_files = graph/viewer/viewer.css graph/viewer/model.js graph/viewer/chart.js graph/viewer/viewer.js
 BUILT_SOURCES = $(viewer_files:=.inc) $(nodist_libcoldflame_a_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = $(viewer_files) formats/pprof.proto
@@ -220,8 +221,8 @@ nodist_libcoldflame_a_SOURCES = formats/pprof.pb-c.c formats/pprof.pb-c.h
 formats/%.pb-c.c formats/%.pb-c.h: formats/%.proto
 	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $<
 
-formats/%.inc: formats/%
-	$(AM_V_GEN)$(MKDIR_P) formats && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+graph/viewer/%.inc: graph/viewer/%
+	$(AM_V_GEN)$(MKDIR_P) graph/viewer && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
 # These need neither perf nor a browser. scripts/test adds the others.
 portable_scripts = \

@@ -14,6 +14,7 @@ void error_set(struct error *error, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(error->message, sizeof(error->message), format, arguments);
 	va_end(arguments);
+	error->advice = NO_ADVICE;
 }
 
 void error_prefix(struct error *error, const char *subject)
@@ -23,6 +24,7 @@ void error_prefix(struct error *error, const char *subject)
 	/* The cause matters more than the start of a very long path. */
 	error_set(error, "%s: %s", subject + (strlen(subject) > 400 ? strlen(subject) - 400 : 0),
 	          cause.message);
+	error->advice = cause.advice;
 }
 
 void notes_add(struct notes *notes, const char *format, ...)

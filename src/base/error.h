@@ -3,8 +3,20 @@
 
 #include "base/vec.h"
 
+/* What would help, where that is a command-line option. Only cli/ knows their names. */
+enum advice {
+	NO_ADVICE,
+	ADVICE_CHOOSE_EVENT,
+	ADVICE_FIELD_OPTIONS,
+	ADVICE_RECORD_CLOCK,
+	ADVICE_RECORD_WAITS,
+	ADVICE_ABOUT_CONDITION,
+	ADVICE_COUNT,
+};
+
 struct error {
 	char message[1024];
+	enum advice advice;
 };
 
 PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);
@@ -13,6 +25,7 @@ void error_prefix(struct error *error, const char *subject);
 
 /* For `return FAIL(error, ...)` in a function that returns success. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)
+#define FAIL_WITH(error, help, ...) (error_set(error, __VA_ARGS__), (error)->advice = (help), false)
 #define FAIL_ABOUT(error, subject) (error_prefix(error, subject), false)
 
 /* Sentences for the user. All zeros is an empty list. */

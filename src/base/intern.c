@@ -1,5 +1,8 @@
 #include "base/intern.h"
 
+#include "base/limits.h"
+#include "base/text.h"
+
 static u32 search(const struct interner *table, struct bytes string, struct probe *probe)
 {
 	*probe = index_probe(&table->index, hash_bytes(string));
@@ -34,4 +37,17 @@ void interner_release(struct interner *table)
 	arena_release(&table->arena);
 	index_release(&table->index);
 	vec_free(&table->strings);
+}
+
+u32 intern_printable(struct interner *table, struct bytes string)
+{
+	u32 known = intern_find(table, string);
+	SCOPED(text) struct text printable = {0};
+
+	if (known != NO_ID)
+		return known;
+	text_add_printable(&printable, bytes_slice(string, 0, LIMIT_NAME_BYTES));
+	if (string.size > LIMIT_NAME_BYTES)
+		text_add(&printable, "...");
+	return intern(table, text_bytes(&printable));
 }

@@ -11,6 +11,8 @@ struct interner {
 };
 
 u32 intern(struct interner *table, struct bytes string);
+/* Escapes what is not printable, and shortens what is absurdly long. For tables of only such. */
+u32 intern_printable(struct interner *table, struct bytes string);
 /* NO_ID if the string was never interned. */
 u32 intern_find(const struct interner *table, struct bytes string);
 void interner_release(struct interner *table);

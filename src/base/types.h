@@ -122,6 +122,13 @@ static inline u64 saturating_add(u64 a, u64 b)
 	return a + b < a ? UINT64_MAX : a + b;
 }
 
+static inline u64 saturating_product(u64 a, u64 b)
+{
+	u64 product;
+
+	return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
 static inline double share_of(u64 part, u64 whole)
 {
 	return whole ? (double)part / (double)whole : 0;

@@ -1,5 +1,5 @@
 #include "cli/output.h"
-#include "formats/listing.h"
+#include "report/listing.h"
 
 static enum exit_status run(struct session *session)
 {

@@ -1,11 +1,11 @@
 #include <config.h>
 #include <unistd.h>
 
+#include "analysis/diagnosis.h"
 #include "cli/batch_ledger.h"
 #include "cli/batch_record.h"
 #include "cli/batch_workers.h"
 #include "cli/output.h"
-#include "profile/diagnosis.h"
 #include "symbols/fingerprint.h"
 
 /* Each stays mapped, and Linux allows a process 65,530 mappings. */
@@ -54,7 +54,7 @@ static u64 stamp_run(const struct batch *batch)
 	/* Builds that differ can have one version. */
 	blob_open("/proc/self/exe", &program, &ignored);
 	return fingerprint_number(fingerprint_bytes(fingerprint_options(batch), program.bytes),
-	                          symbol_store_fingerprint(batch->session->workshop.symbols));
+	                          symbol_store_fingerprint(batch->session->resources.symbols));
 }
 
 /* 0 if there is no telling whether the input has changed. */
@@ -174,16 +174,16 @@ static bool run_job(void *context, size_t number, struct text *answer)
 {
 	struct batch *batch = context;
 	const struct batch_input *input = batch->jobs.items[number].input;
-	struct workshop *workshop = &batch->session->workshop;
-	struct symbol_store *store = workshop->symbols;
+	struct resources *resources = &batch->session->resources;
+	struct symbol_store *store = resources->symbols;
 	SCOPED(lookup_log) struct lookup_log log = lookup_log_start();
 	bool had_failed = symbol_store_has_failed(store);
 	/* Taken first, so that a change during the conversion shows next time. */
 	u64 stamp = stamp_input(batch, input);
 
 	/* Threads do not survive a fork, so each worker starts its own. */
-	if (pool_size(workshop->pool) < batch->threads)
-		workshop->pool = pool_create(batch->threads);
+	if (pool_size(resources->pool) < batch->threads)
+		resources->pool = pool_create(batch->threads);
 	batch->session->messages.on_terminal = false;
 	symbol_store_log_to(store, &log);
 	json_t *entry = convert(batch, input);
@@ -286,7 +286,7 @@ static bool skip_if_up_to_date(struct batch *batch, const struct batch_input *in
 
 static void plan_jobs(struct batch *batch)
 {
-	SCOPED(lookup_cache) struct lookup_cache cache = {batch->session->workshop.symbols};
+	SCOPED(lookup_cache) struct lookup_cache cache = {batch->session->resources.symbols};
 	bool replaces_output = false;
 
 	batch->run_stamp = stamp_run(batch);
@@ -348,7 +348,7 @@ static bool convert_all(struct batch *batch)
 	    !ledger_open(&batch->ledger, &batch->inputs, fingerprint_command(batch)))
 		return false;
 	plan_jobs(batch);
-	if (!symbol_store_disconnect(batch->session->workshop.symbols, &batch->session->error))
+	if (!symbol_store_disconnect(batch->session->resources.symbols, &batch->session->error))
 		return false;
 	unsigned workers = (unsigned)MAX(MIN(cores, batch->jobs.count), 1);
 
@@ -386,7 +386,7 @@ static enum exit_status run(struct session *session)
 	}
 	bool ok = options->join ? ledger_join(&batch.ledger) : convert_all(&batch);
 
-	symbol_store_damage(session->workshop.symbols, &about_symbols);
+	symbol_store_damage(session->resources.symbols, &about_symbols);
 	say_notes(&session->messages, "warning", NULL, &about_symbols);
 	if (!ok)
 		return session_fail(session);

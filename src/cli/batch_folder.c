@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "batch/index.h"
 #include "cli/batch_search.h"
 #include "cli/output.h"
-#include "formats/batch_index.h"
 
 #define INPUT_LISTS BATCH_STATE_FOLDER "/inputs"
 

@@ -1,8 +1,8 @@
 /* The files in which a batch keeps account of a run, in its output directory. */
 #pragma once
 
+#include "batch/manifest.h"
 #include "cli/session.h"
-#include "formats/manifest.h"
 
 /* The paths are to be freed. */
 char *joined_manifest_path(const char *out_dir);

@@ -1,8 +1,8 @@
 /* Joins the manifests of a batch's shards, and checks that together they make one whole run. */
 #pragma once
 
+#include "batch/manifest.h"
 #include "cli/session.h"
-#include "formats/manifest.h"
 
 /* The first that has not, or 0. */
 u64 find_unfinished_shard(const char *out_dir, u64 shards);

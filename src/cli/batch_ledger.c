@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "batch/index.h"
 #include "cli/batch_folder.h"
 #include "cli/batch_join.h"
 #include "cli/batch_merge.h"
 #include "cli/output.h"
-#include "formats/batch_index.h"
 #include "symbols/fingerprint.h"
 
 struct ledger ledger_start(struct session *session)

@@ -1,9 +1,9 @@
 /* A batch's account of one run: it claims the folder, gathers the entries and publishes them. */
 #pragma once
 
+#include "batch/manifest.h"
 #include "cli/batch_inputs.h"
 #include "cli/batch_lock.h"
-#include "formats/manifest.h"
 
 struct ledger {
 	struct session *session;

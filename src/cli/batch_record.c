@@ -5,8 +5,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "batch/manifest.h"
 #include "cli/batch_search.h"
-#include "formats/manifest.h"
 #include "input/new_file.h"
 #include "symbols/fingerprint.h"
 

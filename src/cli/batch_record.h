@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cli/products.h"
-#include "formats/json.h"
+#include "report/json.h"
 
 struct batch_record {
 	json_t *facts;       /* null if there is no record */

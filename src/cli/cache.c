@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
-#include "formats/json.h"
+#include "report/json.h"
 
 struct filling {
 	struct session *session;

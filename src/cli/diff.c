@@ -1,13 +1,13 @@
+#include "report/diff.h"
 #include "cli/output.h"
-#include "formats/diff_report.h"
-#include "profile/reshape.h"
+#include "view/reshape.h"
 
 /* With the symbols that were given for this side alone, before those for both. */
 static bool load_side(struct session *session, int side, struct profile *profile)
 {
 	struct settings *settings = session->settings;
 	struct symbol_options options = settings->symbols;
-	struct symbol_store *shared = session->workshop.symbols;
+	struct symbol_store *shared = session->resources.symbols;
 	SCOPED(vec) string_vec paths = {0};
 
 	if (!settings->side_symbols[side].count)
@@ -17,15 +17,15 @@ static bool load_side(struct session *session, int side, struct profile *profile
 	vec_each(path, &settings->symbols.paths)
 		vec_push(&paths, *path);
 	options.paths = paths;
-	session->workshop.symbols =
+	session->resources.symbols =
 		symbol_store_create(&options, settings->spool_limit, &session->error);
-	bool ok = session->workshop.symbols &&
+	bool ok = session->resources.symbols &&
 	          session_load(session, &settings->arguments.items[side], 1, profile);
 
 	if (ok)
-		symbol_store_damage(session->workshop.symbols, &profile->sources.items->warnings);
-	symbol_store_destroy(session->workshop.symbols);
-	session->workshop.symbols = shared;
+		symbol_store_damage(session->resources.symbols, &profile->sources.items->warnings);
+	symbol_store_destroy(session->resources.symbols);
+	session->resources.symbols = shared;
 	return ok;
 }
 
@@ -85,7 +85,7 @@ static bool write_result(struct session *session, const struct comparison *compa
 		return false;
 	if (is_graph) {
 		graph_of_comparison(&graph, comparison, &session->settings->graph);
-		write_svg(&graph, as_html, session->workshop.pool, &output.writer);
+		write_svg(&graph, as_html, session->resources.pool, &output.writer);
 	} else if (session_format_is(session, "folded")) {
 		write_folded_pair(sides[BEFORE].profile, sides[AFTER].profile, comparison->scale,
 		                  session->settings->marks, &output.writer);

@@ -1,4 +1,4 @@
-#include "formats/info.h"
+#include "report/info.h"
 
 #include "cli/output.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/session.h"
-#include "formats/terminal.h"
 #include "input/new_file.h"
+#include "report/terminal.h"
 
 struct output {
 	struct writer writer;

@@ -1,4 +1,4 @@
-#include "formats/pack.h"
+#include "ingest/pack.h"
 
 #include "cli/output.h"
 

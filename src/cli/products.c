@@ -1,12 +1,12 @@
 #include "cli/products.h"
 
 #include "cli/output.h"
-#include "formats/info.h"
 #include "formats/pprof.h"
 #include "formats/timed.h"
-#include "formats/timeline.h"
-#include "formats/top.h"
-#include "profile/reshape.h"
+#include "report/info.h"
+#include "report/timeline.h"
+#include "report/top.h"
+#include "view/reshape.h"
 
 static bool write_graph(struct session *session, const struct profile *profile, bool as_html,
                         struct writer *writer)
@@ -14,7 +14,7 @@ static bool write_graph(struct session *session, const struct profile *profile, 
 	SCOPED(graph) struct graph graph;
 
 	graph_of_profile(&graph, profile, &session->settings->graph);
-	write_svg(&graph, as_html, session->workshop.pool, writer);
+	write_svg(&graph, as_html, session->resources.pool, writer);
 	return true;
 }
 

@@ -1,9 +1,9 @@
 #include "cli/session.h"
 
+#include "analysis/diagnosis.h"
 #include "cli/format_choice.h"
-#include "formats/pack.h"
 #include "formats/pprof.h"
-#include "profile/diagnosis.h"
+#include "ingest/pack.h"
 
 /* Each worker learns the stacks for itself, so beyond this more of them only add to the merging. */
 #define MOST_USEFUL_WORKERS 16U
@@ -28,20 +28,20 @@ bool session_start(struct session *session, struct settings *settings)
 
 	if (!settings->arguments.count && !forks)
 		vec_push(&settings->arguments, "perf.data");
-	session->workshop = (struct workshop){
+	session->resources = (struct resources){
 		.pool = pool_create(forks            ? 1
 	                            : settings->jobs ? (unsigned)settings->jobs
 	                                             : MIN(usable_cores(), MOST_USEFUL_WORKERS)),
 		.symbols = symbol_store_create(&settings->symbols, settings->spool_limit,
 	                                       &session->error),
 		.progress = &session->messages.progress};
-	return session->workshop.symbols;
+	return session->resources.symbols;
 }
 
 void session_end(struct session *session)
 {
-	symbol_store_destroy(session->workshop.symbols);
-	pool_destroy(session->workshop.pool);
+	symbol_store_destroy(session->resources.symbols);
+	pool_destroy(session->resources.pool);
 	selection_release(&session->selection);
 	rewrite_release(&session->rewrite);
 }
@@ -80,9 +80,9 @@ bool session_analyse(struct session *session, const struct input *input, struct 
 		return FAIL(&session->error, "%s: %s needs a capture, and this is not one",
 		            input->name, session->settings->command->name);
 	bool ok = analysis_run(analysis, input, NULL, &session->settings->profile,
-	                       &session->workshop, &session->error) &&
+	                       &session->resources, &session->error) &&
 	          analysis_has_samples(analysis, &session->error) &&
-	          profile_add_analysis(profile, analysis, &session->workshop, &session->error);
+	          profile_add_analysis(profile, analysis, &session->resources, &session->error);
 
 	return finish_input(session, input, ok);
 }
@@ -104,7 +104,7 @@ static bool add_capture(struct session *session, const struct input *input, bool
 {
 	struct analysis *analysis = NEW(struct analysis);
 	bool ok = analysis_run(analysis, input, series->last, &session->settings->profile,
-	                       &session->workshop, &session->error);
+	                       &session->resources, &session->error);
 	struct error why;
 
 	series_release(series);
@@ -115,7 +115,7 @@ static bool add_capture(struct session *session, const struct input *input, bool
 
 	if (!has_samples && !may_be_empty)
 		return FAIL(&session->error, "%s", why.message);
-	if (!profile_add_analysis(profile, analysis, &session->workshop, &session->error))
+	if (!profile_add_analysis(profile, analysis, &session->resources, &session->error))
 		return false;
 	if (!has_samples)
 		notes_add(&vec_last(&profile->sources).warnings, "%s", why.message);
@@ -258,7 +258,7 @@ enum exit_status session_conclude(struct session *session, const struct profile 
 	struct messages *messages = &session->messages;
 	SCOPED(notes) struct notes about_symbols = {0};
 
-	symbol_store_damage(session->workshop.symbols, &about_symbols);
+	symbol_store_damage(session->resources.symbols, &about_symbols);
 	say_notes(messages, "warning", NULL, &about_symbols);
 	vec_each(source, &profile->sources) {
 		SCOPED(notes) struct notes warnings = {0}, remarks = {0};

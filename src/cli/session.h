@@ -4,13 +4,13 @@
 #include "cli/messages.h"
 #include "cli/settings.h"
 #include "formats/text_input.h"
-#include "profile/build.h"
+#include "ingest/ingestion.h"
 
 struct session {
 	struct settings *settings;
 	struct messages messages;
 	struct spool_options spooling;
-	struct workshop workshop;
+	struct resources resources;
 	struct error error; /* empty if a failure is to be silent */
 	bool is_usage_error;
 	struct selection selection;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/folded_writer.h"
-#include "formats/graph.h"
+#include "graph/graph.h"
 #include "input/file_set.h"
 #include "profile/options.h"
 #include "profile/rewrite.h"

@@ -1,4 +1,4 @@
-#include "formats/timeline.h"
+#include "report/timeline.h"
 
 #include "cli/output.h"
 #include "cli/products.h"

@@ -1,4 +1,4 @@
-#include "formats/top.h"
+#include "report/top.h"
 
 #include "cli/output.h"
 

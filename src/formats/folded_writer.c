@@ -1,6 +1,6 @@
 #include "formats/folded_writer.h"
 
-#include "formats/quantity.h"
+#include "report/quantity.h"
 
 #define MOST_COLUMNS 2
 

@@ -1,9 +1,9 @@
 #include <libdeflate.h>
 
+#include "analysis/diagnosis.h"
+#include "analysis/ranking.h"
 #include "formats/pprof.h"
 #include "formats/pprof.pb-c.h"
-#include "profile/diagnosis.h"
-#include "profile/ranking.h"
 
 #define DEFLATE_LEVEL 3
 
@@ -115,12 +115,12 @@ static u64 location_of(struct export *export, u32 chain)
 }
 
 /* `chains` has one for each node of the path, and ROOT for a root frame that becomes a label. */
-static void add_sample(struct export *export, const struct tour *tour, const u32 *chains,
+static void add_sample(struct export *export, const struct traversal *traversal, const u32 *chains,
                        struct amount amount)
 {
 	const struct profile *profile = export->profile;
 	Pprof__Sample *sample = MAKE(export, Pprof__Sample, PPROF__SAMPLE__INIT);
-	size_t depth = tour_depth(tour);
+	size_t depth = traversal_depth(traversal);
 
 	sample->locations = MAKE_ARRAY(export, u64, depth);
 	for (size_t level = depth; level; level--) {
@@ -138,7 +138,7 @@ static void add_sample(struct export *export, const struct tour *tour, const u32
 		sample->labels[0]->text = string(
 			export,
 			frame_name(profile,
-		                   profile->tree.nodes.items[tour->path.items[1].node].item));
+		                   profile->tree.nodes.items[traversal->path.items[1].node].item));
 	}
 	sample->values = MAKE_ARRAY(export, i64, 2);
 	if (profile->counts_samples)
@@ -152,14 +152,14 @@ static void add_samples(struct export *export)
 {
 	const struct profile *profile = export->profile;
 	SCOPED(children) struct children children = children_by_name(profile, &profile->tree);
-	SCOPED(tour) struct tour tour = tour_start(&children);
+	SCOPED(traversal) struct traversal traversal = traversal_start(&children);
 	SCOPED(vec) id_vec chains = {0};
 
-	for (u32 node; tour_next(&tour, &node);) {
-		size_t depth = tour_depth(&tour);
+	for (u32 node; traversal_next(&traversal, &node);) {
+		size_t depth = traversal_depth(&traversal);
 		u32 frame = profile->tree.nodes.items[node].item;
 
-		if (tour.leaving)
+		if (traversal.leaving)
 			continue;
 		vec_extend_to(&chains, depth + 1);
 		bool is_label = depth == 1 && profile->frames.items[frame].kind == FRAME_GROUP;
@@ -171,7 +171,7 @@ static void add_samples(struct export *export)
 		                                                    : ROOT,
 		                                            frame);
 		if (!amount_is_empty(profile->tree.own.items[node]))
-			add_sample(export, &tour, chains.items, profile->tree.own.items[node]);
+			add_sample(export, &traversal, chains.items, profile->tree.own.items[node]);
 	}
 }
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "formats/text_input.h"
+#include "names/tidy.h"
 #include "profile/groups.h"
-#include "symbols/tidy.h"
 
 #define LINES_TO_RECOGNISE 200
 #define WORDS_BEFORE_EVENT 24

@@ -1,7 +1,7 @@
 #include "base/sort.h"
-#include "formats/json.h"
-#include "formats/quantity.h"
 #include "formats/timed.h"
+#include "report/json.h"
+#include "report/quantity.h"
 
 struct speedscope {
 	const struct profile *profile;

@@ -37,7 +37,7 @@ struct pass {
 	struct interner paths;
 	id_vec member_of_path;
 	VEC(struct hard_link)
-		waiting_links; /* in cpio, only the last name of a file has its bytes */
+	waiting_links; /* in cpio, only the last name of a file has its bytes */
 };
 
 static bool extract(struct extraction *extraction, struct bytes archive, unsigned depth);

@@ -6,7 +6,6 @@
 #include "base/lines.h"
 
 #define LINUX_CLOCK_MONOTONIC 1
-#define MODIFIERS "ukhIGHpPSDWebRX"
 
 enum attr_flag {
 	ATTR_INHERIT = 1,
@@ -92,15 +91,15 @@ const char *event_unknown_setting(const struct event *event)
 	return NULL;
 }
 
-unsigned event_modes(const struct event *event)
+unsigned event_levels(const struct event *event)
 {
-	unsigned modes = 0;
+	unsigned levels = 0;
 
 	if (!event->excludes_user)
-		modes |= MODE_USER;
+		levels |= LEVEL_USER;
 	if (!event->excludes_kernel)
-		modes |= MODE_KERNEL;
-	return modes ? modes : MODE_HYPERVISOR;
+		levels |= LEVEL_KERNEL;
+	return levels ? levels : LEVEL_HYPERVISOR;
 }
 
 enum stack_method event_stack_method(const struct event *event)
@@ -204,69 +203,9 @@ void event_default_name(const struct event *event, struct text *name)
 	add_modifiers(event, name);
 }
 
-static struct bytes without_modifiers(struct bytes name)
-{
-	size_t start = name.size;
-
-	while (start && strchr(MODIFIERS, name.data[start - 1]))
-		start--;
-	return start && name.data[start - 1] == ':' ? bytes_slice(name, 0, start - 1) : name;
-}
-
-struct bytes event_base_name(const char *name)
-{
-	struct bytes rest = bytes_of(name);
-	struct bytes before_slash = take_until(&rest, '/');
-	struct bytes terms = take_until(&rest, '/');
-	struct bytes first_term = take_until(&terms, ',');
-
-	if (!first_term.size)
-		return without_modifiers(before_slash);
-	if (!memchr(first_term.data, '=', first_term.size) &&
-	    !bytes_equal(first_term, bytes_of("no-inherit")))
-		return without_modifiers(first_term);
-	/* cpu/event=0x3c/ has nothing but its terms to tell it from its neighbours. */
-	if (bytes_start_with(first_term, "event=") || bytes_start_with(first_term, "config="))
-		return bytes_slice(bytes_of(name), 0, (u64)(strrchr(name, '/') - name) + 1);
-	return without_modifiers(before_slash);
-}
-
-bool event_names_split_over_cores(const char *a, const char *b)
-{
-	return strchr(a, '/') && strchr(b, '/') && strncmp(a, b, strcspn(a, "/") + 1) != 0 &&
-	       bytes_equal(event_base_name(a), event_base_name(b));
-}
-
-unsigned event_name_modes(const char *name)
-{
-	const char *modifiers = name + strlen(name);
-	unsigned modes = 0;
-
-	while (modifiers > name && strchr(MODIFIERS, modifiers[-1]))
-		modifiers--;
-	if (modifiers == name || !strchr(":/", modifiers[-1]))
-		return 0;
-	if (strchr(modifiers, 'u'))
-		modes |= MODE_USER;
-	if (strchr(modifiers, 'k'))
-		modes |= MODE_KERNEL;
-	return !modes && strchr(modifiers, 'h') ? MODE_HYPERVISOR : modes;
-}
-
-struct bytes event_name_pmu(const char *name)
-{
-	struct bytes rest = bytes_of(name);
-	struct bytes before_slash = take_until(&rest, '/');
-
-	/* In cycles/period=1000/ that part is the event. */
-	if (!rest.size || event_base_name(name).data == before_slash.data)
-		return (struct bytes){0};
-	return before_slash;
-}
-
 bool events_are_twins(const struct event *a, const struct event *b)
 {
-	return a->type == b->type && a->config == b->config && event_modes(a) == event_modes(b) &&
+	return a->type == b->type && a->config == b->config && event_levels(a) == event_levels(b) &&
 	       same_string(a->name, b->name);
 }
 
@@ -281,10 +220,10 @@ static bool split_over_cores(const struct event *a, const struct event *b)
 
 bool events_are_parts(const struct event *a, const struct event *b)
 {
-	bool modes_overlap = event_modes(a) & event_modes(b);
+	bool modes_overlap = event_levels(a) & event_levels(b);
 
 	if (split_over_cores(a, b))
-		return !modes_overlap || event_modes(a) == event_modes(b);
+		return !modes_overlap || event_levels(a) == event_levels(b);
 	return !modes_overlap && a->type == b->type && a->config == b->config &&
 	       bytes_equal(event_base_name(a->name), event_base_name(b->name));
 }

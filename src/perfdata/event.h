@@ -1,6 +1,7 @@
 /* One recorded event: what its attr says about its samples, and its name. */
 #pragma once
 
+#include "base/event_name.h"
 #include "base/text.h"
 #include "perfdata/format.h"
 
@@ -19,13 +20,6 @@ enum event_clock {
 	EVENT_CLOCK_DEFAULT, /* the scheduler's, which TIME_CONV relates to the cycle counter */
 	EVENT_CLOCK_MONOTONIC,
 	EVENT_CLOCK_OTHER,
-};
-
-/* The privilege levels that an event counts in. */
-enum event_mode {
-	MODE_USER = 1 << 0,
-	MODE_KERNEL = 1 << 1,
-	MODE_HYPERVISOR = 1 << 2,
 };
 
 struct event {
@@ -69,8 +63,8 @@ const char *stack_method_name(enum stack_method method);
 
 /* The name of an attr field that has bits we do not know and that shapes samples; else null. */
 const char *event_unknown_setting(const struct event *event);
-/* A set of event_mode. The hypervisor is in it only where nothing else is, as with :h. */
-unsigned event_modes(const struct event *event);
+/* A set of enum level. The hypervisor is in it only where nothing else is, as with :h. */
+unsigned event_levels(const struct event *event);
 
 /* It only carries the records about processes. */
 bool event_is_dummy(const struct event *event);
@@ -79,14 +73,6 @@ bool event_is_context_switch(const struct event *event);
 
 /* The name that perf gives an event whose name was not recorded. */
 void event_default_name(const struct event *event, struct text *name);
-/* The name without modifiers, terms or core type: cpu_core/cycles/P and cycles:u give cycles. */
-struct bytes event_base_name(const char *name);
-/* Such as cpu_core/cycles/ and cpu_atom/cycles/. */
-bool event_names_split_over_cores(const char *a, const char *b);
-/* What event_modes() would give, by the modifiers :u, :k and :h; 0 if the name has none of them. */
-unsigned event_name_modes(const char *name);
-/* The cpu_core of cpu_core/cycles/; empty if the name has no such part. */
-struct bytes event_name_pmu(const char *name);
 
 /* One event that was opened twice, as for two cgroups or with two filters. */
 bool events_are_twins(const struct event *a, const struct event *b);

@@ -109,7 +109,7 @@ static u32 add_frames(struct assembler *assembler, u32 node, const struct named_
 
 struct pass {
 	struct assembler *assembler;
-	const struct tally *tally;
+	const struct stack_counter *counter;
 	const u32 *ids;
 	struct trail *trails;
 };
@@ -117,19 +117,20 @@ struct pass {
 static const struct named_location *location_at(const struct pass *pass, u32 node)
 {
 	return &pass->assembler->naming
-	                ->locations[pass->ids[pass->tally->tree.nodes.items[node].item]];
+	                ->locations[pass->ids[pass->counter->tree.nodes.items[node].item]];
 }
 
 /* Whether a stack is cut shows only a few frames down, so those near the root are placed last. */
 static u32 place_from_root(const struct pass *pass, u32 node, bool cut)
 {
 	struct assembler *assembler = pass->assembler;
-	const struct node *nodes = pass->tally->tree.nodes.items;
+	const struct node *nodes = pass->counter->tree.nodes.items;
 	u32 path[FRAMES_NEAR_ROOT], length = 0;
 
 	for (; nodes[node].parent != ROOT && length < FRAMES_NEAR_ROOT; node = nodes[node].parent)
 		path[length++] = node;
-	u32 placed = group_node(assembler, tally_origin(pass->tally, nodes[node].item).group);
+	u32 placed =
+		group_node(assembler, stack_counter_origin(pass->counter, nodes[node].item).group);
 
 	if (cut && !assembler->reading->options->like_perf &&
 	    assembler->reading->options->detail != BY_THREAD)
@@ -162,13 +163,13 @@ static struct trail extend(const struct pass *pass, u32 node)
 {
 	struct assembler *assembler = pass->assembler;
 	const struct named_location *location = location_at(pass, node);
-	struct trail trail = pass->trails[pass->tally->tree.nodes.items[node].parent];
+	struct trail trail = pass->trails[pass->counter->tree.nodes.items[node].parent];
 
 	if (location->module != NO_ID) {
 		const struct module_report *report = &assembler->reports[location->module];
-		const struct location *raw =
-			&pass->tally->locator.table.locations
-				 .items[pass->tally->tree.nodes.items[node].item];
+		const struct code_address *raw =
+			&pass->counter->locator.table.locations
+				 .items[pass->counter->tree.nodes.items[node].item];
 
 		if (trail.outermost == NO_ID)
 			start_chain(assembler, &trail, location, raw->flags & FRAME_IS_CALLER);
@@ -266,7 +267,7 @@ static u32 finish_stack(struct assembler *assembler, const struct trail *trail)
 /* A node's parent can be anywhere before it, and so can that one's place in the profile. */
 static void fetch_ahead(const struct pass *pass, u32 node)
 {
-	const struct tree *tree = &pass->tally->tree, *named = &pass->assembler->profile->tree;
+	const struct tree *tree = &pass->counter->tree, *named = &pass->assembler->profile->tree;
 
 	if (node + 3 * NODES_AHEAD >= tree->nodes.count)
 		return;
@@ -282,11 +283,11 @@ static void fetch_ahead(const struct pass *pass, u32 node)
 }
 
 /* Returns the tally's trails, to be freed. */
-static struct trail *assemble_tally(struct assembler *assembler, const struct tally *tally,
-                                    const u32 *ids)
+static struct trail *assemble_tally(struct assembler *assembler,
+                                    const struct stack_counter *counter, const u32 *ids)
 {
-	const struct tree *tree = &tally->tree;
-	struct pass pass = {assembler, tally, ids,
+	const struct tree *tree = &counter->tree;
+	struct pass pass = {assembler, counter, ids,
 	                    alloc_resize(NULL, tree->nodes.count, sizeof(struct trail))};
 
 	for (u32 node = 1; node < tree->nodes.count; node++) {
@@ -296,7 +297,8 @@ static struct trail *assemble_tally(struct assembler *assembler, const struct ta
 
 		fetch_ahead(&pass, node);
 		if (is_origin) {
-			struct origin origin = tally_origin(tally, tree->nodes.items[node].item);
+			struct origin origin =
+				stack_counter_origin(counter, tree->nodes.items[node].item);
 
 			*trail = (struct trail){.group = origin.group,
 			                        .outermost = NO_ID,
@@ -376,7 +378,7 @@ static void finish_reports(struct assembler *assembler, size_t count, struct sou
 	vec_sort(&source->modules, compare_reports);
 }
 
-void assemble(const struct reading *reading, const struct census *census,
+void assemble(const struct reading *reading, const struct location_index *locations_seen,
               const struct naming *naming, struct profile *profile, struct source *source)
 {
 	const struct tallies *tallies = &reading->tallies;
@@ -385,27 +387,28 @@ void assemble(const struct reading *reading, const struct census *census,
 		naming,
 		profile,
 		&source->health,
-		.reports = NEW_ARRAY(struct module_report, census->modules.count),
+		.reports = NEW_ARRAY(struct module_report, locations_seen->modules.count),
 		.group_nodes = NEW_ARRAY(u32, reading->groups.groups.count)};
 	size_t first_moment = profile->moments.count;
 
 	tree_init(&assembler.module_sets);
-	for (size_t i = 0; i < census->modules.count; i++) {
-		if (!census->modules.items[i].count)
+	for (size_t i = 0; i < locations_seen->modules.count; i++) {
+		if (!locations_seen->modules.items[i].count)
 			continue;
-		assembler.reports[i] = start_report(profile, census->modules.items[i].binding);
+		assembler.reports[i] =
+			start_report(profile, locations_seen->modules.items[i].binding);
 		assembler.has_c_library |= is_c_library(&assembler.reports[i]);
 	}
-	vec_each(tally, &tallies->all)
-		assembler.deepest_recorded =
-			MAX(assembler.deepest_recorded, *tally ? (*tally)->deepest_recorded : 0);
+	vec_each(counter, &tallies->all)
+		assembler.deepest_recorded = MAX(assembler.deepest_recorded,
+		                                 *counter ? (*counter)->deepest_recorded : 0);
 	vec_append(&profile->moments, &tallies->moments);
 	for (size_t worker = 0; worker < tallies->all.count; worker++) {
 		if (!tallies->all.items[worker])
 			continue;
 		SCOPED(memory)
 		struct trail *trails = assemble_tally(&assembler, tallies->all.items[worker],
-		                                      census->ids.items[worker]);
+		                                      locations_seen->ids.items[worker]);
 
 		size_t at = first_moment;
 
@@ -417,7 +420,7 @@ void assemble(const struct reading *reading, const struct census *census,
 			at += shift->moments;
 		}
 	}
-	finish_reports(&assembler, census->modules.count, source);
+	finish_reports(&assembler, locations_seen->modules.count, source);
 	tree_release(&assembler.module_sets);
 	free(assembler.reports);
 	free(assembler.group_nodes);

@@ -34,7 +34,7 @@ static inline bool needs_capture(const struct profile_options *options)
 }
 
 /* What the inputs of a run share. */
-struct workshop {
+struct resources {
 	struct pool *pool;
 	struct symbol_store *symbols;
 	struct progress *progress;

@@ -4,7 +4,7 @@
 #include "base/intern.h"
 #include "base/sort.h"
 #include "profile/source.h"
-#include "profile/tree.h"
+#include "view/tree.h"
 
 enum frame_kind {
 	CODE_PROGRAM, /* also whatever text input does not mark as something else */

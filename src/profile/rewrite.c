@@ -1,7 +1,7 @@
 #include "profile/rewrite.h"
 
-#include "profile/ranking.h"
-#include "profile/reshape.h"
+#include "analysis/ranking.h"
+#include "view/reshape.h"
 
 #define FUNCTIONS_LISTED 10
 #define LONGEST_LISTED_NAME 60

@@ -49,23 +49,3 @@ const char *unit_name(enum unit unit)
 
 	return names[unit];
 }
-
-static struct bytes usual_name(const char *name)
-{
-	static const char *const aliases[][2] = {{"cpu-cycles", "cycles"},
-	                                         {"branch-instructions", "branches"},
-	                                         {"faults", "page-faults"},
-	                                         {"cs", "context-switches"},
-	                                         {"migrations", "cpu-migrations"}};
-	struct bytes base = event_base_name(name);
-
-	for (size_t i = 0; i < COUNT_OF(aliases); i++)
-		if (bytes_equal(base, bytes_of(aliases[i][0])))
-			return bytes_of(aliases[i][1]);
-	return base;
-}
-
-bool event_names_match(const char *a, const char *b)
-{
-	return bytes_equal(usual_name(a), usual_name(b));
-}

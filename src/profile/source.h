@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/error.h"
-#include "profile/tree.h"
 #include "symbols/binding.h"
 #include "unwind/walk.h"
+#include "view/tree.h"
 
 enum unit {
 	UNIT_UNKNOWN, /* as in folded text */
@@ -87,8 +87,6 @@ const struct event_report *source_event(const struct source *source);
 void health_add(struct health *to, const struct health *health);
 void health_add_weight(struct health *health, u64 weight, bool leaf_has_name);
 const char *unit_name(enum unit unit);
-/* Whether the names are equal but for modifiers. */
-bool event_names_match(const char *a, const char *b);
 
 static inline double health_lost_share(const struct health *health)
 {

@@ -1,6 +1,6 @@
 #include "symbols/evidence.h"
 
-#include "symbols/disassembler.h"
+#include "objfile/disassembler.h"
 
 #define SMALLEST_PAGE (4 * KIB)
 #define LARGEST_PAGE (64 * KIB)

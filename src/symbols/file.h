@@ -7,10 +7,10 @@
 #include <pthread.h>
 
 #include "input/kind.h"
-#include "symbols/debug_info.h"
-#include "symbols/elf_symbols.h"
-#include "symbols/jit.h"
-#include "symbols/kallsyms.h"
+#include "objfile/debug_info.h"
+#include "objfile/elf_symbols.h"
+#include "objfile/jit.h"
+#include "objfile/kallsyms.h"
 
 /* What a lower folder has made of the file, kept here so that captures share it too. */
 struct attachment {

@@ -7,11 +7,11 @@
 /* It needs those before it. */
 #include <cmocka.h>
 
+#include "analysis/statistics.h"
 #include "base/merge.h"
 #include "machine/space.h"
-#include "profile/statistics.h"
-#include "symbols/symtab.h"
-#include "symbols/tidy.h"
+#include "names/tidy.h"
+#include "objfile/symtab.h"
 #include "unwind/cfi.h"
 #include "unwind/exidx.h"
 

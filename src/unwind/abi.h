@@ -1,8 +1,8 @@
 /* What the unwinder must know about one architecture. Each has a file that defines one of these. */
 #pragma once
 
+#include "objfile/elf_file.h"
 #include "perfdata/capture.h"
-#include "symbols/elf_file.h"
 #include "unwind/rule.h"
 
 #define NO_REGISTER 0xff

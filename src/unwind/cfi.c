@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "base/intern.h"
-#include "symbols/dwarf_file.h"
+#include "objfile/dwarf_file.h"
 #include "unwind/eh_frame.h"
 
 /* The code at a file's entry point calls one function and has no caller. */

@@ -1,7 +1,7 @@
 /* The unwind tables of 32-bit ARM (.ARM.exidx and .ARM.extab), which libdw does not read. */
 #pragma once
 
-#include "symbols/elf_file.h"
+#include "objfile/elf_file.h"
 #include "unwind/rule.h"
 
 /* False if the tables do not cover the address. */

@@ -95,24 +95,24 @@ static void replace_frames(struct walk *walk, u32 count, u64 address, unsigned f
 	walk->flags[0] = (u8)flags;
 }
 
-static bool frame_is_in(const struct walk *walk, u32 frame, unsigned context)
+static bool frame_is_in(const struct walk *walk, u32 frame, unsigned mode_flag)
 {
 	return frame < walk->depth &&
-	       (walk->flags[frame] & (FRAME_IN_KERNEL | FRAME_FOREIGN)) == context;
+	       (walk->flags[frame] & (FRAME_IN_KERNEL | FRAME_FOREIGN)) == mode_flag;
 }
 
 /*
  * The last frame that the IP takes the place of is that of its own function. Failing that, the
  * interrupted frame at `first` goes, unless it is seen to be the caller. Returns how many go.
  */
-static u32 frames_of_skid(struct unwinder *unwinder, const struct scene *scene, struct walk *walk,
-                          u32 first, unsigned context)
+static u32 frames_of_skid(struct unwinder *unwinder, const struct sample_context *context,
+                          struct walk *walk, u32 first, unsigned mode_flag)
 {
-	const struct space *space = context == FRAME_IN_KERNEL ? scene->kernel : scene->user;
+	const struct space *space = mode_flag == FRAME_IN_KERNEL ? context->kernel : context->user;
 
-	if (walk->addresses[first] == scene->sample->ip)
+	if (walk->addresses[first] == context->sample->ip)
 		return first + 1;
-	struct code_address precise = look_up(unwinder, space, scene->sample->ip);
+	struct code_address precise = look_up(unwinder, space, context->sample->ip);
 
 	if (!precise.function)
 		return first + 1;
@@ -121,12 +121,12 @@ static u32 frames_of_skid(struct unwinder *unwinder, const struct scene *scene, 
 
 	if (in_same_function(precise, interrupted))
 		return first + 1;
-	for (u32 i = first + 1; i <= first + MOST_CALLS_ENTERED && frame_is_in(walk, i, context);
+	for (u32 i = first + 1; i <= first + MOST_CALLS_ENTERED && frame_is_in(walk, i, mode_flag);
 	     i++)
 		if (in_same_function(precise, look_up(unwinder, space, walk->addresses[i])))
 			return i + 1;
 	/* The hardware saves the LBR along with the IP, so it has the caller already. */
-	if (event_stack_method(scene->event) == STACKS_LBR ||
+	if (event_stack_method(context->event) == STACKS_LBR ||
 	    !find_call_before(interrupted, precise, &distance))
 		return first + 1;
 	walk->addresses[first] -= distance + 1;
@@ -134,10 +134,11 @@ static u32 frames_of_skid(struct unwinder *unwinder, const struct scene *scene, 
 	return first;
 }
 
-void precise_correct_leaf(struct unwinder *unwinder, const struct scene *scene, struct walk *walk)
+void precise_correct_leaf(struct unwinder *unwinder, const struct sample_context *context,
+                          struct walk *walk)
 {
-	unsigned mode = scene->sample->misc & MISC_MODE_MASK;
-	unsigned context = mode == MISC_KERNEL ? FRAME_IN_KERNEL : 0;
+	unsigned mode = context->sample->misc & MISC_MODE_MASK;
+	unsigned mode_flag = mode == MISC_KERNEL ? FRAME_IN_KERNEL : 0;
 	u32 replaced = 0;
 
 	if (mode != MISC_KERNEL && mode != MISC_USER)
@@ -146,7 +147,7 @@ void precise_correct_leaf(struct unwinder *unwinder, const struct scene *scene, 
 	while (mode == MISC_USER && frame_is_in(walk, replaced, FRAME_IN_KERNEL))
 		replaced++;
 	/* One that has left the kernel has no frame there to replace. */
-	if (frame_is_in(walk, replaced, context))
-		replaced = frames_of_skid(unwinder, scene, walk, replaced, context);
-	replace_frames(walk, replaced, scene->sample->ip, context);
+	if (frame_is_in(walk, replaced, mode_flag))
+		replaced = frames_of_skid(unwinder, context, walk, replaced, mode_flag);
+	replace_frames(walk, replaced, context->sample->ip, mode_flag);
 }

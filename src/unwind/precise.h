@@ -7,4 +7,5 @@
 #include "unwind/unwinder.h"
 
 /* Makes the sample's IP the leaf of a finished walk, and removes what was entered after it. */
-void precise_correct_leaf(struct unwinder *unwinder, const struct scene *scene, struct walk *walk);
+void precise_correct_leaf(struct unwinder *unwinder, const struct sample_context *context,
+                          struct walk *walk);

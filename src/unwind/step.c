@@ -9,19 +9,19 @@
 /* A link register this near the pc is likely left from a call that the function made itself. */
 #define LONGEST_FUNCTION ((u64)256)
 
-static bool is_code(struct unwinder *unwinder, const struct scene *scene, u64 address)
+static bool is_code(struct unwinder *unwinder, const struct sample_context *context, u64 address)
 {
-	return space_cache_find(unwinder->spaces, scene->user, address)->module;
+	return space_cache_find(unwinder->spaces, context->user, address)->module;
 }
 
 /* The capture does not say how many bits of an address a signature takes: try the usual sizes. */
-u64 plain_return_address(struct unwinder *unwinder, const struct scene *scene,
+u64 plain_return_address(struct unwinder *unwinder, const struct sample_context *context,
                          const struct abi *abi, u64 address)
 {
 	static const u8 address_bits[] = {52, 48, 47, 42, 39, 36};
 
 	for (size_t i = 0; abi->signs_pointers && i < COUNT_OF(address_bits); i++)
-		if (is_code(unwinder, scene, (address & (BIT(address_bits[i]) - 1)) - 1))
+		if (is_code(unwinder, context, (address & (BIT(address_bits[i]) - 1)) - 1))
 			return address & (BIT(address_bits[i]) - 1);
 	return address & ~abi->mode_bit;
 }
@@ -108,7 +108,7 @@ static bool apply_rule(struct unwind_state *state, const struct rule *rule)
 		registers->values[rule->recipes[i].target] = values[i];
 	registers->known = known;
 	registers->pc =
-		plain_return_address(state->unwinder, state->scene, state->abi, return_address);
+		plain_return_address(state->unwinder, state->context, state->abi, return_address);
 	state->lost_stack_pointer = false;
 	return true;
 }
@@ -129,20 +129,20 @@ static bool follow_frame_pointer(struct unwind_state *state)
 		return false;
 	/* Only on x86 is the frame record always at the top of its frame. */
 	state->lost_stack_pointer = abi->has_link_register;
-	return is_code(state->unwinder, state->scene, state->registers.pc - 1);
+	return is_code(state->unwinder, state->context, state->registers.pc - 1);
 }
 
 /*
  * arm64's vdso has no CFI. It calls nothing outside itself, so a link register that points into
  * another module is its caller's.
  */
-u64 caller_of_vdso(struct unwinder *unwinder, const struct scene *scene, const struct abi *abi,
-                   u64 pc, u64 link)
+u64 caller_of_vdso(struct unwinder *unwinder, const struct sample_context *context,
+                   const struct abi *abi, u64 pc, u64 link)
 {
-	const struct module *own = space_cache_find(unwinder->spaces, scene->user, pc)->module;
-	u64 caller = plain_return_address(unwinder, scene, abi, link);
+	const struct module *own = space_cache_find(unwinder->spaces, context->user, pc)->module;
+	u64 caller = plain_return_address(unwinder, context, abi, link);
 	const struct module *other =
-		space_cache_find(unwinder->spaces, scene->user, caller - 1)->module;
+		space_cache_find(unwinder->spaces, context->user, caller - 1)->module;
 
 	return own && own->kind == MODULE_VDSO && other && other != own ? caller : 0;
 }
@@ -163,7 +163,7 @@ static bool guess_step(struct unwind_state *state, bool is_exact)
 
 	if (is_exact && abi->has_link_register &&
 	    register_read(&before, abi->return_register, &link))
-		caller = caller_of_vdso(state->unwinder, state->scene, abi, before.pc, link);
+		caller = caller_of_vdso(state->unwinder, state->context, abi, before.pc, link);
 	bool followed = follow_frame_pointer(state);
 
 	if (!caller || (followed && state->registers.pc == caller))
@@ -176,7 +176,7 @@ static bool returns_after_call(const struct unwind_state *state)
 {
 	u64 pc = state->registers.pc;
 	struct mapping mapping =
-		*space_cache_find(state->unwinder->spaces, state->scene->user, pc - 1);
+		*space_cache_find(state->unwinder->spaces, state->context->user, pc - 1);
 	const struct candidate *files =
 		mapping.module ? rule_cache_binding(&state->unwinder->rules, mapping.module)->chosen
 			       : NULL;
@@ -234,7 +234,7 @@ static enum walk_end why_step_failed(const struct unwind_state *state)
 	if (stack->missed < stack->start || stack->missed - stack->start > LARGEST_STACK)
 		return WALK_NO_RULE;
 	/* A record has room for a little less than the largest size that perf accepts. */
-	u64 asked_for = MIN(state->scene->event->stack_bytes, UINT16_MAX - 2 * KIB);
+	u64 asked_for = MIN(state->context->event->stack_bytes, UINT16_MAX - 2 * KIB);
 
 	return stack->missed - stack->start + stack->word_size > asked_for ? WALK_STACK_SHORT
 	                                                                   : WALK_STACK_UNREAD;
@@ -242,8 +242,8 @@ static enum walk_end why_step_failed(const struct unwind_state *state)
 
 bool unwind_start(struct unwind_state *state)
 {
-	const struct sample *sample = state->scene->sample;
-	const struct event *event = state->scene->event;
+	const struct sample *sample = state->context->sample;
+	const struct event *event = state->context->event;
 	const struct abi *abi = state->abi;
 	struct registers *registers = &state->registers;
 	u64 word_mask = abi->word_size == 4 ? UINT32_MAX : UINT64_MAX;

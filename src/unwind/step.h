@@ -5,7 +5,7 @@
 
 struct unwind_state {
 	struct unwinder *unwinder;
-	const struct scene *scene;
+	const struct sample_context *context;
 	const struct abi *abi;
 	struct registers registers;
 	struct stack_copy stack;
@@ -20,8 +20,8 @@ bool unwind_start(struct unwind_state *state);
 bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *flags,
                  struct walk *walk);
 /* Without its signature or mode bit. */
-u64 plain_return_address(struct unwinder *unwinder, const struct scene *scene,
+u64 plain_return_address(struct unwinder *unwinder, const struct sample_context *context,
                          const struct abi *abi, u64 address);
 /* The return address of a leaf in the vdso, or 0. */
-u64 caller_of_vdso(struct unwinder *unwinder, const struct scene *scene, const struct abi *abi,
-                   u64 pc, u64 link);
+u64 caller_of_vdso(struct unwinder *unwinder, const struct sample_context *context,
+                   const struct abi *abi, u64 pc, u64 link);

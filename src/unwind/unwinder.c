@@ -3,9 +3,10 @@
 #include "unwind/step.h"
 
 /* Null if no code is mapped there. */
-static const struct rule *rule_at(struct unwinder *unwinder, const struct scene *scene, u64 address)
+static const struct rule *rule_at(struct unwinder *unwinder, const struct sample_context *context,
+                                  u64 address)
 {
-	const struct mapping *mapping = space_cache_find(unwinder->spaces, scene->user, address);
+	const struct mapping *mapping = space_cache_find(unwinder->spaces, context->user, address);
 
 	return mapping->module
 	               ? rule_cache_find(&unwinder->rules, mapping->module, address + mapping->bias)
@@ -36,7 +37,8 @@ static struct plain_rule take_plain_steps(struct unwind_state *state, unsigned *
 		    next_frame = frame_pointer;
 
 		if (address - mapping.start >= mapping.end - mapping.start)
-			mapping = *space_cache_find(unwinder->spaces, state->scene->user, address);
+			mapping =
+				*space_cache_find(unwinder->spaces, state->context->user, address);
 		rule = mapping.module ? rule_cache_find_plain(&unwinder->rules, mapping.module,
 		                                              address + mapping.bias)
 		                      : (struct plain_rule){0};
@@ -49,7 +51,7 @@ static struct plain_rule take_plain_steps(struct unwind_state *state, unsigned *
 		     !stack_read(&stack, cfa + (u64)rule.frame_offset, &next_frame)))
 			break;
 		if (abi->signs_pointers)
-			next_pc = plain_return_address(unwinder, state->scene, abi, next_pc);
+			next_pc = plain_return_address(unwinder, state->context, abi, next_pc);
 		if (!next_pc)
 			break;
 		walk->addresses[depth] = address;
@@ -91,9 +93,9 @@ static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_
 		if (walk->depth >= most_depth)
 			return true;
 		u64 address = state->registers.pc - (flags & FRAME_IS_CALLER ? 1 : 0);
-		const struct rule *rule = plain.return_offset
-		                                  ? &expanded
-		                                  : rule_at(state->unwinder, state->scene, address);
+		const struct rule *rule =
+			plain.return_offset ? &expanded
+					    : rule_at(state->unwinder, state->context, address);
 
 		if (plain.return_offset) {
 			plain_rule_expand(state->abi, plain, &expanded);
@@ -115,16 +117,16 @@ static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_
 	}
 }
 
-void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 most_frames,
-                     struct walk *walk)
+void unwinder_unwind(struct unwinder *unwinder, const struct sample_context *context,
+                     u32 most_frames, struct walk *walk)
 {
 	struct unwind_state state;
 	u32 first = walk->depth;
 
 	state.unwinder = unwinder;
-	state.scene = scene;
+	state.context = context;
 	state.abi =
-		abi_for_task(unwinder->capture->arch, scene->sample->registers_abi & REGS_32_BIT);
+		abi_for_task(unwinder->capture->arch, context->sample->registers_abi & REGS_32_BIT);
 	walk->end = WALK_NO_RULE;
 	if (!state.abi || !unwind_start(&state))
 		return;
@@ -151,20 +153,21 @@ void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sam
 	prefetch_once(sample->stack.data, MIN(sample->stack.size, unwinder->reach));
 }
 
-u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct scene *scene, u64 leaf)
+u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct sample_context *context,
+                            u64 leaf)
 {
 	const struct abi *abi = &abi_arm64;
 	u64 link;
 
-	if (!(scene->sample->registers_abi & REGS_64_BIT) ||
-	    !sample_register(scene->sample, scene->event, abi->return_register, &link))
+	if (!(context->sample->registers_abi & REGS_64_BIT) ||
+	    !sample_register(context->sample, context->event, abi->return_register, &link))
 		return 0;
-	const struct rule *rule = rule_at(unwinder, scene, leaf);
+	const struct rule *rule = rule_at(unwinder, context, leaf);
 
 	if (rule && rule->kind == RULE_UNKNOWN)
-		return caller_of_vdso(unwinder, scene, abi, leaf, link);
+		return caller_of_vdso(unwinder, context, abi, leaf, link);
 	/* Once it is saved, the register may hold the return address of a later call. */
 	if (!rule || rule->kind != RULE_STEP || rule->saves_return)
 		return 0;
-	return plain_return_address(unwinder, scene, abi, link);
+	return plain_return_address(unwinder, context, abi, link);
 }

@@ -14,7 +14,8 @@ struct unwinder {
 void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sample,
                        const struct space *user);
 /* Appends at most `most_frames` user frames to the walk. */
-void unwinder_unwind(struct unwinder *unwinder, const struct scene *scene, u32 most_frames,
-                     struct walk *walk);
+void unwinder_unwind(struct unwinder *unwinder, const struct sample_context *context,
+                     u32 most_frames, struct walk *walk);
 /* The caller of a leaf that still has it in the link register, as a return address; else 0. */
-u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct scene *scene, u64 leaf);
+u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct sample_context *context,
+                            u64 leaf);

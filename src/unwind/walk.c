@@ -82,9 +82,9 @@ static void add_sampled_address(struct walk *walk, const struct sample *sample)
 }
 
 /* The CPU's record of calls replaces the user part of the chain. Its entries are call sites. */
-static void use_branch_stack(struct walker *walker, const struct scene *scene)
+static void use_branch_stack(struct walker *walker, const struct sample_context *context)
 {
-	const struct sample *sample = scene->sample;
+	const struct sample *sample = context->sample;
 	struct walk *walk = &walker->walk;
 	u32 count = (u32)(sample->branches.size / BRANCH_ENTRY_BYTES);
 
@@ -96,7 +96,7 @@ static void use_branch_stack(struct walker *walker, const struct scene *scene)
 		walk_push(walk, load_u64(sample->branches.data + sizeof(u64), sample->swap), 0);
 	for (size_t at = 0; at < sample->branches.size; at += BRANCH_ENTRY_BYTES)
 		walk_push(walk, load_u64(sample->branches.data + at, sample->swap), 0);
-	u32 limit = scene->event->lbr_depth;
+	u32 limit = context->event->lbr_depth;
 	bool is_usual_limit = count == 8 || count == 16 || count == 32;
 
 	walk->recorded_depth = limit ? 0 : count;
@@ -104,14 +104,14 @@ static void use_branch_stack(struct walker *walker, const struct scene *scene)
 		walk->end = WALK_AT_LIMIT;
 }
 
-static void insert_caller_of_leaf(struct walker *walker, const struct scene *scene)
+static void insert_caller_of_leaf(struct walker *walker, const struct sample_context *context)
 {
 	struct walk *walk = &walker->walk;
 
 	if (walker->first_user >= walk->depth)
 		return;
 	u32 at = walker->first_user + 1;
-	u64 caller = unwinder_caller_of_leaf(&walker->unwinder, scene, walk->addresses[at - 1]);
+	u64 caller = unwinder_caller_of_leaf(&walker->unwinder, context, walk->addresses[at - 1]);
 
 	if (!caller || (at < walk->depth && walk->addresses[at] == caller - 1))
 		return;
@@ -122,43 +122,43 @@ static void insert_caller_of_leaf(struct walker *walker, const struct scene *sce
 	walk->depth++;
 }
 
-static void finish_frame_pointer_walk(struct walker *walker, const struct scene *scene)
+static void finish_frame_pointer_walk(struct walker *walker, const struct sample_context *context)
 {
 	struct walk *walk = &walker->walk;
-	u32 limit = scene->event->max_stack;
+	u32 limit = context->event->max_stack;
 	u64 cookie;
 
-	if (scene->deferred_chain.data) {
+	if (context->deferred_chain.data) {
 		walker->first_user = walk->depth;
-		add_chain(walker, scene->deferred_chain, scene->sample->swap);
+		add_chain(walker, context->deferred_chain, context->sample->swap);
 	}
 	if (limit ? walk->recorded_depth == limit : walk->recorded_depth >= DEFAULT_MAX_STACK)
 		walk->end = WALK_AT_LIMIT;
 	else if (walker->first_user < walk->depth)
 		walk->end = WALK_CHAIN_END;
-	else if (!scene->deferred_chain.data && sample_is_deferred(scene->sample, &cookie))
+	else if (!context->deferred_chain.data && sample_is_deferred(context->sample, &cookie))
 		walk->end = WALK_NO_USER_CHAIN;
 	if (limit)
 		walk->recorded_depth = 0;
 	if (walker->unwinder.capture->arch == ARCH_ARM64)
-		insert_caller_of_leaf(walker, scene);
+		insert_caller_of_leaf(walker, context);
 }
 
-static void add_unwound_frames(struct walker *walker, const struct scene *scene)
+static void add_unwound_frames(struct walker *walker, const struct sample_context *context)
 {
 	struct walk *walk = &walker->walk;
 
 	/* A kernel thread has no user registers. */
-	if (!scene->sample->registers.size || (walker->like_perf && !scene->sample->stack.size))
+	if (!context->sample->registers.size || (walker->like_perf && !context->sample->stack.size))
 		return;
 	/* With no stack at all, a kernel stack says more than the one user frame that it would hang
 	 * from. */
-	if (!scene->sample->stack.size && walk->depth) {
+	if (!context->sample->stack.size && walk->depth) {
 		walk->end = WALK_STACK_UNREAD;
 		return;
 	}
 	walk->depth = MIN(walk->depth, walker->first_user);
-	unwinder_unwind(&walker->unwinder, scene,
+	unwinder_unwind(&walker->unwinder, context,
 	                walker->like_perf ? DEFAULT_MAX_STACK : LIMIT_STACK_DEPTH - walk->depth,
 	                walk);
 }
@@ -170,32 +170,32 @@ void walker_prefetch(const struct walker *walker, const struct sample *sample,
 		unwinder_prefetch(&walker->unwinder, sample, user);
 }
 
-const struct walk *walker_walk(struct walker *walker, const struct scene *scene)
+const struct walk *walker_walk(struct walker *walker, const struct sample_context *context)
 {
-	const struct sample *sample = scene->sample;
-	enum stack_method method = event_stack_method(scene->event);
+	const struct sample *sample = context->sample;
+	enum stack_method method = event_stack_method(context->event);
 	struct walk *walk = &walker->walk;
 
 	walk->depth = walk->recorded_depth = 0;
 	walk->end = WALK_WHOLE;
 	walk->guessed = false;
 	walker->first_user = NO_ID;
-	walker->unwinder.rules.kernel_image = scene->kernel_image;
+	walker->unwinder.rules.kernel_image = context->kernel_image;
 	if (sample->chain.size && !add_chain(walker, sample->chain, sample->swap))
 		return walk;
 	if (method == STACKS_FRAME_POINTER)
-		finish_frame_pointer_walk(walker, scene);
+		finish_frame_pointer_walk(walker, context);
 	else if (method == STACKS_LBR)
-		use_branch_stack(walker, scene);
+		use_branch_stack(walker, context);
 	if (walker->like_perf)
 		walk->depth = MIN(walk->depth, DEFAULT_MAX_STACK);
 	if (method == STACKS_DWARF)
-		add_unwound_frames(walker, scene);
-	if (!walk->depth && scene->event->sample_type & SAMPLE_IP &&
+		add_unwound_frames(walker, context);
+	if (!walk->depth && context->event->sample_type & SAMPLE_IP &&
 	    (method == STACKS_NONE || !walker->like_perf))
 		add_sampled_address(walk, sample);
-	else if (sample->misc & MISC_EXACT_IP && scene->event->sample_type & SAMPLE_IP &&
+	else if (sample->misc & MISC_EXACT_IP && context->event->sample_type & SAMPLE_IP &&
 	         !walker->like_perf)
-		precise_correct_leaf(&walker->unwinder, scene, walk);
+		precise_correct_leaf(&walker->unwinder, context, walk);
 	return walk;
 }

@@ -39,7 +39,7 @@ struct walk {
 };
 
 /* A sample and what surrounded it. */
-struct scene {
+struct sample_context {
 	const struct event *event;
 	const struct sample *sample;
 	const struct space *user, *kernel;
@@ -58,7 +58,7 @@ void walker_destroy(struct walker *walker);
 void walker_prefetch(const struct walker *walker, const struct sample *sample,
                      const struct space *user);
 /* Valid until the next call. */
-const struct walk *walker_walk(struct walker *walker, const struct scene *scene);
+const struct walk *walker_walk(struct walker *walker, const struct sample_context *context);
 
 static inline void walk_push(struct walk *walk, u64 address, unsigned flags)
 {

@@ -1,5 +1,5 @@
 /* Compressed files, archives, and the layout of the symbol files in them. */
-#include "formats/pack.h"
+#include "ingest/pack.h"
 #include "input/unwrap.h"
 #include "symbols/collection.h"
 #include "tests/fuzz/harness.h"

@@ -1,10 +1,10 @@
 /* The reader, the process model and the unwinder, with symbols from $COLDFLAME_FUZZ_SYMBOLS. */
 #include "formats/folded_writer.h"
-#include "formats/info.h"
-#include "profile/build.h"
+#include "ingest/ingestion.h"
+#include "report/info.h"
 #include "tests/fuzz/harness.h"
 
-static void convert(const struct input *input, const struct workshop *workshop, bool like_perf)
+static void convert(const struct input *input, const struct resources *resources, bool like_perf)
 {
 	struct profile_options options = {
 		.like_perf = like_perf, .count_processes = true, .keep_moments = true};
@@ -14,9 +14,9 @@ static void convert(const struct input *input, const struct workshop *workshop, 
 	struct error error;
 
 	profile_init(&profile);
-	if (analysis_run(&analysis, input, NULL, &options, workshop, &error) &&
+	if (analysis_run(&analysis, input, NULL, &options, resources, &error) &&
 	    analysis_has_samples(&analysis, &error) &&
-	    profile_add_analysis(&profile, &analysis, workshop, &error)) {
+	    profile_add_analysis(&profile, &analysis, resources, &error)) {
 		if (profile_total(&profile).samples != profile.moments.count)
 			abort();
 		write_folded(&profile, (struct marks){0}, &writer);
@@ -35,15 +35,15 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 	if (folder)
 		vec_push(&symbols.paths, folder);
-	struct workshop workshop = {pool_create(1),
-	                            symbol_store_create(&symbols, FUZZ_SPOOL_LIMIT, &error), NULL};
+	struct resources resources = {
+		pool_create(1), symbol_store_create(&symbols, FUZZ_SPOOL_LIMIT, &error), NULL};
 
 	vec_push(&input.parts, (struct input_part){blob.bytes, &blob});
-	if (workshop.symbols)
-		convert(&input, &workshop, size % 4 == 1);
+	if (resources.symbols)
+		convert(&input, &resources, size % 4 == 1);
 	vec_free(&input.parts);
 	vec_free(&symbols.paths);
-	symbol_store_destroy(workshop.symbols);
-	pool_destroy(workshop.pool);
+	symbol_store_destroy(resources.symbols);
+	pool_destroy(resources.pool);
 	return 0;
 }

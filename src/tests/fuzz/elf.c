@@ -1,6 +1,6 @@
 /* ELF files: symbols, PLTs, Go's table, debug information and unwind rules. */
 #include "symbols/evidence.h"
-#include "symbols/namer.h"
+#include "symbols/symbolizer.h"
 #include "tests/fuzz/harness.h"
 #include "unwind/cfi.h"
 
@@ -10,19 +10,19 @@ static void visit_code(struct binding *binding, const struct segment *segment)
 {
 	const struct abi *abi = abi_for_machine(candidate_elf(binding->chosen)->machine);
 	struct sighting sightings[PLACES];
-	struct namer namer;
+	struct symbolizer symbolizer;
 
-	namer_start(&namer, binding,
-	            (struct namer_options){.with_inlines = true, .with_lines = true});
+	symbolizer_start(&symbolizer, binding,
+	                 (struct symbolizer_options){.with_inlines = true, .with_lines = true});
 	for (size_t i = 0; i < PLACES; i++) {
 		sightings[i] =
 			(struct sighting){segment->offset + segment->size / PLACES * i, true};
 		cfi_rule(binding, sightings[i].offset);
 		if (abi)
 			cfi_plain_row(binding, abi, sightings[i].offset);
-		namer_lookup(&namer, sightings[i].offset, 0);
+		symbolizer_lookup(&symbolizer, sightings[i].offset, 0);
 	}
-	namer_release(&namer);
+	symbolizer_release(&symbolizer);
 	evidence_judge(binding, sightings, PLACES);
 }
 

@@ -1,8 +1,8 @@
 /* kallsyms, perf maps and jitdumps, and the names in them. */
 #include "input/kind.h"
-#include "symbols/jit.h"
-#include "symbols/kallsyms.h"
-#include "symbols/tidy.h"
+#include "names/tidy.h"
+#include "objfile/jit.h"
+#include "objfile/kallsyms.h"
 #include "tests/fuzz/harness.h"
 
 #define LOOKUPS 32

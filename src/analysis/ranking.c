@@ -1,0 +1,181 @@
+#include "analysis/ranking.h"
+
+u32 *leaf_functions(const struct profile *profile)
+{
+	const struct tree *tree = &profile->tree;
+	u32 *leaves = NEW_ARRAY(u32, tree->nodes.count);
+
+	leaves[ROOT] = NO_ID;
+	for (size_t i = 1; i < tree->nodes.count; i++) {
+		struct node node = tree->nodes.items[i];
+
+		leaves[i] = frame_is_code(&profile->frames.items[node.item]) &&
+		                            !(profile->is_reversed && leaves[node.parent] != NO_ID)
+		                    ? node.item
+		                    : leaves[node.parent];
+	}
+	return leaves;
+}
+
+static int compare_ranks(const void *left, const void *right, void *context)
+{
+	const struct rank *a = left, *b = right;
+
+	if (a->self.weight != b->self.weight)
+		return COMPARE(b->self.weight, a->self.weight);
+	if (a->total.weight != b->total.weight)
+		return COMPARE(b->total.weight, a->total.weight);
+	return compare_frames(context, a->frame, b->frame);
+}
+
+/* A node counts for its rank unless that is already on the path to it. */
+static void add_totals(const struct tree *tree, const u32 *rank_of_node, rank_vec *ranks)
+{
+	SCOPED(memory) struct amount *totals = tree_totals(tree);
+	SCOPED(memory) u32 *on_path = NEW_ARRAY(u32, ranks->count);
+	SCOPED(children) struct children children = tree_children(tree);
+	SCOPED(traversal) struct traversal traversal = traversal_start(&children);
+
+	for (u32 node; traversal_next(&traversal, &node);) {
+		u32 rank = rank_of_node[node];
+
+		if (rank != NO_ID && traversal.leaving)
+			on_path[rank]--;
+		else if (rank != NO_ID && !on_path[rank]++)
+			amount_add(&ranks->items[rank].total, totals[node]);
+	}
+}
+
+/* Each node counts for the frame in `credited`, or for none if that is NO_ID. The array is used up.
+ */
+static rank_vec rank_nodes(const struct profile *profile, u32 *credited, bool with_totals)
+{
+	const struct tree *tree = &profile->tree;
+	SCOPED(memory)
+	u32 *owners = NEW_ARRAY(
+		u32, tree->nodes.count); /* the rank that a node's own weight is the self of */
+	SCOPED(memory) u32 *rank_of_frame = NEW_ARRAY(u32, profile->frames.count); /* plus one */
+	SCOPED(numbering) struct numbering functions = {0};
+	rank_vec ranks = {0};
+	size_t kept = 0;
+
+	owners[ROOT] = NO_ID;
+	vec_reserve(&ranks, 1);
+	for (size_t node = 1; node < tree->nodes.count; node++) {
+		u32 frame = credited[node];
+
+		if (frame != NO_ID && !rank_of_frame[frame])
+			rank_of_frame[frame] =
+				1 + numbering_add(&functions,
+			                          pack_pair(profile->frames.items[frame].name,
+			                                    profile->frames.items[frame].module));
+		credited[node] = frame == NO_ID ? NO_ID : rank_of_frame[frame] - 1;
+		if (credited[node] == ranks.count)
+			vec_push(&ranks, (struct rank){.frame = frame});
+		u32 above = owners[tree->nodes.items[node].parent];
+		bool is_own =
+			profile->is_reversed
+				? above == NO_ID
+				: frame != NO_ID ||
+					  frame_is_code(
+						  &profile->frames
+							   .items[tree->nodes.items[node].item]);
+
+		owners[node] = is_own ? credited[node] : above;
+		if (owners[node] != NO_ID)
+			amount_add(&ranks.items[owners[node]].self, tree->own.items[node]);
+	}
+	if (with_totals)
+		add_totals(tree, credited, &ranks);
+	vec_each(rank, &ranks)
+		if (!amount_is_empty(with_totals ? rank->total : rank->self))
+			ranks.items[kept++] = *rank;
+	ranks.count = kept;
+	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)profile);
+	return ranks;
+}
+
+static rank_vec rank_frames(const struct profile *profile, bool roots_only, bool with_totals)
+{
+	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, profile->tree.nodes.count);
+
+	for (size_t i = 1; i < profile->tree.nodes.count; i++) {
+		struct node node = profile->tree.nodes.items[i];
+
+		credited[i] = (roots_only ? node.parent == ROOT
+		                          : frame_is_code(&profile->frames.items[node.item]))
+		                      ? node.item
+		                      : NO_ID;
+	}
+	return rank_nodes(profile, credited, with_totals);
+}
+
+rank_vec rank_functions(const struct profile *profile)
+{
+	return rank_frames(profile, false, true);
+}
+
+rank_vec rank_widest(const struct profile *profile, size_t count)
+{
+	rank_vec ranks = rank_frames(profile, false, false);
+
+	for (size_t i = 1; i <= count && i < ranks.count; i++) {
+		if (ranks.items[i].self.weight == ranks.items[i - 1].self.weight) {
+			vec_free(&ranks);
+			return rank_functions(profile);
+		}
+	}
+	return ranks;
+}
+
+rank_vec rank_roots(const struct profile *profile)
+{
+	return rank_frames(profile, true, true);
+}
+
+static int compare_totals(const void *left, const void *right, void *context)
+{
+	int order = COMPARE(((const struct rank *)right)->total.weight,
+	                    ((const struct rank *)left)->total.weight);
+
+	return order ? order : compare_ranks(left, right, context);
+}
+
+rank_vec rank_neighbours(const struct profile *profile, const bool *is_subject, bool callers)
+{
+	const struct node *nodes = profile->tree.nodes.items;
+	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, profile->tree.nodes.count);
+
+	for (size_t i = 1; i < profile->tree.nodes.count; i++) {
+		u32 callee = nodes[i].item, caller = nodes[nodes[i].parent].item;
+
+		credited[i] = NO_ID;
+		if (caller != NO_ID && is_subject[callers ? callee : caller] &&
+		    !is_subject[callers ? caller : callee])
+			credited[i] = callers ? caller : callee;
+	}
+	rank_vec ranks = rank_nodes(profile, credited, true);
+
+	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_totals, (void *)profile);
+	return ranks;
+}
+
+u32 heaviest_stack(const struct profile *profile)
+{
+	const struct tree *tree = &profile->tree;
+	u32 heaviest = ROOT;
+
+	for (u32 node = 1; node < tree->nodes.count; node++) {
+		int order = COMPARE(tree->own.items[node].weight, tree->own.items[heaviest].weight);
+
+		/* Equal stacks are told apart by their names, since ids depend on scheduling. */
+		for (u32 a = node, b = heaviest; !order && tree->own.items[node].weight && a != b;
+		     a = tree->nodes.items[a].parent, b = tree->nodes.items[b].parent)
+			order = a == ROOT   ? 1
+			        : b == ROOT ? -1
+			                    : compare_frames(profile, tree->nodes.items[b].item,
+			                                     tree->nodes.items[a].item);
+		heaviest = order > 0 ? node : heaviest;
+	}
+	return heaviest;
+}

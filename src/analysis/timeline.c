@@ -1,0 +1,344 @@
+#include "analysis/timeline.h"
+
+#include <math.h>
+
+#include "analysis/ranking.h"
+#include "analysis/statistics.h"
+
+#define MOST_BINS 192
+#define SAMPLES_PER_BIN 4
+#define CANDIDATES 64
+#define MOST_BURSTS 8
+/* As a z squared. Some million overlapping intervals are tried, so it must be high. */
+#define LEAST_EVIDENCE 45
+/* However certain, a change is no burst unless it is large. */
+#define LEAST_GAIN_IN_SHARE 0.15
+#define LEAST_RATIO 2.5
+#define FEWEST_SAMPLES 12
+/* Stands for the rate, where a candidate's number is expected. */
+#define RATE CANDIDATES
+
+struct burst_search {
+	const struct profile *profile;
+	struct timeline *timeline;
+	size_t bins;
+	u64 step;
+	size_t first_moment[MOST_BINS + 1];
+	bool taken[MOST_BINS];
+	id_vec candidates; /* frames */
+	u64 *on_path;      /* by node, a bit for each candidate */
+	double counts[CANDIDATES + 1][MOST_BINS];
+};
+
+struct finding {
+	size_t subject, first, last; /* bins, both inside */
+	double evidence;
+	double inside, outside; /* the subject's share, or samples per bin */
+};
+
+u32 *timeline_count(const struct timeline *timeline, u64 start, u64 step, size_t steps)
+{
+	u32 *counts = NEW_ARRAY(u32, steps);
+
+	for (size_t i = 0; i < timeline->count; i++)
+		counts[MIN((timeline->moments[i].time - start) / step, steps - 1)]++;
+	return counts;
+}
+
+static void add_candidate(struct burst_search *search, u64 *bit_of_name, u32 frame)
+{
+	u64 *bit = &bit_of_name[search->profile->frames.items[frame].name];
+
+	if (!*bit && search->candidates.count < CANDIDATES &&
+	    frame_is_code(&search->profile->frames.items[frame])) {
+		*bit = BIT(search->candidates.count);
+		vec_push(&search->candidates, frame);
+	}
+}
+
+/* What leads one bin is worth trying, however little it weighs in all; so are its nearest callers.
+ */
+static void add_leaders(struct burst_search *search, u64 *bit_of_name)
+{
+	const struct profile *profile = search->profile;
+	SCOPED(memory)
+	u32 *counts = NEW_ARRAY(u32, profile->frames.count), *leaves = leaf_functions(profile);
+	SCOPED(vec) keyed_vec leaders = {0};
+
+	for (size_t bin = 0; bin < search->bins; bin++) {
+		const struct moment *first = search->timeline->moments + search->first_moment[bin],
+				    *end = search->timeline->moments +
+		                           search->first_moment[bin + 1];
+		struct keyed leader = {0};
+
+		for (const struct moment *moment = first; moment < end; moment++)
+			if (leaves[moment->node] != NO_ID &&
+			    ++counts[leaves[moment->node]] > leader.key)
+				leader = (struct keyed){counts[leaves[moment->node]], moment->node};
+		for (const struct moment *moment = first; moment < end; moment++)
+			if (leaves[moment->node] != NO_ID)
+				counts[leaves[moment->node]] = 0;
+		vec_push(&leaders, leader);
+	}
+	keyed_sort(leaders.items, leaders.count);
+	for (int level = 0; level < 6; level++) {
+		for (size_t i = leaders.count; i--;) {
+			if (leaders.items[i].value == ROOT)
+				continue;
+			add_candidate(search, bit_of_name,
+			              profile->tree.nodes.items[leaders.items[i].value].item);
+			leaders.items[i].value =
+				profile->tree.nodes.items[leaders.items[i].value].parent;
+		}
+	}
+}
+
+/* A thread may have the name of a function. */
+static u64 bit_of_frame(const struct profile *profile, const u64 *bit_of_name, u32 id)
+{
+	const struct frame *frame = &profile->frames.items[id];
+
+	return frame_is_code(frame) ? bit_of_name[frame->name] : 0;
+}
+
+static void count_candidates(struct burst_search *search)
+{
+	const struct profile *profile = search->profile;
+	SCOPED(memory) u64 *bit_of_name = NEW_ARRAY(u64, profile->strings.strings.count);
+	SCOPED(vec) rank_vec ranks = rank_functions(profile);
+
+	add_leaders(search, bit_of_name);
+	vec_each(rank, &ranks)
+		add_candidate(search, bit_of_name, rank->frame);
+	search->on_path = NEW_ARRAY(u64, profile->tree.nodes.count);
+	for (size_t i = 1; i < profile->tree.nodes.count; i++)
+		search->on_path[i] =
+			search->on_path[profile->tree.nodes.items[i].parent] |
+			bit_of_frame(profile, bit_of_name, profile->tree.nodes.items[i].item);
+	for (size_t bin = 0; bin < search->bins; bin++) {
+		search->counts[RATE][bin] =
+			(double)(search->first_moment[bin + 1] - search->first_moment[bin]);
+		for (size_t i = search->first_moment[bin]; i < search->first_moment[bin + 1]; i++)
+			for (u64 bits = search->on_path[search->timeline->moments[i].node]; bits;
+			     bits &= bits - 1)
+				search->counts[__builtin_ctzll(bits)][bin]++;
+	}
+}
+
+/* A function's samples are measured against all samples, and all samples against time. */
+static double exposure(const struct burst_search *search, size_t subject, size_t bin)
+{
+	return subject == RATE ? 1 : search->counts[RATE][bin];
+}
+
+/* How much more the bins outside vary than independent draws would. */
+static double dispersion_outside(const struct burst_search *search, const struct finding *finding)
+{
+	double sum = 0, bins = 0;
+
+	for (size_t bin = 0; bin < search->bins; bin++) {
+		double expected = finding->outside * exposure(search, finding->subject, bin);
+
+		if (search->taken[bin] || (bin + 1 >= finding->first && bin <= finding->last + 1) ||
+		    expected <= 0)
+			continue;
+		sum += pow(search->counts[finding->subject][bin] - expected, 2) / expected;
+		bins++;
+	}
+	return bins > 0 ? MAX(sum / bins, 1) : 1;
+}
+
+static struct finding scan(const struct burst_search *search, size_t subject)
+{
+	struct finding best = {subject};
+	double all = 0, all_exposure = 0;
+
+	for (size_t bin = 0; bin < search->bins; bin++) {
+		all += search->taken[bin] ? 0 : search->counts[subject][bin];
+		all_exposure += search->taken[bin] ? 0 : exposure(search, subject, bin);
+	}
+	for (size_t first = 0; first < search->bins; first++) {
+		double count = 0, exposed = 0;
+
+		for (size_t last = first; last < search->bins && !search->taken[last] &&
+		                          2 * (last - first) < search->bins;
+		     last++) {
+			count += search->counts[subject][last];
+			exposed += exposure(search, subject, last);
+			double inside = count / exposed,
+			       outside = (all - count) / (all_exposure - exposed),
+			       expected = all * exposed / all_exposure;
+
+			if (count < FEWEST_SAMPLES || !(inside >= LEAST_RATIO * outside) ||
+			    (subject != RATE && inside - outside < LEAST_GAIN_IN_SHARE))
+				continue;
+			double evidence =
+				deviance(count, expected) + deviance(all - count, all - expected);
+
+			if (evidence > best.evidence)
+				best = (struct finding){subject,  first,  last,
+				                        evidence, inside, outside};
+		}
+	}
+	if (best.evidence > 0)
+		best.evidence /= dispersion_outside(search, &best);
+	return best;
+}
+
+/* Of functions that do about as well, as a caller and its only callee do, the one that came first
+ * is nearer the work. */
+static struct finding strongest(const struct burst_search *search)
+{
+	struct finding best = {0};
+
+	for (size_t subject = 0; subject < search->candidates.count; subject++) {
+		struct finding finding = scan(search, subject);
+		bool replaces_inlined =
+			best.evidence > 0 &&
+			search->profile->frames.items[search->candidates.items[best.subject]]
+				.inlined;
+
+		if (finding.evidence > best.evidence * (replaces_inlined ? 0.95 : 1.1))
+			best = finding;
+	}
+	return best.evidence >= LEAST_EVIDENCE ? best : scan(search, RATE);
+}
+
+static bool is_in(const struct burst_search *search, size_t subject, const struct moment *moment)
+{
+	return search->on_path[moment->node] >> subject & 1;
+}
+
+/* The run of samples, within a bin of the finding, that is likeliest under its two rates. */
+static struct window sharpen(const struct burst_search *search, const struct finding *finding)
+{
+	const struct moment *moments = search->timeline->moments;
+	size_t first = search->first_moment[finding->first -
+	                                    (finding->first && !search->taken[finding->first - 1])];
+	size_t end = search->first_moment[finding->last + 1 +
+	                                  (finding->last + 1 < search->bins &&
+	                                   !search->taken[finding->last + 1])];
+	double gain = log(finding->inside / MAX(finding->outside, finding->inside / 100)),
+	       cost = finding->inside - finding->outside;
+	struct window best = {moments[first].time, moments[end - 1].time};
+	double score = 0, best_score = 0;
+
+	for (size_t i = first, start = first; i < end; i++) {
+		score -= finding->subject != RATE ? cost
+		         : i > first ? cost * (double)(moments[i].time - moments[i - 1].time) /
+		                               (double)search->step
+		                     : 0;
+		if (score <= 0) {
+			score = 0;
+			start = i;
+		}
+		score += finding->subject == RATE || is_in(search, finding->subject, &moments[i])
+		                 ? gain
+		                 : 0;
+		if (score > best_score) {
+			best_score = score;
+			best = (struct window){moments[start].time, moments[i].time};
+		}
+	}
+	return best;
+}
+
+static struct burst describe(const struct burst_search *search, const struct finding *finding)
+{
+	const struct timeline *timeline = search->timeline;
+	struct window window = sharpen(search, finding);
+	struct burst burst = {window.from - timeline->origin, window.to - timeline->origin, NO_ID};
+	u64 counts[2][CANDIDATES] = {0};
+	size_t subject = finding->subject;
+
+	for (const struct moment *moment = timeline->moments;
+	     moment < timeline->moments + timeline->count; moment++) {
+		bool inside = moment->time >= window.from && moment->time <= window.to;
+
+		burst.samples += inside;
+		for (u64 bits = search->on_path[moment->node] &
+		                (subject == RATE ? UINT64_MAX : BIT(subject));
+		     bits; bits &= bits - 1)
+			counts[inside][__builtin_ctzll(bits)]++;
+	}
+	u64 rest = timeline->count - burst.samples, length = MAX(window.to - window.from, 1);
+
+	/* Where only the rate rose, the first candidate that is in much of the burst is the work
+	 * that there was more of. */
+	for (size_t i = 0; subject == RATE && i < search->candidates.count; i++)
+		if (4 * counts[1][i] >= burst.samples || i + 1 == search->candidates.count)
+			subject = i;
+	if (subject != RATE) {
+		burst.function = search->candidates.items[subject];
+		burst.share_inside = share_of(counts[1][subject], burst.samples);
+		burst.share_outside = share_of(counts[0][subject], rest);
+	}
+	burst.rate_ratio =
+		share_of(burst.samples, length) /
+		MAX(share_of(rest, timeline->shown.to - timeline->shown.from -
+	                                   MIN(length, timeline->shown.to - timeline->shown.from)),
+	            1e-18);
+	return burst;
+}
+
+static int compare_bursts(const void *left, const void *right)
+{
+	return COMPARE(((const struct burst *)left)->from, ((const struct burst *)right)->from);
+}
+
+static void find_bursts(struct burst_search *search)
+{
+	struct timeline *timeline = search->timeline;
+
+	search->bins = MIN(MAX(timeline->count / SAMPLES_PER_BIN, 1), MOST_BINS);
+	search->step = (timeline->shown.to - timeline->shown.from) / search->bins + 1;
+	SCOPED(memory)
+	u32 *counts = timeline_count(timeline, timeline->shown.from, search->step, search->bins);
+
+	for (size_t bin = 0; bin < search->bins; bin++)
+		search->first_moment[bin + 1] = search->first_moment[bin] + counts[bin];
+	count_candidates(search);
+	while (timeline->bursts.count < MOST_BURSTS) {
+		struct finding finding = strongest(search);
+
+		if (finding.evidence < LEAST_EVIDENCE)
+			break;
+		struct burst burst = describe(search, &finding);
+		u64 shift = timeline->shown.from - timeline->origin;
+
+		vec_push(&timeline->bursts, burst);
+		for (size_t bin = MIN(finding.first, (burst.from - shift) / search->step);
+		     bin <= MAX(finding.last, (burst.to - shift) / search->step); bin++)
+			search->taken[bin] = true;
+	}
+	vec_sort(&timeline->bursts, compare_bursts);
+}
+
+bool timeline_build(struct timeline *timeline, const struct profile *profile, struct error *error)
+{
+	*timeline = (struct timeline){profile_span(profile).from, .moments = profile->moments.items,
+	                              .count = profile->moments.count};
+	for (; timeline->count && !timeline->moments->time; timeline->count--)
+		timeline->moments++;
+	while (timeline->count && timeline->moments[timeline->count - 1].time >= FIRST_FAKE_TIME)
+		timeline->count--;
+	if (!timeline->count || !timeline->origin)
+		return FAIL(error, "%s: has no times, so it has no timeline",
+		            profile->sources.items->name);
+	timeline->shown = (struct window){timeline->moments->time,
+	                                  timeline->moments[timeline->count - 1].time};
+	struct burst_search *search = NEW(struct burst_search);
+
+	search->profile = profile;
+	search->timeline = timeline;
+	find_bursts(search);
+	vec_free(&search->candidates);
+	free(search->on_path);
+	free(search);
+	return true;
+}
+
+void timeline_release(struct timeline *timeline)
+{
+	vec_free(&timeline->bursts);
+}

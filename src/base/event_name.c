@@ -1,0 +1,85 @@
+#include "base/event_name.h"
+
+#include "base/lines.h"
+
+#define MODIFIERS "ukhIGHpPSDWebRX"
+
+static struct bytes without_modifiers(struct bytes name)
+{
+	size_t start = name.size;
+
+	while (start && strchr(MODIFIERS, name.data[start - 1]))
+		start--;
+	return start && name.data[start - 1] == ':' ? bytes_slice(name, 0, start - 1) : name;
+}
+
+struct bytes event_base_name(const char *name)
+{
+	struct bytes rest = bytes_of(name);
+	struct bytes before_slash = take_until(&rest, '/');
+	struct bytes terms = take_until(&rest, '/');
+	struct bytes first_term = take_until(&terms, ',');
+
+	if (!first_term.size)
+		return without_modifiers(before_slash);
+	if (!memchr(first_term.data, '=', first_term.size) &&
+	    !bytes_equal(first_term, bytes_of("no-inherit")))
+		return without_modifiers(first_term);
+	/* cpu/event=0x3c/ has nothing but its terms to tell it from its neighbours. */
+	if (bytes_start_with(first_term, "event=") || bytes_start_with(first_term, "config="))
+		return bytes_slice(bytes_of(name), 0, (u64)(strrchr(name, '/') - name) + 1);
+	return without_modifiers(before_slash);
+}
+
+bool event_names_split_over_cores(const char *a, const char *b)
+{
+	return strchr(a, '/') && strchr(b, '/') && strncmp(a, b, strcspn(a, "/") + 1) != 0 &&
+	       bytes_equal(event_base_name(a), event_base_name(b));
+}
+
+unsigned event_name_levels(const char *name)
+{
+	const char *modifiers = name + strlen(name);
+	unsigned levels = 0;
+
+	while (modifiers > name && strchr(MODIFIERS, modifiers[-1]))
+		modifiers--;
+	if (modifiers == name || !strchr(":/", modifiers[-1]))
+		return 0;
+	if (strchr(modifiers, 'u'))
+		levels |= LEVEL_USER;
+	if (strchr(modifiers, 'k'))
+		levels |= LEVEL_KERNEL;
+	return !levels && strchr(modifiers, 'h') ? LEVEL_HYPERVISOR : levels;
+}
+
+struct bytes event_name_pmu(const char *name)
+{
+	struct bytes rest = bytes_of(name);
+	struct bytes before_slash = take_until(&rest, '/');
+
+	/* In cycles/period=1000/ that part is the event. */
+	if (!rest.size || event_base_name(name).data == before_slash.data)
+		return (struct bytes){0};
+	return before_slash;
+}
+
+static struct bytes usual_name(const char *name)
+{
+	static const char *const aliases[][2] = {{"cpu-cycles", "cycles"},
+	                                         {"branch-instructions", "branches"},
+	                                         {"faults", "page-faults"},
+	                                         {"cs", "context-switches"},
+	                                         {"migrations", "cpu-migrations"}};
+	struct bytes base = event_base_name(name);
+
+	for (size_t i = 0; i < COUNT_OF(aliases); i++)
+		if (bytes_equal(base, bytes_of(aliases[i][0])))
+			return bytes_of(aliases[i][1]);
+	return base;
+}
+
+bool event_names_match(const char *a, const char *b)
+{
+	return bytes_equal(usual_name(a), usual_name(b));
+}

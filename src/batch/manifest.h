@@ -1,0 +1,56 @@
+/* What a batch records about its inputs, for the join of its shards and for people. */
+#pragma once
+
+#include "profile/profile.h"
+#include "report/json.h"
+
+#define MANIFEST_VERSION 2
+
+/* What tells whether shards belong together. All zeros if it is not known. */
+struct manifest_run {
+	u64 options, inputs; /* fingerprints */
+	i64 started;         /* microseconds since 1970 */
+};
+
+/* Kept as compact JSON: a batch may have a million. */
+struct stored_entry {
+	char *text;
+	bool has_failed;
+};
+
+typedef VEC(struct stored_entry) stored_entry_vec;
+
+struct manifest {
+	struct manifest_run run;
+	struct interner paths, passed_paths;
+	stored_entry_vec entries, passed_over; /* in the order of their paths' ids */
+};
+
+/* The number of the input's entry, or NO_ID. */
+u32 manifest_find(const struct manifest *manifest, const char *path);
+/* Replaces any entry with its path. What is no entry is ignored. */
+void manifest_put(struct manifest *manifest, const json_t *entry);
+/* Lists a file that is not among the inputs. */
+void manifest_pass_over(struct manifest *manifest, const char *path, const char *reason);
+size_t manifest_failures(const struct manifest *manifest);
+void manifest_release(struct manifest *manifest);
+
+/* 0 if the text is no manifest. */
+json_int_t manifest_version(struct bytes text);
+bool manifest_version_is_known(json_int_t version, struct error *error);
+/* Adds the entries of a manifest, and takes its run. */
+bool manifest_read(struct manifest *manifest, struct bytes text, struct error *error);
+void write_manifest(const struct manifest *manifest, struct writer *writer);
+
+/* `profile` is null for an input that failed. */
+json_t *manifest_entry(const char *path, const struct profile *profile, const char *message);
+/* Empty if there is none. */
+const char *entry_string(const json_t *entry, const char *key);
+bool entry_has_failed(const json_t *entry);
+
+/* As hexadecimal text, since many readers of JSON round large numbers. Anything else reads as 0. */
+json_t *json_fingerprint(u64 fingerprint);
+u64 fingerprint_from_json(const json_t *value);
+
+/* The numbers of the paths, sorted by path. To be freed. */
+u32 *sorted_paths(const struct interner *paths);

@@ -1,7 +1,0 @@
-/* The words above a graph, which let it be understood by someone who only gets the file. */
-#pragma once
-
-#include "formats/graph.h"
-
-void caption_profile(struct graph *graph);
-void caption_comparison(struct graph *graph);

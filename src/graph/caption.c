@@ -1,0 +1,229 @@
+#include "graph/caption.h"
+
+#include "analysis/diagnosis.h"
+#include "analysis/ranking.h"
+#include "report/diff.h"
+#include "report/quantity.h"
+
+#define SEPARATOR " · "
+#define NAMES_LISTED 3
+#define LONGEST_LISTED_NAME 48
+/* Less than this many CPUs busy on average, and the time went elsewhere. */
+#define MOSTLY_WAITING 0.5
+
+static void add_line(struct graph *graph, struct text *line)
+{
+	if (line->count)
+		notes_add(&graph->lines, "%s", text_string(line));
+	line->count = 0;
+}
+
+static void start(struct graph *graph, const char *title)
+{
+	const struct graph_options *options = graph->options;
+	SCOPED(text) struct text subtitle = {0};
+
+	text_add_printable(&graph->title, bytes_of(options->title ? options->title : title));
+	text_add_printable(&subtitle, bytes_of(options->subtitle ? options->subtitle : ""));
+	add_line(graph, &subtitle);
+}
+
+static void add_facts(const struct profile *profile, const char *count_name, struct text *line)
+{
+	const struct source *source = profile->sources.items;
+	const char *host = source->host;
+
+	add_total(line, profile, count_name);
+	if (profile_seconds(profile) > 0) {
+		text_add(line, SEPARATOR "over ");
+		add_duration(line, profile_seconds(profile) * NS_PER_SECOND);
+	}
+	vec_each(other, &profile->sources)
+		host = host && !same_string(other->host, source->host) ? "several hosts" : host;
+	if (host)
+		text_format(line, SEPARATOR "on %s", host);
+	if (source->wall_clock) {
+		text_add(line, SEPARATOR);
+		add_date(line, source->wall_clock);
+	}
+	if (profile->filters)
+		text_format(line, SEPARATOR "with %s", profile->filters);
+}
+
+static void add_load(const struct profile *profile, struct text *line)
+{
+	bool is_clock = profile->event && (event_names_match(profile->event, "cpu-clock") ||
+	                                   event_names_match(profile->event, "task-clock"));
+	const struct event_report *event = source_event(profile->sources.items);
+	double seconds = profile_seconds(profile), busy = 0;
+	SCOPED(memory) struct amount *totals = tree_totals(&profile->tree);
+
+	/* Cycles that are sampled at a frequency tick like a clock while a CPU is busy. */
+	bool ticks = event && event->by_frequency && event->period &&
+	             event_names_match(event->name, "cycles");
+
+	if (seconds <= 0 || !(ticks || (is_clock && profile->unit == UNIT_NANOSECONDS)))
+		return;
+	for (u32 node = 1; node < profile->tree.nodes.count; node++)
+		if (profile->tree.nodes.items[node].parent == ROOT &&
+		    !starts_with(frame_name(profile, profile->tree.nodes.items[node].item),
+		                 "swapper"))
+			busy += (ticks ? (double)totals[node].samples / (double)event->period
+			               : (double)totals[node].weight / NS_PER_SECOND) /
+			        seconds;
+	text_format(line, SEPARATOR "%.2f CPUs busy on average", busy);
+	if (busy < MOSTLY_WAITING && !profile->filters)
+		text_add(line, ": it mostly waited, which only --off-cpu shows");
+}
+
+static void add_widest(const struct profile *profile, struct text *line)
+{
+	SCOPED(vec) rank_vec ranks = rank_widest(profile, NAMES_LISTED);
+	u64 total = profile_total(profile).weight;
+
+	for (size_t i = 0; i < MIN(ranks.count, NAMES_LISTED) && ranks.items[i].self.weight; i++) {
+		text_add(line, i ? SEPARATOR : "Widest by self: ");
+		text_add_shortened(line, frame_name(profile, ranks.items[i].frame),
+		                   LONGEST_LISTED_NAME);
+		text_format(line, " %.1f%%", 100 * share_of(ranks.items[i].self.weight, total));
+	}
+}
+
+static bool has_only_captures(const struct profile *profile)
+{
+	vec_each(source, &profile->sources)
+		if (!source->path)
+			return false;
+	return true;
+}
+
+static void add_health(struct graph *graph, const char *label, const struct profile *profile)
+{
+	struct health health = profile_health(profile);
+	struct text *text = &graph->health;
+	SCOPED(text) struct text fix = {0};
+
+	text_format(text, "%s%s: ", text->count ? SEPARATOR : "", label);
+	size_t before = text->count;
+
+	summarize_health(profile, text);
+	graph->is_healthy &= is_healthy(&health);
+	if (text->count == before)
+		text_add(text, has_only_captures(profile) ? "nothing unnamed, cut, short or lost"
+		                                          : "known only of a capture");
+	summarize_fix(profile, &fix);
+	if (fix.count)
+		text_format(text, ". %s", text_string(&fix));
+}
+
+static void add_kinds_to_legend(struct graph *graph)
+{
+	const struct profile *profile = graph->profile;
+	bool present[CLASS_COUNT] = {0};
+
+	for (size_t node = 1; node < profile->tree.nodes.count; node++)
+		present[color_class_of(
+			&profile->frames.items[profile->tree.nodes.items[node].item])] = true;
+	if (graph->layout.colors) {
+		vec_push(&graph->legend, (struct legend_entry){"mostly on a CPU", COLOR_ON_CPU});
+		vec_push(&graph->legend, (struct legend_entry){"mostly off it", COLOR_OFF_CPU});
+		return;
+	}
+	for (enum color_class color_class = 0; color_class < CLASS_COUNT; color_class++)
+		if (present[color_class] &&
+		    (graph->options->palette == PALETTE_KIND || color_class >= CLASS_GROUP))
+			vec_push(&graph->legend,
+			         (struct legend_entry){color_class_name(color_class),
+			                               color_of_class(color_class)});
+}
+
+void caption_profile(struct graph *graph)
+{
+	const struct profile *profile = graph->profile;
+	SCOPED(text) struct text line = {0};
+
+	text_add(&line, path_base(profile->sources.items->name));
+	if (profile->sources.count > 1)
+		text_format(&line, " and %zu more", profile->sources.count - 1);
+	start(graph, text_string(&line));
+	line.count = 0;
+	add_facts(profile, graph->options->count_name, &line);
+	add_load(profile, &line);
+	add_line(graph, &line);
+	add_widest(profile, &line);
+	add_line(graph, &line);
+	graph->is_healthy = true;
+	add_health(graph, "Health", profile);
+	add_kinds_to_legend(graph);
+	graph->how_to_read = graph->options->chronological
+	                             ? "Width is share of the total. Within each thread, order is "
+	                               "by time; idle time is left out."
+	                             : "Width is share of the total. Order is by name, not time.";
+}
+
+static void add_largest_changes(const struct comparison *comparison, const char *label,
+                                const id_vec *functions, struct text *line)
+{
+	for (size_t i = 0; i < MIN(functions->count, NAMES_LISTED); i++) {
+		if (i)
+			text_add(line, ", ");
+		else
+			text_format(line, "%s%s: ", line->count ? SEPARATOR : "", label);
+		text_add_shortened(line,
+		                   frame_name(&comparison->alignment.common, functions->items[i]),
+		                   LONGEST_LISTED_NAME);
+		text_add_char(line, ' ');
+		add_change(line, relative_change(comparison,
+		                                 &comparison->functions[functions->items[i]]));
+	}
+	if (functions->count > NAMES_LISTED)
+		text_format(line, " and %zu more", functions->count - NAMES_LISTED);
+}
+
+void caption_comparison(struct graph *graph)
+{
+	static const struct {
+		const char *label;
+		double change;
+	} steps[] = {{"gone, or halved", -1},
+	             {"-15%", -0.15},
+	             {"+15%", 0.15},
+	             {"+50%", 0.5},
+	             {"new, or doubled", 1}};
+	const struct comparison *comparison = graph->comparison;
+	const struct side *sides = comparison->alignment.sides;
+	SCOPED(text) struct text line = {0};
+
+	text_format(&line, "%s → %s", path_base(sides[BEFORE].profile->sources.items->name),
+	            path_base(sides[AFTER].profile->sources.items->name));
+	start(graph, text_string(&line));
+	line.count = 0;
+	graph->is_healthy = !comparison->warnings.count;
+	for (int i = 0; i < SIDES; i++) {
+		text_add(&line, i == BEFORE ? "Before: " : "After: ");
+		add_facts(sides[i].profile, graph->options->count_name, &line);
+		add_line(graph, &line);
+		add_health(graph, i == BEFORE ? "Health before" : "after", sides[i].profile);
+	}
+	vec_each(warning, &comparison->warnings)
+		text_format(&graph->health, SEPARATOR "%s", *warning);
+	describe_scaling(comparison, &line);
+	add_line(graph, &line);
+	add_largest_changes(comparison, "Worse", &comparison->regressions, &line);
+	add_largest_changes(comparison, "Better", &comparison->improvements, &line);
+	add_line(graph, &line);
+	describe_what_is_left(comparison, &line);
+	add_line(graph, &line);
+	for (size_t i = 0; i < COUNT_OF(steps); i++) {
+		if (i == 2)
+			vec_push(&graph->legend,
+			         (struct legend_entry){comparison->alignment.counts_samples
+			                                       ? "no significant change"
+			                                       : "small change",
+			                               COLOR_UNCHANGED});
+		vec_push(&graph->legend,
+		         (struct legend_entry){steps[i].label, change_color(steps[i].change)});
+	}
+	graph->how_to_read =
+		"Width is share; a dashed frame is on one side only. Order is by name, not time.";
+}

@@ -1,0 +1,122 @@
+#include "graph/graph.h"
+
+#include "graph/caption.h"
+#include "view/reshape.h"
+
+struct layout layout_of(const struct profile *profile, const struct tree *tree, bool by_name)
+{
+	struct layout layout = {tree,
+	                        by_name ? children_by_name(profile, tree) : tree_children(tree),
+	                        tree_totals(tree), NEW_ARRAY(double, tree->nodes.count), NULL};
+
+	for (size_t node = 0; node < tree->nodes.count; node++)
+		layout.widths[node] = (double)layout.totals[node].weight;
+	return layout;
+}
+
+void layout_release(struct layout *layout)
+{
+	children_release(&layout->children);
+	free(layout->totals);
+	free(layout->widths);
+	free(layout->colors);
+}
+
+static u32 *colors_of_wall_time(const struct profile *profile, const struct layout *layout)
+{
+	const struct tree *tree = layout->tree;
+	SCOPED(memory) u64 *waiting = NEW_ARRAY(u64, tree->nodes.count);
+	u32 *colors = NEW_ARRAY(u32, tree->nodes.count);
+
+	colors[ROOT] = COLOR_ROOT;
+	for (size_t i = tree->nodes.count; i-- > 1;) {
+		struct node node = tree->nodes.items[i];
+
+		if (node.item == OWN_TIME)
+			continue;
+		if (profile->frames.items[node.item].kind == FRAME_WAIT)
+			waiting[i] = layout->totals[i].weight;
+		waiting[node.parent] += waiting[i];
+		colors[i] = shade(waiting[i] > layout->totals[i].weight / 2 ? COLOR_OFF_CPU
+		                                                            : COLOR_ON_CPU,
+		                  frame_name(profile, node.item));
+	}
+	return colors;
+}
+
+void graph_of_profile(struct graph *graph, const struct profile *profile,
+                      const struct graph_options *options)
+{
+	*graph = (struct graph){.options = options,
+	                        .profile = profile,
+	                        .frame_colors = NEW_ARRAY(u32, profile->frames.count)};
+	if (options->chronological)
+		graph->own_tree = chronological_tree(profile);
+	graph->layout =
+		layout_of(profile, options->chronological ? &graph->own_tree : &profile->tree,
+	                  !options->chronological);
+	for (u32 i = 0; i < profile->frames.count; i++)
+		graph->frame_colors[i] = frame_color(profile, i, options->palette);
+	if (same_string(profile->event, WALL_EVENT) && options->palette == PALETTE_KIND &&
+	    !options->reverse)
+		graph->layout.colors = colors_of_wall_time(profile, &graph->layout);
+	caption_profile(graph);
+}
+
+const struct difference *shown_difference(const struct comparison *comparison, u32 node)
+{
+	bool only_self = comparison->totals[node].verdict != VERDICT_CHANGED &&
+	                 comparison->selves[node].verdict == VERDICT_CHANGED;
+
+	return only_self ? &comparison->selves[node] : &comparison->totals[node];
+}
+
+static u32 color_of_difference(const struct comparison *comparison,
+                               const struct difference *difference)
+{
+	return difference->verdict == VERDICT_CHANGED
+	               ? change_color(relative_change(comparison, difference))
+	               : COLOR_UNCHANGED;
+}
+
+void graph_of_comparison(struct graph *graph, const struct comparison *comparison,
+                         const struct graph_options *options)
+{
+	const struct profile *common = &comparison->alignment.common;
+	struct layout *layout = &graph->layout;
+	SCOPED(traversal) struct traversal traversal = {0};
+
+	*graph = (struct graph){options, common, comparison,
+	                        .frame_colors = NEW_ARRAY(u32, common->frames.count)};
+	*layout = layout_of(common, &common->tree, true);
+	layout->colors = NEW_ARRAY(u32, common->tree.nodes.count);
+	layout->colors[ROOT] = color_of_difference(comparison, &comparison->totals[ROOT]);
+	/* Each stack is as wide as it is on either side, so that both the new and the vanished are
+	 * drawn. */
+	traversal = traversal_start(&layout->children);
+	for (u32 node; traversal_next(&traversal, &node);) {
+		const struct difference *self = &comparison->selves[node];
+
+		if (!traversal.leaving)
+			continue;
+		layout->widths[node] +=
+			MAX(scaled_before(comparison, self), (double)self->amounts[AFTER].weight);
+		layout->widths[common->tree.nodes.items[node].parent] += layout->widths[node];
+		layout->colors[node] =
+			color_of_difference(comparison, shown_difference(comparison, node));
+	}
+	for (u32 i = 0; i < common->frames.count; i++)
+		graph->frame_colors[i] = color_of_difference(comparison, &comparison->functions[i]);
+	caption_comparison(graph);
+}
+
+void graph_release(struct graph *graph)
+{
+	layout_release(&graph->layout);
+	tree_release(&graph->own_tree);
+	free(graph->frame_colors);
+	text_release(&graph->title);
+	text_release(&graph->health);
+	notes_release(&graph->lines);
+	vec_free(&graph->legend);
+}

@@ -1,0 +1,62 @@
+/* A profile or a comparison, laid out for drawing. The picture and the viewer are made from it. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "base/pool.h"
+#include "base/writer.h"
+#include "graph/palette.h"
+
+/* Below so many samples a frame says that it cannot be trusted. */
+#define FEW_SAMPLES 10
+
+struct graph_options {
+	const char *title, *subtitle, *count_name;
+	double width, row_height, font_size;
+	double min_width; /* in pixels, or if negative as a percentage */
+	enum palette palette;
+	bool reverse, grows_up, chronological;
+};
+
+struct layout {
+	const struct tree *tree;
+	struct children children; /* in the order of drawing */
+	struct amount *totals;
+	double *widths; /* of each node with all below it */
+	u32 *colors;    /* by node; null if the frame decides */
+};
+
+struct legend_entry {
+	const char *label;
+	u32 color;
+};
+
+struct graph {
+	const struct graph_options *options;
+	const struct profile *profile;       /* has the frames */
+	const struct comparison *comparison; /* null unless it is a differential */
+	struct tree own_tree;                /* if the profile's does not serve */
+	struct layout layout;
+	u32 *frame_colors;
+
+	struct text title;
+	struct notes lines; /* that explain it */
+	struct text health;
+	bool is_healthy;
+	VEC(struct legend_entry) legend;
+	const char *how_to_read;
+};
+
+void graph_of_profile(struct graph *graph, const struct profile *profile,
+                      const struct graph_options *options);
+void graph_of_comparison(struct graph *graph, const struct comparison *comparison,
+                         const struct graph_options *options);
+void graph_release(struct graph *graph);
+
+/* Of a tree over the profile's frames. */
+struct layout layout_of(const struct profile *profile, const struct tree *tree, bool by_name);
+void layout_release(struct layout *layout);
+
+/* The difference that a frame is coloured by: of its total, unless only its own weight changed. */
+const struct difference *shown_difference(const struct comparison *comparison, u32 node);
+
+void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struct writer *writer);

@@ -1,0 +1,177 @@
+/* One self-contained document: the picture, and the viewer that replaces it where script may run.
+ */
+#include <math.h>
+
+#include "graph/picture.h"
+#include "graph/viewer_data.h"
+#include "view/reshape.h"
+
+#define MARGIN 10.0
+#define LINE_HEIGHT 17.0
+#define HEADER_FONT_SIZE 12
+/* Of the header's proportional font, on the generous side. */
+#define HEADER_CHARACTER 6.6
+#define SWATCH 11.0
+
+static const u8 viewer_style[] = {
+#include "graph/viewer/viewer.css.inc"
+};
+static const u8 viewer_script[] = {
+/* The model first, since the others use it as they load. */
+#include "graph/viewer/model.js.inc"
+
+#include "graph/viewer/chart.js.inc"
+
+#include "graph/viewer/viewer.js.inc"
+};
+
+struct header {
+	struct text *out;
+	double width, y;
+};
+
+static void add_paragraph(struct header *header, struct bytes rest, const char *attributes)
+{
+	size_t room = (size_t)MAX((header->width - 2 * MARGIN) / HEADER_CHARACTER, 8);
+
+	while (rest.size) {
+		const u8 *space = rest.size > room ? memrchr(rest.data, ' ', room) : NULL;
+		struct bytes line = space ? bytes_slice(rest, 0, (u64)(space - rest.data)) : rest;
+
+		header->y += LINE_HEIGHT;
+		text_format(header->out, "<text x=\"%g\" y=\"%g\"%s>", MARGIN, header->y,
+		            attributes);
+		add_xml(header->out, line);
+		text_add(header->out, "</text>\n");
+		rest = bytes_from(rest, line.size + 1);
+	}
+}
+
+static void add_legend(struct header *header, const struct graph *graph)
+{
+	double x = header->width;
+
+	vec_each(entry, &graph->legend) {
+		double width = SWATCH + 4 + HEADER_CHARACTER * (double)strlen(entry->label) + 10;
+
+		if (x + width > header->width) {
+			x = MARGIN;
+			header->y += LINE_HEIGHT;
+		}
+		text_format(header->out,
+		            "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" "
+		            "fill=\"#%06x\"/><text x=\"%g\" y=\"%g\">%s</text>\n",
+		            x, header->y - SWATCH + 1, SWATCH, SWATCH, entry->color, x + SWATCH + 4,
+		            header->y, entry->label);
+		x += width;
+	}
+	add_paragraph(header, bytes_of(graph->how_to_read), "");
+}
+
+/* Returns its height. */
+static double draw_header(const struct graph *graph, struct text *out)
+{
+	struct header header = {out, graph->options->width, 7};
+
+	text_format(
+		out,
+		"<g class=\"ink\" font-family=\"sans-serif\" font-size=\"%d\" fill=\"#23272e\">\n",
+		HEADER_FONT_SIZE);
+	add_paragraph(&header, text_bytes(&graph->title), " font-size=\"17\" font-weight=\"bold\"");
+	header.y += 3;
+	vec_each(line, &graph->lines)
+		add_paragraph(&header, bytes_of(*line), "");
+	add_paragraph(&header, text_bytes(&graph->health),
+	              graph->is_healthy
+	                      ? ""
+	                      : " class=\"unhealthy\" fill=\"#a63a00\" font-weight=\"bold\"");
+	add_legend(&header, graph);
+	text_add(out, "</g>\n");
+	return header.y + MARGIN;
+}
+
+static size_t draw_frames_as_asked(const struct graph *graph, struct text *out)
+{
+	double width = graph->options->width - 2 * MARGIN;
+
+	/* The viewer reverses a plain profile itself; the others arrive reversed. */
+	if (!graph->options->reverse || graph->comparison || graph->options->chronological)
+		return draw_frames(graph, &graph->layout, MARGIN, width, out);
+	SCOPED(tree) struct tree reversed = reversed_tree(graph->layout.tree, NULL);
+	SCOPED(layout) struct layout layout = layout_of(graph->profile, &reversed, true);
+
+	return draw_frames(graph, &layout, MARGIN, width, out);
+}
+
+static void add_viewer(struct bytes data, struct text *out)
+{
+	text_add(out, "<style><![CDATA[\n");
+	text_add_bytes(out, (struct bytes){viewer_style, sizeof(viewer_style)});
+	text_add(out, "]]></style>\n<metadata>\n");
+	text_add_bytes(out, data);
+	text_add(out, "\n</metadata>\n<script><![CDATA[\n(() => {\n'use strict';\n");
+	text_add_bytes(out, (struct bytes){viewer_script, sizeof(viewer_script)});
+	text_add(out, "})();\n]]></script>\n");
+}
+
+/* The two large parts, which are made side by side. */
+struct body {
+	const struct graph *graph;
+	struct text data, frames;
+	size_t rows;
+};
+
+static void body_release(struct body *body)
+{
+	text_release(&body->data);
+	text_release(&body->frames);
+}
+
+static void make_part(void *context, size_t part)
+{
+	struct body *body = context;
+
+	if (part)
+		body->rows = draw_frames_as_asked(body->graph, &body->frames);
+	else
+		add_viewer_data(body->graph, &body->data);
+}
+
+void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struct writer *writer)
+{
+	const struct graph_options *options = graph->options;
+	SCOPED(text) struct text header = {0};
+	SCOPED(body) struct body body = {graph};
+	struct text *out = &writer->text;
+
+	pool_for_each(pool, 2, make_part, &body);
+	double top = draw_header(graph, &header);
+	double bottom = top + (double)body.rows * options->row_height;
+	double height = ceil(bottom + MARGIN);
+
+	if (as_html) {
+		text_add(out, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
+		              "<meta name=\"viewport\" content=\"width=device-width\"><link "
+		              "rel=\"icon\" href=\"data:,\"><title>");
+		add_xml(out, text_bytes(&graph->title));
+		text_add(out, "</title></head><body style=\"margin:0\">\n");
+	} else {
+		text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+	}
+	text_format(out,
+	            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"coldflame\" width=\"%g\" "
+	            "height=\"%g\" viewBox=\"0 0 %g %g\">\n",
+	            options->width, height, options->width, height);
+	/* First, so that it can keep the browser from laying out the picture that it replaces. */
+	add_viewer(text_bytes(&body.data), out);
+	text_add(out, "<g class=\"picture\">\n<rect class=\"paper\" width=\"100%\" height=\"100%\" "
+	              "fill=\"#fff\"/>\n");
+	text_add_bytes(out, text_bytes(&header));
+	text_format(out,
+	            "<g class=\"frames\" font-family=\"monospace\" font-size=\"%g\" fill=\"#111\" "
+	            "transform=\"translate(0 %g)\">\n",
+	            options->font_size, options->grows_up ? bottom : top);
+	text_add_bytes(out, text_bytes(&body.frames));
+	text_add(out, "</g>\n</g>\n");
+	text_add(out, as_html ? "</svg>\n</body></html>\n" : "</svg>\n");
+}

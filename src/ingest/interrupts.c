@@ -1,0 +1,95 @@
+#include "ingest/interrupts.h"
+
+#include "ingest/false_returns.h"
+
+static const struct symbol *symbol_at(const struct location_index *locations_seen,
+                                      const struct code_address *location)
+{
+	const struct binding *binding =
+		location->module == NO_ID ? NULL
+					  : locations_seen->modules.items[location->module].binding;
+	u64 address;
+
+	if (!binding || !binding->chosen ||
+	    !candidate_address(binding->chosen, binding->module, location->offset, &address))
+		return NULL;
+	return candidate_symbol(binding->chosen, address);
+}
+
+/* Padding and the marks between sections, which call nothing. Entry code often has no other name.
+ */
+static bool is_no_function(const struct symbol *symbol)
+{
+	struct bytes name = symbol_name(symbol);
+
+	return bytes_start_with(name, "__pfx_") || bytes_start_with(name, "__cfi_") ||
+	       bytes_end_with(name, "_text_end") || bytes_end_with(name, "_text_start");
+}
+
+static bool is_interrupt_entry(const struct symbol *symbol)
+{
+	static const char *const prefixes[] = {"asm_sysvec_",    "asm_common_interrupt",
+	                                       "asm_exc_",       "apic_timer_interrupt",
+	                                       "ret_from_intr",  "el1h_64_",
+	                                       "el1_irq",        "__irq_svc",
+	                                       "__dabt_svc",     "ext_int_handler",
+	                                       "io_int_handler", "pgm_check_handler"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (bytes_start_with(symbol_name(symbol), prefixes[i]))
+			return true;
+	return is_no_function(symbol);
+}
+
+enum doubt { SETTLED, AT_FUNCTION_START, FALSE_RETURN };
+
+static void find_interrupted(const struct location_index *locations_seen,
+                             const struct stack_counter *counter, const u32 *ids, u8 *doubts)
+{
+	const struct node *nodes = counter->tree.nodes.items;
+
+	for (size_t i = 1; i < counter->tree.nodes.count; i++) {
+		u32 parent = nodes[i].parent;
+
+		if (parent == ROOT || nodes[parent].parent == ROOT ||
+		    doubts[ids[nodes[parent].item]] != AT_FUNCTION_START)
+			continue;
+		const struct symbol *callee = symbol_at(
+			locations_seen, &locations_seen->table.locations.items[ids[nodes[i].item]]);
+
+		if (callee && is_interrupt_entry(callee))
+			doubts[ids[nodes[parent].item]] = FALSE_RETURN;
+	}
+}
+
+void correct_interrupted_frames(struct location_index *locations_seen,
+                                const struct tallies *tallies)
+{
+	struct code_address *locations = locations_seen->table.locations.items;
+	size_t count = locations_seen->table.locations.count;
+	SCOPED(memory) u8 *doubts = NEW_ARRAY(u8, count);
+	bool any = false;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!locations[i].is_in_tree || locations[i].module == NO_ID ||
+		    !may_be_false_return(locations_seen->modules.items[locations[i].module].binding,
+		                         &locations[i]))
+			continue;
+		const struct symbol *before = symbol_at(locations_seen, &locations[i]);
+		bool is_trampoline = !(locations[i].flags & FRAME_IN_KERNEL);
+
+		doubts[i] = is_trampoline || !before || is_no_function(before) ? FALSE_RETURN
+		                                                               : AT_FUNCTION_START;
+		any |= doubts[i] == AT_FUNCTION_START;
+	}
+	for (size_t worker = 0; any && worker < tallies->all.count; worker++)
+		if (tallies->all.items[worker])
+			find_interrupted(locations_seen, tallies->all.items[worker],
+			                 locations_seen->ids.items[worker], doubts);
+	for (size_t i = 0; i < count; i++) {
+		if (doubts[i] == FALSE_RETURN) {
+			locations[i].offset++;
+			locations[i].flags ^= FRAME_IS_CALLER;
+		}
+	}
+}

@@ -1,0 +1,12 @@
+/*
+ * A kernel chain does not mark where an interrupt struck. That address is exact, and looking it up
+ * at minus one charges the function before if it is the first of its own. The same holds
+ * for a signal trampoline in a user chain.
+ */
+#pragma once
+
+#include "ingest/location_index.h"
+
+/* Makes such locations exact. For a census that has been judged. */
+void correct_interrupted_frames(struct location_index *locations_seen,
+                                const struct tallies *tallies);

@@ -1,0 +1,157 @@
+#include "ingest/job_queue.h"
+
+#define BATCH_JOBS 2048
+#define BATCH_BYTES (512 * KIB)
+/* Enough to keep the workers busy while the reader scans a round. */
+#define BATCHES_PER_WORKER 12
+#define MOST_BATCHES 128
+#define RECENTLY_HELD 128
+
+struct batch {
+	struct task task;
+	struct job_queue *queue;
+	VEC(struct sample_job) jobs;
+	VEC(struct space *) spaces; /* held for the jobs */
+	const struct space *recently_held[RECENTLY_HELD];
+	struct arena copies;
+	size_t bytes;
+	const struct module *kernel_image;
+	u64 records_delivered; /* when it was handed over */
+	unsigned worker;
+	moment_vec moments;
+};
+
+struct job_queue {
+	const struct capture *capture;
+	struct reader *reader;
+	struct pool *pool;
+	const struct profile_options *options;
+	struct tallies tallies;
+	struct batch *batches; /* a ring */
+	size_t batch_count, current;
+	struct preloader preloader;
+};
+
+static void run_batch(struct task *task, unsigned worker)
+{
+	struct batch *batch = (struct batch *)task;
+	struct job_queue *queue = batch->queue;
+	struct stack_counter **counter = &queue->tallies.all.items[worker];
+
+	if (!*counter)
+		*counter = stack_counter_create(queue->capture, &queue->preloader, queue->options);
+	batch->worker = worker;
+	stack_counter_count(*counter, batch->jobs.items, batch->jobs.count, batch->kernel_image,
+	                    &batch->moments);
+}
+
+struct job_queue *job_queue_create(const struct capture *capture, struct resolver *resolver,
+                                   struct reader *reader, const struct resources *resources,
+                                   const struct profile_options *options)
+{
+	struct job_queue *queue = NEW(struct job_queue);
+	size_t workers = pool_size(resources->pool);
+
+	*queue = (struct job_queue){capture,
+	                            reader,
+	                            resources->pool,
+	                            options,
+	                            .preloader = preloader_for(resolver, options, resources),
+	                            .batch_count = workers == 1
+	                                                   ? 1
+	                                                   : MIN(BATCHES_PER_WORKER * workers,
+	                                                         MAX(MOST_BATCHES, 2 * workers))};
+	vec_extend_to(&queue->tallies.all, workers);
+	queue->batches = NEW_ARRAY(struct batch, queue->batch_count);
+	for (size_t i = 0; i < queue->batch_count; i++)
+		queue->batches[i] = (struct batch){.task.run = run_batch, .queue = queue};
+	return queue;
+}
+
+static void collect(struct job_queue *queue, struct batch *batch)
+{
+	struct tallies *tallies = &queue->tallies;
+
+	pool_wait(queue->pool, &batch->task);
+	if (batch->moments.count) {
+		vec_append(&tallies->moments, &batch->moments);
+		vec_push(&tallies->shifts,
+		         (struct worker_span){batch->worker, (u32)batch->moments.count});
+	}
+	vec_each(space, &batch->spaces)
+		space_drop(*space);
+	memset(batch->recently_held, 0, sizeof(batch->recently_held));
+	arena_release(&batch->copies);
+	reader_reclaim(queue->reader, batch->records_delivered);
+	batch->jobs.count = batch->spaces.count = batch->moments.count = batch->bytes = 0;
+}
+
+void job_queue_flush(struct job_queue *queue)
+{
+	struct batch *batch = &queue->batches[queue->current];
+
+	/* Less one: the last record may yet give more jobs. */
+	batch->records_delivered = MAX(reader_delivered(queue->reader), 1) - 1;
+	if (batch->jobs.count)
+		pool_submit(queue->pool, &batch->task);
+	queue->current = (queue->current + 1) % queue->batch_count;
+	collect(queue, &queue->batches[queue->current]);
+}
+
+/* Each hold takes the space's cache line from the workers, so few are made twice. */
+static void hold(struct batch *batch, const struct space *space)
+{
+	const struct space **held =
+		&batch->recently_held[hash_pair((uintptr_t)space, 0) % RECENTLY_HELD];
+
+	if (space && space != *held) {
+		vec_push(&batch->spaces, space_hold((struct space *)space));
+		*held = space;
+	}
+}
+
+void job_queue_add(struct job_queue *queue, const struct sample_job *job,
+                   const struct module *kernel_image)
+{
+	struct batch *batch = &queue->batches[queue->current];
+
+	hold(batch, job->user);
+	hold(batch, job->kernel);
+	vec_push(&batch->jobs, *job);
+	batch->kernel_image = kernel_image;
+	batch->bytes += job->bytes;
+	if (batch->jobs.count == BATCH_JOBS || batch->bytes >= BATCH_BYTES)
+		job_queue_flush(queue);
+}
+
+const u8 *job_queue_keep(struct job_queue *queue, struct bytes record)
+{
+	return (const u8 *)arena_string(&queue->batches[queue->current].copies, record);
+}
+
+void job_queue_finish(struct job_queue *queue, struct tallies *tallies)
+{
+	for (size_t i = 0; i < queue->batch_count; i++)
+		job_queue_flush(queue);
+	preloader_finish(&queue->preloader);
+	for (size_t i = 0; i < queue->batch_count; i++) {
+		vec_free(&queue->batches[i].jobs);
+		vec_free(&queue->batches[i].spaces);
+		vec_free(&queue->batches[i].moments);
+	}
+	vec_each(counter, &queue->tallies.all)
+		if (*counter)
+			stack_counter_finish(*counter);
+	*tallies = queue->tallies;
+	free(queue->batches);
+	free(queue);
+}
+
+void tallies_release(struct tallies *tallies)
+{
+	vec_each(counter, &tallies->all)
+		stack_counter_destroy(*counter);
+	vec_free(&tallies->all);
+	vec_free(&tallies->moments);
+	vec_free(&tallies->shifts);
+}

@@ -1,0 +1,27 @@
+/* The distinct locations of all workers, by module, and what they say about the modules' files. */
+#pragma once
+
+#include "ingest/job_queue.h"
+#include "symbols/evidence.h"
+
+/* One module's locations are order[first] up to order[first + count], by offset. */
+struct visited_module {
+	struct binding *binding;
+	u32 first, count;
+};
+
+struct location_index {
+	struct address_table table;
+	VEC(u32 *) ids; /* for each worker, from its ids to those of `table` */
+	id_vec order;
+	struct sighting *sightings;         /* parallel to `order` */
+	VEC(struct visited_module) modules; /* by the module's index */
+};
+
+void location_index_build(struct location_index *locations_seen, const struct tallies *tallies,
+                          const struct module_table *modules, struct resolver *resolver,
+                          const struct module *kernel_image);
+/* Passes verdict on every module. True if a file that the reading relied on has fallen. */
+bool location_index_check_files(struct location_index *locations_seen, struct pool *pool,
+                                bool unwound);
+void location_index_release(struct location_index *locations_seen);

@@ -1,0 +1,276 @@
+#include "ingest/locator.h"
+
+#include "ingest/false_returns.h"
+
+/* The recorded mapping ends with the kernel's text, but the idle loop is called from beyond it. */
+#define KERNEL_IMAGE_REACH (128 * MIB)
+
+void locator_init(struct locator *locator, const struct capture *capture,
+                  struct preloader *preloader, const struct profile_options *options)
+{
+	locator->capture = capture;
+	locator->preloader = preloader;
+	locator->merges = !preloader->naming.with_lines && options->detail != BY_ADDRESS &&
+	                  !options->with_addresses && !options->keep_locations &&
+	                  !options->like_perf;
+}
+
+void locator_finish(struct locator *locator)
+{
+	index_release(&locator->table.index);
+	vec_free(&locator->modules);
+	vec_free(&locator->requests);
+	vec_free(&locator->answers);
+	vec_free(&locator->undecided);
+	numbering_release(&locator->signatures);
+	vec_free(&locator->location_of_signature);
+	vec_free(&locator->source_frames);
+}
+
+/* A jitdump has the times of CLOCK_MONOTONIC or of the cycle counter. */
+static bool shares_clock(const struct capture *capture, const struct event *event,
+                         const struct jit_code *code)
+{
+	if (!code->has_times || !(event->sample_type & SAMPLE_TIME))
+		return false;
+	if (code->counts_cycles)
+		return event->clock == EVENT_CLOCK_DEFAULT && capture->time_conversion.multiplier;
+	return event->clock == EVENT_CLOCK_MONOTONIC;
+}
+
+static void discover(struct locator *locator, const struct sample_context *context,
+                     const struct module *module)
+{
+	vec_extend_to(&locator->modules, (size_t)module->index + 1);
+	struct module_use *use = &locator->modules.items[module->index];
+
+	use->preload = preloader_ask(locator->preloader, module, context->kernel_image);
+	if (module->kind != MODULE_JIT)
+		return;
+	const struct candidate *files =
+		resolver_bind(locator->preloader->resolver, module, context->kernel_image)->chosen;
+	const struct jit_code *code = files ? &files->table->jit : NULL;
+
+	/* Without a clock in common with the jitdump, the last function at an address wins. */
+	if (code && shares_clock(locator->capture, context->event, code))
+		use->timed_code = code;
+}
+
+static u64 cycles_at(const struct time_conversion *conversion, u64 time)
+{
+	u64 elapsed = time - conversion->zero, shift = conversion->shift % 64;
+
+	return (elapsed / conversion->multiplier << shift) +
+	       (elapsed % conversion->multiplier << shift) / conversion->multiplier;
+}
+
+static u32 version_at(const struct capture *capture, const struct jit_code *code, u64 address,
+                      u64 time)
+{
+	u32 function =
+		jit_find(code, address,
+	                 code->counts_cycles ? cycles_at(&capture->time_conversion, time) : time);
+
+	return MIN(function, JIT_MOST_FUNCTIONS) + 1;
+}
+
+static const struct space *space_of_frame(const struct sample_context *context, u8 flags)
+{
+	return flags & FRAME_FOREIGN     ? NULL
+	       : flags & FRAME_IN_KERNEL ? context->kernel
+	                                 : context->user;
+}
+
+static struct known_caller *known_slot(struct locator *locator, u64 address, u64 scope)
+{
+	return &locator->known[(address + (scope << 24)) * 0x9e3779b97f4a7c15 >>
+	                       (64 - KNOWN_CALLER_BITS)];
+}
+
+static void locate(struct locator *locator, const struct sample_context *context,
+                   struct address_request *request)
+{
+	u64 address = request->address;
+	const struct mapping *mapping = space_cache_find(
+		&locator->spaces, space_of_frame(context, request->flags), address);
+	const struct module *module = mapping->module, *image = context->kernel_image;
+
+	request->version = 0;
+	if (!module && request->flags & FRAME_IN_KERNEL && image &&
+	    address - image->start < KERNEL_IMAGE_REACH)
+		module = image;
+	if (!module) {
+		request->module = NO_ID;
+		/* Junk takes every value, and one [unknown] shows it all. */
+		request->offset = locator->merges ? 0 : address;
+		return;
+	}
+	request->module = module->index;
+	request->offset = address + mapping->bias;
+	if (module->index >= locator->modules.count ||
+	    !locator->modules.items[module->index].preload)
+		discover(locator, context, module);
+	const struct jit_code *code = locator->modules.items[module->index].timed_code;
+
+	if (code)
+		request->version =
+			version_at(locator->capture, code, address, context->sample->time);
+}
+
+struct chain_facts locator_request(struct locator *locator, const struct sample_context *context,
+                                   const struct walk *walk, u32 count)
+{
+	struct chain_facts facts = {NO_ID, NO_ID};
+	u32 first = (u32)locator->answers.count;
+
+	vec_reserve(&locator->answers, count);
+	vec_reserve(&locator->requests, count);
+	locator->answers.count += count;
+	for (u32 i = 0; i < count; i++) {
+		u8 flags = walk->flags[i];
+		u64 scope = space_serial(space_of_frame(context, flags)) << FRAME_FLAG_BITS | flags;
+		const struct known_caller *known = known_slot(locator, walk->addresses[i], scope);
+
+		if (flags & FRAME_IS_CALLER && known->address == walk->addresses[i] &&
+		    known->scope == scope) {
+			locator->answers.items[first + i] = known->representative;
+			continue;
+		}
+		struct address_request *request =
+			&locator->requests.items[locator->requests.count++];
+
+		request->address = walk->addresses[i];
+		request->scope = scope <= UINT32_MAX ? (u32)scope : 0;
+		request->flags = flags;
+		request->answer = first + i;
+		request->is_credible = facts.first_unmapped == NO_ID;
+		locate(locator, context, request);
+		request->hash =
+			address_hash(request->module, request->offset, request->version, flags);
+		index_prefetch(&locator->table.index, request->hash);
+		if (request->module == NO_ID && request->is_credible && !(flags & FRAME_IN_KERNEL))
+			facts.first_unmapped = i;
+		if (request->version)
+			facts.last_timed = i;
+	}
+	return facts;
+}
+
+/*
+ * False if the location stands for itself, at least for now. A module's only file may still be
+ * refuted, but its locations then all get the same frame. With several files, another might tell
+ * apart what this one does not.
+ */
+static bool sign(struct locator *locator, u32 id, u64 *signature)
+{
+	struct code_address *location = &locator->table.locations.items[id];
+	bool may_merge = locator->merges && location->module != NO_ID;
+	const struct preload *preload =
+		may_merge ? locator->modules.items[location->module].preload : NULL;
+
+	if (preload && !preload->is_ready)
+		return false;
+	const struct binding *binding = preload ? preload->binding : NULL;
+
+	if (!binding || binding->candidates.count > 1 || may_be_false_return(binding, location)) {
+		location->representative = id;
+		return false;
+	}
+	*signature = start_fingerprint(
+		pack_pair(location->module, (location->flags & FRAME_IS_CALLER) |
+	                                            is_beyond_kernel(binding->module, location)));
+	return symbolizer_signature(binding, locator->preloader->naming.with_inlines,
+	                            location->offset, location->version, &locator->source_frames,
+	                            signature);
+}
+
+static void prefetch_symbols(const struct locator *locator, const struct keyed *entries,
+                             size_t count)
+{
+	struct symtab_query queries[SYMTAB_MOST_QUERIES], *query = queries;
+
+	for (size_t i = 0; i < count && locator->merges; i++) {
+		const struct code_address *location =
+			&locator->table.locations.items[locator->answers.items[entries[i].value]];
+		const struct preload *preload =
+			location->module == NO_ID
+				? NULL
+				: locator->modules.items[location->module].preload;
+		const struct candidate *files =
+			preload && preload->is_ready ? preload->binding->chosen : NULL;
+
+		if (files && candidate_address(files, preload->binding->module, location->offset,
+		                               &query->address))
+			query++->table = candidate_symtab(files);
+	}
+	symtab_prefetch(queries, (size_t)(query - queries));
+}
+
+static void choose_representatives(struct locator *locator)
+{
+	struct code_address *locations = locator->table.locations.items;
+	u32 *answers = locator->answers.items;
+	size_t count = 0;
+
+	vec_each(entry, &locator->undecided) {
+		size_t done = (size_t)(entry - locator->undecided.items);
+
+		if (done % SYMTAB_MOST_QUERIES == 0)
+			prefetch_symbols(locator, entry,
+			                 MIN(locator->undecided.count - done, SYMTAB_MOST_QUERIES));
+		if (sign(locator, answers[entry->value], &entry->key)) {
+			numbering_prefetch(&locator->signatures, entry->key);
+			locator->undecided.items[count++] = *entry;
+		} else {
+			locations[answers[entry->value]].is_in_tree = true;
+		}
+	}
+	locator->undecided.count = count;
+	vec_each(entry, &locator->undecided) {
+		u32 id = answers[entry->value],
+		    number = numbering_add(&locator->signatures, entry->key);
+
+		if (number == locator->location_of_signature.count) {
+			vec_push(&locator->location_of_signature, id);
+			locations[id].is_in_tree = true;
+		}
+		answers[entry->value] = locations[id].representative =
+			locator->location_of_signature.items[number];
+	}
+}
+
+static void answer(struct locator *locator, const struct address_request *request)
+{
+	u32 id = address_table_add(&locator->table, request->module, request->offset,
+	                           request->version, request->flags);
+	struct code_address *location = &locator->table.locations.items[id];
+
+	location->is_credible |= request->is_credible;
+	locator->answers.items[request->answer] =
+		location->representative == NO_ID ? id : location->representative;
+	if (location->representative == NO_ID)
+		vec_push(&locator->undecided, (struct keyed){.value = request->answer});
+	else if (request->scope & FRAME_IS_CALLER && location->is_credible && !request->version &&
+	         request->module != NO_ID)
+		*known_slot(locator, request->address, request->scope) = (struct known_caller){
+			request->address, request->scope, location->representative};
+}
+
+const u32 *locator_answer(struct locator *locator)
+{
+	struct address_table *table = &locator->table;
+
+	vec_each(request, &locator->requests) {
+		u32 id = index_guess(&table->index, request->hash);
+
+		if (id != NO_ID) {
+			__builtin_prefetch(&table->locations.items[id].offset);
+			__builtin_prefetch(&table->locations.items[id].representative);
+		}
+	}
+	vec_each(request, &locator->requests)
+		answer(locator, request);
+	choose_representatives(locator);
+	locator->requests.count = locator->answers.count = locator->undecided.count = 0;
+	return locator->answers.items;
+}

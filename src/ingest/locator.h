@@ -1,0 +1,66 @@
+/*
+ * Turns one worker's addresses into locations. Where several will get the same frames, one stands
+ * in for all, so that trees grow with the functions in a stack rather than with their instructions.
+ * Until a module is loaded its locations stand for themselves, which costs only memory.
+ */
+#pragma once
+
+#include "ingest/address_table.h"
+#include "ingest/preload.h"
+
+#define KNOWN_CALLER_BITS 13
+
+struct module_use {
+	const struct preload *preload; /* null until the module is met */
+	const struct jit_code *timed_code;
+};
+
+/* A frame's scope is its flags and the serial of its space; 0 if that does not fit. */
+struct known_caller {
+	u64 address;
+	u32 scope, representative;
+};
+
+struct address_request {
+	u64 address, offset;
+	u32 scope, module, version, hash;
+	u32 answer; /* its place among them */
+	u8 flags;
+	bool is_credible;
+};
+
+struct locator {
+	const struct capture *capture;
+	struct preloader *preloader;
+	bool merges;
+	struct address_table table;
+	VEC(struct module_use) modules; /* by the module's index */
+	struct space_cache spaces;
+	/* Callers are few and recur, so this stays in the CPU's cache where the table would not. */
+	struct known_caller known[1 << KNOWN_CALLER_BITS];
+
+	VEC(struct address_request) requests;
+	id_vec answers;
+	keyed_vec undecided; /* a signature, and a place among the answers */
+	struct numbering signatures;
+	id_vec location_of_signature;
+	source_frame_vec source_frames;
+};
+
+/* The locator must be all zeros. */
+void locator_init(struct locator *locator, const struct capture *capture,
+                  struct preloader *preloader, const struct profile_options *options);
+/* Leaves only the table's locations, which the caller is to release. */
+void locator_finish(struct locator *locator);
+
+/* How a stack's frames hang together, counted from its leaf. NO_ID where there is no such frame. */
+struct chain_facts {
+	u32 first_unmapped; /* the frames behind it are junk */
+	u32 last_timed;     /* its address may mean something else in the next sample */
+};
+
+/* Asks for so many frames from the leaf. Most searches miss the cache, so they wait together. */
+struct chain_facts locator_request(struct locator *locator, const struct sample_context *context,
+                                   const struct walk *walk, u32 count);
+/* The stand-ins of all that was asked for since the last call, in order. */
+const u32 *locator_answer(struct locator *locator);

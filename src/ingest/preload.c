@@ -1,0 +1,73 @@
+#include "ingest/preload.h"
+
+struct symbolizer_options symbolizer_options_for(const struct profile_options *options,
+                                                 const struct resources *resources)
+{
+	(void)resources;
+	return (struct symbolizer_options){
+		.style = options->full_names  ? NAMES_FULL
+	                 : options->like_perf ? NAMES_PERF
+	                                      : NAMES_SHORT,
+		.with_inlines =
+			!options->no_inline && !options->like_perf && options->detail != BY_MODULE,
+		.with_lines = options->detail == BY_LINE || options->keep_lines};
+}
+
+struct preloader preloader_for(struct resolver *resolver, const struct profile_options *options,
+                               const struct resources *resources)
+{
+	return (struct preloader){resolver, resources->pool,
+	                          symbolizer_options_for(options, resources),
+	                          PTHREAD_MUTEX_INITIALIZER};
+}
+
+static void open_debug_info(struct task *task, unsigned worker)
+{
+	struct preload *preload = (struct preload *)task;
+	struct symbolizer symbolizer;
+
+	(void)worker;
+	symbolizer_start(&symbolizer, preload->binding, preload->naming);
+	symbolizer_release(&symbolizer);
+	preload->is_ready = true;
+}
+
+static void load(struct preloader *preloader, struct preload *preload, const struct module *module,
+                 const struct module *kernel_image)
+{
+	preload->task.run = open_debug_info;
+	preload->naming = preloader->naming;
+	preload->binding = resolver_bind(preloader->resolver, module, kernel_image);
+	if (preload->binding->chosen)
+		candidate_symtab(preload->binding->chosen);
+	if (symbolizer_needs_debug_info(preload->binding, preload->naming))
+		pool_submit_long(preloader->pool, &preload->task);
+	else
+		preload->is_ready = true;
+}
+
+const struct preload *preloader_ask(struct preloader *preloader, const struct module *module,
+                                    const struct module *kernel_image)
+{
+	pthread_mutex_lock(&preloader->lock);
+	vec_extend_to(&preloader->preloads, (size_t)module->index + 1);
+	struct preload *preload = preloader->preloads.items[module->index];
+	bool is_first = !preload;
+
+	if (is_first)
+		preload = preloader->preloads.items[module->index] = NEW(struct preload);
+	pthread_mutex_unlock(&preloader->lock);
+	if (is_first)
+		load(preloader, preload, module, kernel_image);
+	return preload;
+}
+
+void preloader_finish(struct preloader *preloader)
+{
+	vec_each(preload, &preloader->preloads) {
+		if (*preload)
+			pool_wait(preloader->pool, &(*preload)->task);
+		free(*preload);
+	}
+	vec_free(&preloader->preloads);
+}

@@ -1,0 +1,32 @@
+/* Loads each module's symbols and debug information while the reading goes on. */
+#pragma once
+
+#include "profile/options.h"
+#include "symbols/resolver.h"
+#include "symbols/symbolizer.h"
+
+struct preload {
+	struct task task;
+	struct symbolizer_options naming;
+	const struct binding *binding;
+	_Atomic bool is_ready; /* nothing else here may be read before */
+};
+
+struct preloader {
+	struct resolver *resolver;
+	struct pool *pool;
+	struct symbolizer_options naming;
+	pthread_mutex_t lock;
+	VEC(struct preload *) preloads; /* by the module's index */
+};
+
+struct symbolizer_options symbolizer_options_for(const struct profile_options *options,
+                                                 const struct resources *resources);
+
+struct preloader preloader_for(struct resolver *resolver, const struct profile_options *options,
+                               const struct resources *resources);
+/* The first thread to ask loads the symbols, and leaves the debug information to the pool. */
+const struct preload *preloader_ask(struct preloader *preloader, const struct module *module,
+                                    const struct module *kernel_image);
+/* Waits for all, and frees them. */
+void preloader_finish(struct preloader *preloader);

@@ -1,0 +1,64 @@
+#include "report/json.h"
+
+#include <math.h>
+
+json_t *json_text(const char *string)
+{
+	SCOPED(text) struct text printable = {0};
+
+	if (!string)
+		return json_null();
+	text_add_printable(&printable, bytes_of(string));
+	return json_string(text_string(&printable));
+}
+
+json_t *json_count(u64 count)
+{
+	return count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count);
+}
+
+json_t *json_notes(const struct notes *notes)
+{
+	json_t *array = json_array();
+
+	vec_each(note, notes)
+		json_array_append_new(array, json_text(*note));
+	return array;
+}
+
+json_t *json_number(double number)
+{
+	return isfinite(number) ? json_real(number) : json_null();
+}
+
+static json_t *share_if(bool is_known, double share)
+{
+	return is_known ? json_real(share) : json_null();
+}
+
+json_t *json_health(const struct profile *profile)
+{
+	struct health health = profile_health(profile);
+	bool all_captures = true, all_counted = true;
+
+	vec_each(source, &profile->sources) {
+		all_captures &= source->path != NULL;
+		all_counted &= source->path || source->health.samples;
+	}
+	return json_pack("{so sf so so so}", "unresolved",
+	                 share_if(all_counted, share_of(health.unresolved, health.samples)),
+	                 "unnamed", health_unnamed_share(&health), "truncated",
+	                 share_if(all_counted, share_of(health.cut, health.samples)), "short",
+	                 share_if(all_captures, health_short_share(&health)), "lost",
+	                 share_if(all_captures, health_lost_share(&health)));
+}
+
+void write_json(json_t *document, struct writer *writer)
+{
+	SCOPED(memory) char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+
+	if (!text)
+		out_of_memory();
+	text_format(&writer->text, "%s\n", text);
+	json_decref(document);
+}

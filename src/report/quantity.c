@@ -1,0 +1,93 @@
+#include "report/quantity.h"
+
+#include <time.h>
+
+static u64 power_of_ten(unsigned exponent)
+{
+	u64 power = 1;
+
+	while (exponent--)
+		power *= 10;
+	return power;
+}
+
+static void add_fraction(struct text *text, u64 weight, unsigned decimals)
+{
+	u64 unit = power_of_ten(decimals), rest = weight % unit;
+
+	if (rest)
+		text_add_char(text, '.');
+	for (; rest; rest %= unit) {
+		unit /= 10;
+		text_add_char(text, (char)('0' + rest / unit));
+	}
+}
+
+void add_weight(struct text *text, u64 weight, unsigned decimals)
+{
+	text_add_number(text, decimals ? weight / power_of_ten(decimals) : weight);
+	if (decimals)
+		add_fraction(text, weight, decimals);
+}
+
+void add_duration(struct text *text, double nanoseconds)
+{
+	static const char *const units[] = {"ns", "µs", "ms", "s"};
+	size_t unit = 0;
+
+	for (; unit + 1 < COUNT_OF(units) && nanoseconds >= 999.5; unit++)
+		nanoseconds /= 1000;
+	text_format(text, "%.*f %s",
+	            !unit || nanoseconds >= 99.95 ? 0
+	            : nanoseconds >= 9.995        ? 1
+	                                          : 2,
+	            nanoseconds, units[unit]);
+}
+
+const char *weight_noun(const struct profile *profile)
+{
+	if (profile->weight_name)
+		return profile->weight_name;
+	if (profile->unit == UNIT_EVENTS && profile->event)
+		return profile->event;
+	return profile->unit == UNIT_UNKNOWN ? "counts" : unit_name(profile->unit);
+}
+
+void add_quantity(struct text *text, const struct profile *profile, u64 weight, const char *noun)
+{
+	if (profile->unit == UNIT_NANOSECONDS && !noun) {
+		add_duration(text, (double)weight);
+		return;
+	}
+	text_add_grouped(text, weight / power_of_ten(profile->decimals));
+	add_fraction(text, weight, profile->decimals);
+	if (!noun || *noun) {
+		text_add_char(text, ' ');
+		text_add_printable(text, bytes_of(noun ? noun : weight_noun(profile)));
+	}
+}
+
+void add_total(struct text *text, const struct profile *profile, const char *noun)
+{
+	struct amount total = profile_total(profile);
+
+	if (profile->event && (profile->unit != UNIT_EVENTS || noun || profile->weight_name))
+		text_format(text, "%s: ", profile->event);
+	add_quantity(text, profile, total.weight, noun);
+	if (profile->counts_samples && profile->unit != UNIT_SAMPLES) {
+		text_add(text, " in ");
+		text_add_grouped(text, total.samples);
+		text_format(text, " sample%s", plural(total.samples));
+	}
+}
+
+void add_date(struct text *text, u64 nanoseconds_since_1970)
+{
+	time_t seconds = (time_t)(nanoseconds_since_1970 / NS_PER_SECOND);
+	struct tm parts;
+	char date[64];
+
+	if (gmtime_r(&seconds, &parts) &&
+	    strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S UTC", &parts))
+		text_add(text, date);
+}

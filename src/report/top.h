@@ -1,0 +1,18 @@
+/* A ranking as text, JSON or CSV. */
+#pragma once
+
+#include "analysis/ranking.h"
+#include "base/writer.h"
+#include "report/terminal.h"
+
+struct top {
+	const struct profile *profile;
+	rank_vec ranks;
+	size_t shown;        /* how many of them */
+	const char *heading; /* of the names' column */
+	bool with_path;      /* the hottest one */
+};
+
+void write_top_text(const struct top *top, const struct terminal *terminal, struct writer *writer);
+void write_top_json(const struct top *top, struct writer *writer);
+void write_top_csv(const struct top *top, struct writer *writer);

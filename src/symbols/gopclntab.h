@@ -1,8 +1,0 @@
-/* The function table of Go's runtime, which survives stripping. */
-#pragma once
-
-#include "symbols/elf_file.h"
-#include "symbols/symtab.h"
-
-/* False if the file has none, or one that is corrupt, which sets `damage`. */
-bool gopclntab_add(const struct elf_file *elf, struct symtab *table, struct error *damage);

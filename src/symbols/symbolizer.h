@@ -1,0 +1,66 @@
+/* Names the places in one module: the function, those inlined into it, and their lines. */
+#pragma once
+
+#include "base/intern.h"
+#include "names/demangle.h"
+#include "symbols/binding.h"
+
+struct symbolizer_options {
+	enum name_style style;
+	bool with_inlines, with_lines;
+};
+
+struct named_frame {
+	u32 name;         /* an id in the namer's `names`, or NO_ID */
+	const char *file; /* or null */
+	u32 line;
+};
+
+/* For one thread. It holds the module's debug information until it is released. */
+struct symbolizer {
+	const struct binding *binding;
+	struct symbolizer_options options;
+	bool has_generated_names; /* its symbols are a JIT compiler's */
+	struct debug_info *debug_info;
+	struct interner names;
+	struct numbering raw_names; /* by where they lie, so that each is demangled once */
+	id_vec name_of_raw;
+	source_frame_vec source_frames;
+	VEC(struct named_frame) frames;
+	struct text scratch;
+};
+
+static inline bool symbolizer_needs_debug_info(const struct binding *binding,
+                                               struct symbolizer_options options)
+{
+	return candidate_has_debug_info(binding->chosen) &&
+	       (options.with_inlines || options.with_lines);
+}
+
+void symbolizer_start(struct symbolizer *symbolizer, const struct binding *binding,
+                      struct symbolizer_options options);
+/* Lets go of the debug information; the names stay. */
+void symbolizer_stop(struct symbolizer *symbolizer);
+void symbolizer_release(struct symbolizer *symbolizer);
+
+/*
+ * Sets `frames`, outermost first; there is always one. `version` is the function of a jitdump plus
+ * one, 0 for the last at that address, or more than it has for none.
+ */
+void symbolizer_lookup(struct symbolizer *symbolizer, u64 offset, u32 version);
+/* The function or PLT stub at an address of the module's files, or null; `into` gets how far in it
+ * lies. */
+const char *symbolizer_function_at(struct symbolizer *symbolizer, u64 address, u64 *into);
+/* Like namer_lookup(), for such an address. */
+void symbolizer_lookup_address(struct symbolizer *symbolizer, u64 address);
+/*
+ * Extends a fingerprint, so that it is equal for two places only if namer_lookup() gives them the
+ * same names, at far less cost. A namer must have been started on the binding before. Any thread
+ * may call, and gets false if another is using the debug information.
+ */
+bool symbolizer_signature(const struct binding *binding, bool with_inlines, u64 offset, u32 version,
+                          source_frame_vec *scratch, u64 *signature);
+/* The .dwo or .dwp file that namer_lookup() reads for the offset, or null. */
+const struct split_source *symbolizer_split_file(struct symbolizer *symbolizer, u64 offset);
+/* What is wrong with the files, once they have been used. */
+void symbolizer_report_damage(const struct binding *binding, struct notes *warnings);
