@@ -226,34 +226,64 @@ graph/viewer/%.inc: graph/viewer/%
 
 # These need neither perf nor a browser. scripts/test adds the others.
 portable_scripts = \
-	tests/cli.bats \
-	tests/test_batch.py \
-	tests/test_batch_folder.py \
-	tests/test_batch_up_to_date.py \
-	tests/test_checksums.py \
-	tests/test_confinement.py \
-	tests/test_forensics.py \
-	tests/test_graphs.py \
-	tests/test_health.py \
-	tests/test_instructions.py \
-	tests/test_names.py \
-	tests/test_option_warnings.py \
-	tests/test_overwriting.py \
-	tests/test_reader.py \
-	tests/test_records.py \
-	tests/test_rewriting.py \
-	tests/test_split_dwarf.py \
-	tests/test_stacks.py \
-	tests/test_text.py
+	tests/analysis/test_annotate.py \
+	tests/analysis/test_diff.py \
+	tests/analysis/test_health.py \
+	tests/analysis/test_timeline.py \
+	tests/batch/test_folder.py \
+	tests/batch/test_runs.py \
+	tests/batch/test_up_to_date.py \
+	tests/cli/cli.bats \
+	tests/cli/test_option_warnings.py \
+	tests/cli/test_overwriting.py \
+	tests/formats/test_export.py \
+	tests/formats/test_pprof.py \
+	tests/formats/test_text.py \
+	tests/graph/test_picture.py \
+	tests/ingest/test_pack.py \
+	tests/ingest/test_waits.py \
+	tests/input/test_checksums.py \
+	tests/input/test_rewriting.py \
+	tests/input/test_rewritten_while_packing.py \
+	tests/input/test_streams.py \
+	tests/machine/test_injected.py \
+	tests/machine/test_processes.py \
+	tests/machine/test_series.py \
+	tests/names/test_readable.py \
+	tests/objfile/test_go.py \
+	tests/objfile/test_instructions.py \
+	tests/perfdata/test_damage.py \
+	tests/perfdata/test_event_parts.py \
+	tests/perfdata/test_events.py \
+	tests/perfdata/test_forms.py \
+	tests/perfdata/test_layouts.py \
+	tests/perfdata/test_order.py \
+	tests/perfdata/test_tracepoints.py \
+	tests/report/test_top.py \
+	tests/symbols/test_confinement.py \
+	tests/symbols/test_files.py \
+	tests/symbols/test_generated_code.py \
+	tests/symbols/test_host.py \
+	tests/symbols/test_jitdump_times.py \
+	tests/symbols/test_kernel.py \
+	tests/symbols/test_split_dwarf.py \
+	tests/unwind/test_precise.py \
+	tests/unwind/test_trampolines.py \
+	tests/unwind/test_walks.py \
+	tests/view/test_filters.py \
+	tests/view/test_totals.py
 PORTABLE_TESTS = $(portable_scripts) $(check_PROGRAMS)
 TESTS = $(PORTABLE_TESTS)
-EXTRA_DIST += $(portable_scripts) tests/browser tests/built_programs.py tests/capture_writer.py tests/live.py tests/package.bats \
-	tests/programs tests/shared_captures.py tests/slurm.bats tests/support.py
+EXTRA_DIST += $(portable_scripts) tests/browser tests/live tests/package.bats tests/programs tests/shared tests/slurm.bats
 
-check_PROGRAMS = tests/unit
-tests_unit_SOURCES = tests/unit.c
-tests_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
-tests_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
+# The modules that the tests import.
+dist-hook:
+	cd $(srcdir) && cp --parents $$(find tests -name '*.py' ! -name 'test_*') $(abspath $(distdir))
+
+check_PROGRAMS = tests/unit/unit
+tests_unit_unit_SOURCES = tests/unit/unit.c
+tests_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
 
 TEST_EXTENSIONS = .bats .py .cjs
 AM_TESTS_ENVIRONMENT = export COLDFLAME='$(abs_builddir)/coldflame' PYTHONDONTWRITEBYTECODE=1;
@@ -266,7 +296,7 @@ CJS_LOG_DRIVER = $(LOG_DRIVER)
 CJS_LOG_COMPILER = node
 
 if !HAVE_CMOCKA
-$(tests_unit_OBJECTS): need-cmocka
+$(tests_unit_unit_OBJECTS): need-cmocka
 need-cmocka:
 	@echo 'make check needs the packages libcmocka-dev, bats, python3 and zstd; install them and configure again' >&2; false
 endif

@@ -1,8 +1,5 @@
-"""The captures in ../shared/captures, against perf's readings and the truths in their READMEs."""
-import collections
-import json
+"""Finds the captures in ../shared/captures, their symbols and the tables in their READMEs."""
 import os
-import re
 import subprocess
 import sys
 import tarfile
@@ -10,13 +7,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import Case, leaves, read, share
+from support import Case, share
 
 SHARED = Path(os.environ.get("SHARED", ""))
 CAPTURES, SCENARIOS = SHARED / "captures", SHARED / "captures/scenarios"
 UNPACKED = tempfile.TemporaryDirectory()
-OWN_FUNCTION = (r";(main|chain_.|leaf_spin|run_[a-z]+|hash_block|recurse|sort_once|compare_keys|shapes_\w+|on_shape|"
-                r"read_zeros|touch_pages|poll_clock|cpu_us|nap|worker_main|worker_step|before_exec|child_\w+)(;|$)")
 
 
 def symbols(path):
@@ -51,169 +46,3 @@ class Shared(Case):
     def near(self, stacks, truths, delta=0.05):
         for pattern, truth in truths.items():
             self.assertAlmostEqual(share(stacks, pattern), truth, delta=delta, msg=pattern)
-
-
-class Architectures(Shared):
-    def test_counts_and_frame_pointer_stacks(self):
-        for name, *_, samples, _ in table(CAPTURES)[1:]:
-            with self.subTest(name):
-                self.assertEqual(self.count(*capture(name)).total(), int(samples))
-                # On arm64 perf takes a stale link register for the caller where its unwinder fails.
-                if "dwarf" not in name and not name.startswith("arm64"):
-                    self.agrees(name, "--perf-compat")
-
-    def test_whole_stacks(self):
-        names = [row[0] for row in table(CAPTURES) if "dwarf" in row[0]] + ["arm64/fp", "arm64/old-fp", "arm64/pac-fp"]
-        for name in names:
-            with self.subTest(name):
-                stacks = self.count(*capture(name), "--no-inline")
-                own = collections.Counter({s: n for s, n in stacks.items() if re.search(OWN_FUNCTION, s)})
-                self.assertGreaterEqual(share(own, ";(main|worker_main)(;|$)"), 0.97)
-                for path in ("main;chain_a;chain_b;chain_c;leaf_spin", "main;run_recursion(;recurse){12};leaf_spin",
-                             "run_sort;sort_once;qsort", "run_library;shapes_render;shapes_fill",
-                             "worker_main;worker_step;leaf_spin", "main;child_loop;child_leaf"):
-                    self.assertGreater(share(own, path), 0, path)
-                if "exidx" not in name:
-                    self.assertGreater(share(self.count(*capture(name)), "hash_block;inl_rounds;inl_mix"), 0)
-
-    def test_unwinding_agrees_where_the_reference_is_good(self):
-        for name in ("x86_64-new/dwarf", "x86_64-new/dwarf-z", "x86_64-new/defer", "s390x/dwarf", "arm64/dwarf",
-                     "arm64/dwarf-z", "armhf/dwarf", "armhf/exidx-dwarf-z"):
-            self.agrees(name, "--no-inline", flags=["--longer"])
-
-    def test_a_healthy_capture_gives_no_warning(self):
-        self.coldflame("svg", *capture("x86_64-new/fp"), "--strict")
-        self.assertEqual(self.stderr, "")
-
-    def test_a_diff_across_architectures_lines_functions_up(self):
-        *before_symbols, before = capture("x86_64-new/dwarf")
-        text = self.coldflame("diff", *before_symbols, before, *capture("arm64/dwarf"), "--format=folded", "--no-inline")
-        self.assertRegex(text, r";main;chain_a;chain_b;chain_c;leaf_spin [1-9]\d* [1-9]\d*\n")
-
-    def test_annotate(self):
-        for arch, multiply in ("x86_64-new", "imul"), ("arm64", "madd"), ("armhf", "mla"), ("s390x", "msfi"):
-            listing = self.coldflame("annotate", "leaf_spin", *capture(f"{arch}/dwarf"))
-            self.assertRegex(listing, rf"workload.c:53(.|\n)*{multiply}")
-
-    def test_tracepoint_fields_and_waits(self):
-        trace = read(CAPTURES / "x86_64-new/sched-switch.trace.txt.xz").decode()
-        fields = re.findall(r"(\w+)=", re.search(r"prev_comm=.*", trace)[0])
-        for field in fields:
-            theirs = collections.Counter(re.findall(rf"({field}=.*?)(?= \w+=| ==>|$)", trace, re.M))
-            self.assertEqual(leaves(self.fold(*capture("x86_64-new/sched-switch"), "--field", field)), theirs)
-        waits = self.fold(*capture("x86_64-new/sched-switch"), "--off-cpu", "--comms", "wl-fp")
-        asleep, slept = {}, 0
-        for time, name, leaving, state, coming in re.findall(
-                r"([\d.]+): .*prev_comm=(.*) prev_pid=(\d+).*prev_state=(\S+).*next_pid=(\d+)", trace):
-            slept += float(time) - asleep.pop(coming, float(time))
-            if (name, state) == ("wl-fp", "S"):
-                asleep[leaving] = float(time)
-        self.assertAlmostEqual(share(waits, "sleeping") * waits.total() / 1e9, slept, delta=1e-4)
-
-
-class Public(Shared):
-    def test_every_event_of_every_capture(self):
-        for name, _, events in table(CAPTURES / "public")[1:]:
-            with self.subTest(name):
-                counts = {event: int(count) for event, count in (part.rsplit(" ", 1) for part in events.split(", "))}
-                info = self.json("info", *capture(f"public/{name}"))
-                self.assertEqual({e["name"]: e["samples"] for e in info["events"] if e["samples"]}, counts)
-                self.assertEqual(info["state"], "whole")
-                for event in counts if not name.startswith("fibo") else []:
-                    self.agrees(f"public/{name}", "--perf-compat", "--by=module", "-e", event,
-                                flags=["--modules", "--event", event])
-
-
-class Scenarios(Shared):
-    def test_containers_and_damage(self):
-        for name, samples in {"containers/zstd": 1040, "containers/pipe": 1049, "containers/pipe-zstd": 1049,
-                              "containers/threads": 1055, "damaged/whole": 1225, "damaged/killed": 1172,
-                              "damaged/killed-z": 1295, "damaged/cut-in-data": 760, "damaged/zero-tail": 760,
-                              "damaged/cut-in-features": 1225, "damaged/cut-pipe": 613, "batch/host23": 35,
-                              "multi-event/two-events": 581, "multi-event/group-read": 462}.items():
-            self.assertEqual(self.count(*capture("scenarios/" + name)).total(), samples, name)
-            for reference in SCENARIOS.glob(f"{name}.*script.xz"):
-                self.agrees("scenarios/" + name, "--perf-compat", reference=reference.name[reference.name.index("."):])
-        series = sorted(SCENARIOS.glob("containers/series.data.*"))
-        stacks = self.count(*symbols(series[0]), *series)
-        self.assertEqual(stacks.total(), 2730)
-        self.near(stacks, {"main;step;load_rows": 0.6})
-        for name, cause in ("killed-default-buffer", "first flush"), ("cut-in-header", "header"), ("empty", "empty"):
-            self.refuses(cause, "fold", *capture("scenarios/damaged/" + name))
-        faults = self.fold(*capture("scenarios/multi-event/two-events-exact"), "-e", "page-faults")
-        self.assertEqual((faults.total(), leaves(faults)["touch_pages"]), (2048, 2000))
-
-    def test_moved(self):
-        files, truth = SCENARIOS / "moved/files", {"serve;parse_request": 0.5, "serve;checksum": 0.3, "serve;write_log": 0.2}
-        for name in "buildid", "buildid-mmap", "stripped", "minidebug":
-            # Three standard errors, for some 540 samples.
-            self.near(self.fold(*capture("scenarios/moved/" + name)), truth, 0.065)
-        for name in "buildid", "buildid-mmap":
-            self.assertEqual(self.status_of("/app", SCENARIOS / f"moved/{name}.data", "-s", f"app={files}/app.v2"), "mismatch")
-        self.near(self.fold(*capture("scenarios/moved/nobuildid")), {"serve|tls_handshake": 0}, 0)
-        self.near(self.fold(*capture("scenarios/moved/nobuildid"), "-s", f"app={files}/app.v1"), truth)
-        self.shell(f"mkdir 1 2; cp {files}/libmid.so.v1 1/libmid.so; cp {files}/libmid.so.v2 2/libmid.so")
-        midstack = [*capture("scenarios/moved/midstack"), "-s", "1", "-s", "2"]
-        self.near(self.fold(*midstack), {"retry_loop|flush_cache": 0}, 0)
-        self.near(self.fold(*midstack, "-s", "libmid.so=1/libmid.so"), {"main;dispatch;retry_loop;callback": 1})
-        self.assertEqual(self.status_of("libmid", *midstack, "-s", "libmid.so=1/libmid.so"), "unverified")
-
-    def test_stumps(self):
-        for name in "dwarf-too-small", "recursion-fp":
-            self.near(self.fold(*capture("scenarios/stumps/" + name)), {"truncated": 0.5})
-        self.near(self.fold(*capture("scenarios/stumps/recursion-dwarf")), {"main;caller_a(;descend){201}(;|$)": 0.5})
-        self.fold(*capture("scenarios/stumps/no-fp"))
-        self.assertIn("rebuild deep-nofp", self.stderr)
-        self.near(self.fold(*capture("scenarios/stumps/no-fp-dwarf")), {"truncated": 0}, 0)
-        self.assertEqual(self.stderr, "")
-
-    def test_jit(self):
-        for name, hashing, mixing in ("node-map", 0.602, 0.199), ("node-jitdump", 0.583, 0.215), ("java-map", 0.662, 0.221):
-            self.near(self.fold(*capture("scenarios/jit/" + name)), {"hashLoop[^;]*$": hashing, "mixLoop[^;]*$": mixing}, 0.005)
-
-    def test_names(self):
-        threads = self.count(*capture("scenarios/names/comms"), "--by=thread")
-        self.assertEqual(sum(71 <= count <= 76 for count in threads.values()), 15)
-        for name, expected in {
-                "cxx": ["(anonymous namespace)::hidden", "db::Ptr::operator->", "db::Callback<void (int)>::invoke", "db::put"],
-                "rust-legacy": ["<[u8: 4] as rs::Codec>::encode", "rs::größe"], "rust-v0": ["rs::generic::<u64>", "rs::größe"],
-                "gonames": ["main.(*Server).Handle", "main.Map[go.shape.struct { main.a int: main.b string }_0]"]}.items():
-            found = leaves(self.count(*capture("scenarios/names/" + name), "--no-inline"))
-            self.assertTrue(all(found[leaf] > 60 for leaf in expected), found)
-
-    def changes(self, before, after):
-        result = self.json("diff", *capture("scenarios/diff/" + before), capture("scenarios/diff/" + after)[-1])
-        return {entry["name"]: entry["change"] for entry in result["regressions"] + result["improvements"]}
-
-    def test_diff(self):
-        same = ["a1", "a2", "a3", "short", "lowrate"]
-        for before, after in [(a, b) for a in same for b in same if a != b] + [("dense-a1", "dense-a2")]:
-            self.assertEqual(self.changes(before, after), {}, (before, after))
-        (name, change), = self.changes("dense-a1", "dense-slower").items()
-        self.assertTrue(name == "parse" and 0.25 <= change <= 0.4)
-        self.assertEqual(self.changes("a1", "changed"), {"audit_log": None, "legacy_auth": -1})
-        for name in same + ["slower", "changed", "dense-a1", "dense-a2", "dense-slower"]:
-            self.agrees("scenarios/diff/" + name, "--perf-compat")
-
-    def test_batch(self):
-        options = [SCENARIOS / "batch", "--out-dir", "out", *symbols(SCENARIOS / "batch/host01.data")]
-        self.coldflame("batch", *options, self.write("empty", ""), self.write("text", "hello\n"), status=1)
-        entries = json.loads(read("out/manifest.json"))["inputs"]
-        self.assertEqual(collections.Counter(entry["status"] for entry in entries), {"ok": 49, "recovered": 1, "failed": 2})
-        self.assertEqual([entry["samples"] for entry in entries if "host23" in entry["path"]], [35])
-        self.assertEqual((sum(entry["samples"] for entry in entries), len(list(Path("out").rglob("*.svg")))), (2891 + 35, 50))
-
-    def test_spike(self):
-        (burst,) = self.json("timeline", *capture("scenarios/spike/spike"))["bursts"]
-        self.assertTrue(burst["function"] == "compact" and abs(burst["from"] - 2.014) < 0.05 and abs(burst["to"] - 2.3) < 0.05)
-        self.assertEqual(self.json("timeline", *capture("scenarios/diff/a1"))["bursts"], [])
-
-    def test_off_cpu(self):
-        for name in "switch", "switch-and-cpu", "switch-libc-dwarf":
-            waits = self.fold(*capture("scenarios/offcpu/" + name), "--off-cpu")
-            truth_text = read(SCENARIOS / f"offcpu/{name}.truth.txt").decode()
-            rows = re.findall(r"^(\w+) +(blocked|preempted) +\d+ x +([\d.]+)", truth_text, re.M)
-            for function, state, truth in (row for row in rows if row[0] != "other"):
-                pattern = f";{function};.*" + (r"\[preempted\]" if state == "preempted" else r"\[sleeping\]")
-                self.assertAlmostEqual(share(waits, pattern) * waits.total() / 1e6, float(truth), delta=0.1)
-        self.refuses("--switch-events", "fold", "--off-cpu", *capture("scenarios/offcpu/switch-no-switch-events"))

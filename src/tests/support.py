@@ -100,6 +100,7 @@ class Case(unittest.TestCase):
 
 
 def print_tap(path):
+    sys.path.append(str(Path(path).resolve().parent))
     suite = unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(Path(path).stem))
     tests = [test for group in suite for test in group if re.search(os.environ.get("ONLY", ""), test.id())]
     print(f"1..{len(tests)}")

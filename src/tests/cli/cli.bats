@@ -5,7 +5,7 @@
 bats_require_minimum_version 1.5.0
 
 setup() {
-	data=$BATS_TEST_DIRNAME/../../testdata
+	data=$BATS_TEST_DIRNAME/../../../testdata
 	cd "$BATS_TEST_TMPDIR" || exit
 	mkdir work && cd work || exit
 	export HOME=$PWD TMPDIR=$PWD

@@ -3,14 +3,12 @@ import bz2
 import gzip
 import io
 import lzma
-import os
-import shutil
 import subprocess
-import tarfile
 import zipfile
 
 from capture_writer import Capture, at, perf_map
-from support import COLDFLAME, SHOP, TESTDATA, Case
+from support import SHOP, TESTDATA, Case
+from wrappings import tar
 
 MAP = perf_map("main", "parse").encode()
 NAMED = {"app;main;parse": 3}
@@ -22,16 +20,6 @@ def capture():
     for _ in range(3):
         result.sample(at(1, 0))
     return bytes(result)
-
-
-def tar(members):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
-        for name, content in members.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(content)
-            archive.addfile(info, io.BytesIO(content))
-    return buffer.getvalue()
 
 
 def stored_zip(members):
@@ -127,65 +115,3 @@ class Checksums(Case):
         self.write("perf.data", capture())
         for names in ("perf-7.map", "b", "c"), ("a", "perf-7.map", "c"), ("a", "b", "perf-7.map"):
             self.assertEqual(self.count("-s", self.write("a.rpm", rpm(*zip(names, (b"", b"", MAP))))), NAMED)
-
-
-class Streams(Case):
-    def setUp(self):
-        super().setUp()
-        self.files = {path.name: path.read_bytes() for path in sorted((TESTDATA / "threads.data").iterdir())}
-
-    def forms(self, files):
-        shutil.rmtree("folder", ignore_errors=True)
-        for name, content in files.items():
-            self.write(f"folder/{name}", content)
-        return "folder", self.write("in.tar", tar({f"x/{name}": content for name, content in files.items()}))
-
-    def test_a_missing_stream_is_damage(self):
-        for files, missing in ({**self.files, "data.3": b""}, "data.2"), ({k: v for k, v in self.files.items() if k != "data.0"},
-                                                                          "data.0"):
-            for form in self.forms(files):
-                self.coldflame("fold", "--strict=100", form, status=3)
-                self.assertIn(f"{missing} is missing", self.stderr)
-
-    def test_a_tar_that_stops_between_members(self):
-        whole = tar({**self.files, "data.2": b""})
-        self.coldflame("fold", "--strict=100", self.write("in.tar", whole[:whole.index(b"data.2\0")]), status=3)
-
-    def test_a_compressed_copy_is_not_counted_again(self):
-        expected = self.count(TESTDATA / "threads.data", *SHOP)
-        for form in self.forms({**self.files, "data.1.gz": gzip.compress(self.files["data.1"])}):
-            self.assertEqual(self.count("--strict=100", form, *SHOP), expected)
-
-    def test_a_fifo_is_not_waited_for(self):
-        for name in "data", "data.1":
-            self.forms({k: v for k, v in self.files.items() if k != name})
-            os.mkfifo(f"folder/{name}")
-            self.refuses(f"{name}: not a regular file", "fold", "folder")
-
-
-class Rewriting(Case):
-    def pack_while(self, change, source="in"):
-        """The pack is larger than a pipe holds, so coldflame waits in the middle of reading."""
-        with subprocess.Popen([COLDFLAME, "pack", source], env=self.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                              bufsize=0) as run:
-            run.stdout.read(1)
-            self.shell(change)
-            errors = run.communicate()[1].decode()
-        self.assertEqual(run.returncode, int("changed while" in errors), errors)
-        return run.returncode
-
-    def test_only_other_bytes_count(self):
-        large = Capture().event()
-        large.process()
-        large.sample(at(0))
-        for _ in range(8):
-            large.add(200, os.urandom(60000))
-        poke = "printf x | dd bs=1 seek=100000 conv=notrunc of="
-        for change, status in [(poke + "in", 1), ("mv in moved; " + poke + "moved", 1),
-                               ("printf xx | dd bs=1 seek=300 conv=notrunc of=in; echo >>in", 1),
-                               ("chmod 600 in; ln in link; mv in moved; echo >in", 0), ("echo >>in", 0)]:
-            os.utime(self.write("in", large), (1, 1))
-            self.assertEqual(self.pack_while(change), status, change)
-        self.write("folder/data", large)
-        os.utime(self.write("folder/data.0", (TESTDATA / "threads.data/data.1").read_bytes()), (1, 1))
-        self.assertEqual(self.pack_while("printf x | dd bs=1 seek=8000 conv=notrunc of=folder/data.0", "folder"), 1)
