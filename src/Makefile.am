@@ -12,6 +12,7 @@ libcoldflame_a_SOURCES = \
 	base/cursor.h \
 	base/error.c base/error.h \
 	base/event_name.c base/event_name.h \
+	base/folder.c base/folder.h \
 	base/index.c base/index.h \
 	base/intern.c base/intern.h \
 	base/limits.h \

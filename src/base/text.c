@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <utf8proc.h>
 
 void text_vformat(struct text *text, const char *format, va_list arguments)
 {
@@ -54,44 +55,48 @@ void text_add_grouped(struct text *text, u64 number)
 
 void text_add_code_point(struct text *text, u32 code_point)
 {
-	static const u8 lead[] = {0, 0xc0, 0xe0, 0xf0};
-	unsigned tail = code_point < 0x80      ? 0
-	                : code_point < 0x800   ? 1
-	                : code_point < 0x10000 ? 2
-	                                       : 3;
+	u8 encoded[4];
+	utf8proc_ssize_t size = utf8proc_encode_char((utf8proc_int32_t)code_point, encoded);
 
-	text_add_char(text, (char)(lead[tail] | code_point >> 6 * tail));
-	while (tail--)
-		text_add_char(text, (char)(0x80 | (code_point >> 6 * tail & 0x3f)));
+	text_add_bytes(text, (struct bytes){encoded, (size_t)size});
 }
 
-static bool is_printable(u32 code)
+struct character {
+	utf8proc_int32_t code;
+	size_t size;
+	bool is_valid;
+};
+
+/* `bytes` is not empty. A byte that starts no valid UTF-8 is a character of its own. */
+static struct character first_character(struct bytes bytes)
 {
-	bool surrogate = code >= 0xd800 && code <= 0xdfff;
+	utf8proc_int32_t code;
+	utf8proc_ssize_t size = utf8proc_iterate(bytes.data, (utf8proc_ssize_t)bytes.size, &code);
+
+	if (size < 0)
+		return (struct character){bytes.data[0], 1, false};
+	return (struct character){code, (size_t)size, true};
+}
+
+static bool is_printable_beyond_ascii(utf8proc_int32_t code)
+{
+	bool is_control = code < 0xa0;
+	bool is_illegal_in_xml = code == 0xfffe || code == 0xffff;
 	bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 
-	return code >= 0xa0 && code <= 0x10ffff && (code | 1) != 0xffff && !surrogate && !reorders;
+	return !is_control && !is_illegal_in_xml && !reorders;
 }
 
 /* The size of the printable character that starts `bytes`, or 0. */
 static size_t printable_size(struct bytes bytes)
 {
-	static const u32 smallest[] = {0, 0, 0x80, 0x800, 0x10000};
 	u8 lead = bytes.data[0];
 
 	if (lead < 0x80)
 		return lead >= ' ' && lead != 0x7f;
-	size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-	u32 code = lead & (0x7fU >> size);
+	struct character first = first_character(bytes);
 
-	if (lead < 0xc0 || lead >= 0xf8 || size > bytes.size)
-		return 0;
-	for (size_t i = 1; i < size; i++) {
-		if ((bytes.data[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (bytes.data[i] & 0x3fU);
-	}
-	return code >= smallest[size] && is_printable(code) ? size : 0;
+	return first.is_valid && is_printable_beyond_ascii(first.code) ? first.size : 0;
 }
 
 void text_add_printable(struct text *text, struct bytes bytes)
@@ -99,9 +104,13 @@ void text_add_printable(struct text *text, struct bytes bytes)
 	while (bytes.size) {
 		size_t run = 0;
 
-		for (size_t size; run < bytes.size; run += size)
-			if (!(size = printable_size(bytes_from(bytes, run))))
+		while (run < bytes.size) {
+			size_t size = printable_size(bytes_from(bytes, run));
+
+			if (!size)
 				break;
+			run += size;
+		}
 		text_add_bytes(text, bytes_slice(bytes, 0, run));
 		if (run < bytes.size)
 			text_format(text, "\\x%02x", bytes.data[run]);
@@ -109,33 +118,47 @@ void text_add_printable(struct text *text, struct bytes bytes)
 	}
 }
 
-/* The scripts of East Asia, and emoji, take two columns. */
-static size_t width_of_byte(u8 byte)
+struct extent {
+	size_t size, width;
+};
+
+/* Of the longest start of `text` that fits in the columns. */
+static struct extent measure(struct bytes text, size_t columns)
 {
-	return (byte & 0xc0) == 0x80 ? 0 : byte >= 0xe3 ? 2 : 1;
+	struct extent extent = {0};
+
+	while (extent.size < text.size) {
+		struct extent next = {1, 1};
+
+		if (text.data[extent.size] >= 0x80) {
+			struct character first = first_character(bytes_from(text, extent.size));
+
+			next = (struct extent){first.size, (size_t)utf8proc_charwidth(first.code)};
+		}
+		if (next.width > columns - extent.width)
+			break;
+		extent.size += next.size;
+		extent.width += next.width;
+	}
+	return extent;
 }
 
 size_t text_width(struct bytes text)
 {
-	size_t width = 0;
-
-	for (size_t i = 0; i < text.size; i++)
-		width += width_of_byte(text.data[i]);
-	return width;
+	return measure(text, SIZE_MAX).width;
 }
 
 void text_add_shortened(struct text *text, const char *string, size_t width)
 {
 	struct bytes bytes = bytes_of(string);
-	size_t size = 0;
 
-	if (bytes.size <= width || text_width(bytes) <= width) {
+	if (bytes.size <= width || measure(bytes, width).size == bytes.size) {
 		text_add_bytes(text, bytes);
 		return;
 	}
-	for (size_t used = 1; (used += width_of_byte(bytes.data[size])) <= width;)
-		size++;
-	text_add_bytes(text, bytes_slice(bytes, 0, size));
+	size_t columns_before_ellipsis = width ? width - 1 : 0;
+
+	text_add_bytes(text, bytes_slice(bytes, 0, measure(bytes, columns_before_ellipsis).size));
 	text_add(text, "…");
 }
 

@@ -1,6 +1,5 @@
 #include "input/input.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -19,31 +18,6 @@ struct opening {
 	bool takes_any_kind;
 	bool is_corrupt; /* a layer of compression failed its checks */
 };
-
-static int compare_entries(const struct dirent **a, const struct dirent **b)
-{
-	return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-bool directory_each(const char *path, void (*visit)(void *context, const char *path), void *context)
-{
-	struct dirent **entries;
-	int count = scandir(path, &entries, NULL, compare_entries);
-
-	if (count < 0)
-		return false;
-	for (int i = 0; i < count; i++) {
-		const char *name = entries[i]->d_name;
-		SCOPED(memory)
-		char *child = string_format("%s%s%s", path, ends_with(path, "/") ? "" : "/", name);
-
-		if (!same_string(name, ".") && !same_string(name, ".."))
-			visit(context, child);
-		free(entries[i]);
-	}
-	free(entries);
-	return true;
-}
 
 static struct blob *new_blob(struct input *input)
 {

@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "base/folder.h"
 #include "input/archive.h"
 #include "input/readers.h"
 #include "input/watched_file.h"
@@ -38,7 +39,3 @@ bool input_is_unchanged(const struct input *input, struct error *error);
 /* Any file, pipe or "-", as it is. */
 bool blob_load(const char *path, const struct spool_options *options, struct blob *blob,
                struct error *error);
-
-/* Calls `visit` with each name in the directory but . and .., in bytewise order. */
-bool directory_each(const char *path, void (*visit)(void *context, const char *path),
-                    void *context);
