@@ -261,6 +261,7 @@ portable_scripts = \
 	tests/perfdata/test_order.py \
 	tests/perfdata/test_tracepoints.py \
 	tests/report/test_top.py \
+	tests/scripts/test_check_layers.py \
 	tests/symbols/test_confinement.py \
 	tests/symbols/test_files.py \
 	tests/symbols/test_generated_code.py \

@@ -19,7 +19,7 @@ void out_of_memory(void)
 
 /*
  * A thread's own heap grows by a system call for every few pages, and what is freed there is of no
- * use to the later phases. Workers allocate too seldom to queue for one heap.
+ * use to the later phases. Workers allocate too seldom to contend for a single heap.
  */
 void alloc_tune(void)
 {

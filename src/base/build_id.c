@@ -8,9 +8,11 @@ struct build_id build_id_of(struct bytes bytes)
 	size_t size = MIN(bytes.size, BUILD_ID_MAX);
 
 	/* perf writes zeros for a file that has no id. */
-	for (size_t i = 0; i < size; i++)
-		if ((id.bytes[i] = bytes.data[i]))
+	for (size_t i = 0; i < size; i++) {
+		id.bytes[i] = bytes.data[i];
+		if (id.bytes[i])
 			id.size = (u8)size;
+	}
 	return id;
 }
 

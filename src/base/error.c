@@ -46,8 +46,12 @@ void notes_add(struct notes *notes, const char *format, ...)
 
 void notes_append(struct notes *notes, const char *subject, const struct notes *from)
 {
-	vec_each(note, from)
-		notes_add(notes, "%s%s%s", subject ? subject : "", subject ? ": " : "", *note);
+	vec_each(note, from) {
+		if (subject)
+			notes_add(notes, "%s: %s", subject, *note);
+		else
+			notes_add(notes, "%s", *note);
+	}
 }
 
 void notes_release(struct notes *notes)

@@ -11,7 +11,7 @@ struct interner {
 };
 
 u32 intern(struct interner *table, struct bytes string);
-/* Escapes what is not printable, and shortens what is absurdly long. For tables of only such. */
+/* Escapes what is not printable, and cuts at LIMIT_NAME_BYTES. Not to be mixed with intern(). */
 u32 intern_printable(struct interner *table, struct bytes string);
 /* NO_ID if the string was never interned. */
 u32 intern_find(const struct interner *table, struct bytes string);

@@ -65,8 +65,7 @@ static bool matches_exactly(struct pattern *pattern, struct bytes name)
 	return result >= 0;
 }
 
-/* Makes the character NN of each byte that is no UTF-8 or is written \xNN. False if there is none.
- */
+/* Turns each \xNN, and each byte that is not UTF-8, into the character NN. False if none. */
 static bool bytes_to_characters(struct bytes name, struct text *result)
 {
 	SCOPED(text) struct text escaped = {0};

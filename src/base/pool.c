@@ -64,7 +64,10 @@ static void enqueue(struct pool *pool, struct task_list *queue, struct task *tas
 	task->next = NULL;
 	task->pending = true;
 	task->is_long = queue == &pool->long_tasks;
-	*(queue->first ? &queue->last->next : &queue->first) = task;
+	if (queue->first)
+		queue->last->next = task;
+	else
+		queue->first = task;
 	queue->last = task;
 	pthread_mutex_unlock(&pool->lock);
 	pthread_cond_signal(&pool->task_added);
@@ -112,8 +115,7 @@ struct pool *pool_create(unsigned workers)
 	pthread_cond_init(&pool->task_done, NULL);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, THREAD_STACK);
-	/* Interrupts go to the owner, which can then hold them off while it has a file to remove.
-	 */
+	/* Signals go to the owner, which can block them while it has a file to remove. */
 	sigfillset(&interrupts);
 	sigdelset(&interrupts, SIGBUS);
 	sigdelset(&interrupts, SIGSEGV);

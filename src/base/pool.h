@@ -22,7 +22,7 @@ void pool_destroy(struct pool *pool);
 unsigned pool_size(const struct pool *pool);
 
 void pool_submit(struct pool *pool, struct task *task);
-/* It goes before the others, and is kept from the owner, which the others depend on for work. */
+/* Runs before ordinary tasks, and not on the owner, which must stay free to submit more. */
 void pool_submit_long(struct pool *pool, struct task *task);
 /* Returns at once for a task that is done or was never submitted. */
 void pool_wait(struct pool *pool, struct task *task);

@@ -1,4 +1,4 @@
-/* How long work tells the command line that it is moving. Only the main thread reports. */
+/* A callback by which a long task reports its progress. Only the main thread reports. */
 #pragma once
 
 #include "base/types.h"

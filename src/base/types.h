@@ -1,4 +1,4 @@
-/* The vocabulary of every other file. */
+/* Integer types, borrowed bytes and the small helpers that every other file uses. */
 #pragma once
 
 #include <stdbool.h>

@@ -13,7 +13,7 @@ typedef VEC(u32) id_vec;
 typedef VEC(u64) u64_vec;
 typedef VEC(const char *) string_vec;
 
-/* Room that is not used yet costs no memory, but each move does: so the middle sizes are few. */
+/* Unused capacity is never touched, but each move is a copy, so middle sizes grow eightfold. */
 static inline void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
 	size_t size = *capacity * item_size;

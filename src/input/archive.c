@@ -36,8 +36,8 @@ struct pass {
 	u64_vec member_ends; /* for each from there on, where its entry ends in the archive */
 	struct interner paths;
 	id_vec member_of_path;
-	VEC(struct hard_link)
-	waiting_links; /* in cpio, only the last name of a file has its bytes */
+	/* In cpio, only the last name of a file has its bytes. */
+	VEC(struct hard_link) waiting_links;
 };
 
 static bool extract(struct extraction *extraction, struct bytes archive, unsigned depth);

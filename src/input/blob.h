@@ -27,8 +27,7 @@ bool blob_map(int fd, u64 size, struct blob *blob, struct error *error);
 bool blob_open(const char *path, struct blob *blob, struct error *error);
 void blob_release(struct blob *blob);
 
-/* A prefetch does nothing until its page is mapped. MADV_POPULATE_READ takes three times as long.
- */
+/* Faults the pages in, so that prefetching works. MADV_POPULATE_READ is three times slower. */
 void blob_touch(struct bytes part);
 /* Takes consumed pages of a mapped blob out of the resident set. They stay readable. */
 void blob_give_back(const struct blob *blob, struct bytes part);

@@ -36,10 +36,11 @@ void add_confined_path(struct text *text, struct bytes path)
 
 bool make_parent_folders(const char *path, struct error *error)
 {
-	SCOPED(memory) char *prefix = string_copy(bytes_of(path));
+	for (size_t size = 1; size < strlen(path); size++) {
+		if (path[size] != '/')
+			continue;
+		SCOPED(memory) char *prefix = string_copy(bytes_slice(bytes_of(path), 0, size));
 
-	for (char *slash = prefix; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
 		if (mkdir(prefix, 0777) && errno != EEXIST)
 			return FAIL(error, "cannot make the folder %s: %s", prefix,
 			            strerror(errno));
@@ -51,6 +52,17 @@ static int create_named(struct new_file *file, const char *name)
 {
 	file->fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->first_mode);
 	return file->fd < 0 ? -1 : 0;
+}
+
+static bool create_nameless(struct new_file *file)
+{
+	SCOPED(memory) char *folder = parent_folder(file->path);
+
+	/* It could not be given a name later without /proc. */
+	if (access("/proc/self/fd", F_OK))
+		return false;
+	file->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, file->first_mode);
+	return file->fd >= 0;
 }
 
 static int link_nameless(struct new_file *file, const char *name)
@@ -80,7 +92,8 @@ static bool take_temporary_name(struct new_file *file,
 			return true;
 		}
 		free(name);
-		if ((errno = failure) != EEXIST)
+		errno = failure;
+		if (failure != EEXIST)
 			break;
 	}
 	return false;
@@ -108,17 +121,14 @@ bool new_file_create_restricted(const char *path, struct readers readers, struct
 	char *resolved = exists ? realpath(path, NULL) : NULL;
 
 	*file = (struct new_file){.fd = -1,
-	                          .first_mode = sets_mode ? S_IRUSR | S_IWUSR : DEFFILEMODE,
-	                          .path = resolved ? resolved : string_copy(bytes_of(path))};
+	                          .first_mode = sets_mode ? S_IRUSR | S_IWUSR : DEFFILEMODE};
+	file->path = resolved ? resolved : string_copy(bytes_of(path));
 	pthread_sigmask(SIG_BLOCK, NULL, &file->signals_before);
-	SCOPED(memory) char *folder = parent_folder(file->path);
-
 	file->in_place = exists && (!S_ISREG(status.st_mode) || starts_with(path, "/dev/std") ||
 	                            starts_with(path, "/dev/fd/"));
 	if (file->in_place)
 		file->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
-	else if (access("/proc/self/fd", F_OK) ||
-	         (file->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, file->first_mode)) < 0)
+	else if (!create_nameless(file))
 		take_temporary_name(file, create_named);
 	if (file->fd < 0)
 		return FAIL(error, "%s", strerror(errno));

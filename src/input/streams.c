@@ -27,10 +27,10 @@ static int compare_streams(const void *left, const void *right)
 	int order = strcmp(a->path, b->path);
 
 	if (a->number != b->number)
-		return a->number < b->number ? -1 : 1;
+		return COMPARE(a->number, b->number);
 	if (order)
 		return order;
-	return (a->place < b->place) - (a->place > b->place);
+	return COMPARE(b->place, a->place);
 }
 
 void streams_arrange(stream_vec *streams, struct notes *damage)

@@ -28,6 +28,17 @@ struct decoder {
 	} library;
 };
 
+static bool start_zstd(ZSTD_DCtx **context)
+{
+	*context = ZSTD_createDCtx();
+	if (!*context)
+		return false;
+	/* By default it refuses what `zstd --long=28` and above write. */
+	ZSTD_DCtx_setParameter(*context, ZSTD_d_windowLogMax,
+	                       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+	return true;
+}
+
 static void start_library(struct decoder *decoder)
 {
 	bool ok;
@@ -41,13 +52,9 @@ static void start_library(struct decoder *decoder)
 	else if (decoder->kind == KIND_BZIP2)
 		ok = BZ2_bzDecompressInit(&decoder->library.bzip2, 0, 0) == BZ_OK;
 	else
-		ok = (decoder->library.zstd = ZSTD_createDCtx()) != NULL;
+		ok = start_zstd(&decoder->library.zstd);
 	if (!ok)
 		out_of_memory();
-	/* By default it refuses what `zstd --long=28` and above write. */
-	if (decoder->kind == KIND_ZSTD)
-		ZSTD_DCtx_setParameter(decoder->library.zstd, ZSTD_d_windowLogMax,
-		                       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
 }
 
 static void decoder_start(struct decoder *decoder, struct bytes wrapped)
