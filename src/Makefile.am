@@ -231,6 +231,7 @@ portable_scripts = \
 	tests/analysis/test_diff.py \
 	tests/analysis/test_health.py \
 	tests/analysis/test_timeline.py \
+	tests/base/test_widths.py \
 	tests/batch/test_folder.py \
 	tests/batch/test_runs.py \
 	tests/batch/test_up_to_date.py \

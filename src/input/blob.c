@@ -9,6 +9,7 @@
 
 /* Above any kallsyms, and a stop for files under /proc that never end. */
 #define UNSIZED_FILE_LIMIT (256 * MIB)
+#define LARGEST_COPIED_FILE (128 * KIB)
 #define MAPPED_BY_ONE_FAULT (64 * KIB)
 
 int open_regular(const char *path, struct stat *status, struct error *error)
@@ -44,12 +45,13 @@ bool blob_map(int fd, u64 size, struct blob *blob, struct error *error)
 	return true;
 }
 
-static bool read_into_memory(int fd, struct blob *blob, struct error *error)
+static bool read_into_memory(int fd, size_t expected_size, struct blob *blob, struct error *error)
 {
 	struct text text = {0};
 
+	vec_reserve(&text, expected_size + 4 * KIB);
 	while (text.count < UNSIZED_FILE_LIMIT) {
-		vec_reserve(&text, 64 * KIB);
+		vec_reserve(&text, 4 * KIB);
 		ssize_t size = read(fd, text.items + text.count, text.capacity - text.count);
 
 		if (size == 0) {
@@ -65,7 +67,8 @@ static bool read_into_memory(int fd, struct blob *blob, struct error *error)
 	return false;
 }
 
-bool blob_open(const char *path, struct blob *blob, struct error *error)
+static bool map_or_copy(const char *path, u64 largest_copied, struct blob *blob,
+                        struct error *error)
 {
 	struct stat status;
 	int fd = open_regular(path, &status, error);
@@ -73,11 +76,22 @@ bool blob_open(const char *path, struct blob *blob, struct error *error)
 	*blob = (struct blob){0};
 	if (fd < 0)
 		return false;
-	bool ok = (status.st_size && blob_map(fd, (u64)status.st_size, blob, error)) ||
-	          read_into_memory(fd, blob, error);
+	u64 size = (u64)status.st_size;
+	bool ok = (size > largest_copied && blob_map(fd, size, blob, error)) ||
+	          read_into_memory(fd, (size_t)MIN(size, LARGEST_COPIED_FILE), blob, error);
 
 	close(fd);
 	return ok;
+}
+
+bool blob_open(const char *path, struct blob *blob, struct error *error)
+{
+	return map_or_copy(path, 0, blob, error);
+}
+
+bool blob_open_briefly(const char *path, struct blob *blob, struct error *error)
+{
+	return map_or_copy(path, LARGEST_COPIED_FILE, blob, error);
 }
 
 void blob_release(struct blob *blob)

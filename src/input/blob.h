@@ -25,6 +25,8 @@ int open_regular(const char *path, struct stat *status, struct error *error);
 bool blob_map(int fd, u64 size, struct blob *blob, struct error *error);
 /* A regular file, also one under /proc or /sys, which has no size and cannot be mapped. */
 bool blob_open(const char *path, struct blob *blob, struct error *error);
+/* The same for a file that is read once and released: a small one is copied, which is faster. */
+bool blob_open_briefly(const char *path, struct blob *blob, struct error *error);
 void blob_release(struct blob *blob);
 
 /* Faults the pages in, so that prefetching works. MADV_POPULATE_READ is three times slower. */
