@@ -15,6 +15,7 @@ libcoldflame_a_SOURCES = \
 	base/folder.c base/folder.h \
 	base/index.c base/index.h \
 	base/intern.c base/intern.h \
+	base/json.c base/json.h \
 	base/limits.h \
 	base/lines.c base/lines.h \
 	base/merge.h \
@@ -28,6 +29,19 @@ libcoldflame_a_SOURCES = \
 	base/writer.c base/writer.h \
 	names/demangle.c names/demangle.h \
 	names/tidy.c names/tidy.h \
+	model/amount.h \
+	model/condition.c model/condition.h \
+	model/event_choice.c model/event_choice.h \
+	model/field_query.c model/field_query.h \
+	model/fields.c model/fields.h \
+	model/instructions.h \
+	model/profile.c model/profile.h \
+	model/query.h \
+	model/request.c model/request.h \
+	model/source.c model/source.h \
+	model/thread_filter.c model/thread_filter.h \
+	model/time_range.c model/time_range.h \
+	model/time_slices.c model/time_slices.h \
 	input/archive.c input/archive.h \
 	input/archive_reader.c input/archive_reader.h \
 	input/blob.c input/blob.h \
@@ -38,12 +52,12 @@ libcoldflame_a_SOURCES = \
 	input/readers.c input/readers.h \
 	input/spool.c input/spool.h \
 	input/streams.c input/streams.h \
+	input/text_encoding.c input/text_encoding.h \
 	input/unwrap.c input/unwrap.h \
 	input/watched_file.c input/watched_file.h \
 	perfdata/arch.c perfdata/arch.h \
 	perfdata/capture.c perfdata/capture.h \
 	perfdata/chunks.c perfdata/chunks.h \
-	perfdata/condition.c perfdata/condition.h \
 	perfdata/event.c perfdata/event.h \
 	perfdata/features.c perfdata/features.h \
 	perfdata/followers.c perfdata/followers.h \
@@ -117,31 +131,43 @@ libcoldflame_a_SOURCES = \
 	unwind/walk.c unwind/walk.h \
 	ingest/address_table.h \
 	ingest/chain_cache.h \
+	ingest/contexts.c ingest/contexts.h \
 	ingest/description.c ingest/description.h \
+	ingest/disassembly.c ingest/disassembly.h \
 	ingest/false_returns.c ingest/false_returns.h \
 	ingest/held_sample.h \
 	ingest/ingestion.c ingest/ingestion.h \
 	ingest/interrupts.c ingest/interrupts.h \
 	ingest/job_queue.c ingest/job_queue.h \
+	ingest/load.c ingest/load.h \
 	ingest/location_index.c ingest/location_index.h \
 	ingest/locator.c ingest/locator.h \
+	ingest/merge.c ingest/merge.h \
 	ingest/naming.c ingest/naming.h \
+	ingest/options.h \
 	ingest/pack.c ingest/pack.h \
 	ingest/pass.c ingest/pass.h \
 	ingest/plan.c ingest/plan.h \
 	ingest/preload.c ingest/preload.h \
+	ingest/span.c ingest/span.h \
 	ingest/stack_counter.c ingest/stack_counter.h \
 	ingest/waits.c ingest/waits.h \
-	profile/assembly.c profile/assembly.h \
-	profile/groups.c profile/groups.h \
-	profile/options.h \
-	profile/profile.c profile/profile.h \
-	profile/rewrite.c profile/rewrite.h \
-	profile/selection.c profile/selection.h \
-	profile/source.c profile/source.h \
-	profile/window.c profile/window.h \
+	view/build.c view/build.h \
+	view/collector.c view/collector.h \
+	view/counting.c view/counting.h \
+	view/edits.c view/edits.h \
+	view/entry_points.c view/entry_points.h \
+	view/health.c view/health.h \
+	view/labels.c view/labels.h \
+	view/module_index.c view/module_index.h \
+	view/options.c view/options.h \
+	view/placement.c view/placement.h \
 	view/reshape.c view/reshape.h \
+	view/rules.c view/rules.h \
+	view/selection.c view/selection.h \
+	view/stack_filter.c view/stack_filter.h \
 	view/tree.c view/tree.h \
+	view/view.c view/view.h \
 	analysis/alignment.c analysis/alignment.h \
 	analysis/annotation.c analysis/annotation.h \
 	analysis/comparison.c analysis/comparison.h \
@@ -150,19 +176,26 @@ libcoldflame_a_SOURCES = \
 	analysis/ranking.c analysis/ranking.h \
 	analysis/statistics.c analysis/statistics.h \
 	analysis/timeline.c analysis/timeline.h \
-	formats/folded_reader.c \
+	formats/decimal.c formats/decimal.h \
+	formats/folded_reader.c formats/folded_reader.h \
 	formats/folded_writer.c formats/folded_writer.h \
+	formats/frame_names.c formats/frame_names.h \
 	formats/pprof.h \
-	formats/pprof_reader.c \
+	formats/pprof_names.h \
+	formats/pprof_reader.c formats/pprof_reader.h \
 	formats/pprof_writer.c \
-	formats/script_reader.c \
+	formats/registry.c formats/registry.h \
+	formats/script_line.c formats/script_line.h \
+	formats/script_reader.c formats/script_reader.h \
+	formats/script_scanner.c formats/script_scanner.h \
+	formats/script_stacks.c formats/script_stacks.h \
 	formats/script_writer.c \
 	formats/speedscope.c \
 	formats/text_input.c formats/text_input.h \
 	formats/timed.h \
 	report/diff.c report/diff.h \
+	report/health.c report/health.h \
 	report/info.c report/info.h \
-	report/json.c report/json.h \
 	report/listing.c report/listing.h \
 	report/quantity.c report/quantity.h \
 	report/terminal.h \
@@ -178,6 +211,7 @@ libcoldflame_a_SOURCES = \
 	batch/manifest.c batch/manifest.h
 
 coldflame_SOURCES = \
+	cli/advice.c cli/advice.h \
 	cli/annotate.c \
 	cli/batch.c \
 	cli/batch_folder.c cli/batch_folder.h \
@@ -191,14 +225,17 @@ coldflame_SOURCES = \
 	cli/batch_workers.c cli/batch_workers.h \
 	cli/cache.c \
 	cli/clock.h \
+	cli/diagnosis.c cli/diagnosis.h \
 	cli/diff.c \
 	cli/export.c \
+	cli/findings.c cli/findings.h \
 	cli/fold.c \
 	cli/format_choice.c cli/format_choice.h \
 	cli/help.c cli/help.h \
 	cli/info.c \
 	cli/main.c \
 	cli/messages.c cli/messages.h \
+	cli/missing_symbols.c cli/missing_symbols.h \
 	cli/option_table.c \
 	cli/option_warnings.c cli/option_warnings.h \
 	cli/options.c cli/options.h \
@@ -208,6 +245,7 @@ coldflame_SOURCES = \
 	cli/products.c cli/products.h \
 	cli/session.c cli/session.h \
 	cli/settings.h \
+	cli/support.c cli/support.h \
 	cli/svg.c \
 	cli/timeline.c \
 	cli/top.c
@@ -306,7 +344,7 @@ endif
 
 # Built only by scripts/fuzz, since they need clang's libFuzzer.
 EXTRA_PROGRAMS = fuzz-archive fuzz-capture fuzz-elf fuzz-tables fuzz-text
-fuzz_archive_SOURCES = tests/fuzz/archive.c tests/fuzz/harness.h
+fuzz_archive_SOURCES = tests/fuzz/archive.c tests/fuzz/harness.h tests/fuzz/viewing.h
 fuzz_capture_SOURCES = tests/fuzz/capture.c
 fuzz_elf_SOURCES = tests/fuzz/elf.c
 fuzz_tables_SOURCES = tests/fuzz/tables.c

@@ -73,22 +73,22 @@ static void stable_name(struct bytes name, struct text *stable)
 
 static void add_side(struct alignment *alignment, struct side *side, id_vec *frame_of_name)
 {
-	const struct profile *profile = side->profile;
-	struct profile *common = &alignment->common;
-	SCOPED(memory) u32 *frames = NEW_ARRAY(u32, profile->frames.count);
+	const struct view *view = side->view;
+	struct view *common = &alignment->common;
+	SCOPED(memory) u32 *frames = NEW_ARRAY(u32, view->frames.count);
 	SCOPED(text) struct text name = {0};
 
-	for (u32 i = 0; i < profile->frames.count; i++) {
-		struct frame frame = profile->frames.items[i];
+	for (u32 i = 0; i < view->frames.count; i++) {
+		struct frame frame = view->frames.items[i];
 
 		name.count = 0;
-		stable_name(bytes_of(frame_name(profile, i)), &name);
-		frame.name = profile_string(common, text_bytes(&name));
-		frame.module = profile_string(common, bytes_of(frame_module(profile, i)));
+		stable_name(bytes_of(frame_name(view, i)), &name);
+		frame.name = view_string(common, text_bytes(&name));
+		frame.module = view_string(common, bytes_of(frame_module(view, i)));
 		frame.inlined = false;
 		vec_extend_to(frame_of_name, (size_t)frame.name + 1);
 		if (!frame_of_name->items[frame.name])
-			frame_of_name->items[frame.name] = profile_frame(common, frame) + 1;
+			frame_of_name->items[frame.name] = view_frame(common, frame) + 1;
 		frames[i] = frame_of_name->items[frame.name] - 1;
 		struct frame *known = &common->frames.items[frames[i]];
 
@@ -97,44 +97,44 @@ static void add_side(struct alignment *alignment, struct side *side, id_vec *fra
 			known->module = 0;
 		known->kind = MIN(known->kind, frame.kind);
 	}
-	side->nodes = NEW_ARRAY(u32, profile->tree.nodes.count);
-	for (size_t i = 1; i < profile->tree.nodes.count; i++)
+	side->nodes = NEW_ARRAY(u32, view->tree.nodes.count);
+	for (size_t i = 1; i < view->tree.nodes.count; i++)
 		side->nodes[i] =
-			tree_child(&common->tree, side->nodes[profile->tree.nodes.items[i].parent],
-		                   frames[profile->tree.nodes.items[i].item]);
+			tree_child(&common->tree, side->nodes[view->tree.nodes.items[i].parent],
+		                   frames[view->tree.nodes.items[i].item]);
 }
 
 /* False if the weights cannot be sample counts. */
-static bool add_amounts(struct side *side, const struct profile *common)
+static bool add_amounts(struct side *side, const struct view *common)
 {
-	const struct profile *profile = side->profile;
-	u64 divisor = profile->counts_samples ? 1 : tree_common_divisor(&profile->tree), factor = 1;
+	const struct view *view = side->view;
+	u64 divisor = view->counts_samples ? 1 : tree_common_divisor(&view->tree), factor = 1;
 
-	for (unsigned decimals = profile->decimals; decimals < common->decimals; decimals++)
+	for (unsigned decimals = view->decimals; decimals < common->decimals; decimals++)
 		factor *= 10;
 	side->own = NEW_ARRAY(struct amount, common->tree.nodes.count);
-	for (size_t i = 1; i < profile->tree.nodes.count; i++) {
-		struct amount amount = profile->tree.own.items[i];
+	for (size_t i = 1; i < view->tree.nodes.count; i++) {
+		struct amount amount = view->tree.own.items[i];
 
-		if (!profile->counts_samples)
+		if (!view->counts_samples)
 			amount.samples = amount.weight / divisor;
 		if (__builtin_mul_overflow(amount.weight, factor, &amount.weight))
 			amount.weight = UINT64_MAX;
 		amount_add(&side->own[side->nodes[i]], amount);
 		amount_add(&side->total, amount);
 	}
-	return profile->counts_samples || side->total.samples < MOST_PLAUSIBLE_SAMPLES;
+	return view->counts_samples || side->total.samples < MOST_PLAUSIBLE_SAMPLES;
 }
 
-void alignment_build(struct alignment *alignment, const struct profile *before,
-                     const struct profile *after)
+void alignment_build(struct alignment *alignment, const struct view *before,
+                     const struct view *after)
 {
-	struct profile *common = &alignment->common;
+	struct view *common = &alignment->common;
 	SCOPED(vec) id_vec frame_of_name = {0};
 
 	*alignment = (struct alignment){.sides = {{before}, {after}}, .counts_samples = true};
-	profile_init(common);
-	common->event = profile_copy(common, after->event ? after->event : before->event);
+	view_init(common);
+	common->event = view_copy(common, after->event ? after->event : before->event);
 	common->unit = after->unit;
 	common->is_reversed = after->is_reversed;
 	common->decimals = MAX(before->decimals, after->decimals);
@@ -151,5 +151,5 @@ void alignment_release(struct alignment *alignment)
 		free(alignment->sides[i].nodes);
 		free(alignment->sides[i].own);
 	}
-	profile_release(&alignment->common);
+	view_release(&alignment->common);
 }

@@ -2,262 +2,200 @@
 
 #include <inttypes.h>
 
-#include "objfile/disassembler.h"
-#include "profile/rewrite.h"
-#include "symbols/symbolizer.h"
+#include "analysis/ranking.h"
+#include "base/pattern.h"
 
 #define CANDIDATES_LISTED 10
-#define MOST_INSTRUCTIONS 1000000
 
-struct function {
-	const struct binding *binding;
-	const struct symbol *symbol; /* null if its module has no ELF file */
+struct candidate_function {
 	u32 frame;
+	const struct location *location;
 };
 
-typedef VEC(struct function) function_vec;
+struct function_search {
+	const struct view *view;
+	const struct profile *profile;
+	struct interner seen;
+	VEC(struct candidate_function) found;
+};
 
-static const struct code_address *location_of(const struct analysis *analysis,
-                                              const struct frame *frame)
+/* Null for a frame that is in no module. */
+static const struct location *location_of(const struct view *view, const struct profile *profile,
+                                          u32 frame)
 {
-	const struct code_address *location =
-		frame->location
-			? &analysis->locations_seen.table.locations.items[frame->location - 1]
-			: NULL;
+	u32 id_plus_one = view->frames.items[frame].location;
 
-	return location && location->module != NO_ID ? location : NULL;
-}
-
-static struct function function_of(const struct analysis *analysis, const struct profile *profile,
-                                   u32 frame, u64 *address)
-{
-	const struct code_address *location = location_of(analysis, &profile->frames.items[frame]);
-	struct function function = {
-		location ? analysis->locations_seen.modules.items[location->module].binding : NULL,
-		NULL, frame};
-
-	if (location && function.binding->chosen &&
-	    candidate_address(function.binding->chosen, function.binding->module, location->offset,
-	                      address))
-		function.symbol = candidate_symbol(function.binding->chosen, *address);
-	return function;
+	return id_plus_one ? &profile->locations.items[id_plus_one - 1] : NULL;
 }
 
 /* A function without a symbol is told by its name and module. */
-static bool is_new_function(struct interner *seen, struct function function,
-                            const struct profile *profile)
+static void add_if_new(struct function_search *search, struct candidate_function function)
 {
-	const struct frame *frame = &profile->frames.items[function.frame];
-	u64 key[] = {(uintptr_t)function.symbol,
-	             function.symbol ? 0 : (u64)frame->name << 32 | frame->module};
-	size_t count = seen->strings.count;
+	const struct frame *frame = &search->view->frames.items[function.frame];
+	u64 key[] = {function.location->mapping, function.location->function_start};
+	size_t known = search->seen.strings.count;
 
-	return intern(seen, (struct bytes){(const u8 *)key, sizeof(key)}) == count;
+	if (!function.location->has_symbol) {
+		key[0] = NO_ID;
+		key[1] = pack_pair(frame->name, frame->module);
+	}
+	if (intern(&search->seen, (struct bytes){(const u8 *)key, sizeof(key)}) == known)
+		vec_push(&search->found, function);
+}
+
+static bool fits_qualifier(const struct view *view, struct candidate_function function,
+                           const char *qualifier)
+{
+	return !qualifier || same_string(qualifier, frame_module(view, function.frame)) ||
+	       (function.location->has_symbol &&
+	        strtoull(qualifier, NULL, 16) == function.location->function_start);
 }
 
 /* With no pattern, by the exact name. `qualifier` may be null. */
-static void find_functions(const struct analysis *analysis, const struct profile *profile,
-                           struct bytes name, struct pattern *pattern, const char *qualifier,
-                           function_vec *functions)
+static void find_functions(struct function_search *search, struct bytes name,
+                           struct pattern *pattern, const char *qualifier)
 {
-	SCOPED(memory) struct amount *totals = tree_totals(&profile->tree);
-	SCOPED(interner) struct interner seen = {0};
+	const struct view *view = search->view;
+	const struct node *nodes = view->tree.nodes.items;
+	SCOPED(memory) struct amount *totals = tree_totals(&view->tree);
 
-	for (u32 node = 1; node < profile->tree.nodes.count; node++) {
-		u32 frame = profile->tree.nodes.items[node].item, physical = node;
-		struct bytes own = bytes_of(frame_name(profile, frame));
-		u64 address;
+	for (u32 node = 1; node < view->tree.nodes.count; node++) {
+		struct bytes own = bytes_of(frame_name(view, nodes[node].item));
+		u32 physical = node;
 
-		if (!profile->frames.items[frame].location || amount_is_empty(totals[node]) ||
+		if (!view->frames.items[nodes[node].item].location ||
+		    amount_is_empty(totals[node]) ||
 		    !(pattern ? pattern_matches(pattern, own) : bytes_equal(own, name)))
 			continue;
 		/* An inlined function is shown within those that it was inlined into. */
-		while (profile->frames.items[profile->tree.nodes.items[physical].item].inlined &&
-		       profile->tree.nodes.items[physical].parent != ROOT)
-			physical = profile->tree.nodes.items[physical].parent;
-		struct function function = function_of(
-			analysis, profile, profile->tree.nodes.items[physical].item, &address);
+		while (view->frames.items[nodes[physical].item].inlined &&
+		       nodes[physical].parent != ROOT)
+			physical = nodes[physical].parent;
+		struct candidate_function function = {
+			nodes[physical].item,
+			location_of(view, search->profile, nodes[physical].item)};
 
-		if (function.binding &&
-		    (!qualifier || same_string(qualifier, frame_module(profile, frame)) ||
-		     (function.symbol &&
-		      strtoull(qualifier, NULL, 16) == function.symbol->start)) &&
-		    is_new_function(&seen, function, profile))
-			vec_push(functions, function);
+		if (function.location && fits_qualifier(view, function, qualifier))
+			add_if_new(search, function);
 	}
 }
 
-static int compare_functions(const void *left, const void *right, void *profile)
+static int compare_functions(const void *left, const void *right, void *view)
 {
-	const struct function *a = left, *b = right;
-	int order = compare_frames(profile, a->frame, b->frame);
+	const struct candidate_function *a = left, *b = right;
+	int order = compare_frames(view, a->frame, b->frame);
 
-	return order || !a->symbol || !b->symbol ? order
-	                                         : COMPARE(a->symbol->start, b->symbol->start);
+	return order ? order : COMPARE(a->location->function_start, b->location->function_start);
 }
 
-static bool choose_function(const char *wanted, const struct analysis *analysis,
-                            const struct profile *profile, struct function *chosen,
-                            struct error *error)
+static bool refuse_choice(struct function_search *search, const char *wanted, struct error *error)
 {
-	SCOPED(vec) function_vec found = {0};
+	const struct view *view = search->view;
+	struct candidate_function *found = search->found.items;
 	SCOPED(text) struct text list = {0};
-	const char *at = strrchr(wanted, '@');
-	struct pattern *pattern = pattern_create(bytes_of(wanted), false, error);
 
-	find_functions(analysis, profile, bytes_of(wanted), NULL, NULL, &found);
-	if (!found.count && at)
-		find_functions(analysis, profile,
-		               bytes_slice(bytes_of(wanted), 0, (u64)(at - wanted)), NULL, at + 1,
-		               &found);
-	if (!found.count && pattern)
-		find_functions(analysis, profile, (struct bytes){0}, pattern, NULL, &found);
-	pattern_destroy(pattern);
-	if (found.count == 1) {
-		*chosen = found.items[0];
-		return true;
-	}
-	if (!found.count) {
-		list_widest_functions(profile, &list);
+	if (!search->found.count) {
+		list_widest_functions(view, &list);
 		return FAIL(error, "no function with samples matches '%s'%s", wanted,
 		            text_string(&list));
 	}
-	qsort_r(found.items, found.count, sizeof(struct function), compare_functions,
-	        (void *)profile);
-	for (size_t i = 0; i < MIN(found.count, CANDIDATES_LISTED); i++)
+	qsort_r(found, search->found.count, sizeof(*found), compare_functions, (void *)view);
+	for (size_t i = 0; i < MIN(search->found.count, CANDIDATES_LISTED); i++)
 		text_format(&list, "%s%s@0x%" PRIx64 " (%s)", i ? ", " : "",
-		            frame_name(profile, found.items[i].frame),
-		            found.items[i].symbol ? found.items[i].symbol->start : 0,
-		            frame_module(profile, found.items[i].frame));
-	return FAIL(error, "'%s' could be %zu functions; name one: %s", wanted, found.count,
+		            frame_name(view, found[i].frame), found[i].location->function_start,
+		            frame_module(view, found[i].frame));
+	return FAIL(error, "'%s' could be %zu functions; name one: %s", wanted, search->found.count,
 	            text_string(&list));
 }
 
-static struct annotated describe(struct symbolizer *symbolizer,
-                                 const struct instruction *instruction, struct profile *profile)
+static void function_search_release(struct function_search *search)
 {
-	struct annotated row = {.address = instruction->address};
-	SCOPED(text) struct text text = {0};
-	u64 into;
-	const char *target =
-		instruction->target ? symbolizer_function_at(symbolizer, instruction->target, &into)
-				    : NULL;
-
-	text_format(&text, "%-*s%s", *instruction->operands ? 7 : 0, instruction->mnemonic,
-	            *instruction->operands ? " " : "");
-	text_add(&text, instruction->operands);
-	row.text = profile_copy(profile, text_string(&text));
-	text.count = 0;
-	if (target)
-		text_format(&text, into ? "%s+0x%" PRIx64 : "%s", target, into);
-	row.target = target ? profile_copy(profile, text_string(&text)) : NULL;
-	symbolizer_lookup_address(symbolizer, instruction->address);
-	text.count = 0;
-	for (size_t i = 1; i < symbolizer->frames.count; i++)
-		text_format(&text, "%s%s", i > 1 ? " > " : "",
-		            interned(&symbolizer->names, symbolizer->frames.items[i].name));
-	row.inlined = text.count ? profile_copy(profile, text_string(&text)) : NULL;
-	row.file = profile_copy(profile, vec_last(&symbolizer->frames).file);
-	row.line = vec_last(&symbolizer->frames).line;
-	return row;
+	interner_release(&search->seen);
+	vec_free(&search->found);
 }
 
-static bool disassemble(struct annotation *annotation, struct function function,
-                        struct profile *profile, struct error *error)
+bool annotation_choose(struct annotation *annotation, const char *wanted, const struct view *view,
+                       const struct profile *profile, struct error *error)
 {
-	const struct candidate *files = function.binding->chosen;
-	struct disassembler *disassembler =
-		function.symbol && files->code ? disassembler_create(&files->code->elf) : NULL;
-	struct instruction instruction;
-	struct symbolizer symbolizer;
+	SCOPED(function_search) struct function_search search = {view, profile};
+	struct pattern *pattern = pattern_create(bytes_of(wanted), false, error);
+	const char *at = strrchr(wanted, '@');
 
-	if (!disassembler)
-		return FAIL(error, "the instructions of %s are not to be had: %s", annotation->name,
-		            module_is_in_kernel(function.binding->module)
-		                    ? "add --vmlinux with the kernel's image"
-		            : function.binding->module->kind == MODULE_JIT ? "it is generated code"
-		            : files && files->code
-		                    ? "it has no symbol, or its architecture is not supported"
-		                    : "give its binary to -s");
-	symbolizer_start(&symbolizer, function.binding,
-	                 (struct symbolizer_options){NAMES_SHORT, true, true});
-	for (u64 address = function.symbol->start;
-	     candidate_symbol(files, address) == function.symbol &&
-	     annotation->instructions.count < MOST_INSTRUCTIONS &&
-	     disassembler_decode(disassembler, address, function.symbol->is_thumb, &instruction);
-	     address += instruction.size)
-		vec_push(&annotation->instructions, describe(&symbolizer, &instruction, profile));
-	symbolizer_release(&symbolizer);
-	disassembler_destroy(disassembler);
-	return annotation->instructions.count ||
-	       FAIL(error, "the binary does not hold the instructions of %s", annotation->name);
+	*annotation = (struct annotation){0};
+	find_functions(&search, bytes_of(wanted), NULL, NULL);
+	if (!search.found.count && at)
+		find_functions(&search, bytes_slice(bytes_of(wanted), 0, (u64)(at - wanted)), NULL,
+		               at + 1);
+	if (!search.found.count && pattern)
+		find_functions(&search, (struct bytes){0}, pattern, NULL);
+	pattern_destroy(pattern);
+	if (search.found.count != 1)
+		return refuse_choice(&search, wanted, error);
+	annotation->name = frame_name(view, search.found.items->frame);
+	annotation->module = frame_module(view, search.found.items->frame);
+	annotation->location = search.found.items->location;
+	return true;
 }
 
-static struct annotated *row_at(const struct annotation *annotation, u64 address)
+/* Null unless the location is in the function. */
+static struct instruction_samples *samples_at(const struct annotation *annotation,
+                                              const struct location *location)
 {
-	size_t low = 0, high = annotation->instructions.count;
+	const struct listed_instruction *instructions = annotation->instructions.rows.items;
+	size_t low = 0, high = annotation->instructions.rows.count;
 
+	if (!location || !location->has_symbol ||
+	    location->mapping != annotation->location->mapping ||
+	    location->function_start != annotation->location->function_start)
+		return NULL;
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
 
-		if (annotation->instructions.items[middle].address <= address)
+		if (instructions[middle].address <= location->address - location->is_caller)
 			low = middle;
 		else
 			high = middle;
 	}
-	return &annotation->instructions.items[low];
+	return &annotation->samples[low];
 }
 
-static void count_samples(struct annotation *annotation, struct function function,
-                          const struct analysis *analysis, const struct profile *profile)
+static void count_in(struct instruction_samples *samples, bool is_leaf, struct amount amount)
 {
-	const struct tree *tree = &profile->tree;
-	SCOPED(memory)
-	struct annotated **rows = NEW_ARRAY(struct annotated *, profile->frames.count);
-	SCOPED(memory)
-	struct annotated **innermost = NEW_ARRAY(struct annotated *, tree->nodes.count);
-	SCOPED(memory) bool *is_leaf = NEW_ARRAY(bool, tree->nodes.count);
-	u64 address = 0;
+	amount_add(is_leaf ? &samples->self : &samples->calls, amount);
+}
 
-	for (u32 frame = 0; frame < profile->frames.count; frame++)
-		if (function_of(analysis, profile, frame, &address).symbol == function.symbol)
-			rows[frame] = row_at(annotation, address);
+void annotation_count(struct annotation *annotation, const struct view *view,
+                      const struct profile *profile)
+{
+	const struct tree *tree = &view->tree;
+	SCOPED(memory)
+	struct instruction_samples **rows =
+		NEW_ARRAY(struct instruction_samples *, view->frames.count);
+	SCOPED(memory)
+	struct instruction_samples **innermost =
+		NEW_ARRAY(struct instruction_samples *, tree->nodes.count);
+	SCOPED(memory) bool *is_leaf = NEW_ARRAY(bool, tree->nodes.count);
+
+	annotation->samples =
+		NEW_ARRAY(struct instruction_samples, annotation->instructions.rows.count);
+	for (u32 frame = 0; frame < view->frames.count; frame++)
+		rows[frame] = samples_at(annotation, location_of(view, profile, frame));
 	/* A stack counts once, at the deepest place where it passes through the function. */
 	for (u32 i = 1; i < tree->nodes.count; i++) {
 		struct node node = tree->nodes.items[i];
 
 		innermost[i] = rows[node.item] ? rows[node.item] : innermost[node.parent];
-		is_leaf[i] = frame_is_code(&profile->frames.items[node.item])
-		                     ? rows[node.item] != NULL
-		                     : is_leaf[node.parent];
+		is_leaf[i] = frame_is_code(&view->frames.items[node.item]) ? rows[node.item] != NULL
+		                                                           : is_leaf[node.parent];
 		if (innermost[i]) {
-			amount_add(is_leaf[i] ? &innermost[i]->self : &innermost[i]->calls,
-			           tree->own.items[i]);
-			amount_add(is_leaf[i] ? &annotation->self : &annotation->calls,
-			           tree->own.items[i]);
+			count_in(innermost[i], is_leaf[i], tree->own.items[i]);
+			count_in(&annotation->total, is_leaf[i], tree->own.items[i]);
 		}
 	}
 }
 
-bool annotate(struct annotation *annotation, const char *wanted, const struct analysis *analysis,
-              struct profile *profile, struct error *error)
-{
-	struct function function;
-
-	*annotation = (struct annotation){0};
-	if (!choose_function(wanted, analysis, profile, &function, error))
-		return false;
-	annotation->name = frame_name(profile, function.frame);
-	annotation->module = frame_module(profile, function.frame);
-	if (!disassemble(annotation, function, profile, error))
-		return false;
-	count_samples(annotation, function, analysis, profile);
-	annotation->source_access = source_access_for(resolver_options(analysis->resolver),
-	                                              &analysis->capture, function.binding);
-	return true;
-}
-
 void annotation_release(struct annotation *annotation)
 {
-	vec_free(&annotation->instructions);
+	instruction_list_release(&annotation->instructions);
+	free(annotation->samples);
 }

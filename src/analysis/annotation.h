@@ -1,32 +1,29 @@
-/* One function, instruction by instruction. */
+/* The samples of one function, instruction by instruction. */
 #pragma once
 
-#include "ingest/ingestion.h"
-#include "symbols/source_files.h"
+#include "model/instructions.h"
+#include "view/view.h"
 
-/* Strings belong to the profile. */
-struct annotated {
-	u64 address;
-	const char *text;
-	const char *target; /* the name of what it calls or jumps to, or null */
-	const char *file;   /* null if the line is not known */
-	u32 line;
-	const char *inlined; /* the calls inlined here, outermost first, or null */
+struct instruction_samples {
 	struct amount self;
 	struct amount calls; /* of the stacks that go on from here */
 };
 
 struct annotation {
 	const char *name, *module;
-	struct amount self, calls;
-	struct source_access source_access;
-	VEC(struct annotated) instructions;
+	const struct location *location; /* some place in the function */
+	struct instruction_list instructions;
+	struct instruction_samples *samples; /* for each instruction */
+	struct instruction_samples total;
 };
 
 /*
- * `wanted` is a name or a pattern, perhaps followed by @MODULE or @0xADDRESS. The profile must
- * have kept its locations. Needs annotation_release() even if it fails.
+ * `wanted` is a name or a pattern, perhaps followed by @MODULE or @0xADDRESS. The view must be of
+ * this profile alone, and have kept its locations. Needs annotation_release() even if it fails.
  */
-bool annotate(struct annotation *annotation, const char *wanted, const struct analysis *analysis,
-              struct profile *profile, struct error *error);
+bool annotation_choose(struct annotation *annotation, const char *wanted, const struct view *view,
+                       const struct profile *profile, struct error *error);
+/* Once it has its instructions, of which there must be some. */
+void annotation_count(struct annotation *annotation, const struct view *view,
+                      const struct profile *profile);
 void annotation_release(struct annotation *annotation);

@@ -8,9 +8,9 @@
 
 /* For each of two families, functions and frames: so under 5% of equal pairs report anything. */
 #define FALSE_ALARM_RATE 0.02
-#define TIME_SLICES 24
+
 /* Differences of neighbours are worth two thirds of a degree each. */
-#define DEGREES_OF_FREEDOM (SIDES * (TIME_SLICES - 1) * 2.0 / 3)
+#define DEGREES_OF_FREEDOM (SIDES * (VIEW_SLICES - 1) * 2.0 / 3)
 /* With fewer on both sides together nothing can be significant, so it does not count as a test. */
 #define FEWEST_SAMPLES_TESTED 6
 #define FEWEST_STEADY_FUNCTIONS 3
@@ -33,13 +33,13 @@ double relative_change(const struct comparison *comparison, const struct differe
 }
 
 /* The three tables in one, so that they can be filled alike: functions, totals, selves. */
-static size_t difference_count(const struct profile *common)
+static size_t difference_count(const struct view *common)
 {
 	return common->frames.count + 2 * common->tree.nodes.count;
 }
 
 /* Spreads amounts by node over a table of that layout. */
-static void spread(const struct profile *common, const u32 *leaves, const struct amount *own,
+static void spread(const struct view *common, const u32 *leaves, const struct amount *own,
                    struct amount *table)
 {
 	size_t nodes = common->tree.nodes.count;
@@ -61,15 +61,6 @@ static bool compares_shares(const struct comparison *comparison)
 	return comparison->options.scaling <= SCALE_SHARE;
 }
 
-/* From 0 to 1. Without times, as when recorded per thread, the order of the samples must do. */
-static double position_of(const struct profile *profile, const struct moment *moment)
-{
-	u64 start = profile->moments.items[0].time, span = vec_last(&profile->moments).time - start;
-
-	return span ? share_of(moment->time - start, span)
-	            : share_of((u64)(moment - profile->moments.items), profile->moments.count);
-}
-
 /*
  * Samples come in runs, so counts vary more than independent draws would. Each slice is compared
  * with its neighbour rather than with the mean: a program's phases recur in every run, and are no
@@ -78,25 +69,24 @@ static double position_of(const struct profile *profile, const struct moment *mo
 static void measure_unevenness(struct comparison *comparison, int which, const u32 *leaves,
                                struct amount *table)
 {
-	const struct profile *common = &comparison->alignment.common;
+	const struct view *common = &comparison->alignment.common;
 	const struct side *side = &comparison->alignment.sides[which];
-	const struct moment *moment = side->profile->moments.items,
-			    *end = moment + side->profile->moments.count;
 	SCOPED(memory) struct amount *own = NEW_ARRAY(struct amount, common->tree.nodes.count);
 	SCOPED(memory) double *previous = NEW_ARRAY(double, difference_count(common));
 	double total = (double)side->total.weight;
 
-	for (int slice = 1; slice <= TIME_SLICES; slice++) {
+	for (u32 slice = 1; slice <= VIEW_SLICES; slice++) {
 		double in_slice = 0;
 
 		memset(own, 0, common->tree.nodes.count * sizeof(*own));
-		for (; moment < end && position_of(side->profile, moment) * TIME_SLICES <= slice;
-		     moment++) {
-			own[side->nodes[moment->node]].weight += moment->weight;
-			in_slice += (double)moment->weight;
+		vec_each(part, &side->view->slices) {
+			if (part->slice + 1 != slice)
+				continue;
+			own[side->nodes[part->node]].weight += part->weight;
+			in_slice += (double)part->weight;
 		}
 		spread(common, leaves, own, table);
-		double part = compares_shares(comparison) ? in_slice / total : 1.0 / TIME_SLICES;
+		double part = compares_shares(comparison) ? in_slice / total : 1.0 / VIEW_SLICES;
 
 		for (size_t i = 0; i < difference_count(common); i++) {
 			struct difference *difference = &comparison->functions[i];
@@ -105,8 +95,8 @@ static void measure_unevenness(struct comparison *comparison, int which, const u
 
 			if (slice > 1)
 				difference->unevenness[which] += pow(residual - previous[i], 2) /
-				                                 2 * TIME_SLICES /
-				                                 (TIME_SLICES - 1);
+				                                 2 * VIEW_SLICES /
+				                                 (VIEW_SLICES - 1);
 			previous[i] = residual;
 		}
 	}
@@ -124,7 +114,7 @@ static void measure_unevenness(struct comparison *comparison, int which, const u
 
 static void measure(struct comparison *comparison)
 {
-	const struct profile *common = &comparison->alignment.common;
+	const struct view *common = &comparison->alignment.common;
 	SCOPED(memory) u32 *leaves = leaf_functions(common);
 	SCOPED(memory) struct amount *table = NEW_ARRAY(struct amount, difference_count(common));
 
@@ -137,7 +127,7 @@ static void measure(struct comparison *comparison)
 		spread(common, leaves, side->own, table);
 		for (size_t i = 0; i < difference_count(common); i++)
 			comparison->functions[i].amounts[which] = table[i];
-		if (side->profile->counts_samples && side->profile->moments.count)
+		if (side->view->counts_samples && side->view->slices.count)
 			measure_unevenness(comparison, which, leaves, table);
 	}
 }
@@ -192,10 +182,10 @@ static bool find_scale(struct comparison *comparison, struct error *error)
 		comparison->scale = *scaling == SCALE_NONE ? 1 : comparison->options.ratio;
 	if (*scaling != SCALE_TIME)
 		return true;
-	comparison->scale =
-		profile_seconds(sides[AFTER].profile) / profile_seconds(sides[BEFORE].profile);
+	comparison->scale = view_seconds(sides[AFTER].view) / view_seconds(sides[BEFORE].view);
 	return isnormal(comparison->scale) ||
-	       FAIL(error, "--scale time needs both durations, and an input has none");
+	       FAIL_WITH(error, ADVICE_ABOUT_SCALE,
+	                 "scaling by time needs both durations, and an input has none");
 }
 
 /* The share of something's samples that would fall after, if it had not changed. */
@@ -291,7 +281,7 @@ static int compare_changes(const void *left, const void *right, void *context)
 
 static void list_changes(struct comparison *comparison)
 {
-	const struct profile *common = &comparison->alignment.common;
+	const struct view *common = &comparison->alignment.common;
 	id_vec *lists[] = {&comparison->improvements, &comparison->regressions};
 	u64 widest = 0;
 
@@ -337,25 +327,34 @@ static void find_sensitivity(struct comparison *comparison, size_t tests)
 	            smallest_reported(comparison) / scaled_before(comparison, widest));
 }
 
-static bool check_likeness(struct comparison *comparison, const struct profile *before,
-                           const struct profile *after, struct error *error)
+static bool check_likeness(struct comparison *comparison, const struct view *before,
+                           const struct view *after, struct error *error)
 {
-	const struct event_report *old = source_event(before->sources.items),
-				  *new = source_event(after->sources.items);
+	const struct source_event *old = before->sources.items->event,
+				  *new = after->sources.items->event;
 
 	if (before->event && after->event && !event_names_match(before->event, after->event))
+		return FAIL_WITH(error, ADVICE_CHOOSE_EVENT,
+		                 "%s and %s cannot be compared: one recorded %s and the other %s",
+		                 before->sources.items->source->name,
+		                 after->sources.items->source->name, before->event, after->event);
+	if (old && new && before->event && after->event && !(old->levels & new->levels))
 		return FAIL(error,
-		            "%s and %s cannot be compared: one recorded %s and the other %s; "
-		            "choose an event with -e",
-		            before->sources.items->name, after->sources.items->name, before->event,
-		            after->event);
+		            "%s and %s cannot be compared: %s and %s count at different privilege "
+		            "levels",
+		            before->sources.items->source->name, after->sources.items->source->name,
+		            before->event, after->event);
+	if (old && new && before->event && after->event && old->levels != new->levels)
+		notes_add(&comparison->warnings,
+		          "%s and %s do not count at the same privilege levels", before->event,
+		          after->event);
 	if (!old || !new || !old->period || !new->period)
 		return true;
-	if (old->stacks != new->stacks)
+	if (old->call_graph != new->call_graph)
 		notes_add(&comparison->warnings,
 		          "the stacks were recorded in different ways (%s and %s), so callers may "
 		          "differ where nothing changed",
-		          stack_method_name(old->stacks), stack_method_name(new->stacks));
+		          call_graph_name(old->call_graph), call_graph_name(new->call_graph));
 	if (old->period != new->period || old->by_frequency != new->by_frequency)
 		notes_add(&comparison->warnings,
 		          "the sampling rates differ (%s %" PRIu64 " and %s %" PRIu64
@@ -365,24 +364,25 @@ static bool check_likeness(struct comparison *comparison, const struct profile *
 	return true;
 }
 
-bool compare(struct comparison *comparison, const struct profile *before,
-             const struct profile *after, struct comparison_options options, struct error *error)
+bool compare(struct comparison *comparison, const struct view *before, const struct view *after,
+             struct comparison_options options, struct error *error)
 {
 	*comparison = (struct comparison){.options = options};
 	alignment_build(&comparison->alignment, before, after);
-	const struct profile *common = &comparison->alignment.common;
+	const struct view *common = &comparison->alignment.common;
 
 	for (int i = 0; i < SIDES; i++)
 		if (!comparison->alignment.sides[i].total.weight)
-			return FAIL(error, "%s: has no weight to compare",
-			            comparison->alignment.sides[i].profile->sources.items->name);
+			return FAIL(
+				error, "%s: has no weight to compare",
+				comparison->alignment.sides[i].view->sources.items->source->name);
 	if (!check_likeness(comparison, before, after, error))
 		return false;
 	if (!comparison->alignment.counts_samples)
-		notes_add(&comparison->warnings, "noise cannot be judged: the text holds periods, "
-		                                 "not sample counts, so changes are ranked "
-		                                 "and coloured by size alone; compare the "
-		                                 "captures, or fold them with --weight samples");
+		notes_add(&comparison->warnings,
+		          "noise cannot be judged: the text holds periods, not sample counts, so "
+		          "changes are ranked and coloured by size alone; compare the captures, or "
+		          "fold them weighted by samples");
 	measure(comparison);
 	if (!find_scale(comparison, error))
 		return false;

@@ -1,14 +1,16 @@
-/* What changed between two profiles, beyond what sampling alone would make differ. */
+/* What changed between two views, beyond what sampling alone would make differ. */
 #pragma once
 
 #include "analysis/alignment.h"
+#include "view/options.h"
 
 enum scaling { SCALE_STEADY, SCALE_SHARE, SCALE_TIME, SCALE_NONE, SCALE_RATIO };
 
 struct comparison_options {
 	enum scaling scaling;
-	double ratio;      /* for SCALE_RATIO: the work after, over the work before */
-	double min_change; /* a percentage of the total */
+	double ratio;                /* for SCALE_RATIO: the work after, over the work before */
+	double min_change;           /* a percentage of the total */
+	const char *min_change_name; /* how the user sets that */
 };
 
 enum verdict {
@@ -44,9 +46,9 @@ struct comparison {
 	struct notes warnings;
 };
 
-/* Needs comparison_release() even if it fails. The profiles should have moments. */
-bool compare(struct comparison *comparison, const struct profile *before,
-             const struct profile *after, struct comparison_options options, struct error *error);
+/* Needs comparison_release() even if it fails. The views should have slices. */
+bool compare(struct comparison *comparison, const struct view *before, const struct view *after,
+             struct comparison_options options, struct error *error);
 void comparison_release(struct comparison *comparison);
 
 static inline double scaled_before(const struct comparison *comparison,

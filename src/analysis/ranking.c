@@ -1,16 +1,19 @@
 #include "analysis/ranking.h"
 
-u32 *leaf_functions(const struct profile *profile)
+#define FUNCTIONS_LISTED 10
+#define LONGEST_LISTED_NAME 60
+
+u32 *leaf_functions(const struct view *view)
 {
-	const struct tree *tree = &profile->tree;
+	const struct tree *tree = &view->tree;
 	u32 *leaves = NEW_ARRAY(u32, tree->nodes.count);
 
 	leaves[ROOT] = NO_ID;
 	for (size_t i = 1; i < tree->nodes.count; i++) {
 		struct node node = tree->nodes.items[i];
 
-		leaves[i] = frame_is_code(&profile->frames.items[node.item]) &&
-		                            !(profile->is_reversed && leaves[node.parent] != NO_ID)
+		leaves[i] = frame_is_code(&view->frames.items[node.item]) &&
+		                            !(view->is_reversed && leaves[node.parent] != NO_ID)
 		                    ? node.item
 		                    : leaves[node.parent];
 	}
@@ -48,13 +51,13 @@ static void add_totals(const struct tree *tree, const u32 *rank_of_node, rank_ve
 
 /* Each node counts for the frame in `credited`, or for none if that is NO_ID. The array is used up.
  */
-static rank_vec rank_nodes(const struct profile *profile, u32 *credited, bool with_totals)
+static rank_vec rank_nodes(const struct view *view, u32 *credited, bool with_totals)
 {
-	const struct tree *tree = &profile->tree;
+	const struct tree *tree = &view->tree;
 	SCOPED(memory)
 	u32 *owners = NEW_ARRAY(
 		u32, tree->nodes.count); /* the rank that a node's own weight is the self of */
-	SCOPED(memory) u32 *rank_of_frame = NEW_ARRAY(u32, profile->frames.count); /* plus one */
+	SCOPED(memory) u32 *rank_of_frame = NEW_ARRAY(u32, view->frames.count); /* plus one */
 	SCOPED(numbering) struct numbering functions = {0};
 	rank_vec ranks = {0};
 	size_t kept = 0;
@@ -67,18 +70,18 @@ static rank_vec rank_nodes(const struct profile *profile, u32 *credited, bool wi
 		if (frame != NO_ID && !rank_of_frame[frame])
 			rank_of_frame[frame] =
 				1 + numbering_add(&functions,
-			                          pack_pair(profile->frames.items[frame].name,
-			                                    profile->frames.items[frame].module));
+			                          pack_pair(view->frames.items[frame].name,
+			                                    view->frames.items[frame].module));
 		credited[node] = frame == NO_ID ? NO_ID : rank_of_frame[frame] - 1;
 		if (credited[node] == ranks.count)
 			vec_push(&ranks, (struct rank){.frame = frame});
 		u32 above = owners[tree->nodes.items[node].parent];
 		bool is_own =
-			profile->is_reversed
+			view->is_reversed
 				? above == NO_ID
 				: frame != NO_ID ||
 					  frame_is_code(
-						  &profile->frames
+						  &view->frames
 							   .items[tree->nodes.items[node].item]);
 
 		owners[node] = is_own ? credited[node] : above;
@@ -91,46 +94,46 @@ static rank_vec rank_nodes(const struct profile *profile, u32 *credited, bool wi
 		if (!amount_is_empty(with_totals ? rank->total : rank->self))
 			ranks.items[kept++] = *rank;
 	ranks.count = kept;
-	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)profile);
+	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)view);
 	return ranks;
 }
 
-static rank_vec rank_frames(const struct profile *profile, bool roots_only, bool with_totals)
+static rank_vec rank_frames(const struct view *view, bool roots_only, bool with_totals)
 {
-	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, profile->tree.nodes.count);
+	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, view->tree.nodes.count);
 
-	for (size_t i = 1; i < profile->tree.nodes.count; i++) {
-		struct node node = profile->tree.nodes.items[i];
+	for (size_t i = 1; i < view->tree.nodes.count; i++) {
+		struct node node = view->tree.nodes.items[i];
 
 		credited[i] = (roots_only ? node.parent == ROOT
-		                          : frame_is_code(&profile->frames.items[node.item]))
+		                          : frame_is_code(&view->frames.items[node.item]))
 		                      ? node.item
 		                      : NO_ID;
 	}
-	return rank_nodes(profile, credited, with_totals);
+	return rank_nodes(view, credited, with_totals);
 }
 
-rank_vec rank_functions(const struct profile *profile)
+rank_vec rank_functions(const struct view *view)
 {
-	return rank_frames(profile, false, true);
+	return rank_frames(view, false, true);
 }
 
-rank_vec rank_widest(const struct profile *profile, size_t count)
+rank_vec rank_widest(const struct view *view, size_t count)
 {
-	rank_vec ranks = rank_frames(profile, false, false);
+	rank_vec ranks = rank_frames(view, false, false);
 
 	for (size_t i = 1; i <= count && i < ranks.count; i++) {
 		if (ranks.items[i].self.weight == ranks.items[i - 1].self.weight) {
 			vec_free(&ranks);
-			return rank_functions(profile);
+			return rank_functions(view);
 		}
 	}
 	return ranks;
 }
 
-rank_vec rank_roots(const struct profile *profile)
+rank_vec rank_roots(const struct view *view)
 {
-	return rank_frames(profile, true, true);
+	return rank_frames(view, true, true);
 }
 
 static int compare_totals(const void *left, const void *right, void *context)
@@ -141,12 +144,12 @@ static int compare_totals(const void *left, const void *right, void *context)
 	return order ? order : compare_ranks(left, right, context);
 }
 
-rank_vec rank_neighbours(const struct profile *profile, const bool *is_subject, bool callers)
+rank_vec rank_neighbours(const struct view *view, const bool *is_subject, bool callers)
 {
-	const struct node *nodes = profile->tree.nodes.items;
-	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, profile->tree.nodes.count);
+	const struct node *nodes = view->tree.nodes.items;
+	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, view->tree.nodes.count);
 
-	for (size_t i = 1; i < profile->tree.nodes.count; i++) {
+	for (size_t i = 1; i < view->tree.nodes.count; i++) {
 		u32 callee = nodes[i].item, caller = nodes[nodes[i].parent].item;
 
 		credited[i] = NO_ID;
@@ -154,15 +157,44 @@ rank_vec rank_neighbours(const struct profile *profile, const bool *is_subject, 
 		    !is_subject[callers ? caller : callee])
 			credited[i] = callers ? caller : callee;
 	}
-	rank_vec ranks = rank_nodes(profile, credited, true);
+	rank_vec ranks = rank_nodes(view, credited, true);
 
-	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_totals, (void *)profile);
+	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_totals, (void *)view);
 	return ranks;
 }
 
-u32 heaviest_stack(const struct profile *profile)
+static void list_ranks(const struct view *view, const rank_vec *ranks, struct text *text)
 {
-	const struct tree *tree = &profile->tree;
+	for (size_t i = 0; i < MIN(ranks->count, FUNCTIONS_LISTED); i++) {
+		text_add(text, i ? ", " : "; the widest functions are ");
+		text_add_shortened(text, frame_name(view, ranks->items[i].frame),
+		                   LONGEST_LISTED_NAME);
+	}
+}
+
+void list_widest_functions(const struct view *view, struct text *text)
+{
+	SCOPED(vec) rank_vec ranks = rank_functions(view);
+
+	list_ranks(view, &ranks, text);
+}
+
+void list_widest_dropped(const struct view *view, struct text *text)
+{
+	SCOPED(vec) rank_vec ranks = {0};
+
+	vec_reserve(&ranks, 1);
+	for (u32 frame = 0; frame < view->dropped_by_leaf.count; frame++)
+		if (view->dropped_by_leaf.items[frame])
+			vec_push(&ranks,
+			         (struct rank){frame, {view->dropped_by_leaf.items[frame]}});
+	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)view);
+	list_ranks(view, &ranks, text);
+}
+
+u32 heaviest_stack(const struct view *view)
+{
+	const struct tree *tree = &view->tree;
 	u32 heaviest = ROOT;
 
 	for (u32 node = 1; node < tree->nodes.count; node++) {
@@ -173,7 +205,7 @@ u32 heaviest_stack(const struct profile *profile)
 		     a = tree->nodes.items[a].parent, b = tree->nodes.items[b].parent)
 			order = a == ROOT   ? 1
 			        : b == ROOT ? -1
-			                    : compare_frames(profile, tree->nodes.items[b].item,
+			                    : compare_frames(view, tree->nodes.items[b].item,
 			                                     tree->nodes.items[a].item);
 		heaviest = order > 0 ? node : heaviest;
 	}

@@ -1,7 +1,7 @@
-/* The functions of a profile, widest first. */
+/* The functions of a view, widest first. */
 #pragma once
 
-#include "profile/profile.h"
+#include "view/view.h"
 
 struct rank {
 	u32 frame;           /* one of those with this name and module */
@@ -12,14 +12,18 @@ struct rank {
 typedef VEC(struct rank) rank_vec;
 
 /* By self weight, then total, then name. Threads and markers are not functions. */
-rank_vec rank_functions(const struct profile *profile);
+rank_vec rank_functions(const struct view *view);
 /* Starts with the same `count`, but works out totals, which is slow, only if they break a tie. */
-rank_vec rank_widest(const struct profile *profile, size_t count);
+rank_vec rank_widest(const struct view *view, size_t count);
 /* The threads, or whatever else is at the root. */
-rank_vec rank_roots(const struct profile *profile);
+rank_vec rank_roots(const struct view *view);
 /* The direct callers or callees of the frames that are marked, by the weight of those calls. */
-rank_vec rank_neighbours(const struct profile *profile, const bool *is_subject, bool callers);
+rank_vec rank_neighbours(const struct view *view, const bool *is_subject, bool callers);
+/* "; the widest functions are a, b", for an error. */
+void list_widest_functions(const struct view *view, struct text *text);
+/* The same for the stacks that the rules dropped. */
+void list_widest_dropped(const struct view *view, struct text *text);
 /* The node where it ends. */
-u32 heaviest_stack(const struct profile *profile);
+u32 heaviest_stack(const struct view *view);
 /* For each node, the innermost frame of its stack that is code, or NO_ID. To be freed. */
-u32 *leaf_functions(const struct profile *profile);
+u32 *leaf_functions(const struct view *view);

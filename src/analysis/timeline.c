@@ -19,11 +19,11 @@
 #define RATE CANDIDATES
 
 struct burst_search {
-	const struct profile *profile;
+	const struct view *view;
 	struct timeline *timeline;
 	size_t bins;
 	u64 step;
-	size_t first_moment[MOST_BINS + 1];
+	size_t first_sample[MOST_BINS + 1];
 	bool taken[MOST_BINS];
 	id_vec candidates; /* frames */
 	u64 *on_path;      /* by node, a bit for each candidate */
@@ -41,16 +41,16 @@ u32 *timeline_count(const struct timeline *timeline, u64 start, u64 step, size_t
 	u32 *counts = NEW_ARRAY(u32, steps);
 
 	for (size_t i = 0; i < timeline->count; i++)
-		counts[MIN((timeline->moments[i].time - start) / step, steps - 1)]++;
+		counts[MIN((timeline->samples[i].time - start) / step, steps - 1)]++;
 	return counts;
 }
 
 static void add_candidate(struct burst_search *search, u64 *bit_of_name, u32 frame)
 {
-	u64 *bit = &bit_of_name[search->profile->frames.items[frame].name];
+	u64 *bit = &bit_of_name[search->view->frames.items[frame].name];
 
 	if (!*bit && search->candidates.count < CANDIDATES &&
-	    frame_is_code(&search->profile->frames.items[frame])) {
+	    frame_is_code(&search->view->frames.items[frame])) {
 		*bit = BIT(search->candidates.count);
 		vec_push(&search->candidates, frame);
 	}
@@ -60,24 +60,25 @@ static void add_candidate(struct burst_search *search, u64 *bit_of_name, u32 fra
  */
 static void add_leaders(struct burst_search *search, u64 *bit_of_name)
 {
-	const struct profile *profile = search->profile;
+	const struct view *view = search->view;
 	SCOPED(memory)
-	u32 *counts = NEW_ARRAY(u32, profile->frames.count), *leaves = leaf_functions(profile);
+	u32 *counts = NEW_ARRAY(u32, view->frames.count), *leaves = leaf_functions(view);
 	SCOPED(vec) keyed_vec leaders = {0};
 
 	for (size_t bin = 0; bin < search->bins; bin++) {
-		const struct moment *first = search->timeline->moments + search->first_moment[bin],
-				    *end = search->timeline->moments +
-		                           search->first_moment[bin + 1];
+		const struct view_sample *first = search->timeline->samples +
+		                                  search->first_sample[bin],
+					 *end = search->timeline->samples +
+		                                search->first_sample[bin + 1];
 		struct keyed leader = {0};
 
-		for (const struct moment *moment = first; moment < end; moment++)
-			if (leaves[moment->node] != NO_ID &&
-			    ++counts[leaves[moment->node]] > leader.key)
-				leader = (struct keyed){counts[leaves[moment->node]], moment->node};
-		for (const struct moment *moment = first; moment < end; moment++)
-			if (leaves[moment->node] != NO_ID)
-				counts[leaves[moment->node]] = 0;
+		for (const struct view_sample *sample = first; sample < end; sample++)
+			if (leaves[sample->node] != NO_ID &&
+			    ++counts[leaves[sample->node]] > leader.key)
+				leader = (struct keyed){counts[leaves[sample->node]], sample->node};
+		for (const struct view_sample *sample = first; sample < end; sample++)
+			if (leaves[sample->node] != NO_ID)
+				counts[leaves[sample->node]] = 0;
 		vec_push(&leaders, leader);
 	}
 	keyed_sort(leaders.items, leaders.count);
@@ -86,40 +87,40 @@ static void add_leaders(struct burst_search *search, u64 *bit_of_name)
 			if (leaders.items[i].value == ROOT)
 				continue;
 			add_candidate(search, bit_of_name,
-			              profile->tree.nodes.items[leaders.items[i].value].item);
+			              view->tree.nodes.items[leaders.items[i].value].item);
 			leaders.items[i].value =
-				profile->tree.nodes.items[leaders.items[i].value].parent;
+				view->tree.nodes.items[leaders.items[i].value].parent;
 		}
 	}
 }
 
 /* A thread may have the name of a function. */
-static u64 bit_of_frame(const struct profile *profile, const u64 *bit_of_name, u32 id)
+static u64 bit_of_frame(const struct view *view, const u64 *bit_of_name, u32 id)
 {
-	const struct frame *frame = &profile->frames.items[id];
+	const struct frame *frame = &view->frames.items[id];
 
 	return frame_is_code(frame) ? bit_of_name[frame->name] : 0;
 }
 
 static void count_candidates(struct burst_search *search)
 {
-	const struct profile *profile = search->profile;
-	SCOPED(memory) u64 *bit_of_name = NEW_ARRAY(u64, profile->strings.strings.count);
-	SCOPED(vec) rank_vec ranks = rank_functions(profile);
+	const struct view *view = search->view;
+	SCOPED(memory) u64 *bit_of_name = NEW_ARRAY(u64, view->strings.strings.count);
+	SCOPED(vec) rank_vec ranks = rank_functions(view);
 
 	add_leaders(search, bit_of_name);
 	vec_each(rank, &ranks)
 		add_candidate(search, bit_of_name, rank->frame);
-	search->on_path = NEW_ARRAY(u64, profile->tree.nodes.count);
-	for (size_t i = 1; i < profile->tree.nodes.count; i++)
+	search->on_path = NEW_ARRAY(u64, view->tree.nodes.count);
+	for (size_t i = 1; i < view->tree.nodes.count; i++)
 		search->on_path[i] =
-			search->on_path[profile->tree.nodes.items[i].parent] |
-			bit_of_frame(profile, bit_of_name, profile->tree.nodes.items[i].item);
+			search->on_path[view->tree.nodes.items[i].parent] |
+			bit_of_frame(view, bit_of_name, view->tree.nodes.items[i].item);
 	for (size_t bin = 0; bin < search->bins; bin++) {
 		search->counts[RATE][bin] =
-			(double)(search->first_moment[bin + 1] - search->first_moment[bin]);
-		for (size_t i = search->first_moment[bin]; i < search->first_moment[bin + 1]; i++)
-			for (u64 bits = search->on_path[search->timeline->moments[i].node]; bits;
+			(double)(search->first_sample[bin + 1] - search->first_sample[bin]);
+		for (size_t i = search->first_sample[bin]; i < search->first_sample[bin + 1]; i++)
+			for (u64 bits = search->on_path[search->timeline->samples[i].node]; bits;
 			     bits &= bits - 1)
 				search->counts[__builtin_ctzll(bits)][bin]++;
 	}
@@ -195,8 +196,7 @@ static struct finding strongest(const struct burst_search *search)
 		struct finding finding = scan(search, subject);
 		bool replaces_inlined =
 			best.evidence > 0 &&
-			search->profile->frames.items[search->candidates.items[best.subject]]
-				.inlined;
+			search->view->frames.items[search->candidates.items[best.subject]].inlined;
 
 		if (finding.evidence > best.evidence * (replaces_inlined ? 0.95 : 1.1))
 			best = finding;
@@ -204,40 +204,41 @@ static struct finding strongest(const struct burst_search *search)
 	return best.evidence >= LEAST_EVIDENCE ? best : scan(search, RATE);
 }
 
-static bool is_in(const struct burst_search *search, size_t subject, const struct moment *moment)
+static bool is_in(const struct burst_search *search, size_t subject,
+                  const struct view_sample *sample)
 {
-	return search->on_path[moment->node] >> subject & 1;
+	return search->on_path[sample->node] >> subject & 1;
 }
 
 /* The run of samples, within a bin of the finding, that is likeliest under its two rates. */
 static struct window sharpen(const struct burst_search *search, const struct finding *finding)
 {
-	const struct moment *moments = search->timeline->moments;
-	size_t first = search->first_moment[finding->first -
+	const struct view_sample *samples = search->timeline->samples;
+	size_t first = search->first_sample[finding->first -
 	                                    (finding->first && !search->taken[finding->first - 1])];
-	size_t end = search->first_moment[finding->last + 1 +
+	size_t end = search->first_sample[finding->last + 1 +
 	                                  (finding->last + 1 < search->bins &&
 	                                   !search->taken[finding->last + 1])];
 	double gain = log(finding->inside / MAX(finding->outside, finding->inside / 100)),
 	       cost = finding->inside - finding->outside;
-	struct window best = {moments[first].time, moments[end - 1].time};
+	struct window best = {samples[first].time, samples[end - 1].time};
 	double score = 0, best_score = 0;
 
 	for (size_t i = first, start = first; i < end; i++) {
 		score -= finding->subject != RATE ? cost
-		         : i > first ? cost * (double)(moments[i].time - moments[i - 1].time) /
+		         : i > first ? cost * (double)(samples[i].time - samples[i - 1].time) /
 		                               (double)search->step
 		                     : 0;
 		if (score <= 0) {
 			score = 0;
 			start = i;
 		}
-		score += finding->subject == RATE || is_in(search, finding->subject, &moments[i])
+		score += finding->subject == RATE || is_in(search, finding->subject, &samples[i])
 		                 ? gain
 		                 : 0;
 		if (score > best_score) {
 			best_score = score;
-			best = (struct window){moments[start].time, moments[i].time};
+			best = (struct window){samples[start].time, samples[i].time};
 		}
 	}
 	return best;
@@ -251,12 +252,12 @@ static struct burst describe(const struct burst_search *search, const struct fin
 	u64 counts[2][CANDIDATES] = {0};
 	size_t subject = finding->subject;
 
-	for (const struct moment *moment = timeline->moments;
-	     moment < timeline->moments + timeline->count; moment++) {
-		bool inside = moment->time >= window.from && moment->time <= window.to;
+	for (const struct view_sample *sample = timeline->samples;
+	     sample < timeline->samples + timeline->count; sample++) {
+		bool inside = sample->time >= window.from && sample->time <= window.to;
 
 		burst.samples += inside;
-		for (u64 bits = search->on_path[moment->node] &
+		for (u64 bits = search->on_path[sample->node] &
 		                (subject == RATE ? UINT64_MAX : BIT(subject));
 		     bits; bits &= bits - 1)
 			counts[inside][__builtin_ctzll(bits)]++;
@@ -296,7 +297,7 @@ static void find_bursts(struct burst_search *search)
 	u32 *counts = timeline_count(timeline, timeline->shown.from, search->step, search->bins);
 
 	for (size_t bin = 0; bin < search->bins; bin++)
-		search->first_moment[bin + 1] = search->first_moment[bin] + counts[bin];
+		search->first_sample[bin + 1] = search->first_sample[bin] + counts[bin];
 	count_candidates(search);
 	while (timeline->bursts.count < MOST_BURSTS) {
 		struct finding finding = strongest(search);
@@ -314,22 +315,22 @@ static void find_bursts(struct burst_search *search)
 	vec_sort(&timeline->bursts, compare_bursts);
 }
 
-bool timeline_build(struct timeline *timeline, const struct profile *profile, struct error *error)
+bool timeline_build(struct timeline *timeline, const struct view *view, struct error *error)
 {
-	*timeline = (struct timeline){profile_span(profile).from, .moments = profile->moments.items,
-	                              .count = profile->moments.count};
-	for (; timeline->count && !timeline->moments->time; timeline->count--)
-		timeline->moments++;
-	while (timeline->count && timeline->moments[timeline->count - 1].time >= FIRST_FAKE_TIME)
+	*timeline = (struct timeline){view->start_time, .samples = view->samples.items,
+	                              .count = view->samples.count};
+	for (; timeline->count && !timeline->samples->time; timeline->count--)
+		timeline->samples++;
+	while (timeline->count && timeline->samples[timeline->count - 1].time >= FIRST_MADE_UP_TIME)
 		timeline->count--;
-	if (!timeline->count || !timeline->origin)
-		return FAIL(error, "%s: has no times, so it has no timeline",
-		            profile->sources.items->name);
-	timeline->shown = (struct window){timeline->moments->time,
-	                                  timeline->moments[timeline->count - 1].time};
+	if (!timeline->count || !timeline->origin || !view_has(view, HAS_TIMES))
+		return FAIL(error, "has no times, so it has no timeline") ||
+		       fail_about_view(view, error);
+	timeline->shown = (struct window){timeline->samples->time,
+	                                  timeline->samples[timeline->count - 1].time};
 	struct burst_search *search = NEW(struct burst_search);
 
-	search->profile = profile;
+	search->view = view;
 	search->timeline = timeline;
 	find_bursts(search);
 	vec_free(&search->candidates);

@@ -2,7 +2,7 @@
  * rest. */
 #pragma once
 
-#include "profile/window.h"
+#include "view/view.h"
 
 struct burst {
 	u64 from, to; /* nanoseconds after the first sample of the capture */
@@ -14,13 +14,13 @@ struct burst {
 
 struct timeline {
 	u64 origin;          /* the capture's first sample, on its clock */
-	struct window shown; /* likewise: from the first moment to the last */
-	const struct moment *moments;
+	struct window shown; /* likewise: from the first sample to the last */
+	const struct view_sample *samples;
 	size_t count;
 	VEC(struct burst) bursts; /* in time order */
 };
 
-bool timeline_build(struct timeline *timeline, const struct profile *profile, struct error *error);
+bool timeline_build(struct timeline *timeline, const struct view *view, struct error *error);
 void timeline_release(struct timeline *timeline);
 /* Counts the samples in steps of `step` nanoseconds from `start`. To be freed. */
 u32 *timeline_count(const struct timeline *timeline, u64 start, u64 step, size_t steps);

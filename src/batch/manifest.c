@@ -4,6 +4,7 @@
 
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
+#include "report/health.h"
 #include "report/quantity.h"
 
 /* We write one entry to a line between these, which can be read without holding all as objects. */
@@ -181,22 +182,21 @@ bool manifest_read(struct manifest *manifest, struct bytes text, struct error *e
 	       FAIL(error, "is damaged, or not a batch's manifest; run the batch again");
 }
 
-json_t *manifest_entry(const char *path, const struct profile *profile, const char *message)
+json_t *manifest_entry(const char *path, const struct view *view, const char *message)
 {
-	struct health health = profile ? profile_health(profile) : (struct health){0};
-	json_t *entry =
-		json_pack("{so ss so so so}", "path", json_text(path), "status",
-	                  !profile           ? "failed"
-	                  : health.recovered ? "recovered"
-	                                     : "ok",
-	                  "samples", json_count(profile ? profile_total(profile).samples : 0),
-	                  "outputs", json_array(), "message", json_text(message));
+	struct health health = view ? view_health(view) : (struct health){0};
+	json_t *entry = json_pack("{so ss so so so}", "path", json_text(path), "status",
+	                          !view              ? "failed"
+	                          : health.recovered ? "recovered"
+	                                             : "ok",
+	                          "samples", json_count(view ? view_total(view).samples : 0),
+	                          "outputs", json_array(), "message", json_text(message));
 
 	json_object_set_new(entry, "stamp", json_fingerprint(0));
-	if (!profile)
+	if (!view)
 		return entry;
-	const struct source *source = profile->sources.items;
-	SCOPED(vec) rank_vec ranks = rank_functions(profile);
+	const struct source *source = view->sources.items->source;
+	SCOPED(vec) rank_vec ranks = rank_functions(view);
 	SCOPED(text) struct text time = {0}, summary = {0}, widest = {0};
 
 	if (source->wall_clock || source->file_time)
@@ -204,18 +204,17 @@ json_t *manifest_entry(const char *path, const struct profile *profile, const ch
 	/* A copy changes the file's time, so it must not pass for that of the recording. */
 	if (!source->wall_clock && source->file_time)
 		text_add(&time, " (file time)");
-	summarize_health(profile, &summary);
+	summarize_health(view, &summary);
 	if (ranks.count) {
-		text_add_shortened(&widest, frame_name(profile, ranks.items[0].frame), 100);
-		text_format(
-			&widest, " %.0f%%",
-			100 * share_of(ranks.items[0].self.weight, profile_total(profile).weight));
+		text_add_shortened(&widest, frame_name(view, ranks.items[0].frame), 100);
+		text_format(&widest, " %.0f%%",
+		            100 * share_of(ranks.items[0].self.weight, view_total(view).weight));
 	}
 	json_object_update_new(entry, json_pack("{ss? ss ss ss}", "host", source->host, "time",
 	                                        text_string(&time), "health",
 	                                        summary.count ? text_string(&summary) : "good",
 	                                        "widest", text_string(&widest)));
-	json_t *shares = json_health(profile);
+	json_t *shares = json_health(view);
 
 	json_object_set(entry, "unnamed", json_object_get(shares, "unnamed"));
 	json_object_set(entry, "short", json_object_get(shares, "short"));

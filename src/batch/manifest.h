@@ -1,8 +1,8 @@
 /* What a batch records about its inputs, for the join of its shards and for people. */
 #pragma once
 
-#include "profile/profile.h"
-#include "report/json.h"
+#include "base/json.h"
+#include "view/view.h"
 
 #define MANIFEST_VERSION 2
 
@@ -43,7 +43,7 @@ bool manifest_read(struct manifest *manifest, struct bytes text, struct error *e
 void write_manifest(const struct manifest *manifest, struct writer *writer);
 
 /* `profile` is null for an input that failed. */
-json_t *manifest_entry(const char *path, const struct profile *profile, const char *message);
+json_t *manifest_entry(const char *path, const struct view *view, const char *message);
 /* Empty if there is none. */
 const char *entry_string(const json_t *entry, const char *key);
 bool entry_has_failed(const json_t *entry);

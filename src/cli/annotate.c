@@ -1,40 +1,53 @@
 #include "cli/output.h"
+#include "ingest/disassembly.h"
 #include "report/listing.h"
+
+static bool annotate(struct session *session, const struct loaded_view *loaded,
+                     const struct open_capture *capture, struct annotation *annotation)
+{
+	const struct settings *settings = session->settings;
+	const struct profile *profile = loaded->collector.profiles.items[0];
+	SCOPED(source_files) struct source_files sources = {&settings->source_folders};
+	struct error *error = &session->error;
+
+	if (!annotation_choose(annotation, settings->arguments.items[0], &loaded->view, profile,
+	                       error) ||
+	    !disassemble_function(&capture->ingestion, annotation->location, annotation->name,
+	                          session_format_is(session, "json") ? NULL : &sources,
+	                          &annotation->instructions, error))
+		return false;
+	annotation_count(annotation, &loaded->view, profile);
+	return input_is_unchanged(&capture->input, error);
+}
 
 static enum exit_status run(struct session *session)
 {
-	struct settings *settings = session->settings;
-	SCOPED(profile) struct profile profile;
-	SCOPED(input) struct input input;
-	SCOPED(analysis) struct analysis analysis = {0};
+	const string_vec *arguments = &session->settings->arguments;
+	struct view_options options = session->options;
+	SCOPED(loaded_view) struct loaded_view loaded = {0};
+	SCOPED(open_capture) struct open_capture capture;
 	SCOPED(annotation) struct annotation annotation = {0};
 	SCOPED(output) struct output output = {0};
 
-	settings->profile.keep_locations = true;
-	settings->profile.detail = BY_FUNCTION;
-	profile_init(&profile);
-	if (!session_open(session,
-	                  settings->arguments.count > 1 ? settings->arguments.items[1]
-	                                                : "perf.data",
-	                  &input) ||
-	    !session_analyse(session, &input, &analysis, &profile) ||
-	    !session_refine(session, &profile))
+	options.detail = BY_FUNCTION;
+	loaded_view_start(&loaded, session, &options, (struct view_needs){.locations = true});
+	if (!session_load_capture(session, arguments->count > 1 ? arguments->items[1] : "perf.data",
+	                          &loaded.collector, &capture))
 		return session_fail(session);
-	if (!(annotate(&annotation, settings->arguments.items[0], &analysis, &profile,
-	               &session->error) ||
-	      FAIL_ABOUT(&session->error, input.name)) ||
-	    !(input_is_unchanged(&input, &session->error) ||
-	      FAIL_ABOUT(&session->error, input.name)) ||
-	    !output_open(session, NULL, &output))
+	if (!annotate(session, &loaded, &capture, &annotation)) {
+		error_prefix(&session->error, capture.input.name);
+		return session_fail(session);
+	}
+	if (!output_open(session, NULL, &output))
 		return session_fail(session);
 	if (session_format_is(session, "json"))
 		write_listing_json(&annotation, &output.writer);
 	else
-		write_listing_text(&annotation, &profile,
-		                   &(struct source_places){settings->source_folders,
-		                                           settings->symbols.use_host},
-		                   &output.terminal, &output.writer);
-	return output_conclude(session, &output, &profile);
+		write_listing_text(&annotation, &loaded.view, &output.terminal, &output.writer);
+	if (annotation.instructions.lacks_source)
+		text_add(&output.writer.text,
+		         "\nTo see the source, give its folder to --source-dir.\n");
+	return output_conclude(session, &output, &loaded.view);
 }
 
 const struct command command_annotate = {

@@ -2,9 +2,11 @@
 #include <unistd.h>
 
 #include "analysis/diagnosis.h"
+#include "cli/advice.h"
 #include "cli/batch_ledger.h"
 #include "cli/batch_record.h"
 #include "cli/batch_workers.h"
+#include "cli/missing_symbols.h"
 #include "cli/output.h"
 #include "symbols/fingerprint.h"
 
@@ -85,29 +87,69 @@ static json_t *entry_with_outputs(const struct batch *batch, const struct batch_
 	return entry;
 }
 
-static bool write_products(const struct batch *batch, const struct batch_input *input,
-                           struct profile *profile)
-{
-	vec_each(product, &batch->products) {
-		SCOPED(memory) char *path = output_path(batch, input, *product);
+/* The views of one input. Products that need the same of it share one. */
+struct input_views {
+	struct collector collector;
+	struct view *views;
+	u32 *view_of_product;
+};
 
-		if (!product_save(*product, batch->session, profile, path))
+static void input_views_release(struct input_views *views)
+{
+	for (size_t i = 0; i < views->collector.builders.count; i++)
+		view_release(&views->views[i]);
+	collector_release(&views->collector);
+	free(views->views);
+	free(views->view_of_product);
+}
+
+static void plan_views(const struct batch *batch, struct input_views *views)
+{
+	struct collector *collector = &views->collector;
+
+	views->views = NEW_ARRAY(struct view, batch->products.count);
+	views->view_of_product = NEW_ARRAY(u32, batch->products.count);
+	for (size_t i = 0; i < batch->products.count; i++) {
+		struct view_needs needs =
+			product_needs(batch->products.items[i], batch->session->settings);
+		u32 view = 0;
+
+		while (view < collector->builders.count &&
+		       memcmp(&collector->builders.items[view].needs, &needs, sizeof(needs)) != 0)
+			view++;
+		if (view == collector->builders.count)
+			collector_add_view(collector, &views->views[view], &batch->session->options,
+			                   needs);
+		views->view_of_product[i] = view;
+	}
+}
+
+static bool write_products(const struct batch *batch, const struct batch_input *input,
+                           struct input_views *views)
+{
+	for (size_t i = 0; i < batch->products.count; i++) {
+		const struct product *product = batch->products.items[i];
+		SCOPED(memory) char *path = output_path(batch, input, product);
+
+		if (!product_save(product, batch->session, &views->views[views->view_of_product[i]],
+		                  path))
 			return false;
 	}
 	return true;
 }
 
 /* Which names are missing, the first line of each warning, and how to supply the names. */
-static void describe_flaws(const struct profile *profile, struct text *message)
+static void describe_flaws(const struct session *session, const struct view *view,
+                           struct text *message)
 {
 	SCOPED(notes) struct notes warnings = {0};
 	SCOPED(text) struct text fix = {0};
 
-	summarize_fix(profile, &fix);
+	summarize_fix(view, &fix);
 	if (fix.count)
-		summarize_health(profile, message);
-	notes_append(&warnings, NULL, &profile->sources.items->warnings);
-	diagnose(profile->sources.items, &warnings);
+		summarize_health(view, message);
+	add_view_warnings(session, view, &warnings);
+	add_source_warnings(session, view->sources.items, &warnings);
 	for (size_t i = 0; i < warnings.count; i++) {
 		const char *warning = warnings.items[i];
 
@@ -126,17 +168,21 @@ static void describe_flaws(const struct profile *profile, struct text *message)
 static json_t *convert(const struct batch *batch, const struct batch_input *input)
 {
 	struct session *session = batch->session;
-	SCOPED(profile) struct profile profile;
+	SCOPED(input_views) struct input_views views = {session_collector(session)};
 	SCOPED(text) struct text message = {0};
 
-	profile_init(&profile);
-	if (!session_load(session, &input->path, 1, &profile) ||
-	    !write_products(batch, input, &profile))
+	plan_views(batch, &views);
+	if (!session_load(session, &input->path, 1, &views.collector) ||
+	    !write_products(batch, input, &views)) {
+		spell_out_advice(&session->error);
 		return manifest_entry(input->path, NULL, session->error.message);
-	describe_flaws(&profile, &message);
-	json_t *entry = manifest_entry(input->path, &profile, text_string(&message));
+	}
+	const struct view *view = &views.views[0];
 
-	json_object_set_new(entry, "objection", json_boolean(session_objects(session, &profile)));
+	describe_flaws(session, view, &message);
+	json_t *entry = manifest_entry(input->path, view, text_string(&message));
+
+	json_object_set_new(entry, "objection", json_boolean(strict_objects(session, view)));
 	return entry;
 }
 
@@ -318,10 +364,8 @@ static bool is_asked_for(const struct settings *settings, const struct product *
 static void choose_products(struct batch *batch)
 {
 	for (const struct product *product = products; product->name; product++) {
-		if (is_asked_for(batch->session->settings, product)) {
-			product_prepare(product, batch->session->settings);
+		if (is_asked_for(batch->session->settings, product))
 			vec_push(&batch->products, product);
-		}
 	}
 }
 

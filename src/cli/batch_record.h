@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "base/json.h"
 #include "cli/products.h"
-#include "report/json.h"
 
 struct batch_record {
 	json_t *facts;       /* null if there is no record */

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/json.h"
 #include "cli/output.h"
-#include "report/json.h"
 
 struct filling {
 	struct session *session;

@@ -1,76 +1,92 @@
 #include "report/diff.h"
 #include "cli/output.h"
+#include "cli/support.h"
 #include "view/reshape.h"
 
-/* With the symbols that were given for this side alone, before those for both. */
-static bool load_side(struct session *session, int side, struct profile *profile)
+/* The two views, which come from one input or from two. */
+struct sides {
+	struct view_options options[SIDES];
+	struct collector collectors[SIDES];
+	struct view views[SIDES];
+};
+
+static void sides_release(struct sides *sides)
 {
-	struct settings *settings = session->settings;
+	for (int side = 0; side < SIDES; side++) {
+		view_release(&sides->views[side]);
+		collector_release(&sides->collectors[side]);
+	}
+}
+
+/* With the symbols that were given for this side alone, before those for both. */
+static bool load_side(struct session *session, int side, struct collector *collector)
+{
+	const struct settings *settings = session->settings;
 	struct symbol_options options = settings->symbols;
 	struct symbol_store *shared = session->resources.symbols;
 	SCOPED(vec) string_vec paths = {0};
 
 	if (!settings->side_symbols[side].count)
-		return session_load(session, &settings->arguments.items[side], 1, profile);
-	vec_each(path, &settings->side_symbols[side])
-		vec_push(&paths, *path);
-	vec_each(path, &settings->symbols.paths)
-		vec_push(&paths, *path);
+		return session_load(session, &settings->arguments.items[side], 1, collector);
+	vec_append(&paths, &settings->side_symbols[side]);
+	vec_append(&paths, &settings->symbols.paths);
 	options.paths = paths;
 	session->resources.symbols =
 		symbol_store_create(&options, settings->spool_limit, &session->error);
 	bool ok = session->resources.symbols &&
-	          session_load(session, &settings->arguments.items[side], 1, profile);
+	          session_load(session, &settings->arguments.items[side], 1, collector);
 
 	if (ok)
-		symbol_store_damage(session->resources.symbols, &profile->sources.items->warnings);
+		symbol_store_damage(session->resources.symbols,
+		                    &collector->profiles.items[0]->source.warnings);
 	symbol_store_destroy(session->resources.symbols);
 	session->resources.symbols = shared;
 	return ok;
 }
 
-static bool load_columns(struct session *session, struct profile *sides)
+static bool require_two_columns(void *context, struct source *source, struct error *error)
 {
-	SCOPED(input) struct input input;
+	struct session *session = context;
 
-	if (!session_open(session, session->settings->arguments.items[0], &input))
-		return false;
-	if (input.kind == KIND_TEXT &&
-	    !session_add(session, &input, COLUMN_FIRST, true, &sides[BEFORE]))
-		return false;
-	if (input.kind != KIND_TEXT ||
-	    !same_string(sides[BEFORE].sources.items->format, "differential")) {
-		session->is_usage_error = true;
-		return FAIL(&session->error, "diff needs BEFORE and AFTER, or --time and one "
-		                             "capture, or one file of two-column folded stacks");
-	}
-	return session_add(session, &input, COLUMN_LAST, true, &sides[AFTER]) &&
-	       session_refine(session, &sides[BEFORE]) && session_refine(session, &sides[AFTER]);
+	if (same_string(source->format, "differential"))
+		return check_support(session->settings, source, error);
+	session->is_usage_error = true;
+	return FAIL(error, "diff needs BEFORE and AFTER, or --time and one capture, or one file of "
+	                   "two-column folded stacks");
 }
 
-/* The rest of the capture is what came before; the window is what came after. */
-static bool load_window_and_rest(struct session *session, struct profile *sides)
+/* With --time, the rest of the capture is what came before, and the range what came after. */
+static bool load_one_input(struct session *session, struct sides *sides)
 {
-	SCOPED(input) struct input input;
+	struct collector *collector = &sides->collectors[0];
+	bool has_range = session->settings->time;
 
-	if (!session_open(session, session->settings->arguments.items[0], &input))
-		return false;
+	if (!has_range) {
+		collector->check = require_two_columns;
+		sides->options[BEFORE].query.takes_first_column = true;
+	}
+	collector_add_view(collector, &sides->views[BEFORE], &sides->options[BEFORE],
+	                   (struct view_needs){.slices = true, .outside_range = has_range});
+	collector_add_view(collector, &sides->views[AFTER], &sides->options[AFTER],
+	                   (struct view_needs){.slices = true});
+	return session_load(session, session->settings->arguments.items, 1, collector);
+}
+
+static bool load(struct session *session, struct sides *sides)
+{
 	for (int side = 0; side < SIDES; side++) {
-		session->outside_window = side == BEFORE;
-		if (!session_add(session, &input, COLUMN_LAST, false, &sides[side]) ||
-		    !session_refine(session, &sides[side]))
+		sides->options[side] = session->options;
+		sides->collectors[side] = session_collector(session);
+	}
+	if (session->settings->arguments.count == 1)
+		return load_one_input(session, sides);
+	for (int side = 0; side < SIDES; side++) {
+		collector_add_view(&sides->collectors[side], &sides->views[side],
+		                   &sides->options[side], (struct view_needs){.slices = true});
+		if (!load_side(session, side, &sides->collectors[side]))
 			return false;
 	}
 	return true;
-}
-
-static bool load(struct session *session, struct profile *sides)
-{
-	if (session->settings->arguments.count == 1)
-		return session->settings->time ? load_window_and_rest(session, sides)
-		                               : load_columns(session, sides);
-	return load_side(session, BEFORE, &sides[BEFORE]) &&
-	       load_side(session, AFTER, &sides[AFTER]);
 }
 
 static bool write_result(struct session *session, const struct comparison *comparison)
@@ -81,13 +97,15 @@ static bool write_result(struct session *session, const struct comparison *compa
 	SCOPED(output) struct output output = {0};
 	SCOPED(graph) struct graph graph = {0};
 
-	if (!output_open(session, !is_graph ? NULL : as_html ? ".diff.html" : ".diff.svg", &output))
+	const char *suffix = as_html ? ".diff.html" : ".diff.svg";
+
+	if (!output_open(session, is_graph ? suffix : NULL, &output))
 		return false;
 	if (is_graph) {
 		graph_of_comparison(&graph, comparison, &session->settings->graph);
 		write_svg(&graph, as_html, session->resources.pool, &output.writer);
 	} else if (session_format_is(session, "folded")) {
-		write_folded_pair(sides[BEFORE].profile, sides[AFTER].profile, comparison->scale,
+		write_folded_pair(sides[BEFORE].view, sides[AFTER].view, comparison->scale,
 		                  session->settings->marks, &output.writer);
 	} else if (session_format_is(session, "json")) {
 		write_diff_json(comparison, &output.writer);
@@ -115,14 +133,14 @@ static bool has_failing_regression(struct session *session, const struct compari
 	return false;
 }
 
-static enum exit_status compare_sides(struct session *session, struct profile *sides)
+static enum exit_status compare_sides(struct session *session, struct view *sides)
 {
 	const struct settings *settings = session->settings;
 	SCOPED(comparison) struct comparison comparison = {0};
 	bool objects = false;
 
 	for (int side = 0; side < SIDES && settings->graph.reverse; side++)
-		profile_reverse(&sides[side]);
+		view_reverse(&sides[side]);
 	if (!compare(&comparison, &sides[BEFORE], &sides[AFTER], settings->comparison,
 	             &session->error))
 		return session_fail(session);
@@ -137,17 +155,9 @@ static enum exit_status compare_sides(struct session *session, struct profile *s
 
 static enum exit_status run(struct session *session)
 {
-	struct profile sides[SIDES];
+	SCOPED(sides) struct sides sides = {0};
 
-	session->settings->profile.keep_moments = true;
-	for (int side = 0; side < SIDES; side++)
-		profile_init(&sides[side]);
-	enum exit_status status =
-		load(session, sides) ? compare_sides(session, sides) : session_fail(session);
-
-	for (int side = 0; side < SIDES; side++)
-		profile_release(&sides[side]);
-	return status;
+	return load(session, &sides) ? compare_sides(session, sides.views) : session_fail(session);
 }
 
 const struct command command_diff = {

@@ -4,24 +4,21 @@
 
 static enum exit_status run(struct session *session)
 {
-	struct profile_options *options = &session->settings->profile;
-	SCOPED(profile) struct profile profile;
-	SCOPED(input) struct input input;
+	struct view_options options = session->options;
+	SCOPED(loaded_view) struct loaded_view loaded = {0};
 	SCOPED(output) struct output output = {0};
 
-	options->count_processes = true;
-	options->no_inline = true;
-	profile_init(&profile);
-	if (!session_open(session, session->settings->arguments.items[0], &input) ||
-	    !session_add(session, &input, COLUMN_LAST, !options->event && !options->selection,
-	                 &profile) ||
-	    !session_refine(session, &profile) || !output_open(session, NULL, &output))
+	/* No function is shown, so inlined ones matter only to the filters. */
+	options.hides_inlined |= !rules_have_filters(options.rules);
+	loaded_view_start(&loaded, session, &options, (struct view_needs){.processes = true});
+	if (!session_load(session, session->settings->arguments.items, 1, &loaded.collector) ||
+	    !output_open(session, NULL, &output))
 		return session_fail(session);
 	if (session_format_is(session, "json"))
-		write_info_json(&profile, &output.writer);
+		write_info_json(&loaded.view, &output.writer);
 	else
-		write_info_text(&profile, &output.writer);
-	return output_conclude(session, &output, &profile);
+		write_info_text(&loaded.view, &output.writer);
+	return output_conclude(session, &output, &loaded.view);
 }
 
 const struct command command_info = {

@@ -45,7 +45,6 @@ static enum exit_status run(struct settings *settings)
 	SCOPED(notes) struct notes warnings = {0};
 	struct session session;
 
-	/* Commands adjust their settings, so this looks first. */
 	warn_of_options(settings, &warnings);
 	enum exit_status status = session_start(&session, settings) && check_output(&session)
 	                                  ? settings->command->run(&session)

@@ -14,9 +14,9 @@ static bool parse_json(struct settings *settings, const char *value)
 
 static bool parse_weight(struct settings *settings, const char *value)
 {
-	settings->profile.weigh_samples = same_string(value, "samples");
-	settings->profile.weight_field =
-		settings->profile.weigh_samples || same_string(value, "period") ? NULL : value;
+	settings->view.query.weighs_samples = same_string(value, "samples");
+	settings->view.query.weight_field =
+		settings->view.query.weighs_samples || same_string(value, "period") ? NULL : value;
 	return *value;
 }
 
@@ -123,40 +123,40 @@ const struct option_spec option_specs[] = {
 	{"debuginfod", 0, OPTIONS_SYMBOLS, NULL, "ask the servers in DEBUGINFOD_URLS for missing files", AT(FLAG, symbols.use_debuginfod)},
 	{"no-host-symbols", 0, OPTIONS_SYMBOLS, NULL, "use only what the options name and what lies beside the capture", AT(FLAG_OFF, symbols.use_host)},
 
-	{"event", 'e', OPTIONS_EVENT, "NAME", "the event to show (default: the first with samples)", AT(STRING, profile.event)},
+	{"event", 'e', OPTIONS_EVENT, "NAME", "the event to show (default: the first with samples)", AT(STRING, view.query.event)},
 	{"weight", 0, OPTIONS_EVENT, "period|samples|FIELD", "what a sample weighs (default: period)", BY(parse_weight)},
-	{"off-cpu", 0, OPTIONS_EVENT, NULL, "weigh each stack by the time until its thread ran again", AT(FLAG, profile.off_cpu)},
-	{"wall", 0, OPTIONS_EVENT, NULL, "join the time on a CPU and the time off it", AT(FLAG, profile.wall)},
-	{"field", 0, OPTIONS_EVENT, "NAME", "add a tracepoint's field as a leaf; repeatable", AT(LIST, profile.fields)},
-	{"where", 0, OPTIONS_EVENT, "EXPR", "filter a tracepoint, in the kernel's syntax", AT(STRING, profile.where)},
+	{"off-cpu", 0, OPTIONS_EVENT, NULL, "weigh each stack by the time until its thread ran again", AT(FLAG, off_cpu)},
+	{"wall", 0, OPTIONS_EVENT, NULL, "join the time on a CPU and the time off it", AT(FLAG, wall)},
+	{"field", 0, OPTIONS_EVENT, "NAME", "add a tracepoint's field as a leaf; repeatable", AT(LIST, view.query.leaf_fields)},
+	{"where", 0, OPTIONS_EVENT, "EXPR", "filter a tracepoint, in the kernel's syntax", AT(STRING, view.query.condition)},
 
 	{"time", 0, OPTIONS_SAMPLES, "FROM,TO", "such as 2,2.3 or 300ms, or 10%,50% or @638.09,@639 or 14:02:10,14:03", BY(parse_time)},
-	{"comms", 0, OPTIONS_SAMPLES, "LIST", "only threads with these names or patterns", AT(STRING, selection.lists[TRAIT_COMM])},
-	{"pids", 0, OPTIONS_SAMPLES, "LIST", "only these processes", AT(STRING, selection.lists[TRAIT_PID])},
-	{"tids", 0, OPTIONS_SAMPLES, "LIST", "only these threads", AT(STRING, selection.lists[TRAIT_TID])},
-	{"cpus", 0, OPTIONS_SAMPLES, "LIST", "only these CPUs, such as 0,4-7", AT(STRING, selection.lists[TRAIT_CPU])},
-	{"cgroups", 0, OPTIONS_SAMPLES, "LIST", "only these cgroups and those below them", AT(STRING, selection.lists[TRAIT_CGROUP])},
-	{"focus", 0, OPTIONS_SAMPLES, "RE", "only stacks with a matching frame; repeatable", AT(LIST, rewrite.rules[REWRITE_FOCUS])},
-	{"ignore", 0, OPTIONS_SAMPLES, "RE", "no stacks with a matching frame; repeatable", AT(LIST, rewrite.rules[REWRITE_IGNORE])},
-	{"no-idle", 0, OPTIONS_SAMPLES, NULL, "leave out the idle task", AT(FLAG, selection.no_idle)},
+	{"comms", 0, OPTIONS_SAMPLES, "LIST", "only threads with these names or patterns", AT(STRING, trait_lists[TRAIT_COMM])},
+	{"pids", 0, OPTIONS_SAMPLES, "LIST", "only these processes", AT(STRING, trait_lists[TRAIT_PID])},
+	{"tids", 0, OPTIONS_SAMPLES, "LIST", "only these threads", AT(STRING, trait_lists[TRAIT_TID])},
+	{"cpus", 0, OPTIONS_SAMPLES, "LIST", "only these CPUs, such as 0,4-7", AT(STRING, trait_lists[TRAIT_CPU])},
+	{"cgroups", 0, OPTIONS_SAMPLES, "LIST", "only these cgroups and those below them", AT(STRING, trait_lists[TRAIT_CGROUP])},
+	{"focus", 0, OPTIONS_SAMPLES, "RE", "only stacks with a matching frame; repeatable", AT(LIST, rules[RULE_FOCUS])},
+	{"ignore", 0, OPTIONS_SAMPLES, "RE", "no stacks with a matching frame; repeatable", AT(LIST, rules[RULE_IGNORE])},
+	{"no-idle", 0, OPTIONS_SAMPLES, NULL, "leave out the idle task", AT(FLAG, no_idle)},
 
-	{"by", 0, OPTIONS_FRAMES, "function|module|line|address|thread", "what a frame is", AT(CHOICE, profile.detail)},
-	{"no-inline", 0, OPTIONS_FRAMES, NULL, "leave out inlined frames", AT(FLAG, profile.no_inline)},
-	{"full-names", 0, OPTIONS_FRAMES, NULL, "keep return types, parameters and Rust hashes", AT(FLAG, profile.full_names)},
-	{"hide", 0, OPTIONS_FRAMES, "RE", "take matching frames out of their stacks; repeatable", AT(LIST, rewrite.rules[REWRITE_HIDE])},
-	{"rename", 0, OPTIONS_FRAMES, "RE=TEXT", "replace the matches in names; repeatable", AT(LIST, rewrite.rules[REWRITE_RENAME])},
-	{"collapse-recursion", 0, OPTIONS_FRAMES, NULL, "show a function that calls itself once", AT(FLAG, rewrite.collapse_recursion)},
-	{"root", 0, OPTIONS_FRAMES, "thread|process|cpu|cgroup|host|none", "what the first frame is", AT(CHOICE, profile.root)},
-	{"pid", 0, OPTIONS_FRAMES, NULL, "add the process id to the root frame", AT(FLAG, profile.with_pid)},
-	{"tid", 0, OPTIONS_FRAMES, NULL, "add the process and thread ids to the root frame", AT(FLAG, profile.with_tid)},
+	{"by", 0, OPTIONS_FRAMES, "function|module|line|address|thread", "what a frame is", AT(CHOICE, view.detail)},
+	{"no-inline", 0, OPTIONS_FRAMES, NULL, "leave out inlined frames", AT(FLAG, view.hides_inlined)},
+	{"full-names", 0, OPTIONS_FRAMES, NULL, "keep return types, parameters and Rust hashes", AT(FLAG, view.full_names)},
+	{"hide", 0, OPTIONS_FRAMES, "RE", "take matching frames out of their stacks; repeatable", AT(LIST, rules[RULE_HIDE])},
+	{"rename", 0, OPTIONS_FRAMES, "RE=TEXT", "replace the matches in names; repeatable", AT(LIST, rules[RULE_RENAME])},
+	{"collapse-recursion", 0, OPTIONS_FRAMES, NULL, "show a function that calls itself once", AT(FLAG, collapse_recursion)},
+	{"root", 0, OPTIONS_FRAMES, "thread|process|cpu|cgroup|host|none", "what the first frame is", AT(CHOICE, view.root)},
+	{"pid", 0, OPTIONS_FRAMES, NULL, "add the process id to the root frame", AT(FLAG, view.with_pid)},
+	{"tid", 0, OPTIONS_FRAMES, NULL, "add the process and thread ids to the root frame", AT(FLAG, view.with_tid)},
 	{"kernel", 0, OPTIONS_FRAMES, NULL, "in folded text, mark kernel frames with _[k]", AT(FLAG, marks.kernel)},
 	{"jit", 0, OPTIONS_FRAMES, NULL, "in folded text, mark JIT frames with _[j]", AT(FLAG, marks.jit)},
 	{"all", 0, OPTIONS_FRAMES, NULL, "both of those, and mark inlined frames with _[i]", BY(parse_all)},
-	{"addrs", 0, OPTIONS_FRAMES, NULL, "add the address to frames that have no name", AT(FLAG, profile.with_addresses)},
+	{"addrs", 0, OPTIONS_FRAMES, NULL, "add the address to frames that have no name", AT(FLAG, view.with_addresses)},
 
 	{"jobs", 'j', OPTIONS_RUN, "N", "threads to use (default: the usable cores, up to 16)", AT(COUNT, jobs), 1, 1024},
 	{"strict", 0, OPTIONS_RUN, "[=PERCENT]", "exit 3 if the file was recovered, or over 5% is unresolved, cut or lost", BY(parse_strict)},
-	{"perf-compat", 0, OPTIONS_RUN, NULL, "give the frames of perf script --no-inline", AT(FLAG, profile.like_perf)},
+	{"perf-compat", 0, OPTIONS_RUN, NULL, "give the frames of perf script --no-inline", AT(FLAG, perf_compat)},
 	{"max-spool", 0, OPTIONS_RUN, "BYTES", "the largest temporary copy of an input (default: 256G)", AT(COUNT, spool_limit), 1, 0x1p62},
 	{"quiet", 'q', OPTIONS_RUN | OPTIONS_CACHE, NULL, "print no warnings or progress", AT(FLAG, quiet)},
 	{"verbose", 'v', OPTIONS_RUN, NULL, "list every symbol file tried, and why it was turned down", AT(FLAG, verbose)},

@@ -75,8 +75,8 @@ static const char *idle_in_cache(const struct settings *settings, const struct o
 
 static const char *idle_in_annotate(const struct settings *settings, const struct option_spec *spec)
 {
-	bool selects_by_frame = settings->rewrite.rules[REWRITE_FOCUS].count ||
-	                        settings->rewrite.rules[REWRITE_IGNORE].count;
+	bool selects_by_frame =
+		settings->rules[RULE_FOCUS].count || settings->rules[RULE_IGNORE].count;
 
 	if (is_one_of(spec, "by|collapse-recursion") ||
 	    (is_one_of(spec, "root|pid|tid|addrs") && !selects_by_frame))
@@ -107,18 +107,17 @@ static const char *idle_in_command(const struct settings *settings, const struct
 static const char *idle_beside_others(const struct settings *settings,
                                       const struct option_spec *spec)
 {
-	const struct profile_options *profile = &settings->profile;
+	const struct view_options *view = &settings->view;
 	bool names_functions = settings->command == &command_annotate ||
-	                       (profile->detail != BY_MODULE && profile->detail != BY_THREAD);
+	                       (view->detail != BY_MODULE && view->detail != BY_THREAD);
 
 	if (is_one_of(spec, "no-inline|full-names|addrs") && !names_functions)
 		return "with --by module or --by thread";
-	if (is_one_of(spec, "addrs") && profile->detail == BY_ADDRESS)
+	if (is_one_of(spec, "addrs") && view->detail == BY_ADDRESS)
 		return "with --by address";
-	if (is_one_of(spec, "pid|tid") && profile->root != ROOT_THREAD &&
-	    profile->root != ROOT_PROCESS)
+	if (is_one_of(spec, "pid|tid") && view->root != ROOT_THREAD && view->root != ROOT_PROCESS)
 		return "unless --root is thread or process";
-	if (is_one_of(spec, "off-cpu") && profile->wall)
+	if (is_one_of(spec, "off-cpu") && settings->wall)
 		return "with --wall, which includes it";
 	return NULL;
 }

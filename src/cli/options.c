@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "cli/missing_symbols.h"
 
 #define FIRST_LONG_VALUE 256
 #define PLAIN_ARGUMENT 1
@@ -17,8 +18,12 @@ struct settings default_settings(const struct command *command)
 		.strict = -1,
 		.batch = {.shard = 1, .shards = 1, .timeout = 3600},
 		.limit = UINT64_MAX,
-		.graph = {.width = 1200, .row_height = 17, .font_size = 12, .min_width = 0.5},
-		.comparison.min_change = 1,
+		.graph = {.advice = {"--off-cpu", summarize_fix},
+	                  .width = 1200,
+	                  .row_height = 17,
+	                  .font_size = 12,
+	                  .min_width = 0.5},
+		.comparison = {.min_change = 1, .min_change_name = "--min-change"},
 		.failing_regression = -1,
 	};
 }
@@ -184,7 +189,7 @@ static bool check(struct settings *settings, struct error *error)
 		return FAIL(error, "usage: coldflame %s %s", command->name, command->arguments);
 	if (settings->callers && settings->callees)
 		return FAIL(error, "--callers and --callees exclude each other");
-	if ((settings->profile.off_cpu || settings->profile.wall) && settings->profile.weight_field)
+	if ((settings->off_cpu || settings->wall) && settings->view.query.weight_field)
 		return FAIL(error, "--off-cpu and --wall weigh by time, not by a field");
 	for (struct bytes rest = bytes_of(settings->format ? settings->format : "");
 	     settings->format;) {

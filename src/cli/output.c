@@ -118,9 +118,9 @@ bool output_commit(struct session *session, struct output *output)
 }
 
 enum exit_status output_conclude(struct session *session, struct output *output,
-                                 const struct profile *profile)
+                                 const struct view *view)
 {
-	return output_commit(session, output) ? session_conclude(session, profile)
+	return output_commit(session, output) ? session_conclude(session, view)
 	                                      : session_fail(session);
 }
 

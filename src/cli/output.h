@@ -1,7 +1,7 @@
 /* Where a command's result goes. */
 #pragma once
 
-#include "cli/session.h"
+#include "cli/findings.h"
 #include "input/new_file.h"
 #include "report/terminal.h"
 
@@ -34,5 +34,5 @@ bool output_open_path(struct session *session, const char *path, struct output *
 bool output_commit(struct session *session, struct output *output);
 /* Commits it, and then ends the command. */
 enum exit_status output_conclude(struct session *session, struct output *output,
-                                 const struct profile *profile);
+                                 const struct view *view);
 void output_release(struct output *output);

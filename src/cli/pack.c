@@ -4,30 +4,28 @@
 
 static enum exit_status run(struct session *session)
 {
-	SCOPED(profile) struct profile profile;
-	SCOPED(input) struct input input;
-	SCOPED(analysis) struct analysis analysis = {0};
+	/* Whoever opens the pack may choose any event. */
+	const struct view_options options = {.query.takes_every_event = true,
+	                                     .hides_inlined = true};
+	SCOPED(loaded_view) struct loaded_view loaded = {0};
+	SCOPED(open_capture) struct open_capture capture;
 	SCOPED(output) struct output output = {0};
 
-	/* Whoever opens the pack may choose any event. */
-	session->settings->profile.every_event = true;
-	session->settings->profile.no_inline = true;
-	session->settings->profile.like_perf = false;
-	profile_init(&profile);
-	if (!session_open(session, session->settings->arguments.items[0], &input) ||
-	    !session_analyse(session, &input, &analysis, &profile) ||
-	    !output_open_restricted(session, ".tar.zst", input.readers, &output))
+	loaded_view_start(&loaded, session, &options, (struct view_needs){0});
+	if (!session_load_capture(session, session->settings->arguments.items[0], &loaded.collector,
+	                          &capture) ||
+	    !output_open_restricted(session, ".tar.zst", capture.input.readers, &output))
 		return session_fail(session);
-	if (!write_pack(&analysis, output.writer.fd, &session->error)) {
+	if (!write_pack(&capture.ingestion, output.writer.fd, &session->error)) {
 		error_prefix(&session->error, output.path ? output.path : "stdout");
 		return session_fail(session);
 	}
-	if (!input_is_unchanged(&input, &session->error)) {
-		error_prefix(&session->error, input.name);
+	if (!input_is_unchanged(&capture.input, &session->error)) {
+		error_prefix(&session->error, capture.input.name);
 		return session_fail(session);
 	}
-	report_pack_gaps(&analysis, &vec_last(&profile.sources).warnings);
-	return output_conclude(session, &output, &profile);
+	report_pack_gaps(&capture.ingestion, &loaded.collector.profiles.items[0]->source.warnings);
+	return output_conclude(session, &output, &loaded.view);
 }
 
 const struct command command_pack = {

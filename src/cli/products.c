@@ -8,46 +8,46 @@
 #include "report/top.h"
 #include "view/reshape.h"
 
-static bool write_graph(struct session *session, const struct profile *profile, bool as_html,
+static bool write_graph(struct session *session, const struct view *view, bool as_html,
                         struct writer *writer)
 {
 	SCOPED(graph) struct graph graph;
 
-	graph_of_profile(&graph, profile, &session->settings->graph);
+	graph_of_view(&graph, view, &session->settings->graph);
 	write_svg(&graph, as_html, session->resources.pool, writer);
 	return true;
 }
 
-static bool svg(struct session *session, const struct profile *profile, struct writer *writer)
+static bool svg(struct session *session, const struct view *view, struct writer *writer)
 {
-	return write_graph(session, profile, false, writer);
+	return write_graph(session, view, false, writer);
 }
 
-static bool html(struct session *session, const struct profile *profile, struct writer *writer)
+static bool html(struct session *session, const struct view *view, struct writer *writer)
 {
-	return write_graph(session, profile, true, writer);
+	return write_graph(session, view, true, writer);
 }
 
-static bool folded(struct session *session, const struct profile *profile, struct writer *writer)
+static bool folded(struct session *session, const struct view *view, struct writer *writer)
 {
-	write_folded(profile, session->settings->marks, writer);
+	write_folded(view, session->settings->marks, writer);
 	return true;
 }
 
-static bool top(struct session *session, const struct profile *profile, struct writer *writer)
+static bool top(struct session *session, const struct view *view, struct writer *writer)
 {
 	SCOPED(vec)
-	rank_vec ranks = session->settings->profile.detail == BY_THREAD ? rank_roots(profile)
-	                                                                : rank_functions(profile);
+	rank_vec ranks =
+		session->options.detail == BY_THREAD ? rank_roots(view) : rank_functions(view);
 
-	write_top_json(&(struct top){profile, ranks, ranks.count}, writer);
+	write_top_json(&(struct top){view, ranks, ranks.count}, writer);
 	return true;
 }
 
-static bool info(struct session *session, const struct profile *profile, struct writer *writer)
+static bool info(struct session *session, const struct view *view, struct writer *writer)
 {
 	(void)session;
-	write_info_json(profile, writer);
+	write_info_json(view, writer);
 	return true;
 }
 
@@ -64,46 +64,55 @@ void add_burst_arguments(const struct settings *settings, const char *const *pat
 	text_add_printable(arguments, bytes_from(text_bytes(&words), 1));
 }
 
-static bool timeline(struct session *session, const struct profile *profile, struct writer *writer)
+struct timeline_report timeline_report_of(const struct view *view, const struct timeline *timeline,
+                                          struct text *arguments)
+{
+	return (struct timeline_report){view, timeline, text_string(arguments), "--time"};
+}
+
+static bool timeline(struct session *session, const struct view *view, struct writer *writer)
 {
 	SCOPED(timeline) struct timeline found;
 	SCOPED(text) struct text arguments = {0};
 
-	if (!timeline_build(&found, profile, &session->error))
+	if (!timeline_build(&found, view, &session->error))
 		return false;
-	add_burst_arguments(session->settings, &profile->sources.items->name, 1, &arguments);
-	write_timeline_svg(&(struct timeline_view){profile, &found, text_string(&arguments)},
-	                   writer);
+	add_burst_arguments(session->settings, &view->sources.items->source->name, 1, &arguments);
+	struct timeline_report report = timeline_report_of(view, &found, &arguments);
+
+	write_timeline_svg(&report, writer);
 	return true;
 }
 
-static bool pprof(struct session *session, const struct profile *profile, struct writer *writer)
+static bool pprof(struct session *session, const struct view *view, struct writer *writer)
 {
-	return write_pprof(profile, writer, &session->error);
+	return write_pprof(view, writer, &session->error);
 }
 
-static bool speedscope(struct session *session, const struct profile *profile,
-                       struct writer *writer)
+static bool speedscope(struct session *session, const struct view *view, struct writer *writer)
 {
 	(void)session;
-	write_speedscope(profile, writer);
+	write_speedscope(view, writer);
 	return true;
 }
 
-static bool script(struct session *session, const struct profile *profile, struct writer *writer)
+static bool script(struct session *session, const struct view *view, struct writer *writer)
 {
-	return write_script(profile, writer, &session->error);
+	return write_script(view, writer, &session->error);
 }
 
 const struct product products[] = {
-	{"pprof", ".pb.gz", pprof, .needs_lines = true},
+	{"pprof", ".pb.gz", pprof, {.lines = true}},
 	{"folded", ".folded", folded, .suits_terminal = true},
 	{"top", ".top.json", top},
-	{"info", ".info.json", info},
-	{"timeline", ".timeline.svg", timeline, .needs_moments = true},
-	{"speedscope", ".speedscope.json", speedscope, .needs_moments = true,
+	{"info", ".info.json", info, {.processes = true}},
+	{"timeline", ".timeline.svg", timeline, {.samples = true, .aligned_recordings = true}},
+	{"speedscope",
+         ".speedscope.json",
+         speedscope,
+         {.samples = true, .threads = true},
          .suits_terminal = true},
-	{"script", ".script", script, .needs_moments = true, .suits_terminal = true},
+	{"script", ".script", script, {.samples = true, .threads = true}, .suits_terminal = true},
 	{"svg", ".svg", svg, .is_graph = true},
 	{"html", ".html", html, .is_graph = true},
 	{0},
@@ -117,49 +126,47 @@ const struct product *find_product(struct bytes name)
 	return NULL;
 }
 
-void product_prepare(const struct product *product, struct settings *settings)
+struct view_needs product_needs(const struct product *product, const struct settings *settings)
 {
-	settings->profile.keep_moments |= product->needs_moments || settings->graph.chronological;
-	settings->profile.keep_lines |=
-		product->needs_lines && settings->profile.detail == BY_FUNCTION;
-	settings->profile.count_processes |= product->write == info;
+	struct view_needs needs = product->needs;
+
+	needs.lines &= settings->view.detail == BY_FUNCTION;
+	if (product->is_graph && settings->graph.chronological)
+		needs.samples = needs.threads = true;
+	return needs;
 }
 
 static bool write_and_commit(const struct product *product, struct session *session,
-                             struct profile *profile, struct output *output)
+                             struct view *view, struct output *output)
 {
 	const struct settings *settings = session->settings;
 
-	if (settings->profile.keep_lines && !product->needs_lines)
-		profile_drop_lines(profile);
 	/* Any other graph is reversed as it is drawn. */
 	if (product->is_graph && settings->graph.chronological && settings->graph.reverse &&
-	    !profile->is_reversed)
-		profile_reverse(profile);
-	return product->write(session, profile, &output->writer) && output_commit(session, output);
+	    !view->is_reversed)
+		view_reverse(view);
+	return product->write(session, view, &output->writer) && output_commit(session, output);
 }
 
-bool product_save(const struct product *product, struct session *session, struct profile *profile,
+bool product_save(const struct product *product, struct session *session, struct view *view,
                   const char *path)
 {
 	SCOPED(output) struct output output = {0};
 
 	return make_parent_folders(path, &session->error) &&
 	       output_open_path(session, path, &output) &&
-	       write_and_commit(product, session, profile, &output);
+	       write_and_commit(product, session, view, &output);
 }
 
 enum exit_status product_run(const char *name, struct session *session)
 {
 	const struct product *product = find_product(bytes_of(name));
-	SCOPED(profile) struct profile profile;
+	SCOPED(loaded_view) struct loaded_view loaded = {0};
 	SCOPED(output) struct output output = {0};
 
-	product_prepare(product, session->settings);
-	profile_init(&profile);
-	if (!session_load_arguments(session, &profile) ||
+	if (!session_view(session, product_needs(product, session->settings), &loaded) ||
 	    !output_open(session, product->suits_terminal ? NULL : product->suffix, &output) ||
-	    !write_and_commit(product, session, &profile, &output))
+	    !write_and_commit(product, session, &loaded.view, &output))
 		return session_fail(session);
-	return session_conclude(session, &profile);
+	return session_conclude(session, &loaded.view);
 }

@@ -1,12 +1,103 @@
 #include "cli/session.h"
 
-#include "analysis/diagnosis.h"
+#include "cli/advice.h"
+#include "cli/findings.h"
 #include "cli/format_choice.h"
-#include "formats/pprof.h"
-#include "ingest/pack.h"
+#include "cli/support.h"
+#include "formats/registry.h"
 
 /* Each worker learns the stacks for itself, so beyond this more of them only add to the merging. */
 #define MOST_USEFUL_WORKERS 16U
+
+const char *trait_option(enum trait trait)
+{
+	static const char *const names[] = {"--comms", "--cgroups", "--pids", "--tids", "--cpus"};
+
+	return names[trait];
+}
+
+const char *rule_option(enum rule_kind kind)
+{
+	static const char *const names[] = {"--focus", "--ignore", "--hide", "--rename"};
+
+	return names[kind];
+}
+
+static bool compile_thread_filter(struct session *session)
+{
+	const struct settings *settings = session->settings;
+
+	session->threads.drops_idle = settings->no_idle;
+	if (settings->no_idle)
+		session->options.query.threads = &session->threads;
+	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
+		const char *list = settings->trait_lists[trait];
+
+		if (!list)
+			continue;
+		if (!thread_filter_restrict(&session->threads, trait, list))
+			return FAIL(&session->error,
+			            "%s takes numbers and ranges such as 1,4-7, not '%s'",
+			            trait_option(trait), list);
+		session->options.query.threads = &session->threads;
+	}
+	return true;
+}
+
+static bool compile_rules(struct session *session)
+{
+	session->rules.collapses_recursion = session->settings->collapse_recursion;
+	session->options.rules = &session->rules;
+	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
+		vec_each(source, &session->settings->rules[kind])
+			if (!rules_add(&session->rules, kind, *source, &session->error))
+				return FAIL_ABOUT(&session->error, rule_option(kind));
+	return true;
+}
+
+/* What --perf-compat stands for. */
+static void imitate_perf_script(struct session *session)
+{
+	struct view_options *options = &session->options;
+
+	session->perf = (struct perf_switches){.keeps_remapped_text_anonymous = true,
+	                                       .walks_without_repairs = true,
+	                                       .looks_up_return_addresses = true,
+	                                       .drops_clone_suffixes = true};
+	options->query.keeps_levels_apart = true;
+	options->hides_inlined = true;
+	options->hides_cut_marker = true;
+	options->keeps_method_chains = true;
+	options->keeps_empty_thread_names = true;
+	options->labels_by_file_name = true;
+}
+
+static bool compile_options(struct session *session)
+{
+	struct settings *settings = session->settings;
+	struct view_options *options = &session->options;
+
+	*options = settings->view;
+	if (settings->wall)
+		options->query.measure = MEASURE_WALL;
+	else if (settings->off_cpu)
+		options->query.measure = MEASURE_OFF_CPU;
+	if (settings->time)
+		options->query.time_range = &settings->time_range;
+	if (settings->filter_words.count)
+		options->filters = text_string(&settings->filter_words) + strlen(" ");
+	if (settings->perf_compat && settings->command != &command_pack)
+		imitate_perf_script(session);
+	return compile_thread_filter(session) && compile_rules(session);
+}
+
+static unsigned worker_count(const struct settings *settings)
+{
+	/* A batch forks, so it must have no threads yet. */
+	if (settings->command == &command_batch)
+		return 1;
+	return settings->jobs ? (unsigned)settings->jobs : MIN(usable_cores(), MOST_USEFUL_WORKERS);
+}
 
 bool session_start(struct session *session, struct settings *settings)
 {
@@ -16,22 +107,13 @@ bool session_start(struct session *session, struct settings *settings)
 		(struct spool_options){settings->spool_limit, &session->messages.progress};
 	if (!(settings->command->options & OPTIONS_SYMBOLS))
 		return true;
-	session->is_usage_error =
-		!selection_compile(&session->selection, &settings->selection, &session->error) ||
-		!rewrite_compile(&session->rewrite, &settings->rewrite, &session->error);
+	session->is_usage_error = !compile_options(session);
 	if (session->is_usage_error)
 		return false;
-	settings->profile.selection = session->selection.is_active ? &session->selection : NULL;
-	settings->profile.keep_moments |= settings->time != NULL;
-	/* A batch forks, so it must have no threads yet. */
-	bool forks = settings->command->options & OPTIONS_BATCH;
-
-	if (!settings->arguments.count && !forks)
+	if (!settings->arguments.count && settings->command != &command_batch)
 		vec_push(&settings->arguments, "perf.data");
 	session->resources = (struct resources){
-		.pool = pool_create(forks            ? 1
-	                            : settings->jobs ? (unsigned)settings->jobs
-	                                             : MIN(usable_cores(), MOST_USEFUL_WORKERS)),
+		.pool = pool_create(worker_count(settings)),
 		.symbols = symbol_store_create(&settings->symbols, settings->spool_limit,
 	                                       &session->error),
 		.progress = &session->messages.progress};
@@ -42,14 +124,16 @@ void session_end(struct session *session)
 {
 	symbol_store_destroy(session->resources.symbols);
 	pool_destroy(session->resources.pool);
-	selection_release(&session->selection);
-	rewrite_release(&session->rewrite);
+	thread_filter_release(&session->threads);
+	rules_release(&session->rules);
 }
 
 enum exit_status session_fail(struct session *session)
 {
-	if (session->error.message[0])
+	if (session->error.message[0]) {
+		spell_out_advice(&session->error);
 		say_error(&session->messages, "%s", session->error.message);
+	}
 	return session->is_usage_error ? EXIT_USAGE : EXIT_NO_RESULT;
 }
 
@@ -58,225 +142,77 @@ bool session_format_is(const struct session *session, const char *format)
 	return bytes_equal(chosen_format(session->settings), bytes_of(format));
 }
 
-bool session_open(struct session *session, const char *path, struct input *input)
+static bool check_source(void *session, struct source *source, struct error *error)
 {
-	return (input_open(path, &session->spooling, input, &session->error) &&
-	        check_pack(input, &session->error)) ||
-	       FAIL_ABOUT(&session->error, input->name);
+	return check_support(((struct session *)session)->settings, source, error);
 }
 
-/* A file that changed while it was read explains any failure better than the failure does. */
-static bool finish_input(struct session *session, const struct input *input, bool was_read)
+struct collector session_collector(struct session *session)
 {
-	return (input_is_unchanged(input, &session->error) && was_read) ||
-	       FAIL_ABOUT(&session->error, input->name);
+	struct collector collector = collector_start();
+
+	collector.check = check_source;
+	collector.context = session;
+	return collector;
 }
 
-bool session_analyse(struct session *session, const struct input *input, struct analysis *analysis,
-                     struct profile *profile)
+struct loader session_loader(struct session *session, struct collector *collector)
 {
-	*analysis = (struct analysis){0};
-	if (input->kind != KIND_CAPTURE)
-		return FAIL(&session->error, "%s: %s needs a capture, and this is not one",
-		            input->name, session->settings->command->name);
-	bool ok = analysis_run(analysis, input, NULL, &session->settings->profile,
-	                       &session->resources, &session->error) &&
-	          analysis_has_samples(analysis, &session->error) &&
-	          profile_add_analysis(profile, analysis, &session->resources, &session->error);
-
-	return finish_input(session, input, ok);
+	return (struct loader){{&collector->request, session->perf},
+	                       &session->resources,
+	                       &session->spooling,
+	                       read_named_stacks,
+	                       &collector->sink};
 }
 
-/* The last capture read, which the next may continue. Only its machine and its events are used. */
-struct series {
-	struct analysis *last;
-};
-
-static void series_release(struct series *series)
+static bool finish_views(struct session *session, struct collector *collector)
 {
-	if (series->last)
-		analysis_release(series->last);
-	free(series->last);
-}
-
-static bool add_capture(struct session *session, const struct input *input, bool may_be_empty,
-                        struct series *series, struct profile *profile)
-{
-	struct analysis *analysis = NEW(struct analysis);
-	bool ok = analysis_run(analysis, input, series->last, &session->settings->profile,
-	                       &session->resources, &session->error);
-	struct error why;
-
-	series_release(series);
-	series->last = analysis;
-	if (!ok)
+	if (!collector_finish(collector, &session->error))
 		return false;
-	bool has_samples = analysis_has_samples(analysis, &why);
-
-	if (!has_samples && !may_be_empty)
-		return FAIL(&session->error, "%s", why.message);
-	if (!profile_add_analysis(profile, analysis, &session->resources, &session->error))
-		return false;
-	if (!has_samples)
-		notes_add(&vec_last(&profile->sources).warnings, "%s", why.message);
+	vec_each(builder, &collector->builders)
+		if (!check_view(session, builder->view, builder->needs))
+			return false;
 	return true;
-}
-
-static bool add_named_stacks(struct session *session, const struct input *input, enum column column,
-                             bool may_be_empty, struct profile *profile)
-{
-	const struct profile_options *options = &session->settings->profile;
-	struct bytes data = input->parts.items[0].bytes;
-
-	if (!(input->kind == KIND_PPROF
-	              ? profile_add_pprof(profile, input->name, data, options, &session->error)
-	              : profile_add_text(profile, input->name, data, column, options,
-	                                 &session->error)))
-		return false;
-	notes_append(&vec_last(&profile->sources).damage, NULL, &input->damage);
-	if (may_be_empty || profile_total(profile).weight)
-		return true;
-	if (!session->selection.is_active)
-		return FAIL(&session->error, "has no stacks with any weight");
-	selection_explain(&session->selection, &session->error);
-	return false;
-}
-
-static bool add_input(struct session *session, const struct input *input, enum column column,
-                      bool may_be_empty, struct series *series, struct profile *profile)
-{
-	bool ok = input->kind == KIND_CAPTURE
-	                  ? add_capture(session, input, may_be_empty, series, profile)
-	                  : add_named_stacks(session, input, column, may_be_empty, profile);
-
-	return finish_input(session, input, ok);
-}
-
-bool session_add(struct session *session, const struct input *input, enum column column,
-                 bool may_be_empty, struct profile *profile)
-{
-	SCOPED(series) struct series series = {0};
-
-	return add_input(session, input, column, may_be_empty, &series, profile);
-}
-
-static bool apply_window(struct session *session, struct profile *profile)
-{
-	struct window window;
-
-	if (!time_range_resolve(&session->settings->time_range, profile, &window, &session->error))
-		return false;
-	profile_keep_window(profile, window, !session->outside_window);
-	return profile->moments.count ||
-	       FAIL(&session->error, "has no sample %s --time %s; timeline shows where they are",
-	            session->outside_window ? "outside" : "within", session->settings->time);
-}
-
-/* Sums stick at the largest number, and shares of such a sum would be wrong. */
-static bool check_total(struct session *session, struct profile *profile)
-{
-	const char *problem = "the weights add up to more than 64 bits hold; --weight samples "
-			      "counts samples instead";
-
-	if (profile_total(profile).weight < UINT64_MAX)
-		return true;
-	if (session->settings->command != &command_info)
-		return FAIL(&session->error, "%s", problem);
-	notes_add(&profile->sources.items->warnings, "%s", problem);
-	return true;
-}
-
-bool session_refine(struct session *session, struct profile *profile)
-{
-	struct settings *settings = session->settings;
-	SCOPED(memory)
-	char *filters = string_format("%s%s", text_string(&settings->filter_words),
-	                              session->outside_window ? " left out" : "");
-
-	profile_sort_moments(profile);
-	profile->filters = *filters ? profile_copy(profile, filters + 1) : NULL;
-	return ((!settings->time || apply_window(session, profile)) &&
-	        rewrite_apply(&session->rewrite, profile, &session->error) &&
-	        check_total(session, profile)) ||
-	       FAIL_ABOUT(&session->error, profile->sources.items->name);
 }
 
 bool session_load(struct session *session, const char *const *paths, size_t count,
-                  struct profile *profile)
+                  struct collector *collector)
 {
-	SCOPED(series) struct series series = {0};
+	struct loader loader = session_loader(session, collector);
 
-	for (size_t i = 0; i < count; i++) {
-		SCOPED(input) struct input input;
-
-		/* One file of a series may well be idle. */
-		if (!session_open(session, paths[i], &input) ||
-		    !add_input(session, &input, COLUMN_LAST, count > 1, &series, profile))
-			return false;
-	}
-	if (!amount_is_empty(profile_total(profile)))
-		return session_refine(session, profile);
-	const struct notes *reasons = &profile->sources.items->warnings;
-
-	return FAIL(&session->error, "%s: %s; nor has any other input a sample to show", paths[0],
-	            reasons->count ? vec_last(reasons) : "has no stacks");
+	collector_expect(collector, count);
+	return load_inputs(&loader, paths, count, &session->error) &&
+	       finish_views(session, collector);
 }
 
-bool session_load_arguments(struct session *session, struct profile *profile)
+bool session_load_capture(struct session *session, const char *path, struct collector *collector,
+                          struct open_capture *capture)
 {
-	return session_load(session, session->settings->arguments.items,
-	                    session->settings->arguments.count, profile);
+	struct loader loader = session_loader(session, collector);
+
+	collector->keeps_tables = true;
+	return load_capture(&loader, path, session->settings->command->name, capture,
+	                    &session->error) &&
+	       finish_views(session, collector);
 }
 
-bool session_objects(const struct session *session, const struct profile *profile)
+void loaded_view_start(struct loaded_view *loaded, struct session *session,
+                       const struct view_options *options, struct view_needs needs)
 {
-	struct health health = profile_health(profile);
-	double worst = MAX(share_of(MAX(health.unresolved, health.cut), health.samples),
-	                   health_lost_share(&health));
-	return session->settings->strict >= 0 &&
-	       (health.recovered || 100 * worst > session->settings->strict);
+	loaded->collector = session_collector(session);
+	collector_add_view(&loaded->collector, &loaded->view, options, needs);
 }
 
-static enum exit_status apply_strict(struct session *session, const struct profile *profile)
+void loaded_view_release(struct loaded_view *loaded)
 {
-	struct health health = profile_health(profile);
-	SCOPED(text) struct text summary = {0};
-
-	if (!session_objects(session, profile))
-		return EXIT_WRITTEN;
-	summarize_health(profile, &summary);
-	if (100 * share_of(health.unresolved, health.samples) > session->settings->strict)
-		text_format(&summary, "%s%.1f%% unresolved", summary.count ? "; " : "",
-		            100 * share_of(health.unresolved, health.samples));
-	say_note(&session->messages, "--strict=%g objects: %s", session->settings->strict,
-	         text_string(&summary));
-	return EXIT_OBJECTION;
+	view_release(&loaded->view);
+	collector_release(&loaded->collector);
 }
 
-enum exit_status session_conclude(struct session *session, const struct profile *profile)
+bool session_view(struct session *session, struct view_needs needs, struct loaded_view *loaded)
 {
-	struct messages *messages = &session->messages;
-	SCOPED(notes) struct notes about_symbols = {0};
+	const string_vec *paths = &session->settings->arguments;
 
-	symbol_store_damage(session->resources.symbols, &about_symbols);
-	say_notes(messages, "warning", NULL, &about_symbols);
-	vec_each(source, &profile->sources) {
-		SCOPED(notes) struct notes warnings = {0}, remarks = {0};
-
-		if (session->settings->verbose)
-			say_notes(messages, "symbols", NULL, &source->trace);
-		if (!session->settings->profile.event && !session->settings->profile.every_event &&
-		    !session->settings->profile.off_cpu && !session->settings->profile.wall &&
-		    session->settings->command != &command_info)
-			note_other_events(source, &remarks);
-		if (same_string(source->format, "differential") &&
-		    session->settings->command != &command_diff)
-			notes_add(&remarks, "each line has two weights, and the second is used; "
-			                    "coldflame diff shows the change");
-		say_notes(messages, "note", source->name, &remarks);
-		notes_append(&warnings, NULL, &source->warnings);
-		diagnose(source, &warnings);
-		say_notes(messages, "warning", source->name, &warnings);
-	}
-	return apply_strict(session, profile);
+	loaded_view_start(loaded, session, &session->options, needs);
+	return session_load(session, paths->items, paths->count, &loaded->collector);
 }

@@ -1,10 +1,10 @@
-/* What every command does around its own work: loading inputs, writing the result, and warning. */
+/* What every command starts from: its compiled options, its threads and its symbol files. */
 #pragma once
 
 #include "cli/messages.h"
 #include "cli/settings.h"
-#include "formats/text_input.h"
-#include "ingest/ingestion.h"
+#include "ingest/load.h"
+#include "view/collector.h"
 
 struct session {
 	struct settings *settings;
@@ -13,9 +13,11 @@ struct session {
 	struct resources resources;
 	struct error error; /* empty if a failure is to be silent */
 	bool is_usage_error;
-	struct selection selection;
-	struct rewrite rewrite;
-	bool outside_window; /* --time says what to leave out */
+
+	struct view_options options; /* they point into the session, which must stay in place */
+	struct perf_switches perf;
+	struct thread_filter threads;
+	struct rules rules;
 };
 
 /* Needs session_end() even if it fails. */
@@ -26,25 +28,28 @@ enum exit_status session_fail(struct session *session);
 
 /* The format that was asked for, else the one that the output's name ends in, else the default. */
 bool session_format_is(const struct session *session, const char *format);
+/* Such as "--comms" and "--focus". */
+const char *trait_option(enum trait trait);
+const char *rule_option(enum rule_kind kind);
 
-/* Each needs its result released even if it fails. Errors name the input. */
-bool session_open(struct session *session, const char *path, struct input *input);
-/* For a command that needs more of a capture than its profile. */
-bool session_analyse(struct session *session, const struct input *input, struct analysis *analysis,
-                     struct profile *profile);
-
-/* Adds one input to the profile; having no samples is no failure if `may_be_empty`. */
-bool session_add(struct session *session, const struct input *input, enum column column,
-                 bool may_be_empty, struct profile *profile);
-/* Applies --time and the rules about frames, once all inputs are in. */
-bool session_refine(struct session *session, struct profile *profile);
-/* Merges the inputs into a profile that was just initialised, and refines it. */
+/* One that checks each source against the options. Add views to it, and then load into it. */
+struct collector session_collector(struct session *session);
+struct loader session_loader(struct session *session, struct collector *collector);
+/* Fails if any view ends up with nothing to show. */
 bool session_load(struct session *session, const char *const *paths, size_t count,
-                  struct profile *profile);
-/* The same for the command's arguments. */
-bool session_load_arguments(struct session *session, struct profile *profile);
+                  struct collector *collector);
+/* The same for one capture, which stays open, and whose profile keeps its tables. */
+bool session_load_capture(struct session *session, const char *path, struct collector *collector,
+                          struct open_capture *capture);
 
-/* Whether --strict does. */
-bool session_objects(const struct session *session, const struct profile *profile);
-/* Prints the warnings about the profile. The result is what --strict makes of it. */
-enum exit_status session_conclude(struct session *session, const struct profile *profile);
+/* A view, with the sources that it borrows. All zeros can be released. */
+struct loaded_view {
+	struct collector collector;
+	struct view view;
+};
+
+void loaded_view_start(struct loaded_view *loaded, struct session *session,
+                       const struct view_options *options, struct view_needs needs);
+void loaded_view_release(struct loaded_view *loaded);
+/* Of the command's arguments, under its options. */
+bool session_view(struct session *session, struct view_needs needs, struct loaded_view *loaded);

@@ -4,9 +4,8 @@
 #include "formats/folded_writer.h"
 #include "graph/graph.h"
 #include "input/file_set.h"
-#include "profile/options.h"
-#include "profile/rewrite.h"
-#include "profile/window.h"
+#include "symbols/store.h"
+#include "view/options.h"
 
 enum exit_status {
 	EXIT_WRITTEN = 0,
@@ -34,10 +33,13 @@ struct settings {
 	string_vec arguments;
 	struct file_set inputs; /* all that it names for reading, which no output may replace */
 	const char *output, *format;
-	struct profile_options profile;
+	struct view_options view; /* but for what the session compiles from the following */
+	bool off_cpu, wall, perf_compat;
+	const char *trait_lists[TRAIT_COUNT];
+	bool no_idle;
+	string_vec rules[RULE_KINDS];
+	bool collapse_recursion;
 	struct symbol_options symbols;
-	struct selection_options selection;
-	struct rewrite_options rewrite;
 	const char *time;
 	struct time_range time_range;
 	/* As they were given, each after a space: the filters, and all about reading but --time. */

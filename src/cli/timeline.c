@@ -5,30 +5,29 @@
 
 static enum exit_status run(struct session *session)
 {
-	struct settings *settings = session->settings;
+	const struct settings *settings = session->settings;
+	const struct view_needs needs = {.samples = true, .aligned_recordings = true};
 	bool as_svg = session_format_is(session, "svg");
-	SCOPED(profile) struct profile profile;
+	SCOPED(loaded_view) struct loaded_view loaded = {0};
 	SCOPED(timeline) struct timeline timeline = {0};
 	SCOPED(output) struct output output = {0};
 	SCOPED(text) struct text arguments = {0};
 
-	settings->profile.keep_moments = true;
-	profile_init(&profile);
-	if (!session_load_arguments(session, &profile) ||
-	    !timeline_build(&timeline, &profile, &session->error) ||
+	if (!session_view(session, needs, &loaded) ||
+	    !timeline_build(&timeline, &loaded.view, &session->error) ||
 	    !output_open(session, as_svg ? ".timeline.svg" : NULL, &output))
 		return session_fail(session);
 	add_burst_arguments(settings, settings->arguments.items, settings->arguments.count,
 	                    &arguments);
-	struct timeline_view view = {&profile, &timeline, text_string(&arguments)};
+	struct timeline_report report = timeline_report_of(&loaded.view, &timeline, &arguments);
 
 	if (as_svg)
-		write_timeline_svg(&view, &output.writer);
+		write_timeline_svg(&report, &output.writer);
 	else if (session_format_is(session, "json"))
-		write_timeline_json(&view, &output.writer);
+		write_timeline_json(&report, &output.writer);
 	else
-		write_timeline_text(&view, &output.terminal, &output.writer);
-	return output_conclude(session, &output, &profile);
+		write_timeline_text(&report, &output.terminal, &output.writer);
+	return output_conclude(session, &output, &loaded.view);
 }
 
 const struct command command_timeline = {

@@ -6,22 +6,22 @@
 
 static bool rank_neighbours_of(struct session *session, const char *source, struct top *top)
 {
-	const struct profile *profile = top->profile;
+	const struct view *view = top->view;
 	struct pattern *pattern = pattern_create(bytes_of(source), false, &session->error);
-	SCOPED(memory) bool *is_subject = NEW_ARRAY(bool, profile->frames.count);
+	SCOPED(memory) bool *is_subject = NEW_ARRAY(bool, view->frames.count);
 	SCOPED(text) struct text widest = {0};
 	bool any = false;
 
 	session->is_usage_error = !pattern;
-	for (u32 i = 0; pattern && i < profile->frames.count; i++)
-		any |= is_subject[i] = pattern_matches(pattern, bytes_of(frame_name(profile, i)));
+	for (u32 i = 0; pattern && i < view->frames.count; i++)
+		any |= is_subject[i] = pattern_matches(pattern, bytes_of(frame_name(view, i)));
 	pattern_destroy(pattern);
 	if (session->is_usage_error)
 		return false;
-	top->ranks = rank_neighbours(profile, is_subject, source == session->settings->callers);
-	list_widest_functions(profile, &widest);
+	top->ranks = rank_neighbours(view, is_subject, source == session->settings->callers);
+	list_widest_functions(view, &widest);
 	return any || FAIL(&session->error, "%s: no function matches '%s'%s",
-	                   profile->sources.items->name, source, text_string(&widest));
+	                   view->sources.items->source->name, source, text_string(&widest));
 }
 
 static bool rank(struct session *session, struct top *top)
@@ -29,15 +29,15 @@ static bool rank(struct session *session, struct top *top)
 	static const char *const headings[] = {"function", "module", "line", "address", "thread"};
 	const struct settings *settings = session->settings;
 	const char *subject = settings->callers ? settings->callers : settings->callees;
-	enum frame_detail detail = settings->profile.detail;
+	enum frame_detail detail = session->options.detail;
 
-	top->heading = settings->callers   ? "caller"
-	               : settings->callees ? "callee"
-	                                   : headings[detail];
+	top->heading = headings[detail];
+	if (subject)
+		top->heading = settings->callers ? "caller" : "callee";
 	top->with_path = !subject && detail != BY_THREAD;
 	if (subject)
 		return rank_neighbours_of(session, subject, top);
-	top->ranks = detail == BY_THREAD ? rank_roots(top->profile) : rank_functions(top->profile);
+	top->ranks = detail == BY_THREAD ? rank_roots(top->view) : rank_functions(top->view);
 	return true;
 }
 
@@ -62,15 +62,13 @@ static bool write_result(struct session *session, struct top *top)
 
 static enum exit_status run(struct session *session)
 {
-	SCOPED(profile) struct profile profile;
-	struct top top = {.profile = &profile};
-
-	profile_init(&profile);
-	bool ok = session_load_arguments(session, &profile) && rank(session, &top) &&
+	SCOPED(loaded_view) struct loaded_view loaded = {0};
+	struct top top = {&loaded.view, .how_to_show_all = "--limit 0 shows all"};
+	bool ok = session_view(session, (struct view_needs){0}, &loaded) && rank(session, &top) &&
 	          write_result(session, &top);
 
 	vec_free(&top.ranks);
-	return ok ? session_conclude(session, &profile) : session_fail(session);
+	return ok ? session_conclude(session, &loaded.view) : session_fail(session);
 }
 
 const struct command command_top = {

@@ -25,36 +25,36 @@ struct entry {
 
 typedef VEC(struct entry) entry_vec;
 
-static u32 label_of(struct folding *folding, const struct profile *profile, u32 id,
-                    struct marks marks, struct text *label)
+static u32 label_of(struct folding *folding, const struct view *view, u32 id, struct marks marks,
+                    struct text *label)
 {
-	const struct frame *frame = &profile->frames.items[id];
+	const struct frame *frame = &view->frames.items[id];
 
 	label->count = 0;
-	text_add(label, frame_name(profile, id));
+	text_add(label, frame_name(view, id));
 	text_replace(label, 0, ';', ':');
-	if (frame->inlined && (marks.inlined || profile->has_marks))
+	if (frame->inlined && (marks.inlined || view->has_marks))
 		text_add(label, "_[i]");
-	else if (frame->kind == CODE_KERNEL && (marks.kernel || profile->has_marks))
+	else if (frame->kind == CODE_KERNEL && (marks.kernel || view->has_marks))
 		text_add(label, "_[k]");
-	else if (frame->kind == CODE_JIT && (marks.jit || profile->has_marks))
+	else if (frame->kind == CODE_JIT && (marks.jit || view->has_marks))
 		text_add(label, "_[j]");
-	else if (frame->kind == FRAME_WAIT && profile->has_marks)
+	else if (frame->kind == FRAME_WAIT && view->has_marks)
 		text_add(label, "_[w]");
 	text_add_char(label, ';');
 	return intern(&folding->labels, text_bytes(label));
 }
 
-static void add_column(struct folding *folding, const struct profile *profile, struct marks marks)
+static void add_column(struct folding *folding, const struct view *view, struct marks marks)
 {
-	const struct tree *tree = &profile->tree;
-	SCOPED(memory) u32 *labels = NEW_ARRAY(u32, profile->frames.count);
+	const struct tree *tree = &view->tree;
+	SCOPED(memory) u32 *labels = NEW_ARRAY(u32, view->frames.count);
 	SCOPED(memory) u32 *nodes = NEW_ARRAY(u32, tree->nodes.count);
 	SCOPED(text) struct text label = {0};
 	size_t column = folding->columns++;
 
-	for (u32 i = 0; i < profile->frames.count; i++)
-		labels[i] = label_of(folding, profile, i, marks, &label);
+	for (u32 i = 0; i < view->frames.count; i++)
+		labels[i] = label_of(folding, view, i, marks, &label);
 	for (size_t i = 1; i < tree->nodes.count; i++)
 		nodes[i] = tree_child(&folding->tree, nodes[tree->nodes.items[i].parent],
 		                      labels[tree->nodes.items[i].item]);
@@ -63,7 +63,7 @@ static void add_column(struct folding *folding, const struct profile *profile, s
 	/* A stack whose weight is zero still has a line. */
 	for (size_t i = 1; i < tree->nodes.count; i++)
 		amount_add(&folding->amounts[column].items[nodes[i]], tree->own.items[i]);
-	folding->decimals[column] = profile->decimals;
+	folding->decimals[column] = view->decimals;
 }
 
 /* Backwards, because entries are taken from the end. */
@@ -138,16 +138,16 @@ static void write_and_release(struct folding *folding, struct writer *writer)
 		vec_free(&folding->amounts[i]);
 }
 
-void write_folded(const struct profile *profile, struct marks marks, struct writer *writer)
+void write_folded(const struct view *view, struct marks marks, struct writer *writer)
 {
 	struct folding folding = {0};
 
 	tree_init(&folding.tree);
-	add_column(&folding, profile, marks);
+	add_column(&folding, view, marks);
 	write_and_release(&folding, writer);
 }
 
-void write_folded_pair(const struct profile *before, const struct profile *after, double scale,
+void write_folded_pair(const struct view *before, const struct view *after, double scale,
                        struct marks marks, struct writer *writer)
 {
 	struct folding folding = {0};

@@ -4,6 +4,7 @@
 #include "analysis/ranking.h"
 #include "formats/pprof.h"
 #include "formats/pprof.pb-c.h"
+#include "view/module_index.h"
 
 #define DEFLATE_LEVEL 3
 
@@ -11,7 +12,7 @@
  * scheduling. */
 struct export
 {
-	const struct profile *profile;
+	const struct view *view;
 	struct module_index modules;
 	bool has_one_perf_map; /* which its own name and EVERY_PERF_MAP then both mean */
 	struct arena arena;
@@ -39,17 +40,17 @@ static i64 string(struct export *export, const char *text)
 
 static u64 mapping_of(struct export *export, u32 frame)
 {
-	const char *name = frame_module(export->profile, frame);
+	const char *name = frame_module(export->view, frame);
 
 	if (!*name)
 		return 0;
 	u32 key = export->has_one_perf_map && is_perf_map(name)
 	                  ? NO_ID
-	                  : export->profile->frames.items[frame].module;
+	                  : export->view->frames.items[frame].module;
 	u32 number = numbering_add(&export->mapping_keys, key);
 
 	if (number == export->mappings.count) {
-		const struct module_report *module = module_index_find(&export->modules, name);
+		const struct source_mapping *module = module_index_find(&export->modules, name);
 		Pprof__Mapping *mapping = MAKE(export, Pprof__Mapping, PPROF__MAPPING__INIT);
 
 		mapping->id = number + 1;
@@ -66,17 +67,17 @@ static u64 mapping_of(struct export *export, u32 frame)
 /* pprof takes the first mapping for the program. */
 static void add_main_mapping(struct export *export)
 {
-	SCOPED(vec) rank_vec ranks = rank_functions(export->profile);
+	SCOPED(vec) rank_vec ranks = rank_functions(export->view);
 
 	vec_each(rank, &ranks)
-		if (export->profile->frames.items[rank->frame].kind == CODE_PROGRAM &&
+		if (export->view->frames.items[rank->frame].kind == CODE_PROGRAM &&
 		    mapping_of(export, rank->frame))
 			return;
 }
 
 static Pprof__Line *line_of(struct export *export, u32 id)
 {
-	const struct frame *frame = &export->profile->frames.items[id];
+	const struct frame *frame = &export->view->frames.items[id];
 	u32 number = numbering_add(&export->function_keys, pack_pair(frame->name, frame->file));
 	Pprof__Line *line = MAKE(export, Pprof__Line, PPROF__LINE__INIT);
 
@@ -84,8 +85,8 @@ static Pprof__Line *line_of(struct export *export, u32 id)
 		Pprof__Function *function = MAKE(export, Pprof__Function, PPROF__FUNCTION__INIT);
 
 		function->id = number + 1;
-		function->name = string(export, frame_name(export->profile, id));
-		function->file = string(export, interned(&export->profile->strings, frame->file));
+		function->name = string(export, frame_name(export->view, id));
+		function->file = string(export, interned(&export->view->strings, frame->file));
 		vec_push(&export->functions, function);
 	}
 	line->function = number + 1;
@@ -118,7 +119,7 @@ static u64 location_of(struct export *export, u32 chain)
 static void add_sample(struct export *export, const struct traversal *traversal, const u32 *chains,
                        struct amount amount)
 {
-	const struct profile *profile = export->profile;
+	const struct view *view = export->view;
 	Pprof__Sample *sample = MAKE(export, Pprof__Sample, PPROF__SAMPLE__INIT);
 	size_t depth = traversal_depth(traversal);
 
@@ -137,41 +138,41 @@ static void add_sample(struct export *export, const struct traversal *traversal,
 		sample->labels[0]->key = string(export, PPROF_ROOT_LABEL);
 		sample->labels[0]->text = string(
 			export,
-			frame_name(profile,
-		                   profile->tree.nodes.items[traversal->path.items[1].node].item));
+			frame_name(view,
+		                   view->tree.nodes.items[traversal->path.items[1].node].item));
 	}
 	sample->values = MAKE_ARRAY(export, i64, 2);
-	if (profile->counts_samples)
+	if (view->counts_samples)
 		sample->values[sample->n_values++] = (i64)amount.samples;
-	if (!profile->counts_samples || profile->unit != UNIT_SAMPLES)
+	if (!view->counts_samples || view->unit != UNIT_SAMPLES)
 		sample->values[sample->n_values++] = (i64)amount.weight;
 	vec_push(&export->samples, sample);
 }
 
 static void add_samples(struct export *export)
 {
-	const struct profile *profile = export->profile;
-	SCOPED(children) struct children children = children_by_name(profile, &profile->tree);
+	const struct view *view = export->view;
+	SCOPED(children) struct children children = children_by_name(view, &view->tree);
 	SCOPED(traversal) struct traversal traversal = traversal_start(&children);
 	SCOPED(vec) id_vec chains = {0};
 
 	for (u32 node; traversal_next(&traversal, &node);) {
 		size_t depth = traversal_depth(&traversal);
-		u32 frame = profile->tree.nodes.items[node].item;
+		u32 frame = view->tree.nodes.items[node].item;
 
 		if (traversal.leaving)
 			continue;
 		vec_extend_to(&chains, depth + 1);
-		bool is_label = depth == 1 && profile->frames.items[frame].kind == FRAME_GROUP;
+		bool is_label = depth == 1 && view->frames.items[frame].kind == FRAME_GROUP;
 
 		chains.items[depth] = is_label ? ROOT
 		                               : tree_child(&export->chains,
-		                                            profile->frames.items[frame].inlined
+		                                            view->frames.items[frame].inlined
 		                                                    ? chains.items[depth - 1]
 		                                                    : ROOT,
 		                                            frame);
-		if (!amount_is_empty(profile->tree.own.items[node]))
-			add_sample(export, &traversal, chains.items, profile->tree.own.items[node]);
+		if (!amount_is_empty(view->tree.own.items[node]))
+			add_sample(export, &traversal, chains.items, view->tree.own.items[node]);
 	}
 }
 
@@ -187,28 +188,28 @@ static void add_type(struct export *export, Pprof__Profile *message, const char 
 
 static void describe(struct export *export, Pprof__Profile *message)
 {
-	const struct profile *profile = export->profile;
-	const struct source *source = profile->sources.items;
+	const struct view *view = export->view;
+	const struct source *source = view->sources.items->source;
 	SCOPED(text) struct text comment = {0};
 
 	message->sample_types = MAKE_ARRAY(export, Pprof__ValueType *, 2);
-	if (profile->counts_samples)
+	if (view->counts_samples)
 		add_type(export, message, "samples", "count");
-	if (!profile->counts_samples || profile->unit != UNIT_SAMPLES)
+	if (!view->counts_samples || view->unit != UNIT_SAMPLES)
 		add_type(export, message,
-		         profile->weight_name ? profile->weight_name
-		         : profile->event     ? profile->event
-		                              : "count",
-		         profile->unit == UNIT_NANOSECONDS ? "nanoseconds" : "count");
-	message->start_time = (i64)source->wall_clock;
-	message->duration = (i64)MIN(profile_seconds(profile) * NS_PER_SECOND, 0x1p62);
+		         view->weight_name ? view->weight_name
+		         : view->event     ? view->event
+		                           : "count",
+		         view->unit == UNIT_NANOSECONDS ? "nanoseconds" : "count");
+	message->start_time = (i64)view_wall_clock(view);
+	message->duration = (i64)MIN(view_seconds(view) * NS_PER_SECOND, 0x1p62);
 	message->comments = MAKE_ARRAY(export, i64, 2);
-	summarize_health(profile, &comment);
+	summarize_health(view, &comment);
 	if (comment.count)
 		message->comments[message->n_comments++] = string(export, text_string(&comment));
 	comment.count = 0;
 	text_format(&comment, PPROF_HOST_COMMENT "%s", source->host ? source->host : "");
-	if (source->host && profile->sources.count == 1)
+	if (source->host && view->sources.count == 1)
 		message->comments[message->n_comments++] = string(export, text_string(&comment));
 }
 
@@ -226,15 +227,15 @@ static void add_gzipped(const Pprof__Profile *message, struct text *out)
 	libdeflate_free_compressor(deflater);
 }
 
-bool write_pprof(const struct profile *profile, struct writer *writer, struct error *error)
+bool write_pprof(const struct view *view, struct writer *writer, struct error *error)
 {
-	struct export export = {.profile = profile};
+	struct export export = {.view = view};
 	Pprof__Profile message = PPROF__PROFILE__INIT;
 
-	if (profile->decimals || profile_total(profile).weight > INT64_MAX)
+	if (view->decimals || view_total(view).weight > INT64_MAX)
 		return FAIL(error, "%s: pprof holds only whole weights of up to 63 bits",
-		            profile->sources.items->name);
-	export.modules = module_index_of(profile);
+		            view->sources.items->source->name);
+	export.modules = module_index_of(view);
 	export.has_one_perf_map = module_index_find(&export.modules, EVERY_PERF_MAP);
 	tree_init(&export.chains);
 	string(&export, "");

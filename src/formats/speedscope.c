@@ -1,10 +1,10 @@
+#include "base/json.h"
 #include "base/sort.h"
 #include "formats/timed.h"
-#include "report/json.h"
 #include "report/quantity.h"
 
 struct speedscope {
-	const struct profile *profile;
+	const struct view *view;
 	struct numbering names; /* in order of use */
 	id_vec path;
 };
@@ -23,19 +23,19 @@ static void add_string(struct text *out, const char *string)
 /* Returns the name of the thread, if the stack has one, which is left out. */
 static const char *add_stack(struct speedscope *speedscope, u32 node, struct text *out)
 {
-	const struct profile *profile = speedscope->profile;
+	const struct view *view = speedscope->view;
 	id_vec *path = &speedscope->path;
 	const char *thread = NULL;
 
-	profile_path(profile, node, path);
-	if (profile->frames.items[vec_last(path)].kind == FRAME_GROUP) {
-		thread = frame_name(profile, vec_last(path));
+	view_path(view, node, path);
+	if (view->frames.items[vec_last(path)].kind == FRAME_GROUP) {
+		thread = frame_name(view, vec_last(path));
 		path->count -= path->count > 1;
 	}
 	text_add_char(out, '[');
 	for (size_t i = path->count; i--;) {
 		text_add_number(out, numbering_add(&speedscope->names,
-		                                   profile->frames.items[path->items[i]].name));
+		                                   view->frames.items[path->items[i]].name));
 		text_add_char(out, i ? ',' : ']');
 	}
 	return thread;
@@ -44,22 +44,22 @@ static const char *add_stack(struct speedscope *speedscope, u32 node, struct tex
 static void add_thread(struct speedscope *speedscope, const struct keyed *first,
                        const struct keyed *end, struct writer *writer)
 {
-	const struct profile *profile = speedscope->profile;
+	const struct view *view = speedscope->view;
 	SCOPED(text) struct text weights = {0};
 	struct text *out = &writer->text;
 	const char *thread = NULL;
 	u64 total = 0;
 
 	text_format(out, "{\"type\":\"sampled\",\"unit\":\"%s\",\"samples\":[",
-	            profile->unit == UNIT_NANOSECONDS ? "nanoseconds" : "none");
+	            view->unit == UNIT_NANOSECONDS ? "nanoseconds" : "none");
 	for (const struct keyed *entry = first; entry < end && writer_drain(writer); entry++) {
-		const struct moment *moment = &profile->moments.items[entry->value];
+		const struct view_sample *sample = &view->samples.items[entry->value];
 
 		text_add(out, entry > first ? ",\n" : "\n");
 		text_add(&weights, entry > first ? "," : "");
-		thread = add_stack(speedscope, moment->node, out);
-		add_weight(&weights, moment->weight, profile->decimals);
-		total = saturating_add(total, moment->weight);
+		thread = add_stack(speedscope, sample->node, out);
+		add_weight(&weights, sample->weight, view->decimals);
+		total = saturating_add(total, sample->weight);
 	}
 	SCOPED(memory)
 	char *name = string_format(first->key ? "%s (%d)" : "%s", thread ? thread : "all",
@@ -67,21 +67,21 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 
 	text_format(out,
 	            "],\n\"weights\":[%s],\"startValue\":0,\"endValue\":", text_string(&weights));
-	add_weight(out, total, profile->decimals);
+	add_weight(out, total, view->decimals);
 	text_add(out, ",\"name\":");
 	add_string(out, name);
 	text_add_char(out, '}');
 }
 
-void write_speedscope(const struct profile *profile, struct writer *writer)
+void write_speedscope(const struct view *view, struct writer *writer)
 {
-	struct speedscope speedscope = {.profile = profile};
-	SCOPED(vec) keyed_vec by_thread = moments_by_thread(profile);
+	struct speedscope speedscope = {.view = view};
+	SCOPED(vec) keyed_vec by_thread = samples_by_thread(view);
 	struct text *out = &writer->text;
 
 	text_add(out, "{\"$schema\":\"https://www.speedscope.app/"
 	              "file-format-schema.json\",\"exporter\":\"coldflame\",\"name\":");
-	add_string(out, path_base(profile->sources.items->name));
+	add_string(out, path_base(view->sources.items->source->name));
 	text_add(out, ",\"profiles\":[");
 	for (size_t first = 0, end = 0; first < by_thread.count; first = end) {
 		while (end < by_thread.count &&
@@ -94,7 +94,7 @@ void write_speedscope(const struct profile *profile, struct writer *writer)
 	vec_each(name, &speedscope.names.keys) {
 		text_add(out,
 		         name > speedscope.names.keys.items ? ",\n{\"name\":" : "\n{\"name\":");
-		add_string(out, interned(&profile->strings, (u32)*name));
+		add_string(out, interned(&view->strings, (u32)*name));
 		text_add_char(out, '}');
 	}
 	text_add(out, "]}}\n");

@@ -28,102 +28,107 @@ static void start(struct graph *graph, const char *title)
 	add_line(graph, &subtitle);
 }
 
-static void add_facts(const struct profile *profile, const char *count_name, struct text *line)
+static void add_facts(const struct view *view, const char *count_name, struct text *line)
 {
-	const struct source *source = profile->sources.items;
-	const char *host = source->host;
+	const char *first_host = view->sources.items->source->host, *host = first_host;
 
-	add_total(line, profile, count_name);
-	if (profile_seconds(profile) > 0) {
+	add_total(line, view, count_name);
+	if (view_seconds(view) > 0) {
 		text_add(line, SEPARATOR "over ");
-		add_duration(line, profile_seconds(profile) * NS_PER_SECOND);
+		add_duration(line, view_seconds(view) * NS_PER_SECOND);
 	}
-	vec_each(other, &profile->sources)
-		host = host && !same_string(other->host, source->host) ? "several hosts" : host;
+	vec_each(other, &view->sources)
+		host = host && !same_string(other->source->host, first_host) ? "several hosts"
+		                                                             : host;
 	if (host)
 		text_format(line, SEPARATOR "on %s", host);
-	if (source->wall_clock) {
+	if (view_wall_clock(view)) {
 		text_add(line, SEPARATOR);
-		add_date(line, source->wall_clock);
+		add_date(line, view_wall_clock(view));
 	}
-	if (profile->filters)
-		text_format(line, SEPARATOR "with %s", profile->filters);
+	if (view->filters)
+		text_format(line, SEPARATOR "with %s", view->filters);
 }
 
-static void add_load(const struct profile *profile, struct text *line)
+/* Null unless every source sampled its event at one rate. */
+static const struct source_event *common_event(const struct view *view)
 {
-	bool is_clock = profile->event && (event_names_match(profile->event, "cpu-clock") ||
-	                                   event_names_match(profile->event, "task-clock"));
-	const struct event_report *event = source_event(profile->sources.items);
-	double seconds = profile_seconds(profile), busy = 0;
-	SCOPED(memory) struct amount *totals = tree_totals(&profile->tree);
+	const struct source_event *first = view->sources.items->event;
+
+	vec_each(source, &view->sources)
+		if (!first || !source->event || source->event->period != first->period ||
+		    source->event->by_frequency != first->by_frequency)
+			return NULL;
+	return first;
+}
+
+static void add_load(const struct graph *graph, struct text *line)
+{
+	const struct view *view = graph->view;
+	bool is_clock = view->event && (event_names_match(view->event, "cpu-clock") ||
+	                                event_names_match(view->event, "task-clock"));
+	const struct source_event *event = common_event(view);
+	double seconds = view_seconds(view), busy = 0;
+	SCOPED(memory) struct amount *totals = tree_totals(&view->tree);
 
 	/* Cycles that are sampled at a frequency tick like a clock while a CPU is busy. */
 	bool ticks = event && event->by_frequency && event->period &&
 	             event_names_match(event->name, "cycles");
 
-	if (seconds <= 0 || !(ticks || (is_clock && profile->unit == UNIT_NANOSECONDS)))
+	if (seconds <= 0 || !(ticks || (is_clock && view->unit == UNIT_NANOSECONDS)))
 		return;
-	for (u32 node = 1; node < profile->tree.nodes.count; node++)
-		if (profile->tree.nodes.items[node].parent == ROOT &&
-		    !starts_with(frame_name(profile, profile->tree.nodes.items[node].item),
-		                 "swapper"))
+	for (u32 node = 1; node < view->tree.nodes.count; node++)
+		if (view->tree.nodes.items[node].parent == ROOT &&
+		    !starts_with(frame_name(view, view->tree.nodes.items[node].item), "swapper"))
 			busy += (ticks ? (double)totals[node].samples / (double)event->period
 			               : (double)totals[node].weight / NS_PER_SECOND) /
 			        seconds;
 	text_format(line, SEPARATOR "%.2f CPUs busy on average", busy);
-	if (busy < MOSTLY_WAITING && !profile->filters)
-		text_add(line, ": it mostly waited, which only --off-cpu shows");
+	if (busy < MOSTLY_WAITING && !view->filters)
+		text_format(line, ": it mostly waited, which only %s shows",
+		            graph->options->advice.how_to_see_waits);
 }
 
-static void add_widest(const struct profile *profile, struct text *line)
+static void add_widest(const struct view *view, struct text *line)
 {
-	SCOPED(vec) rank_vec ranks = rank_widest(profile, NAMES_LISTED);
-	u64 total = profile_total(profile).weight;
+	SCOPED(vec) rank_vec ranks = rank_widest(view, NAMES_LISTED);
+	u64 total = view_total(view).weight;
 
 	for (size_t i = 0; i < MIN(ranks.count, NAMES_LISTED) && ranks.items[i].self.weight; i++) {
 		text_add(line, i ? SEPARATOR : "Widest by self: ");
-		text_add_shortened(line, frame_name(profile, ranks.items[i].frame),
+		text_add_shortened(line, frame_name(view, ranks.items[i].frame),
 		                   LONGEST_LISTED_NAME);
 		text_format(line, " %.1f%%", 100 * share_of(ranks.items[i].self.weight, total));
 	}
 }
 
-static bool has_only_captures(const struct profile *profile)
+static void add_health(struct graph *graph, const char *label, const struct view *view)
 {
-	vec_each(source, &profile->sources)
-		if (!source->path)
-			return false;
-	return true;
-}
-
-static void add_health(struct graph *graph, const char *label, const struct profile *profile)
-{
-	struct health health = profile_health(profile);
+	struct health health = view_health(view);
 	struct text *text = &graph->health;
 	SCOPED(text) struct text fix = {0};
 
 	text_format(text, "%s%s: ", text->count ? SEPARATOR : "", label);
 	size_t before = text->count;
 
-	summarize_health(profile, text);
+	summarize_health(view, text);
 	graph->is_healthy &= is_healthy(&health);
 	if (text->count == before)
-		text_add(text, has_only_captures(profile) ? "nothing unnamed, cut, short or lost"
-		                                          : "known only of a capture");
-	summarize_fix(profile, &fix);
+		text_add(text, view_has(view, HAS_RECORDS) ? "nothing unnamed, cut, short or lost"
+		                                           : "known only of a capture");
+	graph->options->advice.add_fix(view, &fix);
 	if (fix.count)
 		text_format(text, ". %s", text_string(&fix));
 }
 
 static void add_kinds_to_legend(struct graph *graph)
 {
-	const struct profile *profile = graph->profile;
+	const struct view *view = graph->view;
 	bool present[CLASS_COUNT] = {0};
 
-	for (size_t node = 1; node < profile->tree.nodes.count; node++)
-		present[color_class_of(
-			&profile->frames.items[profile->tree.nodes.items[node].item])] = true;
+	for (size_t node = 1; node < view->tree.nodes.count; node++)
+		present[color_class_of(&view->frames.items[view->tree.nodes.items[node].item])] =
+			true;
 	if (graph->layout.colors) {
 		vec_push(&graph->legend, (struct legend_entry){"mostly on a CPU", COLOR_ON_CPU});
 		vec_push(&graph->legend, (struct legend_entry){"mostly off it", COLOR_OFF_CPU});
@@ -137,23 +142,21 @@ static void add_kinds_to_legend(struct graph *graph)
 			                               color_of_class(color_class)});
 }
 
-void caption_profile(struct graph *graph)
+void caption_view(struct graph *graph)
 {
-	const struct profile *profile = graph->profile;
+	const struct view *view = graph->view;
 	SCOPED(text) struct text line = {0};
 
-	text_add(&line, path_base(profile->sources.items->name));
-	if (profile->sources.count > 1)
-		text_format(&line, " and %zu more", profile->sources.count - 1);
+	add_view_name(view, false, &line);
 	start(graph, text_string(&line));
 	line.count = 0;
-	add_facts(profile, graph->options->count_name, &line);
-	add_load(profile, &line);
+	add_facts(view, graph->options->count_name, &line);
+	add_load(graph, &line);
 	add_line(graph, &line);
-	add_widest(profile, &line);
+	add_widest(view, &line);
 	add_line(graph, &line);
 	graph->is_healthy = true;
-	add_health(graph, "Health", profile);
+	add_health(graph, "Health", view);
 	add_kinds_to_legend(graph);
 	graph->how_to_read = graph->options->chronological
 	                             ? "Width is share of the total. Within each thread, order is "
@@ -194,16 +197,16 @@ void caption_comparison(struct graph *graph)
 	const struct side *sides = comparison->alignment.sides;
 	SCOPED(text) struct text line = {0};
 
-	text_format(&line, "%s → %s", path_base(sides[BEFORE].profile->sources.items->name),
-	            path_base(sides[AFTER].profile->sources.items->name));
+	text_format(&line, "%s → %s", path_base(sides[BEFORE].view->sources.items->source->name),
+	            path_base(sides[AFTER].view->sources.items->source->name));
 	start(graph, text_string(&line));
 	line.count = 0;
 	graph->is_healthy = !comparison->warnings.count;
 	for (int i = 0; i < SIDES; i++) {
 		text_add(&line, i == BEFORE ? "Before: " : "After: ");
-		add_facts(sides[i].profile, graph->options->count_name, &line);
+		add_facts(sides[i].view, graph->options->count_name, &line);
 		add_line(graph, &line);
-		add_health(graph, i == BEFORE ? "Health before" : "after", sides[i].profile);
+		add_health(graph, i == BEFORE ? "Health before" : "after", sides[i].view);
 	}
 	vec_each(warning, &comparison->warnings)
 		text_format(&graph->health, SEPARATOR "%s", *warning);

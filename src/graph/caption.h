@@ -3,5 +3,5 @@
 
 #include "graph/graph.h"
 
-void caption_profile(struct graph *graph);
+void caption_view(struct graph *graph);
 void caption_comparison(struct graph *graph);

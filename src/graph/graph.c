@@ -3,10 +3,9 @@
 #include "graph/caption.h"
 #include "view/reshape.h"
 
-struct layout layout_of(const struct profile *profile, const struct tree *tree, bool by_name)
+struct layout layout_of(const struct view *view, const struct tree *tree, bool by_name)
 {
-	struct layout layout = {tree,
-	                        by_name ? children_by_name(profile, tree) : tree_children(tree),
+	struct layout layout = {tree, by_name ? children_by_name(view, tree) : tree_children(tree),
 	                        tree_totals(tree), NEW_ARRAY(double, tree->nodes.count), NULL};
 
 	for (size_t node = 0; node < tree->nodes.count; node++)
@@ -22,7 +21,7 @@ void layout_release(struct layout *layout)
 	free(layout->colors);
 }
 
-static u32 *colors_of_wall_time(const struct profile *profile, const struct layout *layout)
+static u32 *colors_of_wall_time(const struct view *view, const struct layout *layout)
 {
 	const struct tree *tree = layout->tree;
 	SCOPED(memory) u64 *waiting = NEW_ARRAY(u64, tree->nodes.count);
@@ -34,33 +33,32 @@ static u32 *colors_of_wall_time(const struct profile *profile, const struct layo
 
 		if (node.item == OWN_TIME)
 			continue;
-		if (profile->frames.items[node.item].kind == FRAME_WAIT)
+		if (view->frames.items[node.item].kind == FRAME_WAIT)
 			waiting[i] = layout->totals[i].weight;
 		waiting[node.parent] += waiting[i];
 		colors[i] = shade(waiting[i] > layout->totals[i].weight / 2 ? COLOR_OFF_CPU
 		                                                            : COLOR_ON_CPU,
-		                  frame_name(profile, node.item));
+		                  frame_name(view, node.item));
 	}
 	return colors;
 }
 
-void graph_of_profile(struct graph *graph, const struct profile *profile,
-                      const struct graph_options *options)
+void graph_of_view(struct graph *graph, const struct view *view,
+                   const struct graph_options *options)
 {
 	*graph = (struct graph){.options = options,
-	                        .profile = profile,
-	                        .frame_colors = NEW_ARRAY(u32, profile->frames.count)};
+	                        .view = view,
+	                        .frame_colors = NEW_ARRAY(u32, view->frames.count)};
 	if (options->chronological)
-		graph->own_tree = chronological_tree(profile);
-	graph->layout =
-		layout_of(profile, options->chronological ? &graph->own_tree : &profile->tree,
-	                  !options->chronological);
-	for (u32 i = 0; i < profile->frames.count; i++)
-		graph->frame_colors[i] = frame_color(profile, i, options->palette);
-	if (same_string(profile->event, WALL_EVENT) && options->palette == PALETTE_KIND &&
+		graph->own_tree = chronological_tree(view);
+	graph->layout = layout_of(view, options->chronological ? &graph->own_tree : &view->tree,
+	                          !options->chronological);
+	for (u32 i = 0; i < view->frames.count; i++)
+		graph->frame_colors[i] = frame_color(view, i, options->palette);
+	if (same_string(view->event, WALL_TIME_NAME) && options->palette == PALETTE_KIND &&
 	    !options->reverse)
-		graph->layout.colors = colors_of_wall_time(profile, &graph->layout);
-	caption_profile(graph);
+		graph->layout.colors = colors_of_wall_time(view, &graph->layout);
+	caption_view(graph);
 }
 
 const struct difference *shown_difference(const struct comparison *comparison, u32 node)
@@ -82,7 +80,7 @@ static u32 color_of_difference(const struct comparison *comparison,
 void graph_of_comparison(struct graph *graph, const struct comparison *comparison,
                          const struct graph_options *options)
 {
-	const struct profile *common = &comparison->alignment.common;
+	const struct view *common = &comparison->alignment.common;
 	struct layout *layout = &graph->layout;
 	SCOPED(traversal) struct traversal traversal = {0};
 

@@ -1,15 +1,23 @@
-/* A profile or a comparison, laid out for drawing. The picture and the viewer are made from it. */
+/* A view or a comparison, laid out for drawing. The picture and the viewer are made from it. */
 #pragma once
 
 #include "analysis/comparison.h"
 #include "base/pool.h"
 #include "base/writer.h"
 #include "graph/palette.h"
+#include "model/event_choice.h"
 
 /* Below so many samples a frame says that it cannot be trusted. */
 #define FEW_SAMPLES 10
 
+/* The words of a caption that name command-line options. */
+struct graph_advice {
+	const char *how_to_see_waits;
+	void (*add_fix)(const struct view *view, struct text *fix); /* for missing names */
+};
+
 struct graph_options {
+	struct graph_advice advice;
 	const char *title, *subtitle, *count_name;
 	double width, row_height, font_size;
 	double min_width; /* in pixels, or if negative as a percentage */
@@ -32,9 +40,9 @@ struct legend_entry {
 
 struct graph {
 	const struct graph_options *options;
-	const struct profile *profile;       /* has the frames */
+	const struct view *view;             /* has the frames */
 	const struct comparison *comparison; /* null unless it is a differential */
-	struct tree own_tree;                /* if the profile's does not serve */
+	struct tree own_tree;                /* if the view's does not serve */
 	struct layout layout;
 	u32 *frame_colors;
 
@@ -46,14 +54,14 @@ struct graph {
 	const char *how_to_read;
 };
 
-void graph_of_profile(struct graph *graph, const struct profile *profile,
-                      const struct graph_options *options);
+void graph_of_view(struct graph *graph, const struct view *view,
+                   const struct graph_options *options);
 void graph_of_comparison(struct graph *graph, const struct comparison *comparison,
                          const struct graph_options *options);
 void graph_release(struct graph *graph);
 
-/* Of a tree over the profile's frames. */
-struct layout layout_of(const struct profile *profile, const struct tree *tree, bool by_name);
+/* Of a tree over the view's frames. */
+struct layout layout_of(const struct view *view, const struct tree *tree, bool by_name);
 void layout_release(struct layout *layout);
 
 /* The difference that a frame is coloured by: of its total, unless only its own weight changed. */

@@ -1,7 +1,7 @@
 /* The colours of graphs, as 0xRRGGBB. All are light enough for black text. */
 #pragma once
 
-#include "profile/profile.h"
+#include "view/view.h"
 
 enum palette { PALETTE_KIND, PALETTE_MODULE, PALETTE_HOT };
 
@@ -30,7 +30,7 @@ enum color_class color_class_of(const struct frame *frame);
 const char *color_class_name(enum color_class color_class);
 u32 color_of_class(enum color_class color_class);
 /* It depends on nothing but the frame, so it is the same in every graph. */
-u32 frame_color(const struct profile *profile, u32 frame, enum palette palette);
+u32 frame_color(const struct view *view, u32 frame, enum palette palette);
 /* Lighter or darker by the name, so that neighbours stand apart. */
 u32 shade(u32 color, const char *name);
 /* From nearly white at 0 to dark red at 1. */

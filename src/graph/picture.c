@@ -35,24 +35,24 @@ void add_xml(struct text *out, struct bytes printable)
 static const char *name_of(const struct drawing *drawing, u32 node)
 {
 	return node == ROOT ? "all"
-	                    : frame_name(drawing->graph->profile,
+	                    : frame_name(drawing->graph->view,
 	                                 drawing->layout->tree->nodes.items[node].item);
 }
 
 static void describe_amount(const struct drawing *drawing, u32 node, struct text *tip)
 {
-	const struct profile *profile = drawing->graph->profile;
+	const struct view *view = drawing->graph->view;
 	struct amount amount = drawing->layout->totals[node];
 
-	add_quantity(tip, profile, amount.weight, drawing->graph->options->count_name);
-	if (profile->counts_samples && profile->unit != UNIT_SAMPLES) {
+	add_quantity(tip, view, amount.weight, drawing->graph->options->count_name);
+	if (view->counts_samples && view->unit != UNIT_SAMPLES) {
 		text_add(tip, ", ");
 		text_add_grouped(tip, amount.samples);
 		text_format(tip, " sample%s", plural(amount.samples));
 	}
 	text_format(tip, ", %.2f%%",
 	            100 * share_of(amount.weight, drawing->layout->totals[ROOT].weight));
-	if (profile->counts_samples && amount.samples < FEW_SAMPLES)
+	if (view->counts_samples && amount.samples < FEW_SAMPLES)
 		text_add(tip, "; too few samples to trust");
 }
 
@@ -62,11 +62,10 @@ static void describe_difference(const struct drawing *drawing, const char *what,
 	const struct graph *graph = drawing->graph;
 
 	text_add(tip, what);
-	add_quantity(tip, graph->profile,
-	             rounded_weight(scaled_before(graph->comparison, difference)),
+	add_quantity(tip, graph->view, rounded_weight(scaled_before(graph->comparison, difference)),
 	             graph->options->count_name);
 	text_add(tip, " → ");
-	add_quantity(tip, graph->profile, difference->amounts[AFTER].weight,
+	add_quantity(tip, graph->view, difference->amounts[AFTER].weight,
 	             graph->options->count_name);
 	text_add(tip, ", ");
 	add_change(tip, relative_change(graph->comparison, difference));

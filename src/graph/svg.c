@@ -98,7 +98,7 @@ static size_t draw_frames_as_asked(const struct graph *graph, struct text *out)
 	if (!graph->options->reverse || graph->comparison || graph->options->chronological)
 		return draw_frames(graph, &graph->layout, MARGIN, width, out);
 	SCOPED(tree) struct tree reversed = reversed_tree(graph->layout.tree, NULL);
-	SCOPED(layout) struct layout layout = layout_of(graph->profile, &reversed, true);
+	SCOPED(layout) struct layout layout = layout_of(graph->view, &reversed, true);
 
 	return draw_frames(graph, &layout, MARGIN, width, out);
 }

@@ -3,7 +3,7 @@
 #include <libdeflate.h>
 #include <math.h>
 
-#include "report/json.h"
+#include "base/json.h"
 #include "report/quantity.h"
 #include "view/reshape.h"
 
@@ -43,17 +43,16 @@ static void add_varint(struct text *out, u64 value)
 /* Numbered in order of use, which does not depend on scheduling and compresses well. */
 static u32 frame_number(struct encoding *encoding, u32 id)
 {
-	const struct profile *profile = encoding->graph->profile;
-	const struct frame *frame = &profile->frames.items[id];
+	const struct view *view = encoding->graph->view;
+	const struct frame *frame = &view->frames.items[id];
 
 	if (encoding->number_of_frame[id])
 		return encoding->number_of_frame[id];
 	u32 module = numbering_add(&encoding->modules, frame->module);
 
 	if (module == json_array_size(encoding->module_names))
-		json_array_append_new(encoding->module_names,
-		                      json_string(frame_module(profile, id)));
-	text_add(&encoding->names, frame_name(profile, id));
+		json_array_append_new(encoding->module_names, json_string(frame_module(view, id)));
+	text_add(&encoding->names, frame_name(view, id));
 	text_add_char(&encoding->names, '\n');
 	add_varint(&encoding->frames, module);
 	add_varint(&encoding->frames, color_class_of(frame));
@@ -166,7 +165,7 @@ static json_t *describe(struct encoding *encoding)
 {
 	const struct graph *graph = encoding->graph;
 	const struct graph_options *options = graph->options;
-	const struct profile *profile = graph->profile;
+	const struct view *view = graph->view;
 	json_t *legend = json_array(), *looks = json_array();
 
 	vec_each(entry, &graph->legend)
@@ -181,18 +180,18 @@ static json_t *describe(struct encoding *encoding)
 		"looks", looks, "modules", encoding->module_names, "nameBytes",
 		(json_int_t)encoding->names.count, "frameCount", (json_int_t)encoding->frame_count,
 		"nodeCount", (json_int_t)encoding->node_count);
-	bool is_time = profile->unit == UNIT_NANOSECONDS && !options->count_name;
+	bool is_time = view->unit == UNIT_NANOSECONDS && !options->count_name;
 	bool is_fixed = options->chronological || (graph->comparison && options->reverse);
 
 	json_object_update_new(
 		facts,
 		json_pack("{sf so sb sb si sb sb sb sb sf sf si si si}", "unit",
-	                  (double)encoding->divisor / pow(10, profile->decimals), "noun",
+	                  (double)encoding->divisor / pow(10, view->decimals), "noun",
 	                  is_time ? json_null()
 	                          : json_text(options->count_name ? options->count_name
-	                                                          : weight_noun(profile)),
-	                  "countsSamples", profile->counts_samples, "weighsSamples",
-	                  profile->unit == UNIT_SAMPLES, "fewSamples", FEW_SAMPLES, "hasNodeColors",
+	                                                          : weight_noun(view)),
+	                  "countsSamples", view->counts_samples, "weighsSamples",
+	                  view->unit == UNIT_SAMPLES, "fewSamples", FEW_SAMPLES, "hasNodeColors",
 	                  graph->layout.colors != NULL, "canReverse", !is_fixed, "reverse",
 	                  options->reverse && !is_fixed, "growsUp", options->grows_up, "rowHeight",
 	                  options->row_height, "fontSize", options->font_size, "rootColor",
@@ -211,7 +210,7 @@ static void encode(const struct graph *graph, double lightest, struct text *plai
 	struct encoding encoding = {graph,
 	                            lightest,
 	                            graph->comparison ? 1 : tree_common_divisor(graph->layout.tree),
-	                            .number_of_frame = NEW_ARRAY(u32, graph->profile->frames.count),
+	                            .number_of_frame = NEW_ARRAY(u32, graph->view->frames.count),
 	                            .frame_count = SPECIAL_COUNT,
 	                            .module_names = json_array()};
 

@@ -1,6 +1,6 @@
 /*
- * The nodes of recorded call chains, by fingerprint, so that one that was seen before costs no work
- * for each frame. Entries push each other out. All zeros is an empty cache.
+ * The totals of recorded call chains, by fingerprint, so that one that was seen before costs no
+ * work for each frame. Entries push each other out. All zeros is an empty cache.
  */
 #pragma once
 
@@ -13,7 +13,7 @@
 struct chain_cache {
 	struct known_chain {
 		u64 fingerprint;
-		u32 node; /* 0 in an empty slot */
+		u32 total_plus_one; /* 0 in an empty slot */
 	} * slots;
 	size_t size, stored;
 };
@@ -49,13 +49,13 @@ static inline void chain_cache_prepare(struct chain_cache *cache)
 		old.size ? MIN(8 * old.size, CHAIN_CACHE_MOST_SLOTS) : CHAIN_CACHE_FEWEST_SLOTS;
 	cache->slots = NEW_ARRAY(struct known_chain, cache->size);
 	for (size_t i = 0; i < old.size; i++)
-		if (old.slots[i].node)
+		if (old.slots[i].total_plus_one)
 			*chain_cache_slot(cache, old.slots[i].fingerprint) = old.slots[i];
 	free(old.slots);
 }
 
-static inline void chain_cache_store(struct chain_cache *cache, u64 fingerprint, u32 node)
+static inline void chain_cache_store(struct chain_cache *cache, u64 fingerprint, u32 total)
 {
-	*chain_cache_slot(cache, fingerprint) = (struct known_chain){fingerprint, node};
+	*chain_cache_slot(cache, fingerprint) = (struct known_chain){fingerprint, total + 1};
 	cache->stored++;
 }

@@ -1,127 +1,215 @@
 #include "ingest/description.h"
 
-#include "symbols/symbolizer.h"
+/* So that it is shown only if nothing else has samples. */
+#define RANK_OF_DUMMY LIMIT_EVENTS
 
-static void describe_recording(struct profile *profile, const struct analysis *analysis,
-                               struct source *source)
+static enum unit unit_of(const struct event *event)
 {
-	const struct capture *capture = &analysis->capture;
-	const struct reading *reading = &analysis->reading;
+	if (event->by_frequency && !(event->sample_type & (SAMPLE_PERIOD | SAMPLE_READ)))
+		return UNIT_SAMPLES;
+	return event_counts_nanoseconds(event) ? UNIT_NANOSECONDS : UNIT_EVENTS;
+}
+
+static enum wait_evidence wait_evidence_of(const struct event *event, bool has_switch_records)
+{
+	if (same_string(event->name, OFF_CPU_EVENT))
+		return WAITS_MEASURED;
+	if (!event_is_context_switch(event) || !(event->sample_type & SAMPLE_TIME))
+		return WAITS_NONE;
+	if (event->type == EVENT_TRACEPOINT)
+		return WAITS_FROM_SWITCH_TRACEPOINT;
+	/* The counter misses switches unless it samples every one. */
+	if (has_switch_records && !event->by_frequency && event->period == 1)
+		return WAITS_FROM_SWITCH_COUNTER;
+	return WAITS_NONE;
+}
+
+/* `sampler` is the event itself, or the leader of its group, whose stacks it has. */
+static struct source_event describe_event(const struct event *event, const struct event *sampler,
+                                          struct source *source)
+{
+	static const enum call_graph call_graphs[] = {[STACKS_NONE] = CALL_GRAPH_NONE,
+	                                              [STACKS_FRAME_POINTER] =
+	                                                      CALL_GRAPH_FRAME_POINTER,
+	                                              [STACKS_DWARF] = CALL_GRAPH_DWARF,
+	                                              [STACKS_LBR] = CALL_GRAPH_LBR};
+
+	return (struct source_event){
+		.name = source_string(source, event->name),
+		.type = event->type,
+		.config = event->config,
+		.is_generic = event->type == EVENT_HARDWARE || event->type == EVENT_CACHE,
+		.levels = event_levels(event),
+		.rank = event->index + (event_is_dummy(event) ? RANK_OF_DUMMY : 0),
+		.is_dummy = event_is_dummy(event),
+		.unit = unit_of(event),
+		.period = sampler->period,
+		.by_frequency = sampler->by_frequency,
+		.call_graph = call_graphs[event_stack_method(sampler)],
+		.stack_bytes = sampler->stack_bytes,
+		.is_tracepoint = event->type == EVENT_TRACEPOINT,
+		.waits = wait_evidence_of(event, source->waits.has_switch_records)};
+}
+
+static void describe_events(const struct capture *capture, struct source *source)
+{
+	const struct event *sampler = NULL;
+
+	vec_each(event, &capture->events)
+		source->waits.has_switch_records |= event->records_switches;
+	vec_each(event, &capture->events) {
+		/* A group's leader comes before its members. */
+		if (!sampler || event->period || !(event[-1].sample_type & SAMPLE_READ))
+			sampler = event;
+		vec_push(&source->events, describe_event(event, sampler, source));
+		if (event_is_dummy(event) && capture->events.count > 1)
+			continue;
+		if (event->sample_type & SAMPLE_CPU)
+			source->content |= HAS_CPUS;
+		if (event->sample_type & SAMPLE_CGROUP)
+			source->content |= HAS_CGROUPS;
+	}
+}
+
+u64 recording_id_of(const struct capture *capture)
+{
+	if (!capture->host || !capture->kernel || !capture->sample_ids.keys.count)
+		return 0;
+	u64 id = start_fingerprint(hash_bytes(bytes_of(capture->host)));
+
+	id = extend_fingerprint(id, hash_bytes(bytes_of(capture->kernel)));
+	vec_each(sample_id, &capture->sample_ids.keys)
+		id = extend_fingerprint(id, *sample_id);
+	return id;
+}
+
+static const char *format_of(const struct capture *capture)
+{
+	if (capture->is_pipe)
+		return "pipe";
+	return capture->streams.count > 1 ? "directory" : "file";
+}
+
+void describe_recording(const struct capture *capture, struct source *source)
+{
 	SCOPED(text) struct text command = {0};
 
 	vec_each(word, &capture->command) {
 		text_add(&command, command.count ? " " : "");
 		text_add_shell_word(&command, *word);
 	}
-	source->path = profile_copy(profile, capture->input->path);
-	source->format = capture->is_pipe             ? "pipe"
-	                 : capture->streams.count > 1 ? "directory"
-	                                              : "file";
-	source->host = profile_copy(profile, capture->host);
-	source->kernel = profile_copy(profile, capture->kernel);
-	source->arch = profile_copy(profile, capture->arch_name);
-	source->perf_version = profile_copy(profile, capture->perf_version);
-	source->cpu_model = profile_copy(profile, capture->cpu_model);
-	source->command = command.count ? profile_copy(profile, text_string(&command)) : NULL;
+	source->format = format_of(capture);
+	source->content = HAS_THREAD_NAMES | HAS_PROCESS_NAMES | HAS_PIDS | HAS_TIDS | HAS_HOST |
+	                  HAS_SAMPLE_ORDER | HAS_SAMPLE_COUNTS | HAS_EVENT_NAMES | HAS_MODULES |
+	                  HAS_LINES | HAS_ADDRESSES | HAS_SIGNATURES | HAS_INLINE_MARKS |
+	                  HAS_CODE_KINDS | HAS_RECORDS;
+	source->host = source_string(source, capture->host);
+	source->kernel = source_string(source, capture->kernel);
+	source->arch = source_string(source, capture->arch_name);
+	source->perf_version = source_string(source, capture->perf_version);
+	source->cpu_model = source_string(source, capture->cpu_model);
+	source->command = command.count ? source_bytes(source, text_bytes(&command)) : NULL;
 	source->cpus = capture->cpus;
+	source->recording_id = recording_id_of(capture);
 	if (capture->input->folder && !capture->input->archive.members.count)
 		source->file_time = (u64)MAX(capture->input->modified.tv_sec, 0) * NS_PER_SECOND;
-	source->first_time = reading->first_time;
-	source->last_time = reading->last_time;
-	if (capture->wall_clock && reading->first_time)
-		source->wall_clock =
-			capture->wall_clock + (reading->first_time - capture->wall_clock_at);
+	notes_append(&source->damage, NULL, &capture->damage);
+	describe_events(capture, source);
 }
 
-static const char *describe_fields(struct profile *profile, const struct capture *capture,
-                                   const struct event *event)
+static struct source_mapping describe_mapping(const struct binding *binding, struct source *source)
 {
-	SCOPED(tracepoint) struct tracepoint tracepoint;
-	SCOPED(text) struct text names = {0};
+	static const enum mapping_kind kinds[] = {[MODULE_FILE] = MAPPING_FILE,
+	                                          [MODULE_VDSO] = MAPPING_VDSO,
+	                                          [MODULE_KERNEL_MODULE] = MAPPING_KERNEL_MODULE,
+	                                          [MODULE_KSYMBOL] = MAPPING_KERNEL_SYMBOL,
+	                                          [MODULE_KERNEL] = MAPPING_KERNEL,
+	                                          [MODULE_JIT] = MAPPING_JIT,
+	                                          [MODULE_OTHER] = MAPPING_OTHER};
+	static const enum symbol_status statuses[] = {[STATUS_MISSING] = SYMBOLS_MISSING,
+	                                              [STATUS_MISMATCH] = SYMBOLS_MISMATCH,
+	                                              [STATUS_UNVERIFIED] = SYMBOLS_UNVERIFIED,
+	                                              [STATUS_STRIPPED] = SYMBOLS_STRIPPED,
+	                                              [STATUS_VERIFIED] = SYMBOLS_VERIFIED};
+	const struct module *module = binding->module;
+	const struct candidate *files = binding->chosen;
+	const char *file = files ? candidate_location(files) : NULL;
+	SCOPED(text) struct text name = {0};
 
-	if (!tracepoint_load(capture, event, &tracepoint))
-		return NULL;
-	vec_each(field, &tracepoint.fields)
-		if (!starts_with(field->name, "common_"))
-			text_format(&names, "%s%s", names.count ? " " : "", field->name);
-	return profile_copy(profile, text_string(&names));
+	module_short_name(module, &name);
+	if (files)
+		candidate_elf_symbols(files, &file);
+	return (struct source_mapping){.path = source_string(source, module->path),
+	                               .name = source_bytes(source, text_bytes(&name)),
+	                               .file = source_string(source, file),
+	                               .reason = files ? NULL
+	                                               : source_string(source, binding->reason),
+	                               .id = module->id,
+	                               .kind = kinds[module->kind],
+	                               .status = statuses[binding_status(binding)]};
 }
 
-static void describe_events(struct profile *profile, const struct analysis *analysis,
+u32 *describe_mappings(const struct location_index *index, struct source *source)
+{
+	u32 *mappings = NEW_ARRAY(u32, index->modules.count);
+
+	for (size_t i = 0; i < index->modules.count; i++) {
+		mappings[i] = NO_ID;
+		if (!index->modules.items[i].count)
+			continue;
+		mappings[i] = (u32)source->mappings.count;
+		vec_push(&source->mappings,
+		         describe_mapping(index->modules.items[i].binding, source));
+	}
+	return mappings;
+}
+
+void describe_symbol_search(const struct location_index *index, const struct resolver *resolver,
                             struct source *source)
 {
-	const struct reading *reading = &analysis->reading;
-	const struct event *sampler = NULL;
-
-	vec_each(event, &analysis->capture.events) {
-		/* A member of a group has the stacks of its leader, which comes before it. */
-		if (!sampler || event->period || !(event[-1].sample_type & SAMPLE_READ))
-			sampler = event;
-		vec_push(&source->events,
-		         (struct event_report){
-				 profile_copy(profile, event->name),
-				 reading->event_totals[event->index], event_unit(event),
-				 event_stack_method(sampler), sampler->stack_bytes, sampler->period,
-				 sampler->by_frequency,
-				 analysis->plan.roles[event->index] != ROLE_NONE,
-				 event_is_dummy(event),
-				 describe_fields(profile, &analysis->capture, event)});
-		source->health.recorded += reading->event_totals[event->index].samples;
-	}
-	/* perf reports one loss in both kinds of record. */
-	source->health.lost = MAX(reading->lost_records, reading->lost_samples);
-	source->health.throttled = reading->throttles;
-}
-
-static int compare_processes(const void *left, const void *right)
-{
-	const struct process_report *a = left, *b = right;
-
-	if (a->amount.weight != b->amount.weight)
-		return COMPARE(b->amount.weight, a->amount.weight);
-	return a->pid != b->pid ? COMPARE(a->pid, b->pid) : strcmp(a->name, b->name);
-}
-
-static void describe_processes(struct profile *profile, const struct reading *reading,
-                               struct source *source)
-{
-	for (size_t i = 0; i < reading->process_totals.count; i++) {
-		u64 key = reading->process_keys.keys.items[i];
-
-		vec_push(&source->processes,
-		         (struct process_report){
-				 profile_copy(profile, interned(&reading->machine.names, (u32)key)),
-				 (u32)(key >> 32), reading->process_totals.items[i]});
-	}
-	vec_sort(&source->processes, compare_processes);
-}
-
-static void collect_notes(const struct analysis *analysis, struct source *source)
-{
-	notes_append(&source->damage, NULL, &analysis->capture.damage);
-	notes_append(&source->damage, NULL, &analysis->reading.damage);
-	notes_append(&source->warnings, NULL, &analysis->reading.remarks);
-	resolver_damage(analysis->resolver, &source->warnings);
-	vec_each(module, &analysis->locations_seen.modules) {
+	resolver_damage(resolver, &source->warnings);
+	vec_each(module, &index->modules) {
 		const struct binding *binding = module->binding;
 
 		if (!binding)
 			continue;
+		const char *path = binding->module->path;
+		const char *status = module_status_name(binding_status(binding));
+
 		notes_append(&source->warnings, NULL, &binding->warnings);
 		symbolizer_report_damage(binding, &source->warnings);
-		notes_append(&source->trace, binding->module->path, &binding->trace);
-		notes_add(&source->trace, "%s: %s%s%s", binding->module->path,
-		          module_status_name(binding_status(binding)),
-		          binding->chosen ? ", using " : "",
-		          binding->chosen ? candidate_location(binding->chosen) : "");
+		notes_append(&source->trace, path, &binding->trace);
+		if (binding->chosen)
+			notes_add(&source->trace, "%s: %s, using %s", path, status,
+			          candidate_location(binding->chosen));
+		else
+			notes_add(&source->trace, "%s: %s", path, status);
 	}
 }
 
-void describe_source(struct profile *profile, const struct analysis *analysis,
-                     struct source *source)
+const char *explain_no_samples(const struct capture *capture, const struct notes *damage,
+                               struct source *source)
 {
-	describe_recording(profile, analysis, source);
-	describe_events(profile, analysis, source);
-	describe_processes(profile, &analysis->reading, source);
-	collect_notes(analysis, source);
+	if (capture->has_aux_trace)
+		return "has no samples, only AUX trace (Intel PT, SPE or the like); perf inject "
+		       "--itrace=i100usg --strip makes samples of it";
+	if (capture->wants_streams && capture->streams.count == 1)
+		return "has no samples: it is the header of a perf record --threads directory, and "
+		       "its "
+		       "data.N files are not beside it";
+	if (capture->unfinished && !damage->count)
+		return "has no samples: perf was killed before its first flush, while they were "
+		       "all "
+		       "still in its buffer";
+	if (capture->damage.count && !capture->unfinished)
+		damage = &capture->damage;
+	if (damage->count) {
+		SCOPED(memory)
+		char *why = string_format("has no complete samples: %s", damage->items[0]);
+
+		return source_string(source, why);
+	}
+	if (capture->is_stat)
+		return "has no samples: it holds the counts of perf stat record";
+	return "has no samples; the program may have ended too soon, or never run on a CPU";
 }

@@ -1,9 +1,17 @@
-/* What a source says of its capture besides the stacks: the recording, events, processes and notes.
- */
+/* Fills in what a source says of its capture besides the samples. */
 #pragma once
 
-#include "ingest/ingestion.h"
+#include "ingest/location_index.h"
 
+/* The kernel numbers events anew for each recording, so equal ids on one host mean one. */
+u64 recording_id_of(const struct capture *capture);
+/* What the header says, and the events. */
+void describe_recording(const struct capture *capture, struct source *source);
+/* Returns the mapping of each module that has an address in the index, to be freed. */
+u32 *describe_mappings(const struct location_index *index, struct source *source);
 /* After the naming, which is when damage to symbol files shows. */
-void describe_source(struct profile *profile, const struct analysis *analysis,
-                     struct source *source);
+void describe_symbol_search(const struct location_index *index, const struct resolver *resolver,
+                            struct source *source);
+/* Why a capture might have no samples at all. `damage` is what the pass found. */
+const char *explain_no_samples(const struct capture *capture, const struct notes *damage,
+                               struct source *source);

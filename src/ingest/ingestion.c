@@ -2,174 +2,171 @@
 
 #include "ingest/description.h"
 #include "ingest/interrupts.h"
-#include "profile/assembly.h"
+#include "ingest/merge.h"
+#include "ingest/naming.h"
 
-/* Each refutation can uncover another, further up the stacks; this many readings is plenty. */
-#define MOST_READINGS 6
-/* A capture that stays as it is changes the plan once for its events, and once for its series. */
-#define MOST_NEW_PLANS 2
+/* Each refuted file can uncover another, further up the stacks; this many passes is plenty. */
+#define MOST_PASSES 6
+/* A capture that stays as it is can be wrong once about its span, and once about its series. */
+#define MOST_WRONG_GUESSES 2
 #define LONGEST_PAUSE_IN_SERIES (600 * NS_PER_SECOND)
 
+/* What a pass must assume, and only its end can confirm. */
+struct assumptions {
+	const struct ingestion *previous; /* the file that this one continues, or null */
+	struct span span;
+};
+
 /* Whether the frames that a walk finds depend on the files of the modules. */
-static bool walks_use_files(const struct analysis *analysis)
+static bool walks_use_files(const struct ingestion *ingestion, const struct source *source)
 {
-	enum stack_method method = event_stack_method(analysis->plan.event);
+	vec_each(event, &ingestion->capture.events) {
+		enum stack_method method = event_stack_method(event);
 
-	return method == STACKS_DWARF || analysis->plan.event->precision ||
-	       (method == STACKS_FRAME_POINTER && analysis->capture.arch == ARCH_ARM64);
-}
-
-/* Only reading tells which events have samples. Sets `changed` if that calls for another reading.
- */
-static bool plan_again(struct analysis *analysis, bool *changed, struct error *error)
-{
-	SCOPED(plan) struct plan before = analysis->plan;
-	const struct amount *totals = analysis->reading.event_totals;
-	bool ok = plan_make(&analysis->plan, &analysis->capture, analysis->reading.options, totals,
-	                    error);
-
-	*changed = false;
-	for (size_t i = 0; i < analysis->capture.events.count; i++)
-		*changed |= before.roles[i] != analysis->plan.roles[i] && totals[i].samples;
-	return ok;
-}
-
-/* Passes verdict on the files. False if the stacks relied on one that has fallen. */
-static bool settle(struct analysis *analysis, struct pool *pool, bool is_last_reading)
-{
-	const struct reading *reading = &analysis->reading;
-
-	location_index_build(&analysis->locations_seen, &reading->tallies, &analysis->modules,
-	                     analysis->resolver, reading->machine.kernel_image);
-	if (analysis->plan.event &&
-	    location_index_check_files(&analysis->locations_seen, pool,
-	                               walks_use_files(analysis)) &&
-	    !is_last_reading)
-		return false;
-	correct_interrupted_frames(&analysis->locations_seen, &reading->tallies);
-	return true;
-}
-
-/* The kernel numbers events anew for each recording, so equal ids on one host mean one recording.
- */
-static bool same_recording(const struct capture *a, const struct capture *b)
-{
-	const u64_vec *first = &a->sample_ids.keys, *second = &b->sample_ids.keys;
-
-	return same_string(a->host, b->host) && same_string(a->kernel, b->kernel) && first->count &&
-	       first->count == second->count &&
-	       memcmp(first->items, second->items, first->count * sizeof(u64)) == 0;
-}
-
-static bool follows_on(const struct reading *reading, const struct reading *before)
-{
-	return !reading->first_time || !before->first_time ||
-	       (reading->first_time > before->first_time &&
-	        reading->first_time < before->last_time + LONGEST_PAUSE_IN_SERIES);
-}
-
-bool analysis_run(struct analysis *analysis, const struct input *input,
-                  const struct analysis *previous, const struct profile_options *options,
-                  const struct resources *resources, struct error *error)
-{
-	const struct waits *waits = &analysis->reading.waits;
-
-	*analysis = (struct analysis){.modules.capture = &analysis->capture};
-	if (!capture_open(input, &analysis->capture, error) ||
-	    !plan_make(&analysis->plan, &analysis->capture, options, NULL, error))
-		return false;
-	analysis->resolver = resolver_create(resources->symbols, &analysis->capture);
-	if (previous && !same_recording(&analysis->capture, &previous->capture))
-		previous = NULL;
-	for (int readings = 1;; readings++) {
-		bool changed;
-
-		reading_run(&analysis->reading, &analysis->modules, analysis->resolver,
-		            previous ? &previous->reading.machine : NULL, &analysis->plan, options,
-		            resources);
-		if (analysis->reading.saw_rewrite || readings > MOST_READINGS + MOST_NEW_PLANS)
-			return FAIL(error, "changed while it was being read");
-		if (!plan_again(analysis, &changed, error))
-			return false;
-		if (previous && !follows_on(&analysis->reading, &previous->reading)) {
-			previous = NULL;
-			changed = true;
-		}
-		if (!changed && settle(analysis, resources->pool, readings >= MOST_READINGS))
-			break;
-		location_index_release(&analysis->locations_seen);
-		reading_release(&analysis->reading);
+		if (!source->events.items[event->index].recorded.samples)
+			continue;
+		if (method == STACKS_DWARF || event->precision ||
+		    (method == STACKS_FRAME_POINTER && ingestion->capture.arch == ARCH_ARM64))
+			return true;
 	}
-	/* Within one process, a thread is seen to run again only when another of its threads makes
-	 * way. */
-	return analysis->plan.has_switch_records || waits->unpaired <= waits->ended / 10 ||
-	       FAIL(error, "has the starts of waits but not their ends, so their lengths cannot be "
-	                   "known; " WAIT_REMEDY);
-}
-
-void analysis_release(struct analysis *analysis)
-{
-	location_index_release(&analysis->locations_seen);
-	reading_release(&analysis->reading);
-	plan_release(&analysis->plan);
-	resolver_destroy(analysis->resolver);
-	module_table_release(&analysis->modules);
-	capture_release(&analysis->capture);
-}
-
-bool analysis_has_samples(const struct analysis *analysis, struct error *error)
-{
-	const struct reading *reading = &analysis->reading;
-	const struct profile_options *options = reading->options;
-	const struct event *event = analysis->plan.event;
-
-	if (reading->counted)
-		return true;
-	if (!event || !reading->event_totals[event->index].samples)
-		explain_no_samples(&analysis->capture, event ? event->name : options->event,
-		                   reading->event_totals, &reading->damage, error);
-	else if (options->selection)
-		selection_explain(options->selection, error);
-	else if (options->where)
-		error_set(
-			error,
-			"no sample of %s matches --where; --field shows the values that there are",
-			event->name);
-	else
-		error_set(error, "has no wait that ended during the recording; " WAIT_REMEDY);
 	return false;
 }
 
-static bool accept_event(struct profile *profile, const struct analysis *analysis,
-                         struct error *error)
+static void set_times(const struct capture *capture, const struct assumptions *assumed,
+                      struct source *source)
 {
-	const struct profile_options *options = analysis->reading.options;
-	const struct event *event = analysis->plan.event;
-	enum unit unit = options->weight_field ? UNIT_EVENTS : event_unit(event);
-	SCOPED(text) struct text name = {0};
+	struct span span = assumed->span;
 
-	plan_add_event_name(&analysis->plan, &analysis->capture, &name);
-	if (options->off_cpu || options->wall)
-		unit = UNIT_NANOSECONDS;
-	profile->weight_name = profile_copy(profile, options->weight_field);
-	return profile_accept_event(profile,
-	                            options->wall      ? WALL_EVENT
-	                            : options->off_cpu ? "off-cpu"
-	                                               : text_string(&name),
-	                            options->weigh_samples ? UNIT_SAMPLES : unit, error);
+	source->first_time = source->recording_start = span.first;
+	source->last_time = source->recording_end = span.last;
+	source->continues_previous = assumed->previous != NULL;
+	if (assumed->previous && assumed->previous->recording_start)
+		source->recording_start = assumed->previous->recording_start;
+	if (span.first)
+		source->content |= HAS_TIMES;
+	if (capture->wall_clock && span.first)
+		source->wall_clock = capture->wall_clock + (span.first - capture->wall_clock_at);
 }
 
-bool profile_add_analysis(struct profile *profile, const struct analysis *analysis,
-                          const struct resources *resources, struct error *error)
+static struct profile *run_pass(struct ingestion *ingestion, const struct assumptions *assumed,
+                                const struct ingest_options *options,
+                                const struct resources *resources)
 {
-	const struct profile_options *options = analysis->reading.options;
-	struct source *source = profile_add_source(profile, analysis->capture.input->name);
-	SCOPED(naming) struct naming naming = {0};
+	const struct capture *capture = &ingestion->capture;
+	struct profile *profile = profile_create(capture->input->name);
 
-	if (analysis->plan.event && !accept_event(profile, analysis, error))
-		return false;
-	naming_run(&naming, &analysis->locations_seen, options, resources, profile);
-	assemble(&analysis->reading, &analysis->locations_seen, &naming, profile, source);
-	describe_source(profile, analysis, source);
-	return true;
+	describe_recording(capture, &profile->source);
+	set_times(capture, assumed, &profile->source);
+	request_prepare(options->request, profile);
+	profile->has_query_applied = options->request->query != NULL;
+	plan_make(&ingestion->plan, capture, &profile->source, options->request);
+	pass_run(&ingestion->pass, profile, &ingestion->modules, ingestion->resolver,
+	         assumed->previous ? &assumed->previous->pass.machine : NULL, &ingestion->plan,
+	         options, resources);
+	return profile;
+}
+
+static bool follows_on(struct span span, struct span before)
+{
+	return !span.first || !before.first ||
+	       (span.first > before.first && span.first < before.last + LONGEST_PAUSE_IN_SERIES);
+}
+
+/* Corrects the assumptions. False if the pass relied on one that was wrong. */
+static bool check_assumptions(struct assumptions *assumed, struct span span, enum span_need need)
+{
+	bool held = true;
+
+	if (assumed->previous && !follows_on(span, assumed->previous->pass.span)) {
+		assumed->previous = NULL;
+		held = false;
+	}
+	if (need != SPAN_NOT_NEEDED && span.first != assumed->span.first)
+		held = false;
+	if (need == SPAN_WHOLE && span.last != assumed->span.last)
+		held = false;
+	assumed->span = span;
+	return held;
+}
+
+/* Checks the files against the addresses. False if the stacks relied on one that is refuted. */
+static bool check_files(struct ingestion *ingestion, const struct source *source, struct pool *pool)
+{
+	location_index_build(&ingestion->index, &ingestion->pass.counted, &ingestion->modules,
+	                     ingestion->resolver, ingestion->pass.machine.kernel_image);
+	return !location_index_check_files(&ingestion->index, pool,
+	                                   walks_use_files(ingestion, source));
+}
+
+static void finish_profile(struct ingestion *ingestion, const struct ingest_options *options,
+                           struct pool *pool, struct profile *profile)
+{
+	struct source *source = &profile->source;
+	struct pass *pass = &ingestion->pass;
+
+	correct_interrupted_frames(&ingestion->index, &pass->counted);
+	ingestion->mappings = describe_mappings(&ingestion->index, source);
+	SCOPED(memory)
+	u32 *locations =
+		name_addresses(&ingestion->index, ingestion->mappings, options, pool, profile);
+
+	merge_counters(&pass->counted, &ingestion->index, locations, profile);
+	notes_append(&source->damage, NULL, &pass->damage);
+	describe_symbol_search(&ingestion->index, ingestion->resolver, source);
+	if (!source_recorded_samples(source))
+		source->why_empty = explain_no_samples(&ingestion->capture, &pass->damage, source);
+	ingestion->recording_start = source->recording_start;
+}
+
+static void forget_pass(struct ingestion *ingestion)
+{
+	location_index_release(&ingestion->index);
+	pass_release(&ingestion->pass);
+	plan_release(&ingestion->plan);
+}
+
+struct profile *ingest_capture(struct ingestion *ingestion, const struct input *input,
+                               const struct ingestion *previous,
+                               const struct ingest_options *options,
+                               const struct resources *resources, struct error *error)
+{
+	enum span_need need = request_span_need(options->request);
+	const struct capture *capture = &ingestion->capture;
+
+	*ingestion = (struct ingestion){.modules.capture = capture};
+	if (!capture_open(input, &ingestion->capture, error))
+		return NULL;
+	struct assumptions assumed = {.span = find_span(capture, need, resources->progress)};
+
+	ingestion->resolver = resolver_create(resources->symbols, capture);
+	ingestion->recording_id = recording_id_of(capture);
+	if (previous && previous->recording_id && previous->recording_id == ingestion->recording_id)
+		assumed.previous = previous;
+	for (int passes = 1; passes <= MOST_PASSES + MOST_WRONG_GUESSES; passes++) {
+		struct profile *profile = run_pass(ingestion, &assumed, options, resources);
+		bool saw_rewrite = ingestion->pass.saw_rewrite;
+
+		if (!saw_rewrite && check_assumptions(&assumed, ingestion->pass.span, need) &&
+		    (check_files(ingestion, &profile->source, resources->pool) ||
+		     passes >= MOST_PASSES)) {
+			set_times(capture, &assumed, &profile->source);
+			finish_profile(ingestion, options, resources->pool, profile);
+			return profile;
+		}
+		forget_pass(ingestion);
+		profile_destroy(profile);
+		if (saw_rewrite)
+			break;
+	}
+	error_set(error, "changed while it was being read");
+	return NULL;
+}
+
+void ingestion_release(struct ingestion *ingestion)
+{
+	forget_pass(ingestion);
+	free(ingestion->mappings);
+	resolver_destroy(ingestion->resolver);
+	module_table_release(&ingestion->modules);
+	capture_release(&ingestion->capture);
 }

@@ -2,12 +2,11 @@
 
 #include "ingest/false_returns.h"
 
-static const struct symbol *symbol_at(const struct location_index *locations_seen,
+static const struct symbol *symbol_at(const struct location_index *index,
                                       const struct code_address *location)
 {
 	const struct binding *binding =
-		location->module == NO_ID ? NULL
-					  : locations_seen->modules.items[location->module].binding;
+		location->module == NO_ID ? NULL : index->modules.items[location->module].binding;
 	u64 address;
 
 	if (!binding || !binding->chosen ||
@@ -43,49 +42,48 @@ static bool is_interrupt_entry(const struct symbol *symbol)
 
 enum doubt { SETTLED, AT_FUNCTION_START, FALSE_RETURN };
 
-static void find_interrupted(const struct location_index *locations_seen,
+static void find_interrupted(const struct location_index *index,
                              const struct stack_counter *counter, const u32 *ids, u8 *doubts)
 {
-	const struct node *nodes = counter->tree.nodes.items;
+	const struct stack *nodes = counter->stacks.items;
 
-	for (size_t i = 1; i < counter->tree.nodes.count; i++) {
+	for (size_t i = 1; i < counter->stacks.count; i++) {
 		u32 parent = nodes[i].parent;
 
-		if (parent == ROOT || nodes[parent].parent == ROOT ||
-		    doubts[ids[nodes[parent].item]] != AT_FUNCTION_START)
+		if (parent == NO_STACK || nodes[parent].parent == NO_STACK ||
+		    doubts[ids[nodes[parent].location]] != AT_FUNCTION_START)
 			continue;
-		const struct symbol *callee = symbol_at(
-			locations_seen, &locations_seen->table.locations.items[ids[nodes[i].item]]);
+		const struct symbol *callee =
+			symbol_at(index, &index->table.locations.items[ids[nodes[i].location]]);
 
 		if (callee && is_interrupt_entry(callee))
-			doubts[ids[nodes[parent].item]] = FALSE_RETURN;
+			doubts[ids[nodes[parent].location]] = FALSE_RETURN;
 	}
 }
 
-void correct_interrupted_frames(struct location_index *locations_seen,
-                                const struct tallies *tallies)
+void correct_interrupted_frames(struct location_index *index, const struct counted_stacks *counted)
 {
-	struct code_address *locations = locations_seen->table.locations.items;
-	size_t count = locations_seen->table.locations.count;
+	struct code_address *locations = index->table.locations.items;
+	size_t count = index->table.locations.count;
 	SCOPED(memory) u8 *doubts = NEW_ARRAY(u8, count);
 	bool any = false;
 
 	for (size_t i = 0; i < count; i++) {
 		if (!locations[i].is_in_tree || locations[i].module == NO_ID ||
-		    !may_be_false_return(locations_seen->modules.items[locations[i].module].binding,
+		    !may_be_false_return(index->modules.items[locations[i].module].binding,
 		                         &locations[i]))
 			continue;
-		const struct symbol *before = symbol_at(locations_seen, &locations[i]);
+		const struct symbol *before = symbol_at(index, &locations[i]);
 		bool is_trampoline = !(locations[i].flags & FRAME_IN_KERNEL);
 
 		doubts[i] = is_trampoline || !before || is_no_function(before) ? FALSE_RETURN
 		                                                               : AT_FUNCTION_START;
 		any |= doubts[i] == AT_FUNCTION_START;
 	}
-	for (size_t worker = 0; any && worker < tallies->all.count; worker++)
-		if (tallies->all.items[worker])
-			find_interrupted(locations_seen, tallies->all.items[worker],
-			                 locations_seen->ids.items[worker], doubts);
+	for (size_t worker = 0; any && worker < counted->counters.count; worker++)
+		if (counted->counters.items[worker])
+			find_interrupted(index, counted->counters.items[worker],
+			                 index->ids.items[worker], doubts);
 	for (size_t i = 0; i < count; i++) {
 		if (doubts[i] == FALSE_RETURN) {
 			locations[i].offset++;

@@ -8,5 +8,4 @@
 #include "ingest/location_index.h"
 
 /* Makes such locations exact. For a census that has been judged. */
-void correct_interrupted_frames(struct location_index *locations_seen,
-                                const struct tallies *tallies);
+void correct_interrupted_frames(struct location_index *index, const struct counted_stacks *counted);

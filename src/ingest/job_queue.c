@@ -7,7 +7,7 @@
 #define MOST_BATCHES 128
 #define RECENTLY_HELD 128
 
-struct batch {
+struct job_batch {
 	struct task task;
 	struct job_queue *queue;
 	VEC(struct sample_job) jobs;
@@ -18,77 +18,78 @@ struct batch {
 	const struct module *kernel_image;
 	u64 records_delivered; /* when it was handed over */
 	unsigned worker;
-	moment_vec moments;
+	profile_sample_vec samples;
 };
 
 struct job_queue {
 	const struct capture *capture;
 	struct reader *reader;
 	struct pool *pool;
-	const struct profile_options *options;
-	struct tallies tallies;
-	struct batch *batches; /* a ring */
+	const struct ingest_options *options;
+	const struct profile *profile;
+	struct counted_stacks counted;
+	struct job_batch *batches; /* a ring */
 	size_t batch_count, current;
 	struct preloader preloader;
 };
 
 static void run_batch(struct task *task, unsigned worker)
 {
-	struct batch *batch = (struct batch *)task;
+	struct job_batch *batch = (struct job_batch *)task;
 	struct job_queue *queue = batch->queue;
-	struct stack_counter **counter = &queue->tallies.all.items[worker];
+	struct stack_counter **counter = &queue->counted.counters.items[worker];
 
 	if (!*counter)
-		*counter = stack_counter_create(queue->capture, &queue->preloader, queue->options);
+		*counter = stack_counter_create(queue->capture, &queue->preloader, queue->options,
+		                                queue->profile);
 	batch->worker = worker;
 	stack_counter_count(*counter, batch->jobs.items, batch->jobs.count, batch->kernel_image,
-	                    &batch->moments);
+	                    &batch->samples);
 }
 
 struct job_queue *job_queue_create(const struct capture *capture, struct resolver *resolver,
                                    struct reader *reader, const struct resources *resources,
-                                   const struct profile_options *options)
+                                   const struct ingest_options *options,
+                                   const struct profile *profile)
 {
 	struct job_queue *queue = NEW(struct job_queue);
 	size_t workers = pool_size(resources->pool);
 
-	*queue = (struct job_queue){capture,
-	                            reader,
-	                            resources->pool,
-	                            options,
-	                            .preloader = preloader_for(resolver, options, resources),
-	                            .batch_count = workers == 1
-	                                                   ? 1
-	                                                   : MIN(BATCHES_PER_WORKER * workers,
-	                                                         MAX(MOST_BATCHES, 2 * workers))};
-	vec_extend_to(&queue->tallies.all, workers);
-	queue->batches = NEW_ARRAY(struct batch, queue->batch_count);
+	*queue = (struct job_queue){
+		capture,         reader,  resources->pool,
+		options,         profile, .preloader = preloader_for(resolver, options, resources),
+		.batch_count = 1};
+	if (workers > 1)
+		queue->batch_count =
+			MIN(BATCHES_PER_WORKER * workers, MAX(MOST_BATCHES, 2 * workers));
+	vec_extend_to(&queue->counted.counters, workers);
+	queue->batches = NEW_ARRAY(struct job_batch, queue->batch_count);
 	for (size_t i = 0; i < queue->batch_count; i++)
-		queue->batches[i] = (struct batch){.task.run = run_batch, .queue = queue};
+		queue->batches[i] = (struct job_batch){.task.run = run_batch, .queue = queue};
 	return queue;
 }
 
-static void collect(struct job_queue *queue, struct batch *batch)
+static void collect(struct job_queue *queue, struct job_batch *batch)
 {
-	struct tallies *tallies = &queue->tallies;
+	struct counted_stacks *counted = &queue->counted;
 
 	pool_wait(queue->pool, &batch->task);
-	if (batch->moments.count) {
-		vec_append(&tallies->moments, &batch->moments);
-		vec_push(&tallies->shifts,
-		         (struct worker_span){batch->worker, (u32)batch->moments.count});
+	if (batch->samples.count) {
+		vec_append(&counted->samples, &batch->samples);
+		vec_push(&counted->spans,
+		         (struct worker_span){batch->worker, (u32)batch->samples.count});
 	}
 	vec_each(space, &batch->spaces)
 		space_drop(*space);
 	memset(batch->recently_held, 0, sizeof(batch->recently_held));
 	arena_release(&batch->copies);
 	reader_reclaim(queue->reader, batch->records_delivered);
-	batch->jobs.count = batch->spaces.count = batch->moments.count = batch->bytes = 0;
+	batch->jobs.count = batch->spaces.count = batch->samples.count = batch->bytes = 0;
 }
 
 void job_queue_flush(struct job_queue *queue)
 {
-	struct batch *batch = &queue->batches[queue->current];
+	struct job_batch *batch = &queue->batches[queue->current];
 
 	/* Less one: the last record may yet give more jobs. */
 	batch->records_delivered = MAX(reader_delivered(queue->reader), 1) - 1;
@@ -99,7 +100,7 @@ void job_queue_flush(struct job_queue *queue)
 }
 
 /* Each hold takes the space's cache line from the workers, so few are made twice. */
-static void hold(struct batch *batch, const struct space *space)
+static void hold(struct job_batch *batch, const struct space *space)
 {
 	const struct space **held =
 		&batch->recently_held[hash_pair((uintptr_t)space, 0) % RECENTLY_HELD];
@@ -113,7 +114,7 @@ static void hold(struct batch *batch, const struct space *space)
 void job_queue_add(struct job_queue *queue, const struct sample_job *job,
                    const struct module *kernel_image)
 {
-	struct batch *batch = &queue->batches[queue->current];
+	struct job_batch *batch = &queue->batches[queue->current];
 
 	hold(batch, job->user);
 	hold(batch, job->kernel);
@@ -129,7 +130,7 @@ const u8 *job_queue_keep(struct job_queue *queue, struct bytes record)
 	return (const u8 *)arena_string(&queue->batches[queue->current].copies, record);
 }
 
-void job_queue_finish(struct job_queue *queue, struct tallies *tallies)
+void job_queue_finish(struct job_queue *queue, struct counted_stacks *counted)
 {
 	for (size_t i = 0; i < queue->batch_count; i++)
 		job_queue_flush(queue);
@@ -137,21 +138,21 @@ void job_queue_finish(struct job_queue *queue, struct tallies *tallies)
 	for (size_t i = 0; i < queue->batch_count; i++) {
 		vec_free(&queue->batches[i].jobs);
 		vec_free(&queue->batches[i].spaces);
-		vec_free(&queue->batches[i].moments);
+		vec_free(&queue->batches[i].samples);
 	}
-	vec_each(counter, &queue->tallies.all)
+	vec_each(counter, &queue->counted.counters)
 		if (*counter)
 			stack_counter_finish(*counter);
-	*tallies = queue->tallies;
+	*counted = queue->counted;
 	free(queue->batches);
 	free(queue);
 }
 
-void tallies_release(struct tallies *tallies)
+void counted_stacks_release(struct counted_stacks *counted)
 {
-	vec_each(counter, &tallies->all)
+	vec_each(counter, &counted->counters)
 		stack_counter_destroy(*counter);
-	vec_free(&tallies->all);
-	vec_free(&tallies->moments);
-	vec_free(&tallies->shifts);
+	vec_free(&counted->counters);
+	vec_free(&counted->samples);
+	vec_free(&counted->spans);
 }

@@ -3,31 +3,31 @@
 
 #include "ingest/stack_counter.h"
 #include "perfdata/reader.h"
-#include "profile/options.h"
-#include "profile/profile.h"
 
-/* So many moments in a row have nodes of that worker's tally. */
+/* Consecutive samples counted by one worker. Their totals are its own until the merge. */
 struct worker_span {
-	u32 worker, moments;
+	u32 worker, sample_count;
 };
 
 /* What the workers have counted. */
-struct tallies {
-	VEC(struct stack_counter *) all;
-	moment_vec moments;
-	VEC(struct worker_span) shifts;
+struct counted_stacks {
+	VEC(struct stack_counter *) counters; /* null for a worker that got no job */
+	profile_sample_vec samples;
+	VEC(struct worker_span) spans;
 };
 
 struct job_queue;
 
 struct job_queue *job_queue_create(const struct capture *capture, struct resolver *resolver,
                                    struct reader *reader, const struct resources *resources,
-                                   const struct profile_options *options);
-/* Waits for the workers, hands over what they counted, and destroys the crew. */
-void job_queue_finish(struct job_queue *queue, struct tallies *tallies);
-void tallies_release(struct tallies *tallies);
+                                   const struct ingest_options *options,
+                                   const struct profile *profile);
+/* Waits for the workers, hands over what they counted, and destroys the queue. */
+void job_queue_finish(struct job_queue *queue, struct counted_stacks *counted);
+void counted_stacks_release(struct counted_stacks *counted);
 
-/* The job's records must be the last that the reader returned, or copies made by crew_keep(). */
+/* The job's records must be the last that the reader returned, or copies made by job_queue_keep().
+ */
 void job_queue_add(struct job_queue *queue, const struct sample_job *job,
                    const struct module *kernel_image);
 /* A copy that lasts for the next job. */

@@ -18,10 +18,9 @@ struct location_index {
 	VEC(struct visited_module) modules; /* by the module's index */
 };
 
-void location_index_build(struct location_index *locations_seen, const struct tallies *tallies,
+void location_index_build(struct location_index *index, const struct counted_stacks *counted,
                           const struct module_table *modules, struct resolver *resolver,
                           const struct module *kernel_image);
 /* Passes verdict on every module. True if a file that the reading relied on has fallen. */
-bool location_index_check_files(struct location_index *locations_seen, struct pool *pool,
-                                bool unwound);
-void location_index_release(struct location_index *locations_seen);
+bool location_index_check_files(struct location_index *index, struct pool *pool, bool unwound);
+void location_index_release(struct location_index *index);

@@ -6,13 +6,12 @@
 #define KERNEL_IMAGE_REACH (128 * MIB)
 
 void locator_init(struct locator *locator, const struct capture *capture,
-                  struct preloader *preloader, const struct profile_options *options)
+                  struct preloader *preloader, const struct ingest_options *options)
 {
 	locator->capture = capture;
 	locator->preloader = preloader;
-	locator->merges = !preloader->naming.with_lines && options->detail != BY_ADDRESS &&
-	                  !options->with_addresses && !options->keep_locations &&
-	                  !options->like_perf;
+	locator->merges = !options->request->lines && !options->request->addresses &&
+	                  !options->perf.looks_up_return_addresses;
 }
 
 void locator_finish(struct locator *locator)

@@ -49,7 +49,7 @@ struct locator {
 
 /* The locator must be all zeros. */
 void locator_init(struct locator *locator, const struct capture *capture,
-                  struct preloader *preloader, const struct profile_options *options);
+                  struct preloader *preloader, const struct ingest_options *options);
 /* Leaves only the table's locations, which the caller is to release. */
 void locator_finish(struct locator *locator);
 

@@ -1,269 +1,231 @@
 #include "ingest/naming.h"
 
-#include <inttypes.h>
-
 /* A large module is named by several workers, unless they would queue for its debug information. */
-#define LOCATIONS_PER_PART 8192
+#define ADDRESSES_PER_PART 8192
 
-/* A run of one module's locations, and their names under ids of its own. */
+/* The frames of some addresses in one style of names. */
+struct named_frames {
+	struct symbolizer symbolizer; /* has the names */
+	VEC(struct named_frame) frames;
+	id_vec ends; /* of each address's frames */
+};
+
+/* A run of one module's addresses. */
 struct part {
 	const struct binding *binding;
 	u32 first, count;
-	struct symbolizer symbolizer;
-	id_vec names, ends;            /* each location's names end at its entry in `ends` */
-	VEC(struct named_frame) lines; /* parallel to `names`, if lines are kept */
-	id_vec functions;              /* for each location, the name of its physical function */
+	struct named_frames named;
+	struct named_frames full; /* only if both short and full names are wanted */
 };
 
-struct job {
-	const struct location_index *locations_seen;
-	const struct profile_options *options;
-	struct symbolizer_options naming;
+struct naming {
+	const struct location_index *index;
+	const struct ingest_options *options;
 	VEC(struct part) parts;
+	struct profile *profile;
+	u32 *locations;
+	VEC(struct line) lines;
 };
 
-static enum landmark landmark_of(const char *name)
+static const struct code_address *address_at(const struct location_index *index, u32 place)
 {
-	static const char *const outermost[] = {"_start",         "_dl_start_user",
-	                                        "clone",          "__clone",
-	                                        "clone3",         "__clone3",
-	                                        "__GI___clone",   "__GI___clone3",
-	                                        "thread_start",   "__start_context",
-	                                        "runtime.goexit", "runtime.goexit.abi0",
-	                                        "runtime.rt0_go", "runtime.rt0_go.abi0",
-	                                        "runtime.mstart", "runtime.mstart.abi0"};
-	static const char *const entries[] = {"main",
-	                                      "__libc_start_main",
-	                                      "__libc_start_call_main",
-	                                      "start_thread",
-	                                      "_dl_start",
-	                                      "_dl_init",
-	                                      "runtime.main",
-	                                      "runtime.mcall",
-	                                      "runtime.systemstack.abi0",
-	                                      "runtime.morestack.abi0"};
-	struct bytes rest = bytes_of(name);
-	struct bytes unversioned = take_until(&rest, '@');
-
-	for (size_t i = 0; i < COUNT_OF(outermost); i++)
-		if (*name == *outermost[i] && bytes_equal(unversioned, bytes_of(outermost[i])))
-			return LANDMARK_OUTERMOST;
-	for (size_t i = 0; i < COUNT_OF(entries); i++)
-		if (*name == *entries[i] && bytes_equal(unversioned, bytes_of(entries[i])))
-			return LANDMARK_ENTRY;
-	return LANDMARK_NONE;
+	return &index->table.locations.items[index->order.items[place]];
 }
 
-/* The address as the frame had it: for a caller, its return address. */
-static u64 shown_address(const struct code_address *location, const struct binding *binding)
+static void look_up_part(const struct naming *naming, const struct part *part,
+                         struct symbolizer_options options, struct named_frames *named)
 {
-	u64 offset = location->offset + (location->flags & FRAME_IS_CALLER ? 1 : 0), address;
+	symbolizer_start(&named->symbolizer, part->binding, options);
+	for (u32 i = part->first; i < part->first + part->count; i++) {
+		const struct code_address *address = address_at(naming->index, i);
+		/* perf looks a return address up as it is, unless it unwound the frame itself. */
+		bool as_recorded =
+			naming->options->perf.looks_up_return_addresses &&
+			(address->flags & (FRAME_IS_CALLER | FRAME_UNWOUND)) == FRAME_IS_CALLER;
 
-	return binding && binding->chosen &&
-	                       candidate_address(binding->chosen, binding->module, location->offset,
-	                                         &address)
-	               ? address + (offset - location->offset)
-	               : offset;
-}
-
-static void add_module_label(const struct code_address *location, const struct binding *binding,
-                             bool has_name, const struct profile_options *options,
-                             struct text *label)
-{
-	bool with_address = options->detail == BY_ADDRESS ||
-	                    (options->with_addresses && options->detail != BY_MODULE);
-
-	text_add_char(label, '[');
-	if (!binding || (!has_name && is_beyond_kernel(binding->module, location)))
-		text_add(label, "unknown");
-	else if (options->like_perf && options->detail != BY_MODULE)
-		text_add(label, path_base(binding->module->path));
-	else
-		module_short_name(binding->module, label);
-	if (with_address)
-		text_format(label, " <%" PRIx64 ">", shown_address(location, binding));
-	text_add_char(label, ']');
-}
-
-static u32 label_frame(const struct job *job, struct part *part,
-                       const struct code_address *location, size_t level)
-{
-	const struct profile_options *options = job->options;
-	struct symbolizer *symbolizer = &part->symbolizer;
-	const struct named_frame *frame = &symbolizer->frames.items[level];
-	struct text *label = &symbolizer->scratch;
-	bool has_line = options->detail == BY_LINE && frame->file;
-	bool has_address = options->detail == BY_ADDRESS && level + 1 == symbolizer->frames.count;
-
-	label->count = 0;
-	if (frame->name == NO_ID || options->detail == BY_MODULE)
-		add_module_label(location, part->binding, frame->name != NO_ID, options, label);
-	else if (has_line)
-		text_format(label, "%s %s:%u", interned(&symbolizer->names, frame->name),
-		            path_base(frame->file), frame->line);
-	else if (has_address)
-		text_format(label, "%s <%" PRIx64 ">", interned(&symbolizer->names, frame->name),
-		            shown_address(location, part->binding));
-	else
-		return frame->name;
-	return intern(&symbolizer->names, text_bytes(label));
+		if (address->is_in_tree) {
+			symbolizer_lookup(&named->symbolizer, address->offset + as_recorded,
+			                  address->version);
+			vec_append(&named->frames, &named->symbolizer.frames);
+		}
+		vec_push(&named->ends, (u32)named->frames.count);
+	}
+	symbolizer_stop(&named->symbolizer);
 }
 
 static void name_part(void *context, size_t number)
 {
-	const struct job *job = context;
-	const struct profile_options *options = job->options;
-	struct part *part = &job->parts.items[number];
+	const struct naming *naming = context;
+	const struct request *request = naming->options->request;
+	struct symbolizer_options options = symbolizer_options_for(naming->options);
+	struct part *part = &naming->parts.items[number];
 
-	symbolizer_start(&part->symbolizer, part->binding, job->naming);
-	for (u32 i = part->first; i < part->first + part->count; i++) {
-		const struct code_address *location =
-			&job->locations_seen->table.locations
-				 .items[job->locations_seen->order.items[i]];
-		/* perf looks a return address up as it is, unless it unwound the frame itself. */
-		bool as_recorded =
-			options->like_perf &&
-			(location->flags & (FRAME_IS_CALLER | FRAME_UNWOUND)) == FRAME_IS_CALLER;
+	look_up_part(naming, part, options, &part->named);
+	options.style = NAMES_FULL;
+	if (request->short_names && request->full_names)
+		look_up_part(naming, part, options, &part->full);
+}
 
-		part->symbolizer.frames.count = 0;
-		if (location->is_in_tree)
-			symbolizer_lookup(&part->symbolizer, location->offset + as_recorded,
-			                  location->version);
-		vec_push(&part->functions,
-		         location->is_in_tree ? part->symbolizer.frames.items[0].name : NO_ID);
-		for (size_t level = 0; level < part->symbolizer.frames.count; level++)
-			vec_push(&part->names, label_frame(job, part, location, level));
-		for (size_t level = 0; options->keep_lines && level < part->symbolizer.frames.count;
-		     level++)
-			vec_push(&part->lines, part->symbolizer.frames.items[level]);
-		vec_push(&part->ends, (u32)part->names.count);
+static void named_frames_release(struct named_frames *named)
+{
+	symbolizer_release(&named->symbolizer);
+	vec_free(&named->frames);
+	vec_free(&named->ends);
+}
+
+static struct location describe_address(const struct code_address *address,
+                                        const struct binding *binding, bool finds_function)
+{
+	struct location location = {address->offset, address->offset, .mapping = NO_ID,
+	                            .is_caller = address->flags & FRAME_IS_CALLER,
+	                            .is_in_kernel = address->flags & FRAME_IN_KERNEL};
+	u64 in_file;
+
+	if (binding && binding->chosen &&
+	    candidate_address(binding->chosen, binding->module, address->offset, &in_file)) {
+		const struct symbol *symbol =
+			finds_function ? candidate_symbol(binding->chosen, in_file) : NULL;
+
+		location.address = in_file;
+		location.has_symbol = symbol != NULL;
+		location.function_start = symbol ? symbol->start : 0;
 	}
-	symbolizer_stop(&part->symbolizer);
+	location.address += location.is_caller;
+	location.is_outside_mapping = binding && is_beyond_kernel(binding->module, address);
+	return location;
 }
 
-static enum frame_kind kind_of_module(const struct module *module, struct bytes name)
+/* The functions of one part, by the ids of their names in its symbolizers. */
+struct part_functions {
+	struct numbering names;
+	u32 first; /* in the profile */
+};
+
+static u32 function_of(struct naming *naming, const struct part *part,
+                       struct part_functions *functions, u32 name, u32 full_name)
 {
-	return module_is_in_kernel(module)  ? CODE_KERNEL
-	       : module->kind == MODULE_JIT ? CODE_JIT
-	                                    : kind_of_user_module(name);
+	if (name == NO_ID)
+		return NO_ID;
+	u32 id = functions->first + numbering_add(&functions->names, pack_pair(name, full_name));
+	struct bytes text = part->named.symbolizer.names.strings.items[name], full_text = text;
+
+	if (full_name != NO_ID)
+		full_text = part->full.symbolizer.names.strings.items[full_name];
+	if (id == naming->profile->functions.count)
+		profile_add_function(naming->profile, text, full_text);
+	return id;
 }
 
-static void adopt_part(struct naming *naming, const struct job *job, const struct part *part,
-                       struct profile *profile)
+static u32 first_frame(const struct named_frames *named, u32 place)
 {
-	const struct interner *names = &part->symbolizer.names;
-	SCOPED(memory)
-	u32 *frames = NEW_ARRAY(u32, 2 * names->strings.count); /* plus one; physical and inlined */
-	SCOPED(text) struct text module_name = {0};
-	u32 last_function = NO_ID;
-	enum landmark landmark = LANDMARK_NONE;
+	return place ? named->ends.items[place - 1] : 0;
+}
 
-	module_short_name(part->binding->module, &module_name);
-	struct frame frame = {
-		.module = profile_string(profile, text_bytes(&module_name)),
-		.kind = (u8)kind_of_module(part->binding->module, text_bytes(&module_name))};
+static void find_lines(struct naming *naming, const struct part *part,
+                       struct part_functions *functions, u32 place)
+{
+	u32 first = first_frame(&part->named, place), count = part->named.ends.items[place] - first;
+	const struct named_frame *full = NULL;
 
-	for (u32 i = 0, at = 0; i < part->count; i++) {
-		u32 function = part->functions.items[i], first = at;
+	if (part->full.ends.count &&
+	    part->full.ends.items[place] - first_frame(&part->full, place) == count)
+		full = part->full.frames.items + first_frame(&part->full, place);
+	naming->lines.count = 0;
+	for (u32 level = 0; level < count; level++) {
+		const struct named_frame *frame = &part->named.frames.items[first + level];
+		struct line line = {function_of(naming, part, functions, frame->name,
+		                                full ? full[level].name : NO_ID),
+		                    .is_inlined = level > 0,
+		                    .is_nameless = frame->name == NO_ID && !level};
 
-		if (function != last_function)
-			landmark = function == NO_ID ? LANDMARK_NONE
-			                             : landmark_of(interned(names, function));
-		last_function = function;
-		naming->locations[job->locations_seen->order.items[part->first + i]] =
-			(struct named_location){(u32)naming->frames.count, part->ends.items[i] - at,
-		                                part->binding->module->index, function != NO_ID,
-		                                (u8)landmark};
-		for (; at < part->ends.items[i]; at++) {
-			u32 *known = &frames[2 * part->names.items[at] + (at > first)];
-
-			if (job->options->keep_locations)
-				frame.location =
-					job->locations_seen->order.items[part->first + i] + 1;
-			if (part->lines.count) {
-				frame.file = part->lines.items[at].file
-				                     ? profile_string(
-							       profile,
-							       bytes_of(part->lines.items[at].file))
-				                     : 0;
-				frame.line = frame.file ? part->lines.items[at].line : 0;
-			}
-			if (!*known || frame.location || part->lines.count) {
-				frame.name = profile_string(
-					profile, names->strings.items[part->names.items[at]]);
-				frame.inlined = at > first;
-				frame.nameless = function == NO_ID && at == first &&
-				                 job->options->detail != BY_MODULE;
-				*known = profile_frame(profile, frame) + 1;
-			}
-			vec_push(&naming->frames, *known - 1);
+		if (frame->file && naming->options->request->lines) {
+			line.file = intern(&naming->profile->strings, bytes_of(frame->file));
+			line.number = frame->line;
 		}
+		vec_push(&naming->lines, line);
 	}
 }
 
-static void name_unmapped(struct naming *naming, const struct job *job, struct profile *profile)
+static enum frame_kind kind_of_mapping(const struct source_mapping *mapping)
 {
-	SCOPED(text) struct text label = {0};
+	if (mapping_is_in_kernel(mapping))
+		return CODE_KERNEL;
+	return mapping->kind == MAPPING_JIT ? CODE_JIT
+	                                    : kind_of_user_module(bytes_of(mapping->name));
+}
 
-	for (size_t i = 0; i < job->locations_seen->table.locations.count; i++) {
-		const struct code_address *location =
-			&job->locations_seen->table.locations.items[i];
+static void add_part_locations(struct naming *naming, const struct part *part, u32 mapping)
+{
+	struct profile *profile = naming->profile;
+	struct part_functions functions = {.first = (u32)profile->functions.count};
+	enum frame_kind kind = kind_of_mapping(&profile->source.mappings.items[mapping]);
 
-		if (location->module != NO_ID || !location->is_in_tree)
+	for (u32 i = 0; i < part->count; i++) {
+		const struct code_address *address = address_at(naming->index, part->first + i);
+
+		if (!address->is_in_tree)
 			continue;
-		label.count = 0;
-		add_module_label(location, NULL, false, job->options, &label);
-		naming->locations[i] = (struct named_location){
-			.first = (u32)naming->frames.count, .count = 1, .module = NO_ID};
-		vec_push(&naming->frames,
-		         profile_frame(profile, (struct frame){.name = profile_string(
-								       profile, text_bytes(&label)),
-		                                               .nameless = true}));
+		struct location location = describe_address(address, part->binding,
+		                                            naming->options->request->addresses);
+
+		location.mapping = mapping;
+		location.kind = (u8)kind;
+		find_lines(naming, part, &functions, i);
+		naming->locations[naming->index->order.items[part->first + i]] =
+			profile_add_location(profile, location, naming->lines.items,
+		                             naming->lines.count);
+	}
+	numbering_release(&functions.names);
+}
+
+static void add_unmapped_locations(struct naming *naming)
+{
+	const struct line nameless = {NO_ID, .is_nameless = true};
+
+	for (size_t i = 0; i < naming->index->table.locations.count; i++) {
+		const struct code_address *address = &naming->index->table.locations.items[i];
+
+		if (address->module == NO_ID && address->is_in_tree)
+			naming->locations[i] = profile_add_location(
+				naming->profile, describe_address(address, NULL, false), &nameless,
+				1);
 	}
 }
 
-static void add_parts(struct job *job, bool with_debug_info)
+static void add_parts(struct naming *naming, bool with_debug_info)
 {
-	vec_each(module, &job->locations_seen->modules) {
+	vec_each(module, &naming->index->modules) {
 		if (!module->count ||
 		    candidate_has_debug_info(module->binding->chosen) != with_debug_info)
 			continue;
-		u32 step = with_debug_info ? module->count : LOCATIONS_PER_PART;
+		u32 step = with_debug_info ? module->count : ADDRESSES_PER_PART;
 
 		for (u32 done = 0; done < module->count; done += step)
-			vec_push(&job->parts,
+			vec_push(&naming->parts,
 			         (struct part){.binding = module->binding,
 			                       .first = module->first + done,
 			                       .count = MIN(step, module->count - done)});
 	}
 }
 
-void naming_run(struct naming *naming, const struct location_index *locations_seen,
-                const struct profile_options *options, const struct resources *resources,
-                struct profile *profile)
+u32 *name_addresses(const struct location_index *index, const u32 *mappings,
+                    const struct ingest_options *options, struct pool *pool,
+                    struct profile *profile)
 {
-	struct job job = {locations_seen, options, symbolizer_options_for(options, resources), {0}};
+	struct naming naming = {index, options, .profile = profile,
+	                        .locations = NEW_ARRAY(u32, index->table.locations.count)};
 
-	*naming = (struct naming){.locations = NEW_ARRAY(struct named_location,
-	                                                 locations_seen->table.locations.count)};
 	/* The slow ones first, so that the others fill the gaps. */
-	add_parts(&job, true);
-	add_parts(&job, false);
-	pool_for_each(resources->pool, job.parts.count, name_part, &job);
-	vec_each(part, &job.parts) {
-		adopt_part(naming, &job, part, profile);
-		symbolizer_release(&part->symbolizer);
-		vec_free(&part->names);
-		vec_free(&part->ends);
-		vec_free(&part->lines);
-		vec_free(&part->functions);
+	add_parts(&naming, true);
+	add_parts(&naming, false);
+	pool_for_each(pool, naming.parts.count, name_part, &naming);
+	vec_each(part, &naming.parts) {
+		add_part_locations(&naming, part, mappings[part->binding->module->index]);
+		named_frames_release(&part->named);
+		named_frames_release(&part->full);
 	}
-	vec_free(&job.parts);
-	name_unmapped(naming, &job, profile);
-}
-
-void naming_release(struct naming *naming)
-{
-	free(naming->locations);
-	vec_free(&naming->frames);
+	add_unmapped_locations(&naming);
+	vec_free(&naming.parts);
+	vec_free(&naming.lines);
+	return naming.locations;
 }

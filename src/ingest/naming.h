@@ -1,27 +1,12 @@
-/* The second phase: the frames of each distinct location. */
+/* Gives each address that a stack has its functions and lines, as a location of the profile. */
 #pragma once
 
 #include "ingest/location_index.h"
 
-enum landmark {
-	LANDMARK_NONE,
-	LANDMARK_ENTRY,     /* main and the like: only start-up code calls it */
-	LANDMARK_OUTERMOST, /* nothing calls it */
-};
-
-struct named_location {
-	u32 first, count; /* in `frames`, outermost first */
-	u32 module;       /* its index, or NO_ID */
-	bool has_name;
-	u8 landmark;
-};
-
-struct naming {
-	struct named_location *locations; /* by their ids in the census */
-	id_vec frames;
-};
-
-void naming_run(struct naming *naming, const struct location_index *locations_seen,
-                const struct profile_options *options, const struct resources *resources,
-                struct profile *profile);
-void naming_release(struct naming *naming);
+/*
+ * `mappings` leads from modules to the source's mappings. Returns the location for each address of
+ * the index, to be freed.
+ */
+u32 *name_addresses(const struct location_index *index, const u32 *mappings,
+                    const struct ingest_options *options, struct pool *pool,
+                    struct profile *profile);

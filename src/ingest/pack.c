@@ -5,14 +5,17 @@
 #include <errno.h>
 #include <zstd.h>
 
-#include "report/json.h"
+#include "base/json.h"
 #include "symbols/cache.h"
 #include "symbols/symbolizer.h"
+
+#define WRITTEN_AT_ONCE MIB
 
 struct packed_file {
 	const char *path;
 	struct bytes bytes;
-	const char *link; /* the target, for a symbolic link */
+	const char *link;        /* the target, for a symbolic link */
+	const struct blob *blob; /* whose pages can go once they are written; or null */
 };
 
 struct packing {
@@ -37,10 +40,9 @@ static const char *add_cache_entry(struct packing *packing, struct bytes recorde
                                    struct build_id id, const char *leaf, struct bytes bytes)
 {
 	/* Without an id the entry is found by its path; the number only keeps builds apart. */
-	u64 representative[] = {hash_bytes(bytes), bytes.size};
-	struct build_id folder_id = id.size ? id
-	                                    : build_id_of((struct bytes){(const u8 *)representative,
-	                                                                 sizeof(representative)});
+	u64 identity[] = {hash_bytes(bytes), bytes.size};
+	struct build_id folder_id =
+		id.size ? id : build_id_of((struct bytes){(const u8 *)identity, sizeof(identity)});
 	SCOPED(cache_entry)
 	struct cache_entry entry = cache_entry_for(recorded_path, &folder_id, id.size > 0);
 	SCOPED(memory) char *path = string_format("%s/%s", entry.folder, leaf);
@@ -83,7 +85,7 @@ static void add_elf_files(struct packing *packing, const struct binding *binding
 }
 
 /* Only the files for the units that the capture's stacks pass through. */
-static void add_split_dwarf(struct packing *packing, const struct location_index *locations_seen,
+static void add_split_dwarf(struct packing *packing, const struct location_index *index,
                             const struct visited_module *module, json_t *names)
 {
 	SCOPED(numbering) struct numbering seen = {0};
@@ -93,7 +95,7 @@ static void add_split_dwarf(struct packing *packing, const struct location_index
 	                 (struct symbolizer_options){.with_inlines = true});
 	for (u32 i = module->first; i < module->first + module->count; i++) {
 		const struct split_source *file =
-			symbolizer_split_file(&symbolizer, locations_seen->sightings[i].offset);
+			symbolizer_split_file(&symbolizer, index->sightings[i].offset);
 		size_t count = seen.keys.count;
 
 		if (!file || numbering_add(&seen, (uintptr_t)file) < count)
@@ -106,7 +108,7 @@ static void add_split_dwarf(struct packing *packing, const struct location_index
 	}
 }
 
-static void add_table(struct packing *packing, const struct analysis *analysis,
+static void add_table(struct packing *packing, const struct ingestion *ingestion,
                       const struct binding *binding, json_t *names)
 {
 	const struct symbol_file *table = binding->chosen->table;
@@ -115,7 +117,7 @@ static void add_table(struct packing *packing, const struct analysis *analysis,
 
 	if (table->kind == KIND_KALLSYMS) {
 		struct build_id id = binding->chosen->provenance == FOUND_BY_ID
-		                             ? analysis->reading.machine.kernel_image->id
+		                             ? ingestion->pass.machine.kernel_image->id
 		                             : (struct build_id){0};
 
 		added = add_cache_entry(packing, bytes_of(KERNEL_PATH), id, "kallsyms",
@@ -131,11 +133,11 @@ static void add_table(struct packing *packing, const struct analysis *analysis,
 	json_array_append_new(names, json_text(added));
 }
 
-static json_t *add_modules(struct packing *packing, const struct analysis *analysis)
+static json_t *add_modules(struct packing *packing, const struct ingestion *ingestion)
 {
 	json_t *modules = json_array();
 
-	vec_each(visited, &analysis->locations_seen.modules) {
+	vec_each(visited, &ingestion->index.modules) {
 		const struct binding *binding = visited->binding;
 
 		if (!binding)
@@ -144,11 +146,11 @@ static json_t *add_modules(struct packing *packing, const struct analysis *analy
 		const struct build_id *id = &binding->module->id;
 
 		if (binding->chosen && binding->chosen->table)
-			add_table(packing, analysis, binding, names);
+			add_table(packing, ingestion, binding, names);
 		else if (binding->chosen)
 			add_elf_files(packing, binding, names);
 		if (candidate_has_debug_info(binding->chosen))
-			add_split_dwarf(packing, &analysis->locations_seen, visited, names);
+			add_split_dwarf(packing, &ingestion->index, visited, names);
 		json_array_append_new(
 			modules,
 			json_pack("{so ss? ss so}", "path", json_text(binding->module->path),
@@ -167,6 +169,7 @@ static void add_capture(struct packing *packing, const struct input *input)
 			  : string_format(input->parts.count > 1 ? "perf.data/data" : "perf.data");
 
 		add_file(packing, name, input->parts.items[i].bytes, NULL);
+		vec_last(&packing->files).blob = input->parts.items[i].blob;
 	}
 }
 
@@ -182,8 +185,13 @@ static bool write_member(struct archive *archive, const struct packed_file *file
 	archive_entry_copy_symlink(entry, file->link);
 	bool ok = archive_write_header(archive, entry) >= ARCHIVE_WARN;
 
-	for (struct bytes rest = file->bytes; ok && rest.size; rest = bytes_from(rest, 16 * MIB))
-		ok = archive_write_data(archive, rest.data, MIN(rest.size, 16 * MIB)) >= 0;
+	for (struct bytes rest = file->bytes; ok && rest.size;
+	     rest = bytes_from(rest, WRITTEN_AT_ONCE)) {
+		struct bytes part = bytes_slice(rest, 0, WRITTEN_AT_ONCE);
+
+		ok = archive_write_data(archive, part.data, part.size) >= 0;
+		blob_give_back(file->blob, part);
+	}
 	archive_entry_free(entry);
 	return ok;
 }
@@ -251,15 +259,15 @@ static bool write_members(const struct packing *packing, struct bytes manifest, 
 	return ok;
 }
 
-bool write_pack(const struct analysis *analysis, int fd, struct error *error)
+bool write_pack(const struct ingestion *ingestion, int fd, struct error *error)
 {
 	struct packing packing = {0};
 	struct writer manifest = {.fd = -1};
 
-	add_capture(&packing, analysis->capture.input);
+	add_capture(&packing, ingestion->capture.input);
 	write_json(json_pack("{si ss so so}", "version", PACK_VERSION, "capture", "perf.data",
-	                     "damage", json_notes(&analysis->capture.input->damage), "modules",
-	                     add_modules(&packing, analysis)),
+	                     "damage", json_notes(&ingestion->capture.input->damage), "modules",
+	                     add_modules(&packing, ingestion)),
 	           &manifest);
 	bool ok = write_members(&packing, text_bytes(&manifest.text), fd, error);
 
@@ -270,9 +278,9 @@ bool write_pack(const struct analysis *analysis, int fd, struct error *error)
 	return ok;
 }
 
-void report_pack_gaps(const struct analysis *analysis, struct notes *warnings)
+void report_pack_gaps(const struct ingestion *ingestion, struct notes *warnings)
 {
-	vec_each(visited, &analysis->locations_seen.modules)
+	vec_each(visited, &ingestion->index.modules)
 		if (visited->binding)
 			symbolizer_report_damage(visited->binding, warnings);
 }

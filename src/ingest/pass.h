@@ -1,8 +1,9 @@
-/* The first phase: one pass over a capture's records, which counts stacks by address. */
+/* One pass over a capture's records, which counts the stacks of its samples by address. */
 #pragma once
 
+#include "ingest/contexts.h"
+#include "ingest/span.h"
 #include "ingest/waits.h"
-#include "profile/groups.h"
 
 /* Samples of one thread whose user frames have not come yet. */
 struct deferral {
@@ -10,33 +11,29 @@ struct deferral {
 	u64 cookie;
 };
 
-struct reading {
-	const struct capture *capture;
-	const struct profile_options *options;
-	const struct plan *plan;
+struct pass {
+	/* What it leaves, besides the profile's threads, contexts and counts. */
 	struct machine machine;
-	struct groups groups;
-	struct tallies tallies;
+	struct counted_stacks counted;
+	struct span span;
+	struct notes damage;
+	bool saw_rewrite;
 
-	struct amount *event_totals;
-	u64 first_time, last_time;
-	u64 counted, lost_records, lost_samples, throttles, guest_samples;
-	struct numbering process_keys; /* a pid and its name */
-	VEC(struct amount) process_totals;
-	struct waits waits;
-	struct notes damage, remarks;
-	bool saw_rewrite; /* records changed while they were read, so the counts mean nothing */
-
+	const struct capture *capture;
+	const struct plan *plan;
+	struct profile *profile;
+	struct context_finder contexts;
 	struct job_queue *queue;
+	struct waits waits;
+	u64 lost_records, lost_samples, guest_samples;
 	struct numbering counter_keys;
 	u64_vec counter_values;
 	struct numbering deferring_tids;
 	VEC(struct deferral) deferrals;
-	struct text scratch;
 };
 
 /* `before` is the machine at the end of the previous file of a series, or null. */
-void reading_run(struct reading *reading, struct module_table *modules, struct resolver *resolver,
-                 const struct machine *before, const struct plan *plan,
-                 const struct profile_options *options, const struct resources *resources);
-void reading_release(struct reading *reading);
+void pass_run(struct pass *pass, struct profile *profile, struct module_table *modules,
+              struct resolver *resolver, const struct machine *before, const struct plan *plan,
+              const struct ingest_options *options, const struct resources *resources);
+void pass_release(struct pass *pass);

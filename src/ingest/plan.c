@@ -1,291 +1,183 @@
 #include "ingest/plan.h"
 
-#include <inttypes.h>
-
-/* How well an event answers to the name that was asked for, from worst to best. */
-enum match { NO_MATCH, MATCH_OF_BASE_NAME, MATCH_OF_MODES_AND_PMU, MATCH_OF_FULL_NAME };
-
-static enum match match_of(const char *wanted, const struct event *event)
+static enum value_type value_type_of(const struct field *field)
 {
-	if (!wanted)
-		return MATCH_OF_BASE_NAME;
-	if (same_string(wanted, event->name))
-		return MATCH_OF_FULL_NAME;
-	if (!event_names_match(wanted, event->name))
-		return NO_MATCH;
-	unsigned levels = event_name_levels(wanted);
-	struct bytes pmu = event_name_pmu(wanted);
-
-	if ((levels && levels != event_levels(event)) ||
-	    (pmu.size && !bytes_equal(pmu, event_name_pmu(event->name))))
-		return MATCH_OF_BASE_NAME;
-	return MATCH_OF_MODES_AND_PMU;
+	if (field->shape != FIELD_NUMBER)
+		return VALUE_STRING;
+	if (strchr(field->type, '*'))
+		return VALUE_POINTER;
+	return field->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
 }
 
-static enum match best_match(const struct capture *capture, const char *wanted)
+static void load_fields(struct event_plan *plan, const struct capture *capture,
+                        const struct event *event, struct source *source)
 {
-	enum match best = NO_MATCH;
+	struct source_event *described = &source->events.items[event->index];
+	const struct tracepoint *tracepoint = &plan->tracepoint;
 
-	vec_each(event, &capture->events) {
-		enum match match = event_is_dummy(event) ? NO_MATCH : match_of(wanted, event);
-
-		best = MAX(best, match);
-	}
-	return best;
-}
-
-/* An event that matches better is never replaced by another, even if it is empty. */
-static const struct event *first_match(const struct capture *capture, const char *wanted,
-                                       const struct amount *totals)
-{
-	enum match least = MAX(best_match(capture, wanted), MATCH_OF_BASE_NAME);
-
-	vec_each(event, &capture->events)
-		if (match_of(wanted, event) >= least &&
-		    (totals ? totals[event->index].samples > 0 : !event_is_dummy(event)))
-			return event;
-	return NULL;
-}
-
-typedef VEC(const struct event *) event_vec;
-
-/* Whether its samples can be added to those of the parts. It joins them unless it is a twin. */
-static bool join_parts(event_vec *parts, const struct event *event)
-{
-	vec_each(part, parts)
-		if (events_are_twins(*part, event))
-			return true;
-	vec_each(part, parts)
-		if (!events_are_parts(*part, event))
-			return false;
-	vec_push(parts, event);
-	return true;
-}
-
-static void choose_samples(struct plan *plan, const struct capture *capture,
-                           const struct profile_options *options, const char *wanted,
-                           const struct amount *totals)
-{
-	const struct event *first = plan->event = first_match(capture, wanted, totals);
-	SCOPED(vec) event_vec parts = {0};
-
-	if (!first)
+	if (!tracepoint_load(capture, event, &plan->tracepoint))
 		return;
-	enum match match = match_of(wanted, first);
-	/* The perf pipeline takes cycles:u and cycles:k for two events, and shows the first. */
-	bool keeps_modes_apart = options->like_perf && !options->event;
+	vec_each(field, &tracepoint->fields)
+		vec_push(&described->fields.types,
+		         (struct field_type){source_string(source, field->name),
+		                             value_type_of(field), field->is_task_state});
+	memcpy(described->fields.state_letters, tracepoint->state_letters, TASK_STATE_BITS);
+	described->samples_have_fields = event->sample_type & SAMPLE_RAW;
+	if (!described->samples_have_fields)
+		return;
+	plan->state = tracepoint_field(tracepoint, bytes_of("prev_state"));
+	plan->leaving_task = tracepoint_field(tracepoint, bytes_of("prev_pid"));
+	plan->coming_task = tracepoint_field(tracepoint, bytes_of("next_pid"));
+}
 
-	vec_push(&parts, first);
-	vec_each(event, &capture->events) {
-		bool is_allowed =
-			(match == MATCH_OF_BASE_NAME || match_of(wanted, event) >= match) &&
-			event_unit(event) == event_unit(first) &&
-			!(keeps_modes_apart && event_levels(event) != event_levels(first));
-
-		if (options->every_event || (is_allowed && join_parts(&parts, event)))
-			plan->roles[event->index] = ROLE_SAMPLE;
+static void plan_waits(struct plan *plan, const struct source *source,
+                       const struct event_choice *choice)
+{
+	for (size_t i = 0; i < source->events.count; i++) {
+		if (choice->roles[i] != ROLE_WAITS)
+			continue;
+		plan->has_waits = true;
+		if (source->events.items[i].waits == WAITS_MEASURED)
+			plan->events.items[i].counts_samples = true;
+		else
+			plan->events.items[i].starts_waits = true;
 	}
 }
 
-/* A context-switches event misses switches unless it samples every one. */
-static int worth_for_waits(const struct event *event, bool has_switch_records)
+static void plan_everything(struct plan *plan, struct source *source)
 {
-	if (same_string(event->name, OFF_CPU_EVENT))
-		return 3;
-	if (!event_is_context_switch(event) || !(event->sample_type & SAMPLE_TIME))
-		return 0;
-	return event->type == EVENT_TRACEPOINT
-	               ? 2
-	               : has_switch_records && !event->by_frequency && event->period == 1;
+	SCOPED(event_choice)
+	struct event_choice choice =
+		choose_events(source, &(struct query){.measure = MEASURE_OFF_CPU}, false);
+
+	plan_waits(plan, source, &choice);
+	for (size_t i = 0; i < source->events.count; i++) {
+		struct source_event *event = &source->events.items[i];
+
+		plan->events.items[i].counts_samples = true;
+		plan->events.items[i].reads_fields = event->samples_have_fields;
+		/* A thread has one wait at a time, so only the best event's can be paired. */
+		if (choice.roles[i] != ROLE_WAITS && event->waits != WAITS_MEASURED)
+			event->waits = WAITS_NONE;
+	}
 }
 
-static const struct event *choose_waits(struct plan *plan, const struct capture *capture,
-                                        const char *wanted, struct error *error)
+/* An event that lacks the fields is not counted. The view says why, if it is the chosen one. */
+static void plan_fields(struct event_plan *plan, const struct source_event *event,
+                        const struct query *query)
 {
-	const struct event *best = NULL;
-	int best_worth = 0;
+	struct error left_to_the_view;
 
+	if (!plan->counts_samples && !plan->starts_waits)
+		return;
+	plan->reads_fields = field_query_compile(&plan->fields, query, event, &left_to_the_view);
+	plan->counts_samples &= plan->reads_fields;
+	plan->starts_waits &= plan->reads_fields;
+}
+
+static void plan_query(struct plan *plan, const struct source *source, const struct query *query)
+{
+	SCOPED(event_choice) struct event_choice choice = choose_events(source, query, false);
+	bool may_fall_back = query->measure == MEASURE_EVENT;
+
+	if (choice.first)
+		plan->expected_event = (u32)(choice.first - source->events.items);
+	plan_waits(plan, source, &choice);
+	for (size_t i = 0; i < source->events.count; i++) {
+		const struct source_event *event = &source->events.items[i];
+		struct event_plan *own = &plan->events.items[i];
+
+		own->is_fallback = may_fall_back && choice.roles[i] == ROLE_NONE &&
+		                   (!query->event || event_names_match(query->event, event->name));
+		own->counts_samples |= choice.roles[i] == ROLE_SAMPLES || own->is_fallback;
+		if (query_uses_fields(query) && (may_fall_back || choice.roles[i] == ROLE_WAITS))
+			plan_fields(own, event, query);
+	}
+}
+
+void plan_make(struct plan *plan, const struct capture *capture, struct source *source,
+               const struct request *request)
+{
+	*plan = (struct plan){request, .expected_event = NO_ID};
+	vec_extend_to(&plan->events, capture->events.count);
 	vec_each(event, &capture->events)
-		plan->has_switch_records |= event->records_switches;
-	vec_each(event, &capture->events) {
-		if (worth_for_waits(event, plan->has_switch_records) > best_worth &&
-		    (!wanted || event_names_match(wanted, event->name))) {
-			best = event;
-			best_worth = worth_for_waits(event, plan->has_switch_records);
-		}
-	}
-	if (!best) {
-		error_set(error, "does not tell how long threads waited; " WAIT_REMEDY);
-		return NULL;
-	}
-	vec_each(event, &capture->events)
-		if (events_are_twins(best, event))
-			plan->roles[event->index] =
-				same_string(best->name, OFF_CPU_EVENT) ? ROLE_WAIT : ROLE_SWITCH;
-	return best;
-}
-
-static bool choose_fields(struct plan *plan, const struct capture *capture,
-                          const struct event *event, const struct profile_options *options,
-                          struct error *error)
-{
-	bool is_asked_for = options->fields.count || options->where || options->weight_field;
-
-	if (!is_asked_for &&
-	    !(plan->roles[event->index] == ROLE_SWITCH && event->type == EVENT_TRACEPOINT))
-		return true;
-	if (!tracepoint_load(capture, event, &plan->tracepoint) ||
-	    !(event->sample_type & SAMPLE_RAW)) {
-		/* Switch records give the times; only the reasons for the waits are lost. */
-		plan->tracepoint.fields.count = 0;
-		return (!is_asked_for && plan->has_switch_records) ||
-		       FAIL(error,
-		            event->type == EVENT_TRACEPOINT
-		                    ? "the fields of %s are not in the capture"
-		                    : "%s is no tracepoint, so it has no fields for --field, "
-		                      "--weight or --where",
-		            event->name);
-	}
-	vec_each(name, &options->fields) {
-		vec_push(&plan->leaves,
-		         tracepoint_require_field(&plan->tracepoint, bytes_of(*name), error));
-		if (!vec_last(&plan->leaves))
-			return false;
-	}
-	if (options->weight_field &&
-	    !(plan->weight = tracepoint_require_field(&plan->tracepoint,
-	                                              bytes_of(options->weight_field), error)))
-		return false;
-	if (plan->weight && plan->weight->shape != FIELD_NUMBER)
-		return FAIL(error, "the field %s is not a number, so it cannot be a weight",
-		            plan->weight->name);
-	return !options->where ||
-	       condition_parse(options->where, &plan->tracepoint, &plan->where, error);
-}
-
-static bool check_grouping(const struct event *event, enum grouping root, struct error *error)
-{
-	if (root == ROOT_CPU && !(event->sample_type & SAMPLE_CPU))
-		return FAIL(error, "does not record CPUs; perf record --sample-cpu does");
-	return root != ROOT_CGROUP || event->sample_type & SAMPLE_CGROUP ||
-	       FAIL(error, "does not record cgroups; perf record --all-cgroups does");
-}
-
-/* With no -e, options about fields mean the first event that has any. */
-static const char *wanted_event(const struct capture *capture,
-                                const struct profile_options *options, const struct amount *totals)
-{
-	if (options->event)
-		return options->event;
-	if (options->wall)
-		return first_match(capture, "task-clock", NULL) ? "task-clock" : "cpu-clock";
-	vec_each(event, &capture->events)
-		if ((options->fields.count || options->where || options->weight_field) &&
-		    event->type == EVENT_TRACEPOINT && (!totals || totals[event->index].samples))
-			return event->name;
-	return NULL;
-}
-
-bool plan_make(struct plan *plan, const struct capture *capture,
-               const struct profile_options *options, const struct amount *totals,
-               struct error *error)
-{
-	const struct event *waits = NULL;
-
-	*plan = (struct plan){.roles = NEW_ARRAY(u8, capture->events.count)};
-	if ((options->off_cpu || options->wall) &&
-	    !(waits = choose_waits(plan, capture, options->wall ? NULL : options->event, error)))
-		return false;
-	if (!waits || options->wall)
-		choose_samples(plan, capture, options, wanted_event(capture, options, totals),
-		               options->wall ? NULL : totals);
-	if (options->wall &&
-	    (!plan->event || event_unit(plan->event) != UNIT_NANOSECONDS || plan->event == waits))
-		return FAIL(error,
-		            "--wall needs time on the CPU too; record with -e cpu-clock as well");
-	if (waits && !options->wall)
-		plan->event = waits;
-	return !plan->event ||
-	       (check_grouping(plan->event, options->root, error) &&
-	        choose_fields(plan, capture, waits ? waits : plan->event, options, error));
+		load_fields(&plan->events.items[event->index], capture, event, source);
+	if (request->query)
+		plan_query(plan, source, request->query);
+	else
+		plan_everything(plan, source);
 }
 
 void plan_release(struct plan *plan)
 {
-	free(plan->roles);
-	tracepoint_release(&plan->tracepoint);
-	condition_release(&plan->where);
-	vec_free(&plan->leaves);
-}
-
-void plan_add_event_name(const struct plan *plan, const struct capture *capture, struct text *name)
-{
-	bool has_one_name = true, has_one_pmu = true;
-	unsigned levels = 0;
-
-	vec_each(event, &capture->events) {
-		if (plan->roles[event->index] == ROLE_NONE)
-			continue;
-		has_one_name &= same_string(event->name, plan->event->name);
-		has_one_pmu &=
-			bytes_equal(event_name_pmu(event->name), event_name_pmu(plan->event->name));
-		levels |= event_levels(event);
+	vec_each(event, &plan->events) {
+		tracepoint_release(&event->tracepoint);
+		field_query_release(&event->fields);
 	}
-	if (has_one_name) {
-		text_add(name, plan->event->name);
-		return;
+	vec_free(&plan->events);
+}
+
+bool plan_counts(const struct plan *plan, const struct source *source, u32 event)
+{
+	const struct event_plan *own = &plan->events.items[event];
+
+	if (own->is_fallback && plan->expected_event != NO_ID &&
+	    source->events.items[plan->expected_event].recorded.samples)
+		return false;
+	return own->counts_samples;
+}
+
+static bool is_leaf(const struct field_query *fields, u32 field)
+{
+	vec_each(leaf, &fields->leaves)
+		if (*leaf == field)
+			return true;
+	return false;
+}
+
+static bool is_asked_for(const struct field_query *fields, u32 field)
+{
+	vec_each(term, &fields->condition.terms)
+		if (term->string && term->field == field)
+			return true;
+	return is_leaf(fields, field);
+}
+
+static u32 intern_field(const struct tracepoint *tracepoint, const struct field *field,
+                        struct bytes raw, struct profile *profile)
+{
+	struct bytes value = field_bytes(tracepoint, field, raw);
+	SCOPED(text) struct text hex = {0};
+
+	if (field->shape == FIELD_STRING)
+		return intern(&profile->strings, value);
+	for (size_t i = 0; i < value.size; i++)
+		text_format(&hex, "%02x", value.data[i]);
+	return intern(&profile->strings, text_bytes(&hex));
+}
+
+void plan_read_fields(const struct plan *plan, u32 event, struct bytes raw, struct profile *profile,
+                      u64_vec *values)
+{
+	const struct event_plan *own = &plan->events.items[event];
+	const struct tracepoint *tracepoint = &own->tracepoint;
+
+	values->count = 0;
+	for (u32 i = 0; i < tracepoint->fields.count; i++) {
+		const struct field *field = &tracepoint->fields.items[i];
+		u64 value = 0;
+
+		if (field->shape == FIELD_NUMBER)
+			value = field_number(tracepoint, field, raw);
+		else if (!plan->request->query || is_asked_for(&own->fields, i))
+			value = intern_field(tracepoint, field, raw, profile);
+		vec_push(values, value);
 	}
-	struct bytes base = event_base_name(plan->event->name),
-		     pmu = event_name_pmu(plan->event->name);
-	bool names_pmu = has_one_pmu && pmu.size && !bytes_end_with(base, "/");
-
-	if (names_pmu)
-		text_format(name, "%.*s/%.*s/", (int)pmu.size, pmu.data, (int)base.size, base.data);
-	else
-		text_add_bytes(name, base);
-	if (levels & LEVEL_USER && levels & LEVEL_KERNEL)
-		return;
-	text_add(name, bytes_end_with(text_bytes(name), "/") ? "" : ":");
-	text_format(name, "%s%s%s", levels & LEVEL_KERNEL ? "k" : "",
-	            levels & LEVEL_USER ? "u" : "", levels & LEVEL_HYPERVISOR ? "h" : "");
 }
 
-void explain_no_samples(const struct capture *capture, const char *wanted,
-                        const struct amount *totals, const struct notes *damage,
-                        struct error *error)
+void plan_clear_unused_fields(const struct plan *plan, u32 event, u64_vec *values)
 {
-	SCOPED(text) struct text others = {0};
-
-	vec_each(event, &capture->events)
-		if (totals[event->index].samples)
-			text_format(&others, "%s%s (%" PRIu64 ")", others.count ? ", " : "",
-			            event->name, totals[event->index].samples);
-	if (others.count)
-		error_set(error, "has no samples of '%s'; it has samples of %s", wanted,
-		          text_string(&others));
-	else if (capture->has_aux_trace)
-		error_set(error, "has no samples, only AUX trace (Intel PT, SPE or the like); perf "
-		                 "inject --itrace=i100usg --strip makes samples of it");
-	else if (capture->wants_streams && capture->streams.count == 1)
-		error_set(error, "has no samples: it is the header of a perf record --threads "
-		                 "directory, and its data.N files are not beside it");
-	else if (capture->unfinished && !damage->count)
-		error_set(error, "has no samples: perf was killed before its first flush, while "
-		                 "they were all still in its buffer");
-	else if (capture->damage.count || damage->count)
-		error_set(error, "has no complete samples: %s",
-		          capture->damage.count && !capture->unfinished ? capture->damage.items[0]
-		                                                        : damage->items[0]);
-	else if (capture->is_stat)
-		error_set(error, "has no samples: it holds the counts of perf stat record");
-	else
-		error_set(error, "has no samples; the program may have ended too soon, or never "
-		                 "run on a CPU");
-}
-
-enum unit event_unit(const struct event *event)
-{
-	if (event->by_frequency && !(event->sample_type & (SAMPLE_PERIOD | SAMPLE_READ)))
-		return UNIT_SAMPLES;
-	return event_counts_nanoseconds(event) ? UNIT_NANOSECONDS : UNIT_EVENTS;
+	for (u32 i = 0; plan->request->query && i < values->count; i++)
+		if (!is_leaf(&plan->events.items[event].fields, i))
+			values->items[i] = 0;
 }

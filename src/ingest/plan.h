@@ -1,57 +1,40 @@
-/* What a reading is to do with the samples of each event. */
+/* What a pass over a capture is to count of each event, and how it reads a tracepoint's fields. */
 #pragma once
 
-#include "perfdata/condition.h"
-#include "profile/options.h"
-#include "profile/source.h"
+#include "model/event_choice.h"
+#include "model/field_query.h"
+#include "model/request.h"
+#include "perfdata/tracepoint.h"
 
-#define WAIT_REMEDY                                                                                \
-	"record with -g -e sched:sched_switch and --switch-events or -a, or with -g -e "           \
-	"context-switches/period=1/ --switch-events, or with --off-cpu"
+struct event_plan {
+	bool counts_samples;
+	bool starts_waits;
+	/* It is counted only for as long as the event that is expected to be chosen has no sample.
+	 */
+	bool is_fallback;
 
-enum role {
-	ROLE_NONE,
-	ROLE_SAMPLE, /* it counts with its own weight */
-	ROLE_SWITCH, /* it marks the start of a wait, whose length is its weight */
-	ROLE_WAIT,   /* perf's offcpu-time: its weight is the length of a wait */
+	struct tracepoint tracepoint;
+	const struct field *state, *leaving_task, *coming_task; /* of a context switch, or null */
+	bool reads_fields;
+	struct field_query fields;
 };
 
 struct plan {
-	u8 *roles; /* by event */
-	const struct event
-		*event; /* that names the profile; null if nothing asked for has samples */
-	bool has_switch_records;
-
-	/* Of `event`, or of the switch event. */
-	struct tracepoint tracepoint;
-	struct condition where;
-	VEC(const struct field *) leaves;
-	const struct field *weight;
+	const struct request *request;
+	VEC(struct event_plan) events;
+	u32 expected_event; /* NO_ID if there is none */
+	bool has_waits;
 };
 
-/*
- * Chooses the first event that the options allow and that has samples, with its twins and its parts
- * for other core types and privilege levels. Before anything is read `totals` is null. Needs
- * plan_release() even if it fails.
- */
-bool plan_make(struct plan *plan, const struct capture *capture,
-               const struct profile_options *options, const struct amount *totals,
-               struct error *error);
+/* Adds the tracepoints' fields to the source's events, which must have been described. */
+void plan_make(struct plan *plan, const struct capture *capture, struct source *source,
+               const struct request *request);
 void plan_release(struct plan *plan);
 
-/* The name of the sum of the chosen events. The plan must have an event. */
-void plan_add_event_name(const struct plan *plan, const struct capture *capture, struct text *name);
+bool plan_counts(const struct plan *plan, const struct source *source, u32 event);
 
-/* Whether the samples of this event have the plan's tracepoint fields. */
-static inline bool plan_fields_apply(const struct plan *plan, const struct event *event)
-{
-	return plan->event && event->type == plan->event->type &&
-	       event->config == plan->event->config;
-}
-
-/* Why there is nothing to show. `damage` is what the reading found. */
-void explain_no_samples(const struct capture *capture, const char *wanted,
-                        const struct amount *totals, const struct notes *damage,
-                        struct error *error);
-
-enum unit event_unit(const struct event *event);
+/* Sets `values` to the fields of a sample. Strings that nothing asks for are left empty. */
+void plan_read_fields(const struct plan *plan, u32 event, struct bytes raw, struct profile *profile,
+                      u64_vec *values);
+/* Sets to zero those that the request has no more use for, so that contexts merge. */
+void plan_clear_unused_fields(const struct plan *plan, u32 event, u64_vec *values);

@@ -1,23 +1,19 @@
 #include "ingest/preload.h"
 
-struct symbolizer_options symbolizer_options_for(const struct profile_options *options,
-                                                 const struct resources *resources)
+struct symbolizer_options symbolizer_options_for(const struct ingest_options *options)
 {
-	(void)resources;
-	return (struct symbolizer_options){
-		.style = options->full_names  ? NAMES_FULL
-	                 : options->like_perf ? NAMES_PERF
-	                                      : NAMES_SHORT,
-		.with_inlines =
-			!options->no_inline && !options->like_perf && options->detail != BY_MODULE,
-		.with_lines = options->detail == BY_LINE || options->keep_lines};
+	const struct request *request = options->request;
+	struct symbolizer_options naming = {NAMES_FULL, request->inlined_calls, request->lines};
+
+	if (request->short_names)
+		naming.style = options->perf.drops_clone_suffixes ? NAMES_PERF : NAMES_SHORT;
+	return naming;
 }
 
-struct preloader preloader_for(struct resolver *resolver, const struct profile_options *options,
+struct preloader preloader_for(struct resolver *resolver, const struct ingest_options *options,
                                const struct resources *resources)
 {
-	return (struct preloader){resolver, resources->pool,
-	                          symbolizer_options_for(options, resources),
+	return (struct preloader){resolver, resources->pool, symbolizer_options_for(options),
 	                          PTHREAD_MUTEX_INITIALIZER};
 }
 

@@ -1,7 +1,7 @@
 /* Loads each module's symbols and debug information while the reading goes on. */
 #pragma once
 
-#include "profile/options.h"
+#include "ingest/options.h"
 #include "symbols/resolver.h"
 #include "symbols/symbolizer.h"
 
@@ -20,10 +20,8 @@ struct preloader {
 	VEC(struct preload *) preloads; /* by the module's index */
 };
 
-struct symbolizer_options symbolizer_options_for(const struct profile_options *options,
-                                                 const struct resources *resources);
-
-struct preloader preloader_for(struct resolver *resolver, const struct profile_options *options,
+struct symbolizer_options symbolizer_options_for(const struct ingest_options *options);
+struct preloader preloader_for(struct resolver *resolver, const struct ingest_options *options,
                                const struct resources *resources);
 /* The first thread to ask loads the symbols, and leaves the debug information to the pool. */
 const struct preload *preloader_ask(struct preloader *preloader, const struct module *module,

@@ -9,16 +9,14 @@
 #define JOBS_AHEAD 8
 #define BYTES_AHEAD (32 * CACHE_LINE)
 
-_Static_assert(sizeof(struct origin) == sizeof(u64), "an origin is its own key");
-
 struct staged {
 	const struct sample_job *job;
 	struct sample sample;
 	u64 chain; /* the fingerprint of all that decides its stack, or 0 if it has none */
-	u32 node;
-
+	u32 total;
 	/* For a stack that has to be walked. */
-	u64 origin, fingerprint;
+	u32 root;          /* a struct stack_root */
+	u64 fingerprint;   /* of its context and stack */
 	u32 depth, shared; /* the root end that its thread's last stack has too */
 	size_t first;      /* among the staged locations */
 };
@@ -32,17 +30,19 @@ struct stage {
 
 struct stack_counter *stack_counter_create(const struct capture *capture,
                                            struct preloader *preloader,
-                                           const struct profile_options *options)
+                                           const struct ingest_options *options,
+                                           const struct profile *profile)
 {
 	struct stack_counter *counter = NEW(struct stack_counter);
 
-	counter->options = options;
+	counter->profile = profile;
 	locator_init(&counter->locator, capture, preloader, options);
 	counter->walker = walker_create(capture, preloader->resolver, &counter->locator.spaces,
-	                                options->like_perf);
+	                                options->perf.walks_without_repairs);
 	counter->staged = NEW_ARRAY(struct staged, STAGED_SAMPLES);
-	tree_init(&counter->tree);
-	numbering_add(&counter->fingerprints, 0); /* the root's */
+	counter->deepest_chains = NEW_ARRAY(u32, capture->events.count);
+	vec_push(&counter->stacks, (struct stack){NO_ID});
+	numbering_add(&counter->stack_fingerprints, 0); /* that of NO_STACK */
 	return counter;
 }
 
@@ -50,7 +50,9 @@ void stack_counter_finish(struct stack_counter *counter)
 {
 	walker_destroy(counter->walker);
 	locator_finish(&counter->locator);
-	numbering_release(&counter->fingerprints);
+	numbering_release(&counter->stack_fingerprints);
+	index_release(&counter->total_index);
+	index_release(&counter->slices.index);
 	vec_free(&counter->staged_locations);
 	vec_free(&counter->path);
 	free(counter->chains.slots);
@@ -62,17 +64,11 @@ void stack_counter_destroy(struct stack_counter *counter)
 	if (!counter)
 		return;
 	address_table_release(&counter->locator.table);
-	tree_release(&counter->tree);
-	numbering_release(&counter->origins);
+	vec_free(&counter->stacks);
+	vec_free(&counter->totals);
+	vec_free(&counter->slices.rows);
+	free(counter->deepest_chains);
 	free(counter);
-}
-
-struct origin stack_counter_origin(const struct stack_counter *counter, u32 item)
-{
-	struct origin origin;
-
-	memcpy(&origin, &counter->origins.keys.items[item], sizeof(origin));
-	return origin;
 }
 
 static struct recent_stack *recent_stack_of(struct stack_counter *counter,
@@ -81,11 +77,11 @@ static struct recent_stack *recent_stack_of(struct stack_counter *counter,
 	return &counter->recent[staged->sample.tid % RECENT_STACKS];
 }
 
-static u32 shared_depth(struct recent_stack *recent, const struct sample_context *context,
-                        u64 origin, const struct walk *walk)
+static u32 shared_depth(struct recent_stack *recent, const struct sample_context *context, u32 root,
+                        const struct walk *walk)
 {
 	u64 user = space_serial(context->user), kernel = space_serial(context->kernel);
-	u32 most = recent->origin == origin && recent->user_serial == user &&
+	u32 most = recent->root == root && recent->user_serial == user &&
 	                           recent->kernel_serial == kernel
 	                   ? MIN(recent->depth, walk->depth)
 	                   : 0;
@@ -96,7 +92,7 @@ static u32 shared_depth(struct recent_stack *recent, const struct sample_context
 	while (shared < most && recent->addresses[shared] == *--addresses &&
 	       recent->flags[shared] == *--flags)
 		shared++;
-	recent->origin = origin;
+	recent->root = root;
 	recent->user_serial = user;
 	recent->kernel_serial = kernel;
 	/* Without the unmapped address, the frames behind it have yet to be marked as credible. */
@@ -110,7 +106,7 @@ static void request_frames(struct stack_counter *counter, const struct sample_co
                            const struct walk *walk, struct staged *staged)
 {
 	struct recent_stack *recent = recent_stack_of(counter, staged);
-	u32 depth = walk->depth, shared = shared_depth(recent, context, staged->origin, walk);
+	u32 depth = walk->depth, shared = shared_depth(recent, context, staged->root, walk);
 	struct chain_facts facts =
 		locator_request(&counter->locator, context, walk, depth - shared);
 
@@ -129,6 +125,23 @@ static void request_frames(struct stack_counter *counter, const struct sample_co
 	}
 }
 
+static struct stack root_of_walk(const struct walk *walk)
+{
+	static const u8 ends[WALK_END_COUNT] = {[WALK_WHOLE] = END_WHOLE,
+	                                        [WALK_CHAIN_END] = END_OF_CHAIN,
+	                                        [WALK_AT_LIMIT] = END_AT_LIMIT,
+	                                        [WALK_STACK_SHORT] = END_STACK_SHORT,
+	                                        [WALK_STACK_UNREAD] = END_STACK_UNREAD,
+	                                        [WALK_NO_FILE] = END_NO_FILE,
+	                                        [WALK_NO_RULE] = END_NO_RULE,
+	                                        [WALK_NO_USER_CHAIN] = END_NO_USER_CHAIN};
+	struct stack_root root = {.end = ends[walk->end], .is_guessed = walk->guessed};
+
+	if (walk->end == WALK_AT_LIMIT)
+		root.chain_depth = (u16)walk->recorded_depth;
+	return (struct stack){NO_STACK, .root = root};
+}
+
 static void walk_stack(struct stage *stage, struct staged *staged)
 {
 	struct stack_counter *counter = stage->counter;
@@ -137,12 +150,10 @@ static void walk_stack(struct stage *stage, struct staged *staged)
 		job->event,  &staged->sample,     job->user,
 		job->kernel, stage->kernel_image, {job->deferred_chain, job->deferred_bytes}};
 	const struct walk *walk = walker_walk(counter->walker, &context);
-	struct origin origin = {job->group,
-	                        (u16)(walk->end == WALK_AT_LIMIT ? walk->recorded_depth : 0),
-	                        (u8)walk->end, walk->guessed};
+	u32 *deepest = &counter->deepest_chains[job->counted_event];
 
-	memcpy(&staged->origin, &origin, sizeof(origin));
-	counter->deepest_recorded = MAX(counter->deepest_recorded, walk->recorded_depth);
+	staged->root = root_of_walk(walk).location;
+	*deepest = MAX(*deepest, walk->recorded_depth);
 	request_frames(counter, &context, walk, staged);
 	stage->walked[stage->walked_count++] = staged;
 }
@@ -155,10 +166,9 @@ static void walk_unknown_chains(struct stage *stage)
 	     staged++) {
 		const struct known_chain *known = chain_cache_slot(&counter->chains, staged->chain);
 
-		staged->node =
-			staged->chain && known->fingerprint == staged->chain ? known->node : ROOT;
-		if (staged->node != ROOT) {
-			__builtin_prefetch(&counter->tree.own.items[staged->node], 1);
+		if (staged->chain && known->total_plus_one && known->fingerprint == staged->chain) {
+			staged->total = known->total_plus_one - 1;
+			__builtin_prefetch(&counter->totals.items[staged->total], 1);
 			continue;
 		}
 		if (staged + 1 < counter->staged + stage->count)
@@ -173,7 +183,7 @@ static void lay_out_stack(struct stack_counter *counter, struct staged *staged, 
 	struct recent_stack *recent = recent_stack_of(counter, staged);
 	u32 depth = staged->depth, shared = staged->shared;
 	u64 fingerprint =
-		shared ? recent->fingerprints[shared - 1] : start_fingerprint(staged->origin);
+		shared ? recent->fingerprints[shared - 1] : start_fingerprint(staged->root);
 
 	vec_reserve(&counter->staged_locations, depth);
 	u32 *locations = counter->staged_locations.items + counter->staged_locations.count;
@@ -190,17 +200,17 @@ static void lay_out_stack(struct stack_counter *counter, struct staged *staged, 
 			recent->fingerprints[level] = fingerprint;
 		}
 	}
-	staged->fingerprint = fingerprint;
-	numbering_prefetch(&counter->fingerprints, fingerprint);
+	staged->fingerprint = extend_fingerprint(fingerprint, staged->job->context);
+	index_prefetch(&counter->total_index, hash_pair(staged->fingerprint, 0));
 }
 
-/* The fingerprint of each level, the origin's first. Valid until the next call. */
+/* The fingerprint of each level, the root's first. Valid until the next call. */
 static const u64 *path_of(struct stack_counter *counter, const struct staged *staged)
 {
 	const u32 *locations = counter->staged_locations.items + staged->first;
 
 	vec_reserve(&counter->path, (size_t)staged->depth + 1);
-	u64 *path = counter->path.items, fingerprint = start_fingerprint(staged->origin);
+	u64 *path = counter->path.items, fingerprint = start_fingerprint(staged->root);
 
 	path[0] = fingerprint;
 	for (u32 level = 0; level < staged->depth; level++)
@@ -208,27 +218,28 @@ static const u64 *path_of(struct stack_counter *counter, const struct staged *st
 	return path;
 }
 
-/* For a known stack its node; for a new one, what is needed to add its last few frames. */
-static void guess_node(struct stack_counter *counter, struct staged *staged)
+/* For a known total its row; for a new one, what is needed to add the last few frames. */
+static void guess_total(struct stack_counter *counter, struct staged *staged)
 {
-	staged->node = index_guess(&counter->fingerprints.index, hash_pair(staged->fingerprint, 0));
-	if (staged->node != NO_ID) {
-		__builtin_prefetch(&counter->fingerprints.keys.items[staged->node]);
-		__builtin_prefetch(&counter->tree.own.items[staged->node], 1);
+	staged->total = index_guess(&counter->total_index, hash_pair(staged->fingerprint, 0));
+	if (staged->total != NO_ID) {
+		__builtin_prefetch(&counter->totals.items[staged->total], 1);
 		return;
 	}
 	const u64 *path = path_of(counter, staged);
 
-	for (u32 back = 1; back <= MIN(staged->depth, FRAMES_FETCHED); back++)
-		numbering_prefetch(&counter->fingerprints, path[staged->depth - back]);
+	for (u32 back = 0; back <= MIN(staged->depth, FRAMES_FETCHED); back++)
+		numbering_prefetch(&counter->stack_fingerprints, path[staged->depth - back]);
 }
 
-/* Node numbers and fingerprint numbers advance together. */
-static u32 add_node(struct stack_counter *counter, u64 fingerprint, u32 parent, u32 item)
+/* Stacks and their fingerprints are numbered alike. */
+static u32 add_node(struct stack_counter *counter, u64 fingerprint, u32 parent, u32 location)
 {
-	u32 node = numbering_add(&counter->fingerprints, fingerprint);
+	u32 stack = numbering_add(&counter->stack_fingerprints, fingerprint);
 
-	return node < counter->tree.nodes.count ? node : tree_append(&counter->tree, parent, item);
+	if (stack == counter->stacks.count)
+		vec_push(&counter->stacks, (struct stack){parent, {location}});
+	return stack;
 }
 
 static u32 add_stack(struct stack_counter *counter, const struct staged *staged)
@@ -237,17 +248,30 @@ static u32 add_stack(struct stack_counter *counter, const struct staged *staged)
 	const u64 *path = path_of(counter, staged);
 	u32 known = staged->depth, node = NO_ID;
 
-	while (known && (node = numbering_find(&counter->fingerprints, path[known])) == NO_ID)
+	while (known && (node = numbering_find(&counter->stack_fingerprints, path[known])) == NO_ID)
 		known--;
 	if (!known)
-		node = add_node(counter, path[0], ROOT,
-		                numbering_add(&counter->origins, staged->origin));
+		node = add_node(counter, path[0], NO_STACK, staged->root);
 	for (; known < staged->depth; known++)
 		node = add_node(counter, path[known + 1], node, locations[known]);
 	return node;
 }
 
-static void find_walked_nodes(struct stage *stage)
+static u32 find_total(struct stack_counter *counter, const struct staged *staged)
+{
+	struct probe probe = index_probe(&counter->total_index, hash_pair(staged->fingerprint, 0));
+
+	for (u32 id; index_next(&counter->total_index, &probe, &id);)
+		if (counter->totals.items[id].fingerprint == staged->fingerprint)
+			return id;
+	struct total total = {staged->job->context, add_stack(counter, staged)};
+
+	index_insert(&counter->total_index, &probe, counter->totals.count);
+	vec_push(&counter->totals, (struct counted_total){staged->fingerprint, total});
+	return (u32)counter->totals.count - 1;
+}
+
+static void find_walked_totals(struct stage *stage)
 {
 	struct stack_counter *counter = stage->counter;
 	const u32 *answers = locator_answer(&counter->locator);
@@ -258,34 +282,37 @@ static void find_walked_nodes(struct stage *stage)
 		answers += stage->walked[i]->depth - stage->walked[i]->shared;
 	}
 	for (size_t i = 0; i < stage->walked_count; i++)
-		guess_node(counter, stage->walked[i]);
+		guess_total(counter, stage->walked[i]);
 	for (size_t i = 0; i < stage->walked_count; i++) {
 		struct staged *staged = stage->walked[i];
 
-		if (staged->node == NO_ID ||
-		    counter->fingerprints.keys.items[staged->node] != staged->fingerprint)
-			staged->node = add_stack(counter, staged);
+		if (staged->total == NO_ID ||
+		    counter->totals.items[staged->total].fingerprint != staged->fingerprint)
+			staged->total = find_total(counter, staged);
 		if (staged->chain)
-			chain_cache_store(&counter->chains, staged->chain, staged->node);
+			chain_cache_store(&counter->chains, staged->chain, staged->total);
 	}
 }
 
-static void count_staged(struct stage *stage, moment_vec *moments)
+static void count_staged(struct stage *stage, profile_sample_vec *samples)
 {
 	struct stack_counter *counter = stage->counter;
 
 	walk_unknown_chains(stage);
-	find_walked_nodes(stage);
+	find_walked_totals(stage);
 	for (struct staged *staged = counter->staged; staged < counter->staged + stage->count;
 	     staged++) {
-		u64 weight = staged->job->count == 1           ? staged->job->weight
-		             : counter->options->weigh_samples ? 1
-		                                               : staged->sample.period;
+		const struct profile *profile = counter->profile;
+		u64 weight = staged->job->count == 1 ? staged->job->weight : staged->sample.period;
+		u64 time = staged->sample.time;
 
-		amount_add(&counter->tree.own.items[staged->node], (struct amount){weight, 1});
-		if (counter->options->keep_moments)
-			vec_push(moments, (struct moment){staged->sample.time, weight, staged->node,
-			                                  staged->sample.tid});
+		amount_add(&counter->totals.items[staged->total].total.amount,
+		           (struct amount){weight, 1});
+		if (profile->keeps_samples)
+			vec_push(samples, (struct profile_sample){time, weight, staged->total});
+		if (profile->keeps_slices)
+			slice_table_count(&counter->slices, &profile->time_slices, staged->total,
+			                  time, weight, staged->job->is_wait);
 	}
 	stage->count = stage->walked_count = 0;
 }
@@ -293,7 +320,7 @@ static void count_staged(struct stage *stage, moment_vec *moments)
 /* Of what the job's samples have in common; 0 if more than their chains decides their stacks. */
 static u64 fingerprint_of_job(const struct sample_job *job, const struct module *kernel_image)
 {
-	u64 fingerprint = start_fingerprint(pack_pair(job->group, job->event->index));
+	u64 fingerprint = start_fingerprint(pack_pair(job->context, job->event->index));
 
 	if (job->deferred_chain ||
 	    job->event->sample_type & (SAMPLE_REGS_USER | SAMPLE_BRANCH_STACK))
@@ -330,7 +357,7 @@ static size_t stage_sample(struct stage *stage, const struct sample_job *job, u6
 }
 
 void stack_counter_count(struct stack_counter *counter, const struct sample_job *jobs, size_t count,
-                         const struct module *kernel_image, moment_vec *moments)
+                         const struct module *kernel_image, profile_sample_vec *samples)
 {
 	struct stage stage = {counter, kernel_image};
 
@@ -357,8 +384,8 @@ void stack_counter_count(struct stack_counter *counter, const struct sample_job 
 				prefetch_once(job->record + at + BYTES_AHEAD, 6 * CACHE_LINE);
 			at += size;
 			if (stage.count == STAGED_SAMPLES)
-				count_staged(&stage, moments);
+				count_staged(&stage, samples);
 		}
 	}
-	count_staged(&stage, moments);
+	count_staged(&stage, samples);
 }

@@ -3,19 +3,9 @@
 
 #include "ingest/chain_cache.h"
 #include "ingest/locator.h"
-#include "profile/profile.h"
 
 #define RECENT_STACKS 16
 #define RECENT_DEPTH 256
-
-/* What a stack hangs under. */
-struct origin {
-	u32 group;
-	u16 recorded_depth; /* if the end is WALK_AT_LIMIT and the capture does not state the limit;
-	                       else 0 */
-	u8 end;
-	bool guessed;
-};
 
 /* A sample with its followers, and all that they need from the machine as it was at the time. */
 struct sample_job {
@@ -24,38 +14,47 @@ struct sample_job {
 	const struct space *user, *kernel;
 	const u8 *deferred_chain; /* the user frames that a later record gave, or null */
 	u64 weight;
-	u32 group;
+	u32 context;
 	u32 count, bytes;
+	u16 counted_event; /* a member of the group that `event` leads, or that itself */
+	bool is_wait;
 	u32 deferred_bytes;
 };
 
 /* The last stack of a thread, root first. The next one is likely to start the same way. */
 struct recent_stack {
 	u64 user_serial, kernel_serial;
-	u64 origin;
+	u32 root; /* a struct stack_root */
 	u32 depth;
 	u32 doubted; /* so many frames lie behind an unmapped address */
 	u64 addresses[RECENT_DEPTH];
 	u8 flags[RECENT_DEPTH];
 	/* These follow once the locator has answered. */
 	u32 locations[RECENT_DEPTH];
-	u64 fingerprints[RECENT_DEPTH]; /* of the path from the origin down to each frame */
+	u64 fingerprints[RECENT_DEPTH]; /* of the path from the root down to each frame */
 };
 
+struct counted_total {
+	u64 fingerprint; /* of its context and stack */
+	struct total total;
+};
+
+/*
+ * Stacks and totals are found by a 64-bit hash of their whole path, so one that was seen before
+ * costs one search rather than one for each frame. Among a million, the chance that any two are
+ * confused is one in 30 million.
+ */
 struct stack_counter {
-	const struct profile_options *options;
+	const struct profile *profile; /* which says whether slices or samples are kept */
 	struct walker *walker;
 	struct locator locator;
-	struct tree tree; /* the root's children are origins, and all below them locations */
-	/*
-	 * Nodes are found by a 64-bit hash of their whole path, so a stack that was seen before
-	 * costs one search rather than one for each frame. Among a million paths, the chance that
-	 * any two are confused is one in 30 million.
-	 */
-	struct numbering fingerprints;
-	struct numbering origins;
-	u32 deepest_recorded;
-	bool saw_rewrite; /* a sample was no longer the one that the reader had checked */
+	VEC(struct stack) stacks; /* whose locations are the locator's addresses */
+	struct numbering stack_fingerprints;
+	VEC(struct counted_total) totals;
+	struct index total_index;
+	struct slice_table slices;
+	bool saw_rewrite;    /* a sample was no longer the one that the reader had checked */
+	u32 *deepest_chains; /* by event */
 	struct chain_cache chains;
 	struct recent_stack recent[RECENT_STACKS];
 	struct staged *staged;
@@ -65,12 +64,12 @@ struct stack_counter {
 
 struct stack_counter *stack_counter_create(const struct capture *capture,
                                            struct preloader *preloader,
-                                           const struct profile_options *options);
-/* Frees all but the tree, its origins and its locations, to make room for the profile. */
+                                           const struct ingest_options *options,
+                                           const struct profile *profile);
+/* Frees all but its stacks, totals, slices and addresses, to make room for the profile. */
 void stack_counter_finish(struct stack_counter *counter);
-/* Only after tally_finish(). */
+/* Only after stack_counter_finish(). */
 void stack_counter_destroy(struct stack_counter *counter);
-/* Adds to `moments`, with this tally's nodes, if the options keep them. */
+/* Adds to `samples`, with this counter's totals, if the profile keeps them. */
 void stack_counter_count(struct stack_counter *counter, const struct sample_job *jobs, size_t count,
-                         const struct module *kernel_image, moment_vec *moments);
-struct origin stack_counter_origin(const struct stack_counter *counter, u32 item);
+                         const struct module *kernel_image, profile_sample_vec *samples);

@@ -26,7 +26,7 @@ u64 waits_count_open(const struct waits *waits)
 	u64 count = 0;
 
 	vec_each(wait, &waits->waits)
-		count += wait->sample.record.count && wait->is_wanted;
+		count += wait->sample.record.count && wait->sample.job.context != NO_ID;
 	return count;
 }
 
@@ -38,9 +38,11 @@ void waits_release(struct waits *waits)
 	numbering_release(&waits->tids);
 }
 
-const char *wait_reason(char state)
+enum wait_reason wait_reason_of_state(char state)
 {
 	if (state == 'X' || state == 'Z' || state == 'x')
-		return NULL;
-	return state == 'R' ? "[preempted]" : state == 'D' ? "[uninterruptible]" : "[sleeping]";
+		return NOT_WAITING;
+	if (state == 'R')
+		return WAIT_PREEMPTED;
+	return state == 'D' ? WAIT_UNINTERRUPTIBLE : WAIT_SLEEPING;
 }

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "ingest/held_sample.h"
-#include "ingest/plan.h"
 
 struct wait {
-	struct held_sample sample; /* with an empty record if the thread is running */
-	const char *reason;        /* null if the sample does not say */
+	struct held_sample
+		sample; /* with no record while the thread runs, and no context if unwanted */
+	enum wait_reason reason;
 	u64 since;
-	bool is_wanted;
 };
 
 struct waits {
@@ -26,5 +25,5 @@ struct wait *waits_begin(struct waits *waits, u32 tid);
 u64 waits_count_open(const struct waits *waits);
 void waits_release(struct waits *waits);
 
-/* The last frame for a task state's letter; null for a thread that is ending. */
-const char *wait_reason(char state);
+/* By the letter of a task's state. NOT_WAITING for a thread that is ending. */
+enum wait_reason wait_reason_of_state(char state);

@@ -115,13 +115,6 @@ enum stack_method event_stack_method(const struct event *event)
 	return STACKS_FRAME_POINTER;
 }
 
-const char *stack_method_name(enum stack_method method)
-{
-	static const char *const names[] = {"none", "fp", "dwarf", "lbr"};
-
-	return names[method];
-}
-
 static bool is_software(const struct event *event, enum software_event which)
 {
 	return event->type == EVENT_SOFTWARE && event->config == which;
@@ -201,29 +194,4 @@ void event_default_name(const struct event *event, struct text *name)
 	else if (event->type != EVENT_CACHE || !add_cache_name(event->config, name))
 		text_format(name, "type-%u-config-0x%" PRIx64, event->type, event->config);
 	add_modifiers(event, name);
-}
-
-bool events_are_twins(const struct event *a, const struct event *b)
-{
-	return a->type == b->type && a->config == b->config && event_levels(a) == event_levels(b) &&
-	       same_string(a->name, b->name);
-}
-
-static bool split_over_cores(const struct event *a, const struct event *b)
-{
-	/* Generic events name their core type in the upper half of the config. */
-	if (a->type == b->type && (a->type == EVENT_HARDWARE || a->type == EVENT_CACHE) &&
-	    (u32)a->config == (u32)b->config && a->config != b->config)
-		return true;
-	return event_names_split_over_cores(a->name, b->name);
-}
-
-bool events_are_parts(const struct event *a, const struct event *b)
-{
-	bool modes_overlap = event_levels(a) & event_levels(b);
-
-	if (split_over_cores(a, b))
-		return !modes_overlap || event_levels(a) == event_levels(b);
-	return !modes_overlap && a->type == b->type && a->config == b->config &&
-	       bytes_equal(event_base_name(a->name), event_base_name(b->name));
 }

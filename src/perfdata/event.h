@@ -59,7 +59,6 @@ static inline u64 event_fixed_period(const struct event *event)
 }
 
 enum stack_method event_stack_method(const struct event *event);
-const char *stack_method_name(enum stack_method method);
 
 /* The name of an attr field that has bits we do not know and that shapes samples; else null. */
 const char *event_unknown_setting(const struct event *event);
@@ -73,8 +72,3 @@ bool event_is_context_switch(const struct event *event);
 
 /* The name that perf gives an event whose name was not recorded. */
 void event_default_name(const struct event *event, struct text *name);
-
-/* One event that was opened twice, as for two cgroups or with two filters. */
-bool events_are_twins(const struct event *a, const struct event *b);
-/* Parts of one event that do not overlap: it was split over core types or privilege levels. */
-bool events_are_parts(const struct event *a, const struct event *b);

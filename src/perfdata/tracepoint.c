@@ -153,21 +153,6 @@ const struct field *tracepoint_field(const struct tracepoint *tracepoint, struct
 	return NULL;
 }
 
-const struct field *tracepoint_require_field(const struct tracepoint *tracepoint, struct bytes name,
-                                             struct error *error)
-{
-	const struct field *found = tracepoint_field(tracepoint, name);
-	SCOPED(text) struct text names = {0};
-
-	if (found)
-		return found;
-	vec_each(field, &tracepoint->fields)
-		text_format(&names, "%s%s", names.count ? ", " : "", field->name);
-	error_set(error, "the event has no field '%.*s'; it has %s", (int)name.size,
-	          name.size ? (const char *)name.data : "", text_string(&names));
-	return NULL;
-}
-
 u64 field_number(const struct tracepoint *tracepoint, const struct field *field, struct bytes raw)
 {
 	if (field->shape != FIELD_NUMBER || !bytes_hold(raw, field->offset, field->size))
@@ -178,8 +163,8 @@ u64 field_number(const struct tracepoint *tracepoint, const struct field *field,
 	return (value ^ sign) - sign;
 }
 
-static struct bytes field_bytes(const struct tracepoint *tracepoint, const struct field *field,
-                                struct bytes raw)
+struct bytes field_bytes(const struct tracepoint *tracepoint, const struct field *field,
+                         struct bytes raw)
 {
 	struct bytes value =
 		bytes_slice(raw, field->offset, field->size ? field->size : UINT32_MAX);
@@ -194,36 +179,4 @@ static struct bytes field_bytes(const struct tracepoint *tracepoint, const struc
 		                    place >> 16);
 	}
 	return field->shape == FIELD_STRING ? bytes_until_nul(value) : value;
-}
-
-char task_state_letter(const struct tracepoint *tracepoint, u64 state)
-{
-	char letter = 'R';
-
-	/* Before Linux 4.14 an idle kernel thread was D and N together. */
-	for (unsigned bit = 0; bit < COUNT_OF(tracepoint->state_letters); bit++)
-		if (state >> bit & 1 && tracepoint->state_letters[bit] &&
-		    (letter == 'R' || tracepoint->state_letters[bit] == 'N'))
-			letter = tracepoint->state_letters[bit];
-	return (char)(letter == 'N' ? 'I' : letter);
-}
-
-void field_add_text(const struct tracepoint *tracepoint, const struct field *field,
-                    struct bytes raw, struct text *text)
-{
-	u64 number = field_number(tracepoint, field, raw);
-	struct bytes value = field_bytes(tracepoint, field, raw);
-
-	if (field->is_task_state)
-		text_format(text, "%c%s", task_state_letter(tracepoint, number),
-		            number && task_state_letter(tracepoint, number) == 'R' ? "+" : "");
-	else if (field->shape == FIELD_NUMBER &&
-	         (strchr(field->type, '*') || (!field->is_signed && number > INT64_MAX)))
-		text_format(text, "0x%" PRIx64, number);
-	else if (field->shape == FIELD_NUMBER)
-		text_format(text, "%" PRId64, (i64)number);
-	else if (field->shape == FIELD_STRING)
-		text_add_bytes(text, value);
-	for (size_t i = 0; field->shape == FIELD_BYTES && i < value.size; i++)
-		text_format(text, "%02x", value.data[i]);
 }

@@ -35,13 +35,9 @@ bool tracepoint_load(const struct capture *capture, const struct event *event,
 void tracepoint_release(struct tracepoint *tracepoint);
 
 const struct field *tracepoint_field(const struct tracepoint *tracepoint, struct bytes name);
-/* The same, with an error that lists the fields. */
-const struct field *tracepoint_require_field(const struct tracepoint *tracepoint, struct bytes name,
-                                             struct error *error);
 
 /* Sign-extended if it is signed; 0 if the record is too short. */
 u64 field_number(const struct tracepoint *tracepoint, const struct field *field, struct bytes raw);
-void field_add_text(const struct tracepoint *tracepoint, const struct field *field,
-                    struct bytes raw, struct text *text);
-/* R, S, D and so on. The numbers behind them differ between kernels. */
-char task_state_letter(const struct tracepoint *tracepoint, u64 state);
+/* Of a field that is no number. A string comes without its terminator. */
+struct bytes field_bytes(const struct tracepoint *tracepoint, const struct field *field,
+                         struct bytes raw);

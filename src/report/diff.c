@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "report/json.h"
+#include "base/json.h"
+#include "report/health.h"
 #include "report/quantity.h"
 
 #define FIGURES_WIDTH 49
@@ -92,9 +93,10 @@ void describe_what_is_left(const struct comparison *comparison, struct text *tex
 	if (comparison->small_changes)
 		text_format(text,
 		            "%sNot reported: %zu significant change%s under %g%% of the total "
-		            "(--min-change).",
+		            "(%s).",
 		            text->count ? " " : "", comparison->small_changes,
-		            plural(comparison->small_changes), comparison->options.min_change);
+		            plural(comparison->small_changes), comparison->options.min_change,
+		            comparison->options.min_change_name);
 }
 
 static void add_column(struct text *out, struct text *cell, int width)
@@ -107,7 +109,7 @@ static void add_column(struct text *out, struct text *cell, int width)
 static void add_table(const struct comparison *comparison, const char *heading,
                       const id_vec *functions, const struct terminal *terminal, struct text *out)
 {
-	const struct profile *common = &comparison->alignment.common;
+	const struct view *common = &comparison->alignment.common;
 	SCOPED(text) struct text cell = {0};
 
 	if (functions->count)
@@ -142,13 +144,13 @@ void write_diff_text(const struct comparison *comparison, const struct terminal 
 	struct text *out = &writer->text;
 
 	for (int i = 0; i < SIDES; i++) {
-		const struct profile *profile = comparison->alignment.sides[i].profile;
+		const struct view *view = comparison->alignment.sides[i].view;
 
 		text_format(out, "%-7s %s: ", i == BEFORE ? "before" : "after",
-		            profile->sources.items->name);
-		add_total(out, profile, NULL);
-		if (profile->filters)
-			text_format(out, ", with %s", profile->filters);
+		            view->sources.items->source->name);
+		add_total(out, view, NULL);
+		if (view->filters)
+			text_format(out, ", with %s", view->filters);
 		text_add_char(out, '\n');
 	}
 	describe_scaling(comparison, out);
@@ -162,7 +164,7 @@ void write_diff_text(const struct comparison *comparison, const struct terminal 
 
 static json_t *changes_json(const struct comparison *comparison, const id_vec *functions)
 {
-	const struct profile *common = &comparison->alignment.common;
+	const struct view *common = &comparison->alignment.common;
 	double unit = pow(10, common->decimals);
 	json_t *changes = json_array();
 
@@ -185,7 +187,7 @@ static json_t *changes_json(const struct comparison *comparison, const id_vec *f
 
 void write_diff_json(const struct comparison *comparison, struct writer *writer)
 {
-	const struct profile *common = &comparison->alignment.common;
+	const struct view *common = &comparison->alignment.common;
 	const struct side *sides = comparison->alignment.sides;
 	bool judged = comparison->alignment.counts_samples;
 
@@ -201,7 +203,7 @@ void write_diff_json(const struct comparison *comparison, struct writer *writer)
 	                     judged ? json_number(comparison->detectable_if_new) : json_null(),
 	                     "detectable_in_widest",
 	                     judged ? json_number(comparison->detectable_in_widest) : json_null(),
-	                     "health", "before", json_health(sides[BEFORE].profile), "after",
-	                     json_health(sides[AFTER].profile)),
+	                     "health", "before", json_health(sides[BEFORE].view), "after",
+	                     json_health(sides[AFTER].view)),
 	           writer);
 }

@@ -4,20 +4,32 @@
 
 #include "analysis/diagnosis.h"
 #include "analysis/missing_names.h"
-#include "report/json.h"
+#include "base/json.h"
+#include "model/event_choice.h"
 #include "report/quantity.h"
 
 #define PROCESSES_LISTED 10
 
-static bool is_capture(const struct source *source)
+static bool is_capture(const struct view_source *added)
 {
-	return source->path;
+	return source_has(added->source, HAS_RECORDS);
 }
 
 /* Folded text, and a pprof profile without sample counts, have nothing to count them in. */
-static bool counts_flaws(const struct source *source)
+static bool counts_flaws(const struct view_source *added)
 {
-	return is_capture(source) || source->health.samples;
+	return source_has(added->source, HAS_SAMPLE_COUNTS);
+}
+
+/* The columns of folded text and pprof are weights, of which nothing more is known. */
+static bool lists_events(const struct view_source *added)
+{
+	return source_has(added->source, HAS_SAMPLE_ORDER);
+}
+
+static bool is_chosen(const struct view_source *added, const struct source_event *event)
+{
+	return added->event_roles[event - added->source->events.items] != ROLE_NONE;
 }
 
 static json_t *if_known(bool is_known, json_t *value)
@@ -34,48 +46,64 @@ static void add_field(struct text *out, const char *label, const char *value)
 		text_format(out, "%-10s %s\n", label, value);
 }
 
-static void add_recording(const struct source *source, struct text *out)
+static void add_recording(const struct view_source *added, struct text *out)
 {
-	text_format(out, "%-10s %s (%s)\n", "input", source->name, source->format);
-	add_field(out, "host", source->host);
-	add_field(out, "kernel", source->kernel);
-	add_field(out, "arch", source->arch);
-	if (source->cpus)
-		text_format(out, "%-10s %u%s%s\n", "cpus", source->cpus,
-		            source->cpu_model ? " x " : "",
-		            source->cpu_model ? source->cpu_model : "");
-	add_field(out, "perf", source->perf_version);
-	add_field(out, "command", source->command);
-	if (source->wall_clock || source->file_time) {
-		text_format(out, "%-10s ", source->wall_clock ? "started" : "file time");
-		add_date(out, source->wall_clock ? source->wall_clock : source->file_time);
-		text_add(out, source->wall_clock ? "\n"
-		                                 : " (the capture has no wall clock; perf record "
-		                                   "-k mono adds one)\n");
+	text_format(out, "%-10s %s (%s)\n", "input", added->source->name, added->source->format);
+	add_field(out, "host", added->source->host);
+	add_field(out, "kernel", added->source->kernel);
+	add_field(out, "arch", added->source->arch);
+	if (added->source->cpus)
+		text_format(out, "%-10s %u%s%s\n", "cpus", added->source->cpus,
+		            added->source->cpu_model ? " x " : "",
+		            added->source->cpu_model ? added->source->cpu_model : "");
+	add_field(out, "perf", added->source->perf_version);
+	add_field(out, "command", added->source->command);
+	if (added->source->wall_clock || added->source->file_time) {
+		text_format(out, "%-10s ", added->source->wall_clock ? "started" : "file time");
+		add_date(out, added->source->wall_clock ? added->source->wall_clock
+		                                        : added->source->file_time);
+		text_add(out, added->source->wall_clock
+		                      ? "\n"
+		                      : " (the capture has no wall clock; perf record "
+		                        "-k mono adds one)\n");
 	}
-	if (source->first_time)
+	if (added->source->first_time)
 		text_format(out, "%-10s %.3f s, from %.6f to %.6f on perf's clock\n", "duration",
-		            source_seconds(source), (double)source->first_time / NS_PER_SECOND,
-		            (double)source->last_time / NS_PER_SECOND);
+		            view_source_seconds(added),
+		            (double)added->source->first_time / NS_PER_SECOND,
+		            (double)added->source->last_time / NS_PER_SECOND);
 }
 
-static void add_events(const struct source *source, struct text *out)
+static bool is_own_field(const struct field_type *field)
+{
+	return !starts_with(field->name, "common_");
+}
+
+static void add_field_names(const struct source_event *event, struct text *out)
+{
+	if (event->fields.types.count)
+		text_add(out, "\n      fields:");
+	vec_each(field, &event->fields.types)
+		if (is_own_field(field))
+			text_format(out, " %s", field->name);
+}
+
+static void add_events(const struct view_source *added, struct text *out)
 {
 	static const char *const methods[] = {"no stacks", "stacks by frame pointer",
 	                                      "stacks by DWARF", "stacks by LBR"};
 
-	text_add(out,
-	         source->events.count ? "\nevents (* is shown by default, or was chosen)\n" : "");
-	vec_each(event, &source->events) {
+	text_add(out, "\nevents (* is shown by default, or was chosen)\n");
+	vec_each(event, &added->source->events) {
 		if (event->is_dummy)
 			continue;
-		text_format(out, "  %c %s: ", event->chosen ? '*' : ' ', event->name);
-		text_add_grouped(out, event->amount.samples);
-		text_format(out, " sample%s, ", plural(event->amount.samples));
+		text_format(out, "  %c %s: ", is_chosen(added, event) ? '*' : ' ', event->name);
+		text_add_grouped(out, event->recorded.samples);
+		text_format(out, " sample%s, ", plural(event->recorded.samples));
 		if (event->unit == UNIT_NANOSECONDS) {
-			add_duration(out, (double)event->amount.weight);
+			add_duration(out, (double)event->recorded.weight);
 		} else {
-			text_add_grouped(out, event->amount.weight);
+			text_add_grouped(out, event->recorded.weight);
 			text_add(out, " events");
 		}
 		if (event->period)
@@ -83,27 +111,26 @@ static void add_events(const struct source *source, struct text *out)
 			            event->by_frequency ? ", at %" PRIu64 " Hz"
 			                                : ", one in %" PRIu64,
 			            event->period);
-		if (!same_string(source->format, "script"))
-			text_format(out, ", %s", methods[event->stacks]);
-		if (event->stacks == STACKS_DWARF)
+		if (event->call_graph != CALL_GRAPH_UNKNOWN && is_capture(added))
+			text_format(out, ", %s", methods[event->call_graph]);
+		if (event->call_graph == CALL_GRAPH_DWARF)
 			text_format(out, " from %u bytes", event->stack_bytes);
-		if (event->fields)
-			text_format(out, "\n      fields: %s", event->fields);
+		add_field_names(event, out);
 		text_add_char(out, '\n');
 	}
 }
 
-static void add_processes(const struct source *source, struct text *out)
+static void add_processes(const struct view_source *added, struct text *out)
 {
 	/* Not the profile's total, which --time and --focus have made smaller. */
 	u64 total = 0;
 
-	vec_each(process, &source->processes)
+	vec_each(process, &added->processes)
 		total = saturating_add(total, process->amount.weight);
-	if (source->processes.count)
-		text_format(out, "\nbusiest processes (of %zu)\n", source->processes.count);
-	for (size_t i = 0; i < MIN(source->processes.count, PROCESSES_LISTED); i++) {
-		const struct process_report *process = &source->processes.items[i];
+	if (added->processes.count)
+		text_format(out, "\nbusiest processes (of %zu)\n", added->processes.count);
+	for (size_t i = 0; i < MIN(added->processes.count, PROCESSES_LISTED); i++) {
+		const struct process_report *process = &added->processes.items[i];
 
 		text_format(out, "  %5.1f%%  %8d  %s\n",
 		            100 * share_of(process->amount.weight, total), (int)process->pid,
@@ -111,28 +138,29 @@ static void add_processes(const struct source *source, struct text *out)
 	}
 }
 
-static void add_modules(const struct source *source, struct text *out)
+static void add_modules(const struct view_source *added, struct text *out)
 {
-	if (source->modules.count)
-		text_add(out, is_capture(source) ? "\nmodules (share of samples with the leaf in "
-		                                   "it, and with any frame "
-		                                   "in it)\n"
-		                                 : "\nmodules\n");
-	vec_each(module, &source->modules) {
-		if (is_capture(source))
+	if (added->modules.count)
+		text_add(out, is_capture(added) ? "\nmodules (share of samples with the leaf in "
+		                                  "it, and with any frame "
+		                                  "in it)\n"
+		                                : "\nmodules\n");
+	vec_each(module, &added->modules) {
+		if (is_capture(added))
 			text_format(out, "  %5.1f%% %5.1f%%  %-10s",
-			            100 * share_of(module->self_samples, source->health.samples),
-			            100 * share_of(module->samples, source->health.samples),
-			            module_status_name(module->status));
+			            100 * share_of(module->self_samples, added->health.samples),
+			            100 * share_of(module->samples, added->health.samples),
+			            symbol_status_name(module->mapping->status));
 		text_format(out, "  %-40s  %s\n",
-		            module->id.size ? build_id_text(&module->id).hex : "(no build id)",
-		            module->path);
+		            module->mapping->id.size ? build_id_text(&module->mapping->id).hex
+		                                     : "(no build id)",
+		            module->mapping->path);
 	}
 }
 
-static void add_missing_names(const struct source *source, struct text *out)
+static void add_missing_names(const struct view_source *added, struct text *out)
 {
-	SCOPED(missing_list) struct missing_list list = missing_list_of(source, 1);
+	SCOPED(missing_list) struct missing_list list = missing_list_of(added, 1);
 
 	vec_each(missing, &list.items) {
 		text_format(out, "  %-10s ", "");
@@ -143,31 +171,31 @@ static void add_missing_names(const struct source *source, struct text *out)
 	}
 }
 
-static void add_health(const struct source *source, struct text *out)
+static void add_health(const struct view_source *added, struct text *out)
 {
-	const struct health *health = &source->health;
+	const struct health *health = &added->health;
 
 	text_format(out, "\nhealth\n  %-10s %s\n", "state",
-	            source->damage.count ? "recovered" : "whole");
-	vec_each(note, &source->damage) {
+	            added->source->damage.count ? "recovered" : "whole");
+	vec_each(note, &added->source->damage) {
 		text_format(out, "  %-10s ", "");
 		text_add_printable(out, bytes_of(*note));
 		text_add_char(out, '\n');
 	}
 	text_format(out, "  %-10s %.1f%% of the weight has a leaf with no name\n", "unnamed",
 	            100 * health_unnamed_share(health));
-	add_missing_names(source, out);
-	if (is_capture(source)) {
+	add_missing_names(added, out);
+	if (is_capture(added)) {
 		text_format(out, "  %-10s %" PRIu64 " (%.1f%%)\n", "lost", health->lost,
 		            100 * health_lost_share(health));
 		text_format(out, "  %-10s %" PRIu64 " time%s\n", "throttled", health->throttled,
 		            plural(health->throttled));
 	}
-	if (!counts_flaws(source))
+	if (!counts_flaws(added))
 		return;
 	text_format(out, "  %-10s %.1f%% of stacks\n", "cut",
 	            100 * share_of(health->cut, health->samples));
-	if (is_capture(source))
+	if (is_capture(added))
 		text_format(out, "  %-10s %.1f%% of stacks stop short of an entry point\n", "short",
 		            100 * health_short_share(health));
 	if (health->guessed)
@@ -184,76 +212,77 @@ static void add_health(const struct source *source, struct text *out)
 		            "", 100 * share_of(health->system_leaves, health->samples));
 }
 
-void write_info_text(const struct profile *profile, struct writer *writer)
+void write_info_text(const struct view *view, struct writer *writer)
 {
-	const struct source *source = profile->sources.items;
+	const struct view_source *added = view->sources.items;
 	struct text *out = &writer->text;
 
-	add_recording(source, out);
-	if (!source->events.count) {
+	add_recording(added, out);
+	if (lists_events(added)) {
+		add_events(added, out);
+	} else {
 		text_format(out, "%-10s ", "total");
-		add_quantity(out, profile, profile_total(profile).weight, NULL);
+		add_quantity(out, view, view_total(view).weight, NULL);
 		text_add_char(out, '\n');
 	}
-	add_events(source, out);
-	add_processes(source, out);
-	add_modules(source, out);
-	add_health(source, out);
+	add_processes(added, out);
+	add_modules(added, out);
+	add_health(added, out);
 }
 
-static json_t *events_json(const struct source *source)
+static json_t *events_json(const struct view_source *added)
 {
 	json_t *events = json_array();
 
-	vec_each(event, &source->events) {
-		if (event->is_dummy && !event->amount.samples)
+	vec_each(event, &added->source->events) {
+		if (!lists_events(added) || (event->is_dummy && !event->recorded.samples))
 			continue;
-		json_t *entry = json_pack(
-			"{ss so so ss ss sb}", "name", event->name, "samples",
-			json_count(event->amount.samples), "weight",
-			json_count(event->amount.weight), "unit", unit_name(event->unit), "stacks",
-			stack_method_name(event->stacks), "chosen", event->chosen);
+		json_t *entry = json_pack("{ss so so ss ss sb}", "name", event->name, "samples",
+		                          json_count(event->recorded.samples), "weight",
+		                          json_count(event->recorded.weight), "unit",
+		                          unit_name(event->unit), "stacks",
+		                          call_graph_name(event->call_graph), "chosen",
+		                          is_chosen(added, event));
 
 		json_object_set_new(entry, event->by_frequency ? "frequency" : "period",
 		                    json_count(event->period));
 		json_t *fields = json_array();
 
-		for (struct bytes rest = bytes_of(event->fields ? event->fields : ""); rest.size;) {
-			struct bytes name = take_until(&rest, ' ');
-
-			json_array_append_new(fields,
-			                      json_stringn((const char *)name.data, name.size));
-		}
+		vec_each(field, &event->fields.types)
+			if (is_own_field(field))
+				json_array_append_new(fields, json_string(field->name));
 		json_object_set_new(entry, "fields", fields);
 		json_array_append_new(events, entry);
 	}
 	return events;
 }
 
-static json_t *modules_json(const struct source *source)
+static json_t *modules_json(const struct view_source *added)
 {
 	json_t *modules = json_array();
-	bool counted = is_capture(source);
+	bool counted = is_capture(added);
 
-	vec_each(module, &source->modules)
+	vec_each(module, &added->modules)
 		json_array_append_new(
 			modules,
-			json_pack("{ss ss? ss so so so ss? ss?}", "path", module->path, "build_id",
-		                  module->id.size ? build_id_text(&module->id).hex : NULL, "status",
-		                  module_status_name(module->status), "samples",
+			json_pack("{ss ss? ss so so so ss? ss?}", "path", module->mapping->path,
+		                  "build_id",
+		                  module->mapping->id.size ? build_id_text(&module->mapping->id).hex
+		                                           : NULL,
+		                  "status", symbol_status_name(module->mapping->status), "samples",
 		                  if_known(counted, json_count(module->samples)), "self_samples",
 		                  if_known(counted, json_count(module->self_samples)),
 		                  "unresolved_samples",
 		                  if_known(counted, json_count(module->unresolved)), "file",
-		                  module->file, "reason", module->reason));
+		                  module->mapping->file, "reason", module->mapping->reason));
 	return modules;
 }
 
-static json_t *processes_json(const struct source *source)
+static json_t *processes_json(const struct view_source *added)
 {
 	json_t *processes = json_array();
 
-	vec_each(process, &source->processes)
+	vec_each(process, &added->processes)
 		json_array_append_new(processes,
 		                      json_pack("{ss si so so}", "name", process->name, "pid",
 		                                (int)process->pid, "samples",
@@ -262,48 +291,50 @@ static json_t *processes_json(const struct source *source)
 	return processes;
 }
 
-static json_t *flaw_json(const struct source *source, u64 samples)
+static json_t *flaw_json(const struct view_source *added, u64 samples)
 {
-	return if_known(counts_flaws(source), json_real(share_of(samples, source->health.samples)));
+	return if_known(counts_flaws(added), json_real(share_of(samples, added->health.samples)));
 }
 
-void write_info_json(const struct profile *profile, struct writer *writer)
+void write_info_json(const struct view *view, struct writer *writer)
 {
-	const struct source *source = profile->sources.items;
-	const struct health *health = &source->health;
+	const struct view_source *added = view->sources.items;
+	const struct health *health = &added->health;
 	json_t *causes = json_object();
 
-	for (enum walk_end end = 0; end < WALK_END_COUNT; end++)
+	for (enum stack_end end = 0; end < STACK_END_COUNT; end++)
 		if (health->cut_by[end])
 			json_object_set_new(
 				causes, cut_cause_name(end),
 				json_real(share_of(health->cut_by[end], health->samples)));
 	json_t *document = json_pack(
 		"{si ss ss ss? ss? ss? ss? ss? so so so so}", "version", JSON_VERSION, "input",
-		source->name, "format", source->format, "arch", source->arch, "host", source->host,
-		"kernel", source->kernel, "perf_version", source->perf_version, "command",
-		source->command, "cpus", if_known(source->cpus, json_count(source->cpus)),
-		"started",
-		if_known(source->wall_clock, json_count(source->wall_clock / NS_PER_SECOND)),
+		added->source->name, "format", added->source->format, "arch", added->source->arch,
+		"host", added->source->host, "kernel", added->source->kernel, "perf_version",
+		added->source->perf_version, "command", added->source->command, "cpus",
+		if_known(added->source->cpus, json_count(added->source->cpus)), "started",
+		if_known(added->source->wall_clock,
+	                 json_count(added->source->wall_clock / NS_PER_SECOND)),
 		"first_sample",
-		if_known(source->first_time, json_real((double)source->first_time / NS_PER_SECOND)),
+		if_known(added->source->first_time,
+	                 json_real((double)added->source->first_time / NS_PER_SECOND)),
 		"duration",
-		if_known(is_capture(source) || source->last_time,
-	                 json_real(source_seconds(source))));
+		if_known(is_capture(added) || added->source->last_time,
+	                 json_real(view_source_seconds(added))));
 
 	json_object_update_new(
 		document,
 		json_pack("{ss so so so so so so so sf so so so so}", "state",
-	                  source->damage.count ? "recovered" : "whole", "damage",
-	                  json_notes(&source->damage), "lost",
-	                  if_known(is_capture(source), json_count(health->lost)), "throttled",
-	                  if_known(is_capture(source), json_count(health->throttled)), "truncated",
-	                  flaw_json(source, health->cut), "truncated_by", causes, "guessed",
-	                  if_known(is_capture(source), flaw_json(source, health->guessed)),
-	                  "unresolved", flaw_json(source, health->unresolved), "unnamed",
+	                  added->source->damage.count ? "recovered" : "whole", "damage",
+	                  json_notes(&added->source->damage), "lost",
+	                  if_known(is_capture(added), json_count(health->lost)), "throttled",
+	                  if_known(is_capture(added), json_count(health->throttled)), "truncated",
+	                  flaw_json(added, health->cut), "truncated_by", causes, "guessed",
+	                  if_known(is_capture(added), flaw_json(added, health->guessed)),
+	                  "unresolved", flaw_json(added, health->unresolved), "unnamed",
 	                  health_unnamed_share(health), "short",
-	                  if_known(is_capture(source), json_real(health_short_share(health))),
-	                  "events", events_json(source), "processes", processes_json(source),
-	                  "modules", modules_json(source)));
+	                  if_known(is_capture(added), json_real(health_short_share(health))),
+	                  "events", events_json(added), "processes", processes_json(added),
+	                  "modules", modules_json(added)));
 	write_json(document, writer);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/writer.h"
-#include "profile/profile.h"
+#include "view/view.h"
 
-void write_info_text(const struct profile *profile, struct writer *writer);
-void write_info_json(const struct profile *profile, struct writer *writer);
+void write_info_text(const struct view *view, struct writer *writer);
+void write_info_json(const struct view *view, struct writer *writer);

@@ -44,37 +44,40 @@ void add_duration(struct text *text, double nanoseconds)
 	            nanoseconds, units[unit]);
 }
 
-const char *weight_noun(const struct profile *profile)
+const char *weight_noun(const struct view *view)
 {
-	if (profile->weight_name)
-		return profile->weight_name;
-	if (profile->unit == UNIT_EVENTS && profile->event)
-		return profile->event;
-	return profile->unit == UNIT_UNKNOWN ? "counts" : unit_name(profile->unit);
+	if (view->weight_name)
+		return view->weight_name;
+	if (view->unit_name)
+		return view->unit_name;
+	if (view->unit == UNIT_EVENTS && view->event)
+		return view->event;
+	return view->unit == UNIT_UNKNOWN ? "counts" : unit_name(view->unit);
 }
 
-void add_quantity(struct text *text, const struct profile *profile, u64 weight, const char *noun)
+void add_quantity(struct text *text, const struct view *view, u64 weight, const char *noun)
 {
-	if (profile->unit == UNIT_NANOSECONDS && !noun) {
+	if (view->unit == UNIT_NANOSECONDS && !noun) {
 		add_duration(text, (double)weight);
 		return;
 	}
-	text_add_grouped(text, weight / power_of_ten(profile->decimals));
-	add_fraction(text, weight, profile->decimals);
+	text_add_grouped(text, weight / power_of_ten(view->decimals));
+	add_fraction(text, weight, view->decimals);
 	if (!noun || *noun) {
 		text_add_char(text, ' ');
-		text_add_printable(text, bytes_of(noun ? noun : weight_noun(profile)));
+		text_add_printable(text, bytes_of(noun ? noun : weight_noun(view)));
 	}
 }
 
-void add_total(struct text *text, const struct profile *profile, const char *noun)
+void add_total(struct text *text, const struct view *view, const char *noun)
 {
-	struct amount total = profile_total(profile);
+	struct amount total = view_total(view);
 
-	if (profile->event && (profile->unit != UNIT_EVENTS || noun || profile->weight_name))
-		text_format(text, "%s: ", profile->event);
-	add_quantity(text, profile, total.weight, noun);
-	if (profile->counts_samples && profile->unit != UNIT_SAMPLES) {
+	if (view->event &&
+	    (view->unit != UNIT_EVENTS || noun || view->weight_name || view->unit_name))
+		text_format(text, "%s: ", view->event);
+	add_quantity(text, view, total.weight, noun);
+	if (view->counts_samples && view->unit != UNIT_SAMPLES) {
 		text_add(text, " in ");
 		text_add_grouped(text, total.samples);
 		text_format(text, " sample%s", plural(total.samples));

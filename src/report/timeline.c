@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analysis/diagnosis.h"
+#include "base/json.h"
 #include "graph/picture.h"
-#include "report/json.h"
 #include "report/quantity.h"
 
 #define MILLISECOND (NS_PER_SECOND / 1000)
@@ -46,12 +46,12 @@ static bool touches_burst(const struct timeline *timeline, u64 from, u64 to)
 	return false;
 }
 
-static void describe_burst(const struct timeline_view *view, const struct burst *burst,
+static void describe_burst(const struct timeline_report *report, const struct burst *burst,
                            struct text *text)
 {
 	text_format(text, "%.3f s to %.3f s: ", seconds(burst->from), seconds(burst->to));
 	if (burst->function != NO_ID) {
-		text_add_shortened(text, frame_name(view->profile, burst->function), 60);
+		text_add_shortened(text, frame_name(report->view, burst->function), 60);
 		text_format(text, " is in %.0f%% of its samples and %.0f%% of the rest; ",
 		            100 * burst->share_inside, 100 * burst->share_outside);
 	}
@@ -60,12 +60,12 @@ static void describe_burst(const struct timeline_view *view, const struct burst 
 }
 
 /* Rounded outward, so that the range holds all of the burst: its end is not part of it. */
-static void add_command(const struct timeline_view *view, const struct burst *burst,
+static void add_command(const struct timeline_report *report, const struct burst *burst,
                         const char *command, struct text *text)
 {
-	text_format(text, "coldflame %s --time %.3f,%.3f %s", command,
+	text_format(text, "coldflame %s %s %.3f,%.3f %s", command, report->time_option,
 	            seconds(burst->from / MILLISECOND * MILLISECOND),
-	            seconds((burst->to / MILLISECOND + 1) * MILLISECOND), view->arguments);
+	            seconds((burst->to / MILLISECOND + 1) * MILLISECOND), report->arguments);
 }
 
 static void add_sparkline(const struct timeline *timeline, const struct terminal *terminal,
@@ -96,35 +96,35 @@ static void add_sparkline(const struct timeline *timeline, const struct terminal
 	            (int)MAX(width, 20) - 12, seconds(timeline->shown.to - timeline->origin));
 }
 
-void write_timeline_text(const struct timeline_view *view, const struct terminal *terminal,
+void write_timeline_text(const struct timeline_report *report, const struct terminal *terminal,
                          struct writer *writer)
 {
 	struct text *out = &writer->text;
 
-	add_total(out, view->profile, NULL);
+	add_total(out, report->view, NULL);
 	text_add_char(out, '\n');
-	add_sparkline(view->timeline, terminal, out);
-	vec_each(burst, &view->timeline->bursts) {
+	add_sparkline(report->timeline, terminal, out);
+	vec_each(burst, &report->timeline->bursts) {
 		set_tone(out, terminal, TONE_HEADING);
 		text_add(out, "burst from ");
-		describe_burst(view, burst, out);
+		describe_burst(report, burst, out);
 		add_fitted_line(out, terminal, 0, "");
 		text_add(out, "  ");
-		add_command(view, burst, "svg", out);
+		add_command(report, burst, "svg", out);
 		/* diff sets a window against the rest of one input only. */
-		if (view->profile->sources.count == 1) {
+		if (report->view->sources.count == 1) {
 			text_add(out, "\n  ");
-			add_command(view, burst, "diff", out);
+			add_command(report, burst, "diff", out);
 		}
 		text_add_char(out, '\n');
 	}
-	if (!view->timeline->bursts.count)
+	if (!report->timeline->bursts.count)
 		text_add(out, NO_BURSTS "\n");
 }
 
-void write_timeline_json(const struct timeline_view *view, struct writer *writer)
+void write_timeline_json(const struct timeline_report *report, struct writer *writer)
 {
-	const struct timeline *timeline = view->timeline;
+	const struct timeline *timeline = report->timeline;
 	u64 step = step_for(timeline, JSON_STEPS);
 	SCOPED(memory)
 	u32 *counts = timeline_count(timeline, timeline->shown.from, step, JSON_STEPS);
@@ -135,14 +135,14 @@ void write_timeline_json(const struct timeline_view *view, struct writer *writer
 	vec_each(burst, &timeline->bursts) {
 		SCOPED(text) struct text command = {0};
 
-		add_command(view, burst, "svg", &command);
+		add_command(report, burst, "svg", &command);
 		json_array_append_new(
 			bursts,
 			json_pack("{sf sf ss? so sf sf sf ss}", "from", seconds(burst->from), "to",
 		                  seconds(burst->to), "function",
 		                  burst->function == NO_ID
 		                          ? NULL
-		                          : frame_name(view->profile, burst->function),
+		                          : frame_name(report->view, burst->function),
 		                  "samples", json_count(burst->samples), "share_inside",
 		                  burst->share_inside, "share_outside", burst->share_outside,
 		                  "rate_ratio", burst->rate_ratio, "command",
@@ -214,7 +214,7 @@ static void draw_heat_map(const struct timeline *timeline, struct text *out)
 	add_svg_text(out, 10, MAP_TOP + MAP_HEIGHT + 38, "", &words);
 }
 
-void write_timeline_svg(const struct timeline_view *view, struct writer *writer)
+void write_timeline_svg(const struct timeline_report *report, struct writer *writer)
 {
 	double y = MAP_TOP + MAP_HEIGHT + 62;
 	SCOPED(text) struct text words = {0}, flaws = {0};
@@ -225,22 +225,22 @@ void write_timeline_svg(const struct timeline_view *view, struct writer *writer)
 	            "xmlns=\"http://www.w3.org/2000/svg\" width=\"%g\" height=\"%g\" "
 	            "font-family=\"sans-serif\" font-size=\"12\" fill=\"#23272e\">\n<rect "
 	            "width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-	            PAGE_WIDTH, y + 40 * (double)view->timeline->bursts.count + 15);
-	text_add(&words, path_base(view->profile->sources.items->name));
+	            PAGE_WIDTH, y + 40 * (double)report->timeline->bursts.count + 15);
+	add_view_name(report->view, false, &words);
 	add_svg_text(out, 10, 24, " font-size=\"17\" font-weight=\"bold\"", &words);
-	add_total(&words, view->profile, NULL);
-	summarize_health(view->profile, &flaws);
+	add_total(&words, report->view, NULL);
+	summarize_health(report->view, &flaws);
 	text_format(&words, "%s%s", flaws.count ? " · " : "", text_string(&flaws));
 	add_svg_text(out, 10, 44, "", &words);
-	draw_heat_map(view->timeline, out);
-	vec_each(burst, &view->timeline->bursts) {
-		describe_burst(view, burst, &words);
+	draw_heat_map(report->timeline, out);
+	vec_each(burst, &report->timeline->bursts) {
+		describe_burst(report, burst, &words);
 		add_svg_text(out, 10, y, " font-weight=\"bold\"", &words);
-		add_command(view, burst, "svg", &words);
+		add_command(report, burst, "svg", &words);
 		add_svg_text(out, 10, y + 17, " font-family=\"monospace\"", &words);
 		y += 40;
 	}
-	text_add(&words, view->timeline->bursts.count ? "" : NO_BURSTS);
+	text_add(&words, report->timeline->bursts.count ? "" : NO_BURSTS);
 	add_svg_text(out, 10, y, "", &words);
 	text_add(out, "</svg>\n");
 }

@@ -3,45 +3,44 @@
 #include <inttypes.h>
 
 #include "analysis/statistics.h"
-#include "report/json.h"
+#include "base/json.h"
+#include "report/health.h"
 #include "report/quantity.h"
 
 #define FIGURES_WIDTH 35
 
-static id_vec hottest_path(const struct profile *profile, u32 *leaf)
+static id_vec hottest_path(const struct view *view, u32 *leaf)
 {
 	id_vec frames = {0};
 
-	*leaf = heaviest_stack(profile);
-	profile_path(profile, *leaf, &frames);
+	*leaf = heaviest_stack(view);
+	view_path(view, *leaf, &frames);
 	return frames;
 }
 
-static void add_path(const struct profile *profile, const struct terminal *terminal,
-                     struct text *out)
+static void add_path(const struct view *view, const struct terminal *terminal, struct text *out)
 {
 	u32 leaf;
-	SCOPED(vec) id_vec frames = hottest_path(profile, &leaf);
+	SCOPED(vec) id_vec frames = hottest_path(view, &leaf);
 
 	set_tone(out, terminal, TONE_HEADING);
 	text_format(out, "\nhottest path (%.1f%%)",
-	            100 * share_of(profile->tree.own.items[leaf].weight,
-	                           profile_total(profile).weight));
+	            100 * share_of(view->tree.own.items[leaf].weight, view_total(view).weight));
 	add_fitted_line(out, terminal, 0, "");
 	for (size_t i = frames.count; i--;) {
 		text_add(out, "  ");
-		add_fitted_line(out, terminal, 2, frame_name(profile, frames.items[i]));
+		add_fitted_line(out, terminal, 2, frame_name(view, frames.items[i]));
 	}
 }
 
 void write_top_text(const struct top *top, const struct terminal *terminal, struct writer *writer)
 {
-	const struct profile *profile = top->profile;
-	struct amount total = profile_total(profile);
+	const struct view *view = top->view;
+	struct amount total = view_total(view);
 	SCOPED(text) struct text name = {0};
 	struct text *out = &writer->text;
 
-	add_total(out, profile, NULL);
+	add_total(out, view, NULL);
 	text_add(out, "\n\n");
 	set_tone(out, terminal, TONE_HEADING);
 	text_format(out, "%7s %6s %8s %9s  ", "self", "+/-", "total", "samples");
@@ -50,10 +49,10 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 	     rank < top->ranks.items + top->shown && writer_drain(writer); rank++) {
 		double self = share_of(rank->self.weight, total.weight),
 		       all = 100 * share_of(rank->total.weight, total.weight);
-		const char *module = frame_module(profile, rank->frame);
+		const char *module = frame_module(view, rank->frame);
 
 		set_tone(out, terminal, tone_of_share(self));
-		if (profile->counts_samples)
+		if (view->counts_samples)
 			text_format(out, "%6.2f%% %6.2f %7.2f%% %9" PRIu64 "  ", 100 * self,
 			            100 * margin_of_error(self, total.samples), all,
 			            rank->self.samples);
@@ -62,27 +61,26 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 		set_tone(out, terminal, TONE_PLAIN);
 		name.count = 0;
 		text_format(&name,
-		            *module && !strstr(frame_name(profile, rank->frame), module)
-		                    ? "%s  (%s)"
-		                    : "%s",
-		            frame_name(profile, rank->frame), module);
+		            *module && !strstr(frame_name(view, rank->frame), module) ? "%s  (%s)"
+		                                                                      : "%s",
+		            frame_name(view, rank->frame), module);
 		add_fitted_line(out, terminal, FIGURES_WIDTH, text_string(&name));
 	}
 	if (top->shown < top->ranks.count)
-		text_format(out, "%*s%zu more; --limit 0 shows all\n", FIGURES_WIDTH, "",
-		            top->ranks.count - top->shown);
+		text_format(out, "%*s%zu more; %s\n", FIGURES_WIDTH, "",
+		            top->ranks.count - top->shown, top->how_to_show_all);
 	if (top->with_path)
-		add_path(profile, terminal, out);
+		add_path(view, terminal, out);
 }
 
 void write_top_json(const struct top *top, struct writer *writer)
 {
-	const struct profile *profile = top->profile;
-	struct amount total = profile_total(profile);
+	const struct view *view = top->view;
+	struct amount total = view_total(view);
 	json_t *functions = json_array(), *path = json_array();
-	bool counts = profile->counts_samples;
+	bool counts = view->counts_samples;
 	u32 leaf;
-	SCOPED(vec) id_vec frames = hottest_path(profile, &leaf);
+	SCOPED(vec) id_vec frames = hottest_path(view, &leaf);
 
 	for (const struct rank *rank = top->ranks.items; rank < top->ranks.items + top->shown;
 	     rank++) {
@@ -90,9 +88,8 @@ void write_top_json(const struct top *top, struct writer *writer)
 
 		json_array_append_new(
 			functions,
-			json_pack("{ss ss sf sf so so so}", "name",
-		                  frame_name(profile, rank->frame), "module",
-		                  frame_module(profile, rank->frame), "self", self, "total",
+			json_pack("{ss ss sf sf so so so}", "name", frame_name(view, rank->frame),
+		                  "module", frame_module(view, rank->frame), "self", self, "total",
 		                  share_of(rank->total.weight, total.weight), "self_samples",
 		                  counts ? json_count(rank->self.samples) : json_null(),
 		                  "total_samples",
@@ -101,11 +98,11 @@ void write_top_json(const struct top *top, struct writer *writer)
 		                         : json_null()));
 	}
 	for (size_t i = frames.count; i--;)
-		json_array_append_new(path, json_string(frame_name(profile, frames.items[i])));
+		json_array_append_new(path, json_string(frame_name(view, frames.items[i])));
 	write_json(json_pack("{si ss? ss so so so so}", "version", JSON_VERSION, "event",
-	                     profile->event, "unit", unit_name(profile->unit), "samples",
+	                     view->event, "unit", unit_name(view->unit), "samples",
 	                     counts ? json_count(total.samples) : json_null(), "health",
-	                     json_health(profile), "functions", functions, "hottest_path", path),
+	                     json_health(view), "functions", functions, "hottest_path", path),
 	           writer);
 }
 
@@ -125,8 +122,8 @@ static void add_cell(struct text *out, const char *text)
 
 void write_top_csv(const struct top *top, struct writer *writer)
 {
-	const struct profile *profile = top->profile;
-	struct amount total = profile_total(profile);
+	const struct view *view = top->view;
+	struct amount total = view_total(view);
 	struct text *out = &writer->text;
 
 	text_add(out, "name,module,self,total,self_samples,total_samples,margin\n");
@@ -134,10 +131,10 @@ void write_top_csv(const struct top *top, struct writer *writer)
 	     rank < top->ranks.items + top->shown && writer_drain(writer); rank++) {
 		double self = share_of(rank->self.weight, total.weight);
 
-		add_cell(out, frame_name(profile, rank->frame));
-		add_cell(out, frame_module(profile, rank->frame));
+		add_cell(out, frame_name(view, rank->frame));
+		add_cell(out, frame_module(view, rank->frame));
 		text_format(out, "%.6f,%.6f", self, share_of(rank->total.weight, total.weight));
-		if (profile->counts_samples)
+		if (view->counts_samples)
 			text_format(out, ",%" PRIu64 ",%" PRIu64 ",%.6f\n", rank->self.samples,
 			            rank->total.samples, margin_of_error(self, total.samples));
 		else

@@ -6,11 +6,12 @@
 #include "report/terminal.h"
 
 struct top {
-	const struct profile *profile;
+	const struct view *view;
 	rank_vec ranks;
 	size_t shown;        /* how many of them */
 	const char *heading; /* of the names' column */
-	bool with_path;      /* the hottest one */
+	const char *how_to_show_all;
+	bool with_path; /* the hottest one */
 };
 
 void write_top_text(const struct top *top, const struct terminal *terminal, struct writer *writer);

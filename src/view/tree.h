@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/index.h"
+#include "model/amount.h"
 
 #define ROOT 0
 
@@ -10,10 +11,6 @@ struct node {
 	u32 item;        /* what it stands for, which is up to the tree's owner */
 	u32 first_child; /* or ROOT. Most nodes have no other, so only the others are in the index
 	                  */
-};
-
-struct amount {
-	u64 weight, samples;
 };
 
 struct tree {
@@ -58,17 +55,6 @@ static inline void tree_prefetch_child(const struct tree *tree, u32 parent, u32 
 {
 	__builtin_prefetch(&tree->nodes.items[tree->nodes.items[parent].first_child]);
 	index_prefetch(&tree->index, hash_pair(pack_pair(parent, item), 0));
-}
-
-static inline void amount_add(struct amount *to, struct amount amount)
-{
-	to->weight = saturating_add(to->weight, amount.weight);
-	to->samples = saturating_add(to->samples, amount.samples);
-}
-
-static inline bool amount_is_empty(struct amount amount)
-{
-	return !amount.weight && !amount.samples;
 }
 
 /* For each node, its own amount and all below it. The caller frees the array. */

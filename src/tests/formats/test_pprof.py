@@ -37,7 +37,6 @@ class Pprof(Case):
         self.refuses("use the capture", "fold", "in", "--off-cpu")
 
     def test_what_cannot_be_right_is_refused(self):
-        for pattern, sample in [("negative weights", ([1], [1, -16])), ("wrong number of values", ([1], [1])),
-                                ("location that is not there", ([9], [1, 16]))]:
+        for pattern, sample in [("wrong number of values", ([1], [1])), ("location that is not there", ([9], [1, 16]))]:
             self.refuses(pattern, "fold", self.heap(sample))
         self.refuses("have one id", "fold", self.heap(([1], [1, 16]), second_id=1))

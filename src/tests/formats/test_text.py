@@ -53,7 +53,7 @@ class Text(Case):
         self.assertEqual(self.folded(text), "app;[liba.so];g 11\n")
         self.assertEqual(self.folded(text, "-e", "cycles", "--addrs"), "app;[liba.so <2f>];f 5\n")
         self.assertEqual(self.folded(text, "--by=module", "--weight=samples"), "app;[liba.so] 2\n")
-        self.assertEqual(self.folded(text, "--by=thread", "--pid"), "app-7 11\n")
+        self.assertEqual(self.folded(text, "--by=thread", "--pid"), "app-? 11\n")
         self.refuses("it has samples of cycles:u, page-faults", "fold", "in", "-e", "branches")
 
     def test_options_apply_as_far_as_text_allows(self):

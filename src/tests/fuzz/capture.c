@@ -1,28 +1,26 @@
 /* The reader, the process model and the unwinder, with symbols from $COLDFLAME_FUZZ_SYMBOLS. */
-#include "formats/folded_writer.h"
+
 #include "ingest/ingestion.h"
-#include "report/info.h"
 #include "tests/fuzz/harness.h"
+#include "tests/fuzz/viewing.h"
 
 static void convert(const struct input *input, const struct resources *resources, bool like_perf)
 {
-	struct profile_options options = {
-		.like_perf = like_perf, .count_processes = true, .keep_moments = true};
-	SCOPED(analysis) struct analysis analysis;
-	SCOPED(profile) struct profile profile;
-	struct writer writer = {.fd = -1};
+	const struct view_options options = {0};
+	SCOPED(collector) struct collector collector = collector_start();
+	SCOPED(view) struct view view;
+	SCOPED(ingestion) struct ingestion ingestion;
 	struct error error;
 
-	profile_init(&profile);
-	if (analysis_run(&analysis, input, NULL, &options, resources, &error) &&
-	    analysis_has_samples(&analysis, &error) &&
-	    profile_add_analysis(&profile, &analysis, resources, &error)) {
-		if (profile_total(&profile).samples != profile.moments.count)
-			abort();
-		write_folded(&profile, (struct marks){0}, &writer);
-		write_info_json(&profile, &writer);
-	}
-	text_release(&writer.text);
+	collector_add_view(&collector, &view, &options,
+	                   (struct view_needs){.samples = true, .processes = true});
+	struct request everything = request_everything();
+	struct ingest_options how = {like_perf ? &collector.request : &everything,
+	                             {like_perf, like_perf, like_perf, like_perf}};
+	struct profile *profile = ingest_capture(&ingestion, input, NULL, &how, resources, &error);
+
+	if (profile && collector.sink.take(&collector.sink, profile, &error))
+		check_and_write(&collector, &view);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

@@ -1,27 +1,24 @@
 /* Folded stacks, perf script text and pprof. */
-#include "formats/folded_writer.h"
-#include "formats/pprof.h"
-#include "formats/text_input.h"
-#include "input/kind.h"
+#include "formats/registry.h"
 #include "tests/fuzz/harness.h"
+#include "tests/fuzz/viewing.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct profile_options options = {.detail = size % 4 == 1 ? BY_MODULE : BY_FUNCTION,
-	                                  .keep_moments = true};
-	SCOPED(profile) struct profile profile;
-	struct writer writer = {.fd = -1};
+	const struct view_options options = {0};
+	struct blob blob = {{data, size}, false};
+	struct input input = {.path = "-", .name = "fuzz", .kind = KIND_TEXT};
+	SCOPED(collector) struct collector collector = collector_start();
+	SCOPED(view) struct view view;
 	struct error error;
 
-	profile_init(&profile);
-	if (kind_of((struct bytes){data, size}) == KIND_PPROF) {
-		if (profile_add_pprof(&profile, "fuzz", (struct bytes){data, size}, &options,
-		                      &error))
-			write_pprof(&profile, &writer, &error);
-	} else if (size &&
-	           profile_add_text(&profile, "fuzz", (struct bytes){data, size},
-	                            size % 2 ? COLUMN_FIRST : COLUMN_LAST, &options, &error))
-		write_folded(&profile, (struct marks){true, true, true}, &writer);
-	text_release(&writer.text);
+	if (kind_of(blob.bytes) == KIND_PPROF)
+		input.kind = KIND_PPROF;
+	vec_push(&input.parts, (struct input_part){blob.bytes, &blob});
+	collector_add_view(&collector, &view, &options,
+	                   (struct view_needs){.samples = true, .threads = true, .lines = true});
+	if (read_named_stacks(&input, &collector.request, &collector.sink, &error))
+		check_and_write(&collector, &view);
+	vec_free(&input.parts);
 	return 0;
 }

@@ -1,0 +1,269 @@
+#include "cli/findings.h"
+
+#include <inttypes.h>
+
+#include "analysis/diagnosis.h"
+#include "analysis/ranking.h"
+#include "cli/advice.h"
+#include "cli/diagnosis.h"
+#include "cli/support.h"
+
+#define OVERFLOW                                                                                   \
+	"the weights add up to more than 64 bits hold; --weight samples counts samples instead"
+
+static void explain_no_event(const struct session *session, const struct view_source *added,
+                             struct error *why)
+{
+	const struct source *source = added->source;
+	const char *wanted = added->event ? added->event->name : session->options.query.event;
+	SCOPED(text) struct text others = {0};
+
+	vec_each(event, &source->events) {
+		if (amount_is_empty(event->recorded))
+			continue;
+		text_format(&others, "%s%s", others.count ? ", " : "", event->name);
+		if (source_has(source, HAS_RECORDS))
+			text_format(&others, " (%" PRIu64 ")", event->recorded.samples);
+	}
+	if (others.count && wanted && !source_has(source, HAS_SAMPLE_ORDER))
+		error_set(why, "has no sample type '%s'; it has %s", wanted, text_string(&others));
+	else if (others.count && wanted)
+		error_set(why, "has no samples of '%s'; it has samples of %s", wanted,
+		          text_string(&others));
+	else
+		error_set(why, "%s",
+		          source->why_empty ? source->why_empty : "has no stacks with any weight");
+}
+
+static void explain_thread_filter(const struct thread_filter *threads, struct error *why)
+{
+	SCOPED(text) struct text values = {0};
+
+	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
+		if (!threads->traits[trait].verdicts.count)
+			continue;
+		text_format(&values, "; %s could be ", trait_option(trait));
+		thread_filter_list_values(threads, trait, &values);
+	}
+	if (!values.count && threads->drops_idle)
+		text_add(&values, "; all are idle");
+	error_set(why, "no sample matches the filters%s", text_string(&values));
+}
+
+static void explain_empty(const struct session *session, const struct view_source *added,
+                          struct error *why)
+{
+	const struct query *query = &session->options.query;
+
+	if (added->emptiness == EMPTY_NO_EVENT) {
+		explain_no_event(session, added, why);
+	} else if (query->threads) {
+		explain_thread_filter(query->threads, why);
+	} else if (query->condition) {
+		error_set(
+			why,
+			"no sample of %s matches --where; --field shows the values that there are",
+			added->event->name);
+	} else {
+		error_set(why, "has no wait that ended during the recording");
+		why->advice = ADVICE_RECORD_WAITS;
+		spell_out_advice(why);
+	}
+}
+
+static void explain_out_of_range(const struct source *source, struct error *why)
+{
+	error_set(why, "--time lies outside the capture, whose range is 0,%.3f (@%.6f,@%.6f)",
+	          (double)(source->recording_end - source->recording_start) / NS_PER_SECOND,
+	          (double)source->recording_start / NS_PER_SECOND,
+	          (double)source->recording_end / NS_PER_SECOND);
+}
+
+/* The first that has samples and, with `in_range`, whose recording the time range meets. */
+static const struct view_source *first_with_samples(const struct view *view, bool in_range)
+{
+	vec_each(source, &view->sources)
+		if (source->emptiness == NOT_EMPTY && !(in_range && source->is_out_of_range))
+			return source;
+	return NULL;
+}
+
+static bool refuse_empty_sources(struct session *session, const struct view *view)
+{
+	const struct view_source *first = view->sources.items;
+	struct error why;
+
+	explain_empty(session, first, &why);
+	return FAIL(&session->error, "%s: %s%s", first->source->name, why.message,
+	            view->sources.count > 1 ? "; nor has any other input a sample to show" : "");
+}
+
+static bool refuse_empty_view(struct session *session, const struct view *view,
+                              struct view_needs needs)
+{
+	struct error *error = &session->error;
+	SCOPED(text) struct text widest = {0};
+
+	if (!first_with_samples(view, true)) {
+		const struct source *source = first_with_samples(view, false)->source;
+
+		explain_out_of_range(source, error);
+		return FAIL_ABOUT(error, source->name);
+	}
+	if (view->tree.nodes.count == 1) {
+		list_widest_dropped(view, &widest);
+		error_set(error, "no stack matches --focus and --ignore%s", text_string(&widest));
+	} else {
+		error_set(error, "has no sample %s --time %s%s; timeline shows where they are",
+		          needs.outside_range ? "outside" : "within", session->settings->time,
+		          rules_have_filters(session->options.rules) ? " that the filters keep"
+		                                                     : "");
+	}
+	return fail_about_view(view, error);
+}
+
+bool check_view(struct session *session, const struct view *view, struct view_needs needs)
+{
+	const struct query *query = &session->options.query;
+	struct amount total = view_total(view);
+	/* A capture with no samples can still be described. */
+	bool describes = session->settings->command == &command_info;
+
+	if (!first_with_samples(view, false))
+		return (describes && !query->event && !query->threads) ||
+		       refuse_empty_sources(session, view);
+	if (amount_is_empty(total) || !first_with_samples(view, true))
+		return refuse_empty_view(session, view, needs);
+	/* Sums stick at the largest number, and shares of such a sum would be wrong. */
+	return total.weight < UINT64_MAX || describes || FAIL(&session->error, OVERFLOW) ||
+	       fail_about_view(view, &session->error);
+}
+
+static void warn_of_waits(const struct source *source, struct notes *warnings)
+{
+	u64 open = source->waits.open, unpaired = source->waits.unpaired;
+
+	if (open)
+		notes_add(warnings,
+		          "left out %" PRIu64 " wait%s that had not ended when the recording did; "
+		          "without --off-cpu their stacks are shown by count",
+		          open, plural(open));
+	if (unpaired)
+		notes_add(warnings, "left out %" PRIu64 " wait%s whose end was not recorded",
+		          unpaired, plural(unpaired));
+}
+
+static void warn_of_event(const struct query *query, const struct source_event *event,
+                          struct notes *warnings)
+{
+	unsigned levels = query->event ? event_name_levels(query->event) : 0;
+
+	if (event->warning)
+		notes_add(warnings, "%s", event->warning);
+	if (levels && event->levels & ~levels && !event->is_anonymous)
+		notes_add(warnings,
+		          "-e %s shows all of %s, which was recorded at other privilege levels too",
+		          query->event, event->name);
+}
+
+void add_source_warnings(const struct session *session, const struct view_source *added,
+                         struct notes *warnings)
+{
+	const struct query *query = &session->options.query;
+	struct error why;
+
+	notes_append(warnings, NULL, &added->source->warnings);
+	if (query->measure != MEASURE_EVENT)
+		warn_of_waits(added->source, warnings);
+	if (added->event)
+		warn_of_event(query, added->event, warnings);
+	if (added->emptiness != NOT_EMPTY) {
+		explain_empty(session, added, &why);
+		notes_add(warnings, "%s", why.message);
+	} else if (added->is_out_of_range) {
+		explain_out_of_range(added->source, &why);
+		notes_add(warnings, "%s", why.message);
+	}
+	diagnose(added, warnings);
+}
+
+void add_view_warnings(const struct session *session, const struct view *view,
+                       struct notes *warnings)
+{
+	for (size_t i = 0; i < session->rules.list.count; i++) {
+		const struct name_rule *rule = &session->rules.list.items[i];
+
+		if (!view->rule_has_matched.items[i])
+			notes_add(warnings, "%s %s matches no frame", rule_option(rule->kind),
+			          rule->source);
+	}
+	if (view_total(view).weight == UINT64_MAX)
+		notes_add(warnings, OVERFLOW);
+}
+
+bool strict_objects(const struct session *session, const struct view *view)
+{
+	struct health health = view_health(view);
+	double worst = MAX(share_of(MAX(health.unresolved, health.cut), health.samples),
+	                   health_lost_share(&health));
+
+	return session->settings->strict >= 0 &&
+	       (health.recovered || 100 * worst > session->settings->strict);
+}
+
+static enum exit_status apply_strict(struct session *session, const struct view *view)
+{
+	struct health health = view_health(view);
+	double unresolved = 100 * share_of(health.unresolved, health.samples);
+	SCOPED(text) struct text summary = {0};
+
+	if (!strict_objects(session, view))
+		return EXIT_WRITTEN;
+	summarize_health(view, &summary);
+	if (unresolved > session->settings->strict)
+		text_format(&summary, "%s%.1f%% unresolved", summary.count ? "; " : "", unresolved);
+	say_note(&session->messages, "--strict=%g objects: %s", session->settings->strict,
+	         text_string(&summary));
+	return EXIT_OBJECTION;
+}
+
+static void add_remarks(const struct session *session, const struct view_source *added,
+                        struct notes *remarks)
+{
+	const struct command *command = session->settings->command;
+	const struct query *query = &session->options.query;
+
+	if (!query->event && query->measure == MEASURE_EVENT && command != &command_info &&
+	    command != &command_pack && source_has(added->source, HAS_SAMPLE_ORDER))
+		note_other_events(added, remarks);
+	if (same_string(added->source->format, "differential") && command != &command_diff)
+		notes_add(remarks,
+		          "each line has two weights, and the second is used; coldflame diff "
+		          "shows the change");
+}
+
+enum exit_status session_conclude(struct session *session, const struct view *view)
+{
+	struct messages *messages = &session->messages;
+	SCOPED(notes) struct notes about_symbols = {0}, about_view = {0};
+	SCOPED(text) struct text name = {0};
+
+	symbol_store_damage(session->resources.symbols, &about_symbols);
+	say_notes(messages, "warning", NULL, &about_symbols);
+	vec_each(added, &view->sources) {
+		SCOPED(notes) struct notes warnings = {0}, remarks = {0};
+
+		if (session->settings->verbose)
+			say_notes(messages, "symbols", NULL, &added->source->trace);
+		add_remarks(session, added, &remarks);
+		say_notes(messages, "note", added->source->name, &remarks);
+		add_source_warnings(session, added, &warnings);
+		say_notes(messages, "warning", added->source->name, &warnings);
+	}
+	add_view_name(view, true, &name);
+	add_view_warnings(session, view, &about_view);
+	if (session->settings->command != &command_diff)
+		warn_of_unused_symbols(session->settings, view, &about_view);
+	say_notes(messages, "warning", text_string(&name), &about_view);
+	return apply_strict(session, view);
+}

@@ -1,0 +1,8 @@
+/* Reads folded stacks, as other tools write them and as people then edit them. */
+#pragma once
+
+#include "model/request.h"
+
+/* A differential gives two events, "before" and "after". */
+bool read_folded(struct bytes text, const struct request *request, struct profile *profile,
+                 struct error *error);

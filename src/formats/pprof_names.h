@@ -1,0 +1,6 @@
+/* The names under which a pprof profile holds what its format has no field for. */
+#pragma once
+
+/* The label that holds a stack's root frame. */
+#define PPROF_ROOT_LABEL "thread"
+#define PPROF_HOST_COMMENT "host: "

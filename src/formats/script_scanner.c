@@ -1,0 +1,241 @@
+#include "formats/script_scanner.h"
+
+#include "base/lines.h"
+#include "input/text_encoding.h"
+
+#define LINES_TO_RECOGNIZE 200
+
+struct script_line {
+	struct bytes text;
+	struct bytes following; /* the lines after it */
+	bool ends_in_blank;     /* as every field of a header does */
+};
+
+static struct script_line peek_line(struct bytes text)
+{
+	struct bytes raw = take_until(&text, '\n');
+
+	return (struct script_line){without_byte_order_mark(trim_right(raw)), text,
+	                            bytes_end_with(raw, " ") || bytes_end_with(raw, " \r")};
+}
+
+/* A thread's name may start with '#' too. */
+static bool is_comment(struct bytes line, const struct script_header *header)
+{
+	if (!bytes_start_with(line, "#"))
+		return false;
+	if (line.size == 1 || is_blank(line.data[1]))
+		return !header->has_time || !header->has_tid;
+	return !script_header_is_certain(header);
+}
+
+/* Some choices of fields give headers that only their padding and their place reveal. */
+static bool is_laid_out_as_header(struct script_line line, const struct script_header *header)
+{
+	u64 number;
+	struct bytes frame = header->frame;
+
+	if (is_padded_frame(peek_line(line.following).text))
+		return true;
+	if (memchr(header->comm.data ? header->comm.data : line.text.data, ';', header->comm.size))
+		return false;
+	if (starts_with_padded_comm(line.text) && (line.ends_in_blank || header->event.size))
+		return true;
+	/* The weight of a folded stack can be padded too. */
+	return header->has_padded_address && (!take_decimal(&frame, &number) || frame.size);
+}
+
+struct script_layout script_layout_of(struct bytes text)
+{
+	struct script_layout layout = {0};
+
+	for (int count = 0; text.size && count < LINES_TO_RECOGNIZE && !layout.has_times;) {
+		struct script_line line = peek_line(text);
+		struct script_header header = parse_script_header(line.text);
+		struct script_source_line source_line;
+
+		text = line.following;
+		if (is_comment(line.text, &header))
+			continue;
+		count++;
+		if (!line.text.size || bytes_start_with(line.text, "\t")) {
+			layout.is_script |= is_padded_frame(line.text);
+		} else if (script_header_is_certain(&header)) {
+			layout.has_times = header.has_time;
+			layout.has_headers |= !header.is_side_band;
+			layout.is_script = true;
+		} else if (!parse_script_source_line(line.text, &source_line) &&
+		           is_laid_out_as_header(line, &header)) {
+			layout.has_headers = true;
+			layout.is_script = true;
+		}
+	}
+	layout.has_headers |= layout.has_times;
+	return layout;
+}
+
+struct script_scanner script_scanner_start(struct bytes text)
+{
+	return (struct script_scanner){text, script_layout_of(text)};
+}
+
+void script_scanner_release(struct script_scanner *scanner)
+{
+	vec_free(&scanner->sample.frames);
+}
+
+static void advance(struct script_scanner *scanner, struct script_line line)
+{
+	scanner->rest = line.following;
+	scanner->line_number++;
+}
+
+static bool is_header(const struct script_scanner *scanner, struct script_line line,
+                      const struct script_header *header)
+{
+	if (is_comment(line.text, header))
+		return false;
+	if (script_header_is_certain(header))
+		return true;
+	if (scanner->layout.has_times || !scanner->layout.has_headers)
+		return false;
+	bool has_empty_chain = line.ends_in_blank && line.text.data[0] != '|' &&
+	                       line.following.size && !peek_line(line.following).text.size;
+
+	return has_empty_chain || header->has_padded_address || is_laid_out_as_header(line, header);
+}
+
+static void count_lost(struct script_scanner *scanner, struct bytes record)
+{
+	struct bytes name = take_word(&record);
+	struct bytes last = take_last_word(&record);
+	u64 count;
+
+	if (bytes_equal(name, bytes_of("PERF_RECORD_LOST")) && take_decimal(&last, &count))
+		scanner->lost = saturating_add(scanner->lost, count);
+}
+
+/* Lines of source code start with '|', and the other fields that have a line are indented. */
+static bool is_other_field(struct bytes line)
+{
+	return line.data[0] == ' ' || line.data[0] == '|';
+}
+
+/* Takes all up to the next sample's frames. False at the end of the text. */
+static bool find_header(struct script_scanner *scanner, struct script_header *header)
+{
+	bool is_in_side_band = false, follows_sample = scanner->line_number > 0;
+
+	while (scanner->rest.size) {
+		struct script_line line = peek_line(scanner->rest);
+		bool is_frame = bytes_start_with(line.text, "\t");
+
+		if (is_frame && !scanner->layout.has_headers) {
+			*header = parse_script_header(bytes_of(""));
+			return true;
+		}
+		advance(scanner, line);
+		if (!line.text.size || (is_frame && is_in_side_band))
+			continue;
+		*header = parse_script_header(line.text);
+		if (!is_frame && is_header(scanner, line, header)) {
+			if (!header->is_side_band)
+				return true;
+			is_in_side_band = true;
+			count_lost(scanner, header->rest);
+		} else if (line.text.data[0] != '#' &&
+		           !(follows_sample && is_other_field(line.text))) {
+			bad_lines_add(&scanner->bad, scanner->line_number, line.text);
+		}
+	}
+	return false;
+}
+
+static void add_chain_frame(struct script_scanner *scanner, struct bytes line)
+{
+	struct script_sample *sample = &scanner->sample;
+
+	/* What looked like the header's frame was a data address. */
+	if (!sample->has_call_chain)
+		sample->frames.count = 0;
+	sample->has_call_chain = true;
+	vec_push(&sample->frames, (struct frame_text){line, scanner->line_number + 1});
+}
+
+/* Text that was pasted has spaces or nothing in place of the tab before each frame. */
+static bool is_pasted_frame(const struct script_sample *sample, struct script_line line)
+{
+	struct script_frame frame;
+
+	if (sample->header.frame.size || !script_header_is_certain(&sample->header) ||
+	    !parse_script_frame(line.text, &frame))
+		return false;
+	if (!frame.module.size && !frame.is_inlined &&
+	    (line.text.data[0] != ' ' || line.ends_in_blank))
+		return false;
+	struct script_header header = parse_script_header(line.text);
+
+	return !script_header_is_certain(&header);
+}
+
+/* The instructions between two branches, and the labels among them, are indented as frames are. */
+static bool is_disassembly(struct bytes line)
+{
+	if (bytes_end_with(line, ":") && !is_padded_frame(line))
+		return true;
+	return bytes_start_with(line, "\t0") && memchr(line.data + 1, '\t', line.size - 1);
+}
+
+/* False if the line is not part of the sample. */
+static bool add_line(struct script_scanner *scanner, struct script_line line)
+{
+	struct script_sample *sample = &scanner->sample;
+	struct script_source_line source;
+
+	if (!line.text.size)
+		return scanner->layout.has_times && !sample->has_call_chain;
+	if (line.text.data[0] == '\t') {
+		if (!is_disassembly(line.text))
+			add_chain_frame(scanner, line.text);
+		return true;
+	}
+	if (sample->frames.count && parse_script_source_line(line.text, &source)) {
+		struct script_header header = parse_script_header(line.text);
+
+		if (script_header_is_certain(&header) ||
+		    (header.event.size && starts_with_padded_comm(line.text)))
+			return false;
+		vec_last(&sample->frames).source = source;
+		return true;
+	}
+	if (!is_pasted_frame(sample, line))
+		return false;
+	add_chain_frame(scanner, line.text);
+	return true;
+}
+
+const struct script_sample *script_scanner_next(struct script_scanner *scanner)
+{
+	struct script_sample *sample = &scanner->sample;
+
+	if (!find_header(scanner, &sample->header))
+		return NULL;
+	sample->frames.count = 0;
+	sample->has_call_chain = false;
+	if (sample->header.frame.size)
+		vec_push(&sample->frames,
+		         (struct frame_text){sample->header.frame, scanner->line_number});
+	while (scanner->rest.size) {
+		struct script_line line = peek_line(scanner->rest);
+
+		if (!add_line(scanner, line)) {
+			/* The fields that follow a call chain take the place of its empty line. */
+			if (sample->has_call_chain && bytes_start_with(line.text, " ") &&
+			    !starts_with_padded_comm(line.text) && !scanner->layout.has_times)
+				advance(scanner, line);
+			break;
+		}
+		advance(scanner, line);
+	}
+	return sample;
+}

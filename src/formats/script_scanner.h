@@ -1,0 +1,38 @@
+/* Groups the lines of perf script text into samples, and passes over all that is not one. */
+#pragma once
+
+#include "formats/script_line.h"
+#include "formats/text_input.h"
+
+struct frame_text {
+	struct bytes line; /* not parsed yet, for most have been seen before */
+	u64 line_number;
+	struct script_source_line source;
+};
+
+struct script_sample {
+	struct script_header header;
+	VEC(struct frame_text) frames; /* leaf first */
+	bool has_call_chain;           /* if not, the only frame is the header's */
+};
+
+/* What the first lines of a text show. */
+struct script_layout {
+	bool is_script, has_headers, has_times;
+};
+
+struct script_scanner {
+	struct bytes rest;
+	struct script_layout layout;
+	u64 line_number; /* of the last line that was taken */
+	struct script_sample sample;
+	struct bad_lines bad;
+	u64 lost; /* samples, by the PERF_RECORD_LOST lines */
+};
+
+struct script_layout script_layout_of(struct bytes text);
+
+struct script_scanner script_scanner_start(struct bytes text);
+/* Null at the end. The sample is valid until the next call. */
+const struct script_sample *script_scanner_next(struct script_scanner *scanner);
+void script_scanner_release(struct script_scanner *scanner);

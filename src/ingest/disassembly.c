@@ -1,0 +1,123 @@
+#include "ingest/disassembly.h"
+
+#include <inttypes.h>
+
+#include "objfile/disassembler.h"
+
+#define MOST_INSTRUCTIONS 1000000
+#define LONGEST_SOURCE_LINE (4 * KIB)
+
+/* Empties the text. Null if there was none. */
+static const char *take_text(struct instruction_list *list, struct text *text)
+{
+	struct bytes bytes = text_bytes(text);
+
+	text->count = 0;
+	return bytes.size ? interned(&list->strings, intern_printable(&list->strings, bytes))
+	                  : NULL;
+}
+
+static struct listed_instruction describe(struct symbolizer *symbolizer,
+                                          const struct instruction *instruction,
+                                          struct instruction_list *list)
+{
+	struct listed_instruction row = {instruction->address};
+	SCOPED(text) struct text text = {0};
+	const char *target = NULL;
+	u64 into = 0;
+
+	if (*instruction->operands)
+		text_format(&text, "%-7s %s", instruction->mnemonic, instruction->operands);
+	else
+		text_add(&text, instruction->mnemonic);
+	row.text = take_text(list, &text);
+	if (instruction->target)
+		target = symbolizer_function_at(symbolizer, instruction->target, &into);
+	if (target)
+		text_format(&text, into ? "%s+0x%" PRIx64 : "%s", target, into);
+	row.target = take_text(list, &text);
+	symbolizer_lookup_address(symbolizer, instruction->address);
+	for (size_t i = 1; i < symbolizer->frames.count; i++)
+		text_format(&text, "%s%s", i > 1 ? " > " : "",
+		            interned(&symbolizer->names, symbolizer->frames.items[i].name));
+	row.inlined = take_text(list, &text);
+	if (vec_last(&symbolizer->frames).file)
+		text_add(&text, vec_last(&symbolizer->frames).file);
+	row.file = take_text(list, &text);
+	row.line = vec_last(&symbolizer->frames).line;
+	return row;
+}
+
+static void add_source_text(struct source_files *sources, struct instruction_list *list)
+{
+	SCOPED(text) struct text code = {0};
+
+	vec_each(row, &list->rows) {
+		if (!row->file)
+			continue;
+		struct bytes line = source_files_line(sources, row->file, row->line);
+
+		text_add_bytes(&code, trim(bytes_slice(line, 0, LONGEST_SOURCE_LINE)));
+		text_replace(&code, 0, '\t', ' ');
+		row->source_text = take_text(list, &code);
+	}
+	list->lacks_source = sources->files.count && !sources->found_count;
+}
+
+static bool refuse(const struct binding *binding, const char *name, struct error *error)
+{
+	const char *problem = "the instructions of %s are not to be had%s";
+
+	if (module_is_in_kernel(binding->module))
+		return FAIL_WITH(error, ADVICE_ADD_VMLINUX, problem, name, "");
+	if (binding->module->kind == MODULE_JIT)
+		return FAIL(error, problem, name, ": it is generated code");
+	if (binding->chosen && binding->chosen->code)
+		return FAIL(error, problem, name,
+		            ": it has no symbol, or its architecture is not supported");
+	return FAIL_WITH(error, ADVICE_GIVE_BINARY, problem, name, "");
+}
+
+static const struct binding *binding_of(const struct ingestion *ingestion, u32 mapping)
+{
+	size_t module = 0;
+
+	while (ingestion->mappings[module] != mapping)
+		module++;
+	return ingestion->index.modules.items[module].binding;
+}
+
+bool disassemble_function(const struct ingestion *ingestion, const struct location *location,
+                          const char *name, struct source_files *sources,
+                          struct instruction_list *list, struct error *error)
+{
+	const struct binding *binding = binding_of(ingestion, location->mapping);
+	const struct candidate *files = binding->chosen;
+	struct disassembler *disassembler = NULL;
+	struct instruction instruction;
+	struct symbolizer symbolizer;
+
+	if (location->has_symbol && files->code)
+		disassembler = disassembler_create(&files->code->elf);
+	if (!disassembler)
+		return refuse(binding, name, error);
+	const struct symbol *symbol =
+		candidate_symbol(files, location->address - location->is_caller);
+
+	symbolizer_start(&symbolizer, binding,
+	                 (struct symbolizer_options){NAMES_SHORT, true, true});
+	for (u64 address = symbol->start;
+	     candidate_symbol(files, address) == symbol && list->rows.count < MOST_INSTRUCTIONS &&
+	     disassembler_decode(disassembler, address, symbol->is_thumb, &instruction);
+	     address += instruction.size)
+		vec_push(&list->rows, describe(&symbolizer, &instruction, list));
+	symbolizer_release(&symbolizer);
+	disassembler_destroy(disassembler);
+	if (sources) {
+		sources->access = source_access_for(resolver_options(ingestion->resolver),
+		                                    &ingestion->capture, binding);
+		add_source_text(sources, list);
+	}
+	return list->rows.count ||
+	       FAIL(error, "the binary does not hold the instructions of %s", name);
+}

@@ -1,0 +1,29 @@
+/* Opens the inputs of a command one after another, and hands on their profiles. */
+#pragma once
+
+#include "ingest/ingestion.h"
+
+struct loader {
+	struct ingest_options options;
+	const struct resources *resources;
+	const struct spool_options *spooling;
+	/* For every input but a capture. */
+	bool (*read_named_stacks)(const struct input *input, const struct request *request,
+	                          struct profile_sink *sink, struct error *error);
+	struct profile_sink *sink;
+};
+
+/* The files of a series may come in any order. Errors name the input. */
+bool load_inputs(const struct loader *loader, const char *const *paths, size_t count,
+                 struct error *error);
+
+/* A capture that stays open after it is read, for commands that need its files too. */
+struct open_capture {
+	struct input input;
+	struct ingestion ingestion;
+};
+
+/* Needs open_capture_release() even if it fails. `command` is for the error if it is no capture. */
+bool load_capture(const struct loader *loader, const char *path, const char *command,
+                  struct open_capture *capture, struct error *error);
+void open_capture_release(struct open_capture *capture);

@@ -1,0 +1,71 @@
+#include "ingest/merge.h"
+
+/* Returns what is added to the counter's ids of stacks. */
+static u32 move_stacks(struct stack_counter *counter, const u32 *addresses, const u32 *locations,
+                       struct profile *profile)
+{
+	u32 base = (u32)profile->stacks.count - 1;
+
+	vec_reserve(&profile->stacks, counter->stacks.count);
+	for (size_t i = 1; i < counter->stacks.count; i++) {
+		struct stack stack = counter->stacks.items[i];
+
+		if (!stack_is_root(&stack))
+			stack = (struct stack){stack.parent + base,
+			                       {locations[addresses[stack.location]]}};
+		profile->stacks.items[profile->stacks.count++] = stack;
+	}
+	return base;
+}
+
+static void move_totals(struct stack_counter *counter, u32 stack_base, struct profile *profile)
+{
+	u32 base = (u32)profile->totals.count;
+
+	vec_reserve(&profile->totals, counter->totals.count);
+	vec_each(counted, &counter->totals) {
+		counted->total.stack += stack_base;
+		profile->totals.items[profile->totals.count++] = counted->total;
+	}
+	vec_each(row, &counter->slices.rows)
+		row->total += base;
+	vec_append(&profile->slices.rows, &counter->slices.rows);
+}
+
+static void move_samples(struct counted_stacks *counted, const u32 *total_bases,
+                         struct profile *profile)
+{
+	struct profile_sample *sample = counted->samples.items;
+
+	vec_each(span, &counted->spans)
+		for (u32 i = 0; i < span->sample_count; i++)
+			sample++->total += total_bases[span->worker];
+	profile->samples = counted->samples;
+	counted->samples = (profile_sample_vec){0};
+}
+
+void merge_counters(struct counted_stacks *counted, const struct location_index *index,
+                    const u32 *locations, struct profile *profile)
+{
+	SCOPED(memory) u32 *total_bases = NEW_ARRAY(u32, counted->counters.count);
+
+	for (size_t worker = 0; worker < counted->counters.count; worker++) {
+		struct stack_counter *counter = counted->counters.items[worker];
+
+		if (!counter)
+			continue;
+		for (size_t i = 0; i < profile->source.events.count; i++) {
+			struct source_event *event = &profile->source.events.items[i];
+
+			event->deepest_chain =
+				MAX(event->deepest_chain, counter->deepest_chains[i]);
+		}
+		total_bases[worker] = (u32)profile->totals.count;
+		move_totals(counter,
+		            move_stacks(counter, index->ids.items[worker], locations, profile),
+		            profile);
+		stack_counter_destroy(counter);
+		counted->counters.items[worker] = NULL;
+	}
+	move_samples(counted, total_bases, profile);
+}

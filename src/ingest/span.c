@@ -1,0 +1,22 @@
+#include "ingest/span.h"
+
+struct span find_span(const struct capture *capture, enum span_need need, struct progress *progress)
+{
+	struct span span = {0};
+	struct record record;
+	struct sample sample;
+
+	if (need == SPAN_NOT_NEEDED)
+		return span;
+	struct reader *reader = reader_create(capture, true, progress);
+
+	while (!(need == SPAN_START && span.first) && reader_next(reader, &record)) {
+		if (record.type == RECORD_SAMPLE && !misc_is_guest(record.misc)) {
+			sample_parse_identity(&record, capture->swap, &sample);
+			span_add(&span, &record, &sample);
+		}
+		reader_reclaim(reader, reader_delivered(reader));
+	}
+	reader_destroy(reader);
+	return span;
+}

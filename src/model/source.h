@@ -1,0 +1,183 @@
+/* What is known about one recording or file apart from its samples. It is small, and outlives them.
+ */
+#pragma once
+
+#include "base/build_id.h"
+#include "base/event_name.h"
+#include "model/amount.h"
+#include "model/fields.h"
+
+/* perf gives its off-CPU totals made-up times from here on. */
+#define FIRST_MADE_UP_TIME 0xffffffff00000000
+
+enum unit {
+	UNIT_UNKNOWN, /* as in folded text */
+	UNIT_SAMPLES,
+	UNIT_NANOSECONDS,
+	UNIT_EVENTS,
+};
+
+enum call_graph {
+	CALL_GRAPH_NONE,
+	CALL_GRAPH_FRAME_POINTER,
+	CALL_GRAPH_DWARF,
+	CALL_GRAPH_LBR,
+	CALL_GRAPH_UNKNOWN, /* the input does not say */
+};
+
+/* What an event tells about waiting, from least to most. */
+enum wait_evidence {
+	WAITS_NONE,
+	WAITS_FROM_SWITCH_COUNTER,    /* a sample starts a wait, and a switch record ends it */
+	WAITS_FROM_SWITCH_TRACEPOINT, /* likewise, and the sample says why */
+	WAITS_MEASURED,               /* perf's offcpu-time: the weight is the length of a wait */
+};
+
+struct source_event {
+	const char *name;
+	/* Events that are equal in both count the same thing, as those of perf_event_attr do. */
+	u32 type;
+	u64 config;
+	bool is_generic;   /* a hardware event whose config has a core type in its upper half */
+	unsigned levels;   /* a set of enum level */
+	u32 rank;          /* the lowest that has samples is shown by default */
+	bool is_dummy;     /* it only carries the records about processes */
+	bool is_anonymous; /* its name is made up, or says only that samples are counted */
+
+	enum unit unit;
+	const char *unit_name; /* such as "bytes"; null unless the input gives one */
+	u64 period;            /* or the frequency in hertz; 0 if unknown */
+	bool by_frequency;
+
+	enum call_graph call_graph;
+	u32 stack_bytes;   /* copied for each DWARF sample */
+	u32 deepest_chain; /* as recorded, among the samples that were counted */
+
+	bool is_tracepoint, samples_have_fields;
+	struct field_list fields;
+	enum wait_evidence waits;
+
+	struct amount recorded; /* all its samples, counted or not */
+	const char *warning;    /* for whoever looks at this event; or null */
+};
+
+enum mapping_kind {
+	MAPPING_FILE,
+	MAPPING_VDSO,
+	MAPPING_KERNEL,
+	MAPPING_KERNEL_MODULE,
+	MAPPING_KERNEL_SYMBOL, /* one BPF program or trampoline */
+	MAPPING_JIT,           /* all generated code of one process */
+	MAPPING_OTHER,         /* [vsyscall] and the like, for which no file exists */
+};
+
+enum symbol_status {
+	SYMBOLS_MISSING,
+	SYMBOLS_MISMATCH, /* files were found, but none can be the one that ran */
+	SYMBOLS_UNVERIFIED,
+	SYMBOLS_STRIPPED, /* verified, but the file names only what it exports */
+	SYMBOLS_VERIFIED,
+};
+
+/* One build of a program, library or kernel, wherever it was mapped. */
+struct source_mapping {
+	const char *path, *name;
+	const char *file;   /* that gave the names, or null */
+	const char *reason; /* why none did, or null */
+	struct build_id id;
+	enum mapping_kind kind;
+	enum symbol_status status;
+};
+
+/* What a source can tell. An option that needs more is turned down by these alone. */
+enum source_content {
+	HAS_THREAD_NAMES = 1 << 0,
+	HAS_PROCESS_NAMES = 1 << 1,
+	HAS_PIDS = 1 << 2,
+	HAS_TIDS = 1 << 3,
+	HAS_CPUS = 1 << 4,
+	HAS_CGROUPS = 1 << 5,
+	HAS_HOST = 1 << 6, /* or at least comes from one host, for which its name can stand */
+	HAS_TIMES = 1 << 7,
+	HAS_SAMPLE_ORDER =
+		1 << 8, /* each sample by itself, in the order in which they were taken */
+	HAS_SAMPLE_COUNTS = 1 << 9,
+	HAS_EVENT_NAMES = 1 << 10,
+	HAS_MODULES = 1 << 11,
+	HAS_LINES = 1 << 12,
+	HAS_ADDRESSES = 1 << 13,    /* of some kind, which tell nameless frames apart */
+	HAS_SIGNATURES = 1 << 14,   /* functions have full names as well as short ones */
+	HAS_INLINE_MARKS = 1 << 15, /* it says which frames are inlined, if any are */
+	HAS_CODE_KINDS = 1 << 16,   /* it says which frames are in the kernel or generated */
+	/* It comes from perf's own records: offsets, build ids, why stacks end, waits, losses. */
+	HAS_RECORDS = 1 << 17,
+};
+
+/* Counts of the waits that were paired from context switches. */
+struct wait_counts {
+	u64 ended;
+	u64 unpaired; /* whose thread ran again unseen */
+	u64 open;     /* that had not ended when the recording did */
+	bool has_switch_records;
+};
+
+/* What an input does not say is null or 0. Strings are printable UTF-8, and belong to it. */
+struct source {
+	const char *name;   /* for messages */
+	const char *format; /* such as "file", "pipe" or "folded" */
+	unsigned content;   /* a set of enum source_content */
+
+	const char *host, *kernel, *arch, *perf_version, *cpu_model, *command;
+	u32 cpus;
+
+	u64 first_time, last_time; /* of its samples, on the recording's clock */
+	u64 wall_clock;            /* at `first_time`, since 1970 */
+	u64 file_time;             /* when the file was last changed, since 1970 */
+	/* The files of a --switch-output series are one recording, and share its span. */
+	u64 recording_id; /* 0 if unknown */
+	u64 recording_start, recording_end;
+	bool continues_previous;
+
+	unsigned decimals;  /* weights are multiplied by ten to this power */
+	bool has_marks;     /* it had _[k] and the like, which folded output then keeps */
+	bool root_is_frame; /* a stack's first frame may be its thread, as in folded text */
+
+	VEC(struct source_event) events;
+	VEC(struct source_mapping) mappings;
+	u64 lost, throttled;
+	struct wait_counts waits;
+
+	const char *why_empty; /* if no event has samples */
+	struct notes damage;   /* what was recovered from */
+	struct notes warnings;
+	struct notes trace; /* every symbol file tried */
+	struct interner strings;
+};
+
+void source_release(struct source *source);
+/* A printable copy that lasts as long as the source. */
+const char *source_bytes(struct source *source, struct bytes string);
+/* Likewise; null for null. */
+const char *source_string(struct source *source, const char *string);
+/* Of every event. */
+u64 source_recorded_samples(const struct source *source);
+
+static inline bool source_has(const struct source *source, unsigned content)
+{
+	return (source->content & content) == content;
+}
+
+static inline bool mapping_is_in_kernel(const struct source_mapping *mapping)
+{
+	return mapping->kind == MAPPING_KERNEL || mapping->kind == MAPPING_KERNEL_MODULE ||
+	       mapping->kind == MAPPING_KERNEL_SYMBOL;
+}
+
+static inline bool mapping_has_file(const struct source_mapping *mapping)
+{
+	return mapping->status > SYMBOLS_MISMATCH;
+}
+
+const char *unit_name(enum unit unit);
+const char *call_graph_name(enum call_graph call_graph);
+const char *symbol_status_name(enum symbol_status status);

@@ -1,0 +1,138 @@
+#include "view/counting.h"
+
+struct counting {
+	struct view *view;
+	const struct selection *selection;
+	const u32 *nodes;
+	struct view_needs needs;
+	u64 shift;
+};
+
+static void count_totals(const struct counting *counting)
+{
+	vec_each(selected, &counting->selection->totals)
+		if (counting->nodes[selected->total] != NO_ID)
+			amount_add(
+				&counting->view->tree.own.items[counting->nodes[selected->total]],
+				selected->amount);
+}
+
+/* False if the view is of the other side of the time range. */
+static bool count_in_slice(const struct counting *counting, u32 total, u32 slice, u32 slice_count,
+                           struct amount *amount)
+{
+	struct view *view = counting->view;
+	u32 node = counting->nodes[total];
+
+	if (node == NO_ID || (slice >= slice_count) != counting->needs.outside_range)
+		return false;
+	*amount = selection_weigh(counting->selection, total, *amount);
+	amount_add(&view->tree.own.items[node], *amount);
+	if (counting->needs.slices)
+		vec_push(&view->slices,
+		         (struct view_slice){node, slice % slice_count, amount->weight});
+	return true;
+}
+
+static void count_slices(const struct counting *counting)
+{
+	const struct profile *profile = counting->selection->profile;
+
+	vec_each(row, &profile->slices.rows) {
+		struct amount amount = row->amount;
+
+		count_in_slice(counting, row->total, row->slice, profile->time_slices.count,
+		               &amount);
+	}
+}
+
+static void keep_sample(const struct counting *counting, u32 total, u64 time, u64 weight)
+{
+	const struct profile *profile = counting->selection->profile;
+	u32 thread = profile->contexts.rows.items[profile->totals.items[total].context].thread;
+	struct view_sample sample = {time, weight, counting->nodes[total]};
+
+	if (time && time < FIRST_MADE_UP_TIME)
+		sample.time += counting->shift;
+	if (counting->needs.threads && thread != NO_ID && source_has(&profile->source, HAS_TIDS))
+		sample.tid = profile->threads.rows.items[thread].tid;
+	vec_push(&counting->view->samples, sample);
+}
+
+static void keep_all_samples(const struct counting *counting)
+{
+	const struct profile *profile = counting->selection->profile;
+
+	vec_reserve(&counting->view->samples, profile->samples.count);
+	vec_each(sample, &profile->samples) {
+		struct amount amount = {sample->weight, 1};
+
+		if (counting->nodes[sample->total] != NO_ID)
+			keep_sample(
+				counting, sample->total, sample->time,
+				selection_weigh(counting->selection, sample->total, amount).weight);
+	}
+}
+
+static void count_timed_samples(const struct counting *counting, const struct time_slices *slices)
+{
+	const struct profile *profile = counting->selection->profile;
+
+	vec_each(sample, &profile->samples) {
+		const struct context *context =
+			&profile->contexts.rows.items[profile->totals.items[sample->total].context];
+		bool is_wait = context_is_wait(profile, context);
+		struct slice_part parts[2];
+		size_t count =
+			time_slices_split(slices, sample->time, sample->weight, is_wait, parts);
+
+		for (size_t i = 0; i < count; i++) {
+			struct amount amount = {parts[i].weight, 1};
+			/* A wait that began before the range is cut to start with it. */
+			u64 time = counting->needs.outside_range
+			                   ? sample->time
+			                   : MAX(sample->time, slices->window.from);
+
+			if (count_in_slice(counting, sample->total, parts[i].slice, slices->count,
+			                   &amount) &&
+			    counting->needs.samples)
+				keep_sample(counting, sample->total, time, amount.weight);
+		}
+	}
+}
+
+static void count_samples_by_order(const struct counting *counting)
+{
+	const struct profile *profile = counting->selection->profile;
+	u64 count = 0, done = 0;
+
+	vec_each(sample, &profile->samples)
+		count += counting->nodes[sample->total] != NO_ID;
+	vec_each(sample, &profile->samples) {
+		struct amount amount = {sample->weight, 1};
+		u32 slice = slice_at(share_of(done, count), VIEW_SLICES);
+
+		done += count_in_slice(counting, sample->total, slice, VIEW_SLICES, &amount);
+	}
+}
+
+void count_selection(struct view *view, const struct selection *selection, const u32 *nodes,
+                     const struct request *request, struct view_needs needs, u64 shift)
+{
+	const struct profile *profile = selection->profile;
+	const struct counting counting = {view, selection, nodes, needs, shift};
+
+	if (request->slice_count && profile->keeps_slices) {
+		count_slices(&counting);
+	} else if (request->slice_count && profile->source.first_time) {
+		struct time_slices slices = request_time_slices(request, &profile->source);
+
+		count_timed_samples(&counting, &slices);
+	} else if (needs.slices && source_has(&profile->source, HAS_SAMPLE_ORDER)) {
+		count_samples_by_order(&counting);
+	} else {
+		count_totals(&counting);
+		if (needs.samples)
+			keep_all_samples(&counting);
+	}
+}

@@ -1,0 +1,44 @@
+/* How a view selects, groups and labels the samples of its profiles. */
+#pragma once
+
+#include "model/request.h"
+#include "view/rules.h"
+
+enum frame_detail { BY_FUNCTION, BY_MODULE, BY_LINE, BY_ADDRESS, BY_THREAD };
+enum grouping { ROOT_THREAD, ROOT_PROCESS, ROOT_CPU, ROOT_CGROUP, ROOT_HOST, ROOT_NONE };
+
+/* What the user chose. */
+struct view_options {
+	struct query query;
+	const struct rules *rules; /* null for none */
+	const char *filters;       /* as the user gave them, for captions; or null */
+
+	enum frame_detail detail;
+	enum grouping root;
+	bool with_pid, with_tid, with_addresses;
+	bool hides_inlined, full_names;
+
+	/* To label as perf script does. */
+	bool hides_cut_marker;
+	bool keeps_method_chains;
+	bool keeps_empty_thread_names;
+	bool labels_by_file_name; /* [nft_ct.ko] and [[vdso]] rather than [nft_ct] and [vdso] */
+};
+
+/* What the report that is made from the view needs, besides the tree. */
+struct view_needs {
+	bool samples; /* each of them, in time order */
+	bool threads; /* and the thread of each */
+	bool slices;  /* the weight of each stack in each of VIEW_SLICES parts of its source's time
+	               */
+	bool lines;   /* frames have their file and line, and stay apart by them */
+	bool locations;          /* frames at different addresses stay apart */
+	bool processes;          /* the totals of each */
+	bool outside_range;      /* it holds what the time range leaves out */
+	bool aligned_recordings; /* unrelated recordings are moved to start together */
+};
+
+#define VIEW_SLICES 24
+
+/* What a reader must supply for such a view. It points into the options. */
+struct request view_request(const struct view_options *options, struct view_needs needs);

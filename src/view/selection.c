@@ -1,0 +1,124 @@
+#include "view/selection.h"
+
+const u64 *selection_values(const struct selection *selection, const struct context *context)
+{
+	const struct profile *profile = selection->profile;
+
+	if (!event_choice_has_fields(&selection->events,
+	                             &profile->source.events.items[context->event]))
+		return NULL;
+	return context_values(profile, context);
+}
+
+static bool passes_thread_filter(const struct profile *profile, struct thread_filter *filter,
+                                 const struct context *context)
+{
+	struct profile_thread thread = {NO_ID, NO_ID, NO_ID, NO_ID};
+
+	if (context->thread != NO_ID)
+		thread = profile->threads.rows.items[context->thread];
+	return thread_filter_accepts(filter,
+	                             &(struct traits){profile_string(profile, thread.name),
+	                                              profile_string(profile, context->cgroup),
+	                                              thread.pid, thread.tid, context->cpu});
+}
+
+static bool is_selected(const struct selection *selection, const struct context *context)
+{
+	const struct profile *profile = selection->profile;
+	struct thread_filter *filter = selection->query->threads;
+
+	if (!event_choice_includes(&selection->events, &profile->source, context))
+		return false;
+	if (profile->has_query_applied)
+		return true;
+	if (filter && !passes_thread_filter(profile, filter, context))
+		return false;
+	const u64 *values = selection_values(selection, context);
+
+	return !values || condition_holds(&selection->fields.condition, selection->fields.fields,
+	                                  values, &profile->strings);
+}
+
+struct amount selection_weigh(const struct selection *selection, u32 total, struct amount amount)
+{
+	const struct profile *profile = selection->profile;
+
+	if (selection->weighs_samples) {
+		amount.weight = amount.samples;
+	} else if (selection->fields.weight != NO_ID && !profile->has_query_applied) {
+		const u64 *values = selection_values(
+			selection,
+			&profile->contexts.rows.items[profile->totals.items[total].context]);
+
+		if (values)
+			amount.weight = saturating_product(
+				field_query_weight(&selection->fields, values), amount.samples);
+	}
+	amount.weight = saturating_product(amount.weight, selection->factor);
+	return amount;
+}
+
+static bool check_waits(const struct selection *selection, struct error *error)
+{
+	const struct wait_counts *waits = &selection->profile->source.waits;
+	const struct source_event *event = selection->events.with_fields;
+
+	if (selection->events.problem == CHOICE_NO_WAITS)
+		return FAIL_WITH(error, ADVICE_RECORD_WAITS,
+		                 "does not tell how long threads waited");
+	if (selection->events.problem == CHOICE_NO_CLOCK)
+		return FAIL_WITH(error, ADVICE_RECORD_CLOCK,
+		                 "has no time on the CPU beside its waits");
+	if (event->waits == WAITS_MEASURED || waits->has_switch_records)
+		return true;
+	if (!event->samples_have_fields)
+		return FAIL(error, "the fields of %s are not in the capture", event->name);
+	/* Within one process, a thread is seen to run again only when another of its threads
+	 * makes way. */
+	return waits->unpaired <= waits->ended / 10 ||
+	       FAIL_WITH(error, ADVICE_RECORD_WAITS,
+	                 "has the starts of waits but not their ends, so their lengths cannot be "
+	                 "known");
+}
+
+bool select_totals(struct selection *selection, const struct profile *profile,
+                   const struct query *query, u64 factor, struct error *error)
+{
+	const struct source *source = &profile->source;
+
+	*selection = (struct selection){profile,
+	                                query,
+	                                choose_events(source, query, true),
+	                                .fields.weight = NO_ID,
+	                                .weighs_samples = query->weighs_samples &&
+	                                                  source_has(source, HAS_SAMPLE_COUNTS),
+	                                .factor = factor};
+	if (query->measure != MEASURE_EVENT && !check_waits(selection, error))
+		return false;
+	if (!selection->events.with_fields)
+		return true;
+	if (!field_query_compile(&selection->fields, query, selection->events.with_fields, error))
+		return false;
+	SCOPED(memory) bool *verdicts = NEW_ARRAY(bool, profile->contexts.rows.count);
+
+	for (size_t i = 0; i < profile->contexts.rows.count; i++)
+		verdicts[i] = is_selected(selection, &profile->contexts.rows.items[i]);
+	vec_reserve(&selection->totals, profile->totals.count);
+	for (u32 i = 0; i < profile->totals.count; i++) {
+		const struct total *total = &profile->totals.items[i];
+
+		if (verdicts[total->context] && !amount_is_empty(total->amount))
+			vec_push(&selection->totals,
+			         (struct selected_total){i, .amount = selection_weigh(
+								    selection, i, total->amount)});
+	}
+	return true;
+}
+
+void selection_release(struct selection *selection)
+{
+	event_choice_release(&selection->events);
+	field_query_release(&selection->fields);
+	vec_free(&selection->totals);
+}
