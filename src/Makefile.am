@@ -9,6 +9,7 @@ libcoldflame_a_SOURCES = \
 	base/alloc.c base/alloc.h \
 	base/arena.c base/arena.h \
 	base/build_id.c base/build_id.h \
+	base/clock.h \
 	base/cursor.h \
 	base/error.c base/error.h \
 	base/event_name.c base/event_name.h \
@@ -207,24 +208,29 @@ libcoldflame_a_SOURCES = \
 	graph/picture.c graph/picture.h \
 	graph/svg.c \
 	graph/viewer_data.c graph/viewer_data.h \
+	batch/batch.c batch/batch.h \
+	batch/entry.c batch/entry.h \
+	batch/folder.c batch/folder.h \
 	batch/index.c batch/index.h \
-	batch/manifest.c batch/manifest.h
+	batch/inputs.c batch/inputs.h \
+	batch/join.c batch/join.h \
+	batch/ledger.c batch/ledger.h \
+	batch/lock.c batch/lock.h \
+	batch/manifest.c batch/manifest.h \
+	batch/merge.c batch/merge.h \
+	batch/options.h \
+	batch/record.c batch/record.h \
+	batch/results.c batch/results.h \
+	batch/run.c batch/run.h \
+	batch/search.c batch/search.h \
+	batch/workers.c batch/workers.h
 
 coldflame_SOURCES = \
 	cli/advice.c cli/advice.h \
 	cli/annotate.c \
 	cli/batch.c \
-	cli/batch_folder.c cli/batch_folder.h \
-	cli/batch_inputs.c cli/batch_inputs.h \
-	cli/batch_join.c cli/batch_join.h \
-	cli/batch_ledger.c cli/batch_ledger.h \
-	cli/batch_lock.c cli/batch_lock.h \
-	cli/batch_merge.c cli/batch_merge.h \
-	cli/batch_record.c cli/batch_record.h \
-	cli/batch_search.c cli/batch_search.h \
-	cli/batch_workers.c cli/batch_workers.h \
+	cli/batch_conversion.c cli/batch_conversion.h \
 	cli/cache.c \
-	cli/clock.h \
 	cli/diagnosis.c cli/diagnosis.h \
 	cli/diff.c \
 	cli/export.c \

@@ -27,36 +27,53 @@ void error_prefix(struct error *error, const char *subject)
 	error->advice = cause.advice;
 }
 
-void notes_add(struct notes *notes, const char *format, ...)
+/* Takes over the text. */
+static void add_unless_recent(struct notes *notes, struct note note)
 {
-	struct text note = {0};
-	va_list arguments;
-
-	va_start(arguments, format);
-	text_vformat(&note, format, arguments);
-	va_end(arguments);
 	for (size_t i = notes->count - MIN(notes->count, RECENT_NOTES); i < notes->count; i++) {
-		if (same_string(notes->items[i], text_string(&note))) {
-			text_release(&note);
+		if (same_string(notes->items[i].text, note.text)) {
+			free(note.text);
 			return;
 		}
 	}
-	vec_push(notes, text_string(&note));
+	vec_push(notes, note);
+}
+
+void notes_add(struct notes *notes, const char *format, ...)
+{
+	struct text text = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vformat(&text, format, arguments);
+	va_end(arguments);
+	add_unless_recent(notes, (struct note){text_string(&text), NO_ADVICE});
+}
+
+void notes_add_with(struct notes *notes, enum advice advice, const char *format, ...)
+{
+	struct text text = {0};
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vformat(&text, format, arguments);
+	va_end(arguments);
+	add_unless_recent(notes, (struct note){text_string(&text), advice});
 }
 
 void notes_append(struct notes *notes, const char *subject, const struct notes *from)
 {
 	vec_each(note, from) {
 		if (subject)
-			notes_add(notes, "%s: %s", subject, *note);
+			notes_add_with(notes, note->advice, "%s: %s", subject, note->text);
 		else
-			notes_add(notes, "%s", *note);
+			notes_add_with(notes, note->advice, "%s", note->text);
 	}
 }
 
 void notes_release(struct notes *notes)
 {
 	vec_each(note, notes)
-		free(*note);
+		free(note->text);
 	vec_free(notes);
 }

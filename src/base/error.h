@@ -14,6 +14,14 @@ enum advice {
 	ADVICE_ABOUT_SCALE,
 	ADVICE_ADD_VMLINUX,
 	ADVICE_GIVE_BINARY,
+	ADVICE_HOLDS_SYMBOLS,
+	ADVICE_MAY_HOLD_SYMBOLS,
+	ADVICE_GIVE_TO_SYMBOLS,
+	ADVICE_GIVE_SPLIT_DWARF,
+	ADVICE_ABOUT_DEBUGINFOD,
+	ADVICE_ABOUT_MERGE,
+	ADVICE_ABOUT_TIMEOUT,
+	ADVICE_OTHER_OUT_DIR,
 	ADVICE_COUNT,
 };
 
@@ -31,14 +39,22 @@ void error_prefix(struct error *error, const char *subject);
 #define FAIL_WITH(error, help, ...) (error_set(error, __VA_ARGS__), (error)->advice = (help), false)
 #define FAIL_ABOUT(error, subject) (error_prefix(error, subject), false)
 
-/* Sentences for the user. All zeros is an empty list. */
+/* A sentence for the user. */
+struct note {
+	char *text;
+	enum advice advice;
+};
+
+/* All zeros is an empty list. */
 struct notes {
-	char **items;
+	struct note *items;
 	size_t count, capacity;
 };
 
 /* A note that is already there is not added again. */
 PRINTF_LIKE(2) void notes_add(struct notes *notes, const char *format, ...);
+PRINTF_LIKE(3)
+void notes_add_with(struct notes *notes, enum advice advice, const char *format, ...);
 /* Copies `from`, each note behind "subject: " unless that is null. */
 void notes_append(struct notes *notes, const char *subject, const struct notes *from);
 void notes_release(struct notes *notes);

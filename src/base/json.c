@@ -22,7 +22,7 @@ json_t *json_notes(const struct notes *notes)
 	json_t *array = json_array();
 
 	vec_each(note, notes)
-		json_array_append_new(array, json_text(*note));
+		json_array_append_new(array, json_text(note->text));
 	return array;
 }
 

@@ -1,5 +1,8 @@
 #include "batch/index.h"
 
+#include <ctype.h>
+
+#include "base/lines.h"
 #include "graph/picture.h"
 
 #define PAGE_START "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>"
@@ -24,13 +27,12 @@ static const char *format_suffix(const char *name)
 static void add_link(struct text *out, const char *path)
 {
 	text_add(out, " <a href=\"./");
-	for (const char *at = path; *at; at++)
-		text_format(out,
-		            is_digit((u8)*at) || (*at >= 'a' && *at <= 'z') ||
-		                            strchr("/.-_", *at) || (*at >= 'A' && *at <= 'Z')
-		                    ? "%c"
-		                    : "%%%02X",
-		            (u8)*at);
+	for (const char *at = path; *at; at++) {
+		if (isalnum((u8)*at) || strchr("/.-_", *at))
+			text_add_char(out, *at);
+		else
+			text_format(out, "%%%02X", (u8)*at);
+	}
 	text_add(out, "\">");
 	add_xml(out, bytes_of(format_suffix(path_base(path))));
 	text_add(out, "</a>");

@@ -2,10 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/diagnosis.h"
-#include "analysis/ranking.h"
-#include "report/health.h"
-#include "report/quantity.h"
+#include "base/lines.h"
 
 /* We write one entry to a line between these, which can be read without holding all as objects. */
 #define START "{\"version\": "
@@ -72,17 +69,7 @@ void manifest_release(struct manifest *manifest)
 	interner_release(&manifest->passed_paths);
 }
 
-json_t *json_fingerprint(u64 fingerprint)
-{
-	return json_sprintf("%016" PRIx64, fingerprint);
-}
-
-u64 fingerprint_from_json(const json_t *value)
-{
-	return json_is_string(value) ? strtoull(json_string_value(value), NULL, 16) : 0;
-}
-
-/* It is not so if another program has laid it out anew. */
+/* False also for a manifest that another program has reformatted. */
 static bool has_entry_lines(struct bytes text)
 {
 	struct bytes line = take_line(&text);
@@ -106,6 +93,11 @@ static json_int_t version_of(const json_t *document)
 	return json_is_array(json_object_get(document, "inputs"))
 	               ? json_integer_value(json_object_get(document, "version"))
 	               : 0;
+}
+
+bool is_manifest(struct bytes text)
+{
+	return has_entry_lines(text) || manifest_version(text) > 0;
 }
 
 json_int_t manifest_version(struct bytes text)
@@ -180,58 +172,6 @@ bool manifest_read(struct manifest *manifest, struct bytes text, struct error *e
 		return false;
 	return (version > 0 && (!has_entry_lines(text) || put_lines(manifest, text))) ||
 	       FAIL(error, "is damaged, or not a batch's manifest; run the batch again");
-}
-
-json_t *manifest_entry(const char *path, const struct view *view, const char *message)
-{
-	struct health health = view ? view_health(view) : (struct health){0};
-	json_t *entry = json_pack("{so ss so so so}", "path", json_text(path), "status",
-	                          !view              ? "failed"
-	                          : health.recovered ? "recovered"
-	                                             : "ok",
-	                          "samples", json_count(view ? view_total(view).samples : 0),
-	                          "outputs", json_array(), "message", json_text(message));
-
-	json_object_set_new(entry, "stamp", json_fingerprint(0));
-	if (!view)
-		return entry;
-	const struct source *source = view->sources.items->source;
-	SCOPED(vec) rank_vec ranks = rank_functions(view);
-	SCOPED(text) struct text time = {0}, summary = {0}, widest = {0};
-
-	if (source->wall_clock || source->file_time)
-		add_date(&time, source->wall_clock ? source->wall_clock : source->file_time);
-	/* A copy changes the file's time, so it must not pass for that of the recording. */
-	if (!source->wall_clock && source->file_time)
-		text_add(&time, " (file time)");
-	summarize_health(view, &summary);
-	if (ranks.count) {
-		text_add_shortened(&widest, frame_name(view, ranks.items[0].frame), 100);
-		text_format(&widest, " %.0f%%",
-		            100 * share_of(ranks.items[0].self.weight, view_total(view).weight));
-	}
-	json_object_update_new(entry, json_pack("{ss? ss ss ss}", "host", source->host, "time",
-	                                        text_string(&time), "health",
-	                                        summary.count ? text_string(&summary) : "good",
-	                                        "widest", text_string(&widest)));
-	json_t *shares = json_health(view);
-
-	json_object_set(entry, "unnamed", json_object_get(shares, "unnamed"));
-	json_object_set(entry, "short", json_object_get(shares, "short"));
-	json_decref(shares);
-	return entry;
-}
-
-const char *entry_string(const json_t *entry, const char *key)
-{
-	const char *value = json_string_value(json_object_get(entry, key));
-
-	return value ? value : "";
-}
-
-bool entry_has_failed(const json_t *entry)
-{
-	return same_string(entry_string(entry, "status"), "failed");
 }
 
 static int compare_paths(const void *left, const void *right, void *paths)

@@ -1,8 +1,9 @@
 /* What a batch records about its inputs, for the join of its shards and for people. */
 #pragma once
 
-#include "base/json.h"
-#include "view/view.h"
+#include "base/intern.h"
+#include "base/writer.h"
+#include "batch/entry.h"
 
 #define MANIFEST_VERSION 2
 
@@ -35,22 +36,14 @@ void manifest_pass_over(struct manifest *manifest, const char *path, const char 
 size_t manifest_failures(const struct manifest *manifest);
 void manifest_release(struct manifest *manifest);
 
+/* Also if it is damaged, or of a later version. */
+bool is_manifest(struct bytes text);
 /* 0 if the text is no manifest. */
 json_int_t manifest_version(struct bytes text);
 bool manifest_version_is_known(json_int_t version, struct error *error);
 /* Adds the entries of a manifest, and takes its run. */
 bool manifest_read(struct manifest *manifest, struct bytes text, struct error *error);
 void write_manifest(const struct manifest *manifest, struct writer *writer);
-
-/* `profile` is null for an input that failed. */
-json_t *manifest_entry(const char *path, const struct view *view, const char *message);
-/* Empty if there is none. */
-const char *entry_string(const json_t *entry, const char *key);
-bool entry_has_failed(const json_t *entry);
-
-/* As hexadecimal text, since many readers of JSON round large numbers. Anything else reads as 0. */
-json_t *json_fingerprint(u64 fingerprint);
-u64 fingerprint_from_json(const json_t *value);
 
 /* The numbers of the paths, sorted by path. To be freed. */
 u32 *sorted_paths(const struct interner *paths);

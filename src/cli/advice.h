@@ -5,3 +5,5 @@
 
 /* Makes the advice part of the message. */
 void spell_out_advice(struct error *error);
+/* The note with its advice. To be freed. */
+char *note_in_words(const struct note *note);

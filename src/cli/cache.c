@@ -3,13 +3,14 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/json.h"
 #include "cli/output.h"
 
 struct filling {
 	struct session *session;
 	const char *cache;
-	unsigned depth;
+
 	bool failed;
 };
 
@@ -25,27 +26,30 @@ static bool is_binary_with_id(const char *path)
 	return has_id;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by LIMIT_DIRECTORY_DEPTH */
-static void add_path(void *context, const char *path)
+static bool add_entry(void *context, const struct folder_entry *entry)
 {
 	struct filling *filling = context;
 	struct session *session = filling->session;
 	SCOPED(memory) char *added = NULL;
-	struct stat status;
+	bool was_named = entry->depth == 0;
 
-	if ((filling->depth ? lstat(path, &status) : stat(path, &status)) == 0 &&
-	    S_ISDIR(status.st_mode)) {
-		if (++filling->depth < LIMIT_DIRECTORY_DEPTH)
-			directory_each(path, add_path, filling);
-		filling->depth--;
-	} else if (filling->depth && !is_binary_with_id(path)) {
-		return;
-	} else if (cache_add(filling->cache, path, &session->spooling, &added, &session->error)) {
-		say_note(&session->messages, "%s is at %s", path, added);
+	if (entry->kind == ENTRY_FOLDER)
+		return was_named || !entry->is_link;
+	if (entry->kind == ENTRY_UNLISTED_FOLDER) {
+		say_note(&session->messages, "warning: %s: %s", entry->path,
+		         strerror(entry->failure));
+		return false;
+	}
+	if (!was_named && !is_binary_with_id(entry->path))
+		return false;
+	if (cache_add(filling->cache, entry->path, &session->spooling, &added, &session->error)) {
+		say_note(&session->messages, "%s is at %s", entry->path, added);
 	} else {
-		say_error(&session->messages, "%s: %s", path, session->error.message);
+		error_prefix(&session->error, entry->path);
+		session_fail(session);
 		filling->failed = true;
 	}
+	return false;
 }
 
 static int compare_listings(const void *left, const void *right)
@@ -109,31 +113,37 @@ static enum exit_status list(struct session *session, const char *given)
 	return ok && output_commit(session, &output) ? EXIT_WRITTEN : session_fail(session);
 }
 
+static enum exit_status add(struct session *session, const char *cache)
+{
+	const string_vec *arguments = &session->settings->arguments;
+	struct filling filling = {session, cache};
+
+	for (size_t i = 1; i < arguments->count; i++)
+		folder_walk(arguments->items[i], add_entry, &filling);
+	return filling.failed ? EXIT_NO_RESULT : EXIT_WRITTEN;
+}
+
 static enum exit_status run(struct session *session)
 {
 	const struct settings *settings = session->settings;
 	const char *action = settings->arguments.items[0], *home = getenv("HOME");
 	SCOPED(memory) char *usual = home && *home ? string_format("%s/.debug", home) : NULL;
-	struct filling filling = {
-		session, settings->symbols.buildid_dir ? settings->symbols.buildid_dir : usual, 0,
-		false};
+	const char *cache = settings->symbols.buildid_dir ? settings->symbols.buildid_dir : usual;
 	size_t count = settings->arguments.count;
 
 	elf_version(EV_CURRENT);
 	if (same_string(action, "list") && count == 2)
 		return list(session, settings->arguments.items[1]);
-	if (!filling.cache ||
-	    !(same_string(action, "list") ? count == 1 : same_string(action, "add") && count > 1)) {
-		say_error(&session->messages, "%s",
-		          filling.cache ? "usage: coldflame cache add FILE... | list [DIR]"
-		                        : "HOME is not set; name the cache with --buildid-dir");
+	if (!cache) {
+		say_error(&session->messages, "HOME is not set; name the cache with --buildid-dir");
 		return EXIT_USAGE;
 	}
-	if (same_string(action, "list"))
-		return list(session, filling.cache);
-	for (size_t i = 1; i < count; i++)
-		add_path(&filling, settings->arguments.items[i]);
-	return filling.failed ? EXIT_NO_RESULT : EXIT_WRITTEN;
+	if (same_string(action, "list") && count == 1)
+		return list(session, cache);
+	if (same_string(action, "add") && count > 1)
+		return add(session, cache);
+	say_error(&session->messages, "usage: coldflame cache add FILE... | list [DIR]");
+	return EXIT_USAGE;
 }
 
 const struct command command_cache = {

@@ -235,7 +235,7 @@ void diagnose(const struct view_source *source, struct notes *warnings)
 	SCOPED(text) struct text causes = {0};
 
 	vec_each(note, &source->source->damage)
-		text_format(&causes, "%s%s", causes.count ? "; " : "", *note);
+		text_format(&causes, "%s%s", causes.count ? "; " : "", note->text);
 	if (causes.count && !source_has(source->source, HAS_SAMPLE_ORDER))
 		notes_add(warnings, "%s", text_string(&causes));
 	else if (causes.count)

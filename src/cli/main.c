@@ -33,14 +33,14 @@ static enum exit_status print(struct text *text)
 /* Finds out before the work, rather than after it, that the result has nowhere to go. */
 static bool check_output(struct session *session)
 {
-	struct settings *settings = session->settings;
+	const struct settings *settings = session->settings;
 
-	protect_named_inputs(settings);
+	protect_named_inputs(&session->inputs, settings);
 	return !(settings->command->options & OPTIONS_OUTPUT) ||
 	       output_is_safe(session, settings->output);
 }
 
-static enum exit_status run(struct settings *settings)
+static enum exit_status run(const struct settings *settings)
 {
 	SCOPED(notes) struct notes warnings = {0};
 	struct session session;
@@ -137,10 +137,12 @@ int main(int argc, char **argv)
 		write_overview(commands, &text);
 		return (int)print(&text);
 	}
-	if (!first || looks_like_command(first)) {
-		say_error(&messages, "%s%s (see coldflame --help)",
-		          first ? "no such command or file: " : "name a command or a file",
-		          first ? first : "");
+	if (!first) {
+		say_error(&messages, "name a command or a file (see coldflame --help)");
+		return EXIT_USAGE;
+	}
+	if (looks_like_command(first)) {
+		say_error(&messages, "no such command or file: %s (see coldflame --help)", first);
 		return EXIT_USAGE;
 	}
 	if (*first == '-')

@@ -4,9 +4,10 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/lines.h"
 #include "base/writer.h"
-#include "cli/clock.h"
+#include "cli/advice.h"
 
 #define SECONDS_BEFORE_PROGRESS 1.0
 #define SECONDS_BETWEEN_UPDATES 0.1
@@ -89,19 +90,24 @@ void say_note(struct messages *messages, const char *format, ...)
 void say_notes(struct messages *messages, const char *level, const char *subject,
                const struct notes *notes)
 {
-	vec_each(note, notes)
-		say_note(messages, "%s: %s%s%s", level, subject ? subject : "", subject ? ": " : "",
-		         *note);
+	vec_each(note, notes) {
+		SCOPED(memory) char *words = note_in_words(note);
+
+		if (subject)
+			say_note(messages, "%s: %s: %s", level, subject, words);
+		else
+			say_note(messages, "%s: %s", level, words);
+	}
 }
 
-/* The path of the mapping that holds the address, from "start-end perms offset device inode path".
- */
+/* The path in "start-end perms offset device inode path", if the range holds the address. */
 static struct bytes mapped_path(struct bytes line, u64 address)
 {
 	u64 start, end;
+	struct bytes first = take_until(&line, '-');
 
-	if (!take_hex(&line, &start) || (line = bytes_from(line, 1), !take_hex(&line, &end)) ||
-	    address < start || address >= end)
+	if (!take_hex(&first, &start) || !take_hex(&line, &end) || address < start ||
+	    address >= end)
 		return (struct bytes){0};
 	for (int field = 0; field < 4; field++)
 		take_word(&line);

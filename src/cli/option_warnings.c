@@ -27,7 +27,8 @@ static bool writes_any(const struct settings *settings, const char *formats)
 
 /* Each of these functions gives the words that follow "has no effect", or null. */
 
-static const char *idle_in_format(const struct settings *settings, const struct option_spec *spec)
+static const char *no_effect_in_format(const struct settings *settings,
+                                       const struct option_spec *spec)
 {
 	bool shapes_graph = is_one_of(spec, GRAPH_OPTIONS) ||
 	                    (is_one_of(spec, "reverse") && settings->command != &command_diff);
@@ -41,7 +42,8 @@ static const char *idle_in_format(const struct settings *settings, const struct 
 	return NULL;
 }
 
-static const char *idle_in_diff(const struct settings *settings, const struct option_spec *spec)
+static const char *no_effect_in_diff(const struct settings *settings,
+                                     const struct option_spec *spec)
 {
 	if (is_one_of(spec, "colors"))
 		return "on diff, where colour shows the change";
@@ -53,7 +55,8 @@ static const char *idle_in_diff(const struct settings *settings, const struct op
 	return NULL;
 }
 
-static const char *idle_in_batch(const struct settings *settings, const struct option_spec *spec)
+static const char *no_effect_in_batch(const struct settings *settings,
+                                      const struct option_spec *spec)
 {
 	bool is_for_joining =
 		spec->groups & (OPTIONS_GRAPH | OPTIONS_CHART) ||
@@ -64,7 +67,8 @@ static const char *idle_in_batch(const struct settings *settings, const struct o
 	return is_one_of(spec, "verbose") ? "on batch; use info -v on one input" : NULL;
 }
 
-static const char *idle_in_cache(const struct settings *settings, const struct option_spec *spec)
+static const char *no_effect_in_cache(const struct settings *settings,
+                                      const struct option_spec *spec)
 {
 	if (same_string(settings->arguments.items[0], "add"))
 		return spec->groups & OPTIONS_OUTPUT ? "on cache add" : NULL;
@@ -73,7 +77,8 @@ static const char *idle_in_cache(const struct settings *settings, const struct o
 	return NULL;
 }
 
-static const char *idle_in_annotate(const struct settings *settings, const struct option_spec *spec)
+static const char *no_effect_in_annotate(const struct settings *settings,
+                                         const struct option_spec *spec)
 {
 	bool selects_by_frame =
 		settings->rules[RULE_FOCUS].count || settings->rules[RULE_IGNORE].count;
@@ -84,18 +89,19 @@ static const char *idle_in_annotate(const struct settings *settings, const struc
 	return NULL;
 }
 
-static const char *idle_in_command(const struct settings *settings, const struct option_spec *spec)
+static const char *no_effect_in_command(const struct settings *settings,
+                                        const struct option_spec *spec)
 {
 	const struct command *command = settings->command;
 
 	if (command == &command_diff)
-		return idle_in_diff(settings, spec);
+		return no_effect_in_diff(settings, spec);
 	if (command == &command_batch)
-		return idle_in_batch(settings, spec);
+		return no_effect_in_batch(settings, spec);
 	if (command == &command_cache)
-		return idle_in_cache(settings, spec);
+		return no_effect_in_cache(settings, spec);
 	if (command == &command_annotate)
-		return idle_in_annotate(settings, spec);
+		return no_effect_in_annotate(settings, spec);
 	if (command == &command_info &&
 	    (spec->groups & OPTIONS_FRAMES || is_one_of(spec, "focus|ignore")))
 		return "on info, which lists no frames";
@@ -104,8 +110,8 @@ static const char *idle_in_command(const struct settings *settings, const struct
 	return NULL;
 }
 
-static const char *idle_beside_others(const struct settings *settings,
-                                      const struct option_spec *spec)
+static const char *no_effect_beside_others(const struct settings *settings,
+                                           const struct option_spec *spec)
 {
 	const struct view_options *view = &settings->view;
 	bool names_functions = settings->command == &command_annotate ||
@@ -122,13 +128,13 @@ static const char *idle_beside_others(const struct settings *settings,
 	return NULL;
 }
 
-static const char *why_idle(const struct settings *settings, const struct option_spec *spec)
+static const char *why_no_effect(const struct settings *settings, const struct option_spec *spec)
 {
-	const char *reason = idle_in_command(settings, spec);
+	const char *reason = no_effect_in_command(settings, spec);
 
 	if (!reason)
-		reason = idle_in_format(settings, spec);
-	return reason ? reason : idle_beside_others(settings, spec);
+		reason = no_effect_in_format(settings, spec);
+	return reason ? reason : no_effect_beside_others(settings, spec);
 }
 
 static bool set_the_same(const struct option_spec *a, const struct option_spec *b)
@@ -143,8 +149,9 @@ static char *spell(const struct given_option *option)
 {
 	if (same_string(option->spec->name, "json"))
 		return string_format("--format json");
-	return string_format("--%s%s%s", option->spec->name, option->value ? " " : "",
-	                     option->value ? option->value : "");
+	if (!option->value)
+		return string_format("--%s", option->spec->name);
+	return string_format("--%s %s", option->spec->name, option->value);
 }
 
 static void warn_if_overridden(const struct settings *settings, const struct given_option *option,
@@ -179,7 +186,7 @@ void warn_of_options(const struct settings *settings, struct notes *warnings)
 	bool writes_output = true;
 
 	vec_each(option, &settings->given) {
-		const char *reason = why_idle(settings, option->spec);
+		const char *reason = why_no_effect(settings, option->spec);
 
 		if (reason)
 			notes_add(warnings, "--%s has no effect %s", option->spec->name, reason);

@@ -13,7 +13,7 @@ struct settings default_settings(const struct command *command)
 {
 	return (struct settings){
 		.command = command,
-		.symbols.use_host = true,
+		.symbols = {.use_host = true, .spool_limit_name = "--max-spool"},
 		.spool_limit = LIMIT_DEFAULT_SPOOL,
 		.strict = -1,
 		.batch = {.shard = 1, .shards = 1, .timeout = 3600},
@@ -32,7 +32,6 @@ void settings_release(struct settings *settings)
 {
 	vec_free(&settings->given);
 	vec_free(&settings->arguments);
-	file_set_release(&settings->inputs);
 	text_release(&settings->filter_words);
 	text_release(&settings->result_words);
 	text_release(&settings->reading_words);
@@ -112,16 +111,19 @@ static bool refuse_value(const struct option_spec *spec, const char *value, stru
 
 typedef VEC(struct option) getopt_vec;
 
+static int argument_rule(const struct option_spec *spec)
+{
+	if (!spec->argument)
+		return no_argument;
+	return *spec->argument == '[' ? optional_argument : required_argument;
+}
+
 static void describe_for_getopt(getopt_vec *longs, struct text *letters)
 {
 	/* Arguments come back in order, and a missing value is told from an unknown option. */
 	text_add(letters, "-:");
 	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
-		int argument = !spec->argument          ? no_argument
-		               : *spec->argument == '[' ? optional_argument
-		                                        : required_argument;
-
-		vec_push(longs, (struct option){spec->name, argument, NULL,
+		vec_push(longs, (struct option){spec->name, argument_rule(spec), NULL,
 		                                FIRST_LONG_VALUE + (int)(spec - option_specs)});
 		if (spec->letter)
 			text_format(letters, "%c%s", spec->letter, spec->argument ? ":" : "");
@@ -142,6 +144,7 @@ static void repeat_option(struct text *words, const struct option_spec *spec, co
 	text_format(words, " --%s%s", spec->name, value ? " " : "");
 	if (value)
 		text_add_shell_word(words, value);
+	text_string(words);
 }
 
 /* Whether another command needs it to see the same stacks. */
@@ -178,7 +181,25 @@ static bool take_option(struct settings *settings, int value, const char *word, 
 	return store(settings, spec, optarg) || refuse_value(spec, optarg, error);
 }
 
-static bool check(struct settings *settings, struct error *error)
+static bool check_format(const struct command *command, struct bytes format, struct error *error)
+{
+	return choice_index(command->formats, format) >= 0 ||
+	       FAIL(error, "%s writes %s, not '%.*s'", command->name, command->formats,
+	            (int)format.size, format.data);
+}
+
+static bool check_formats(const struct command *command, struct bytes list, struct error *error)
+{
+	if (!command->takes_many_formats)
+		return check_format(command, list, error);
+	do {
+		if (!check_format(command, take_until(&list, ','), error))
+			return false;
+	} while (list.size);
+	return true;
+}
+
+static bool check(const struct settings *settings, struct error *error)
 {
 	const struct command *command = settings->command;
 
@@ -191,17 +212,7 @@ static bool check(struct settings *settings, struct error *error)
 		return FAIL(error, "--callers and --callees exclude each other");
 	if ((settings->off_cpu || settings->wall) && settings->view.query.weight_field)
 		return FAIL(error, "--off-cpu and --wall weigh by time, not by a field");
-	for (struct bytes rest = bytes_of(settings->format ? settings->format : "");
-	     settings->format;) {
-		struct bytes format = command->takes_many_formats ? take_until(&rest, ',') : rest;
-
-		if (choice_index(command->formats, format) < 0)
-			return FAIL(error, "%s writes %s, not '%.*s'", command->name,
-			            command->formats, (int)format.size, format.data);
-		if (!command->takes_many_formats || !rest.size)
-			break;
-	}
-	return true;
+	return !settings->format || check_formats(command, bytes_of(settings->format), error);
 }
 
 bool parse_options(struct settings *settings, char **words, size_t count, struct error *error)
@@ -222,7 +233,11 @@ bool parse_options(struct settings *settings, char **words, size_t count, struct
 	}
 	for (size_t i = (size_t)optind; i <= count; i++)
 		vec_push(&settings->arguments, vector[i]);
-	return check(settings, error);
+	if (!check(settings, error))
+		return false;
+	if (!settings->arguments.count && settings->command != &command_batch)
+		vec_push(&settings->arguments, "perf.data");
+	return true;
 }
 
 const char *first_argument(char **words, size_t count)

@@ -10,7 +10,7 @@
 
 void output_protect(struct session *session, const char *path)
 {
-	protect_input(&session->settings->inputs, path);
+	protect_input(&session->inputs, path);
 }
 
 static bool is_stdout(const char *path)
@@ -20,7 +20,7 @@ static bool is_stdout(const char *path)
 
 bool output_is_safe(struct session *session, const char *path)
 {
-	const struct file_set *inputs = &session->settings->inputs;
+	const struct file_set *inputs = &session->inputs;
 	const char *reason =
 		is_stdout(path) ? reason_to_keep_stdout(inputs) : reason_to_keep(inputs, path);
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/limits.h"
 #include "base/lines.h"
 #include "cli/format_choice.h"
@@ -42,10 +43,8 @@ static void protect_symbols(struct file_set *inputs, const string_vec *arguments
 	}
 }
 
-void protect_named_inputs(struct settings *settings)
+void protect_named_inputs(struct file_set *inputs, const struct settings *settings)
 {
-	struct file_set *inputs = &settings->inputs;
-
 	for (size_t i = settings->command->leading_words; i < settings->arguments.count; i++)
 		protect_input(inputs, settings->arguments.items[i]);
 	protect_symbols(inputs, &settings->symbols.paths);
@@ -57,8 +56,7 @@ void protect_named_inputs(struct settings *settings)
 	protect_input(inputs, settings->batch.files_from);
 }
 
-/* A result can start like a list of symbols, as a sample of the thread "dd" does, but not go on so.
- */
+/* Most lines must fit: perf script text of a thread named "dd" starts like a perf map too. */
 static bool lists_symbols(struct bytes head)
 {
 	size_t lines = 0, symbols = 0;
@@ -151,8 +149,7 @@ static const char *reason_in_contents(const char *path)
 
 	if (kind != KIND_UNKNOWN)
 		return reason_for_kind(kind);
-	/* It may be a capture with a damaged start, or encrypted; only its name can say it is not.
-	 */
+	/* It may be a damaged or encrypted capture, unless its name says otherwise. */
 	if (is_named_like_result(path))
 		return NULL;
 	return is_readable ? "is not an earlier result and may be a capture"
@@ -163,7 +160,10 @@ const char *reason_to_keep(const struct file_set *inputs, const char *path)
 {
 	struct stat status;
 
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
+	/* A new stream would be read with the capture from then on. */
+	if (stat(path, &status))
+		return is_stream_of_capture(path) ? "would be part of a capture" : NULL;
+	if (!S_ISREG(status.st_mode))
 		return NULL;
 	if (file_set_has(inputs, &status))
 		return "is an input";

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "cli/settings.h"
+#include "input/file_set.h"
 
 /* Adds the file, or the files of the capture in the folder. "-" is standard input. */
 void protect_input(struct file_set *inputs, const char *path);
 /* Adds every file that the command line names for reading. */
-void protect_named_inputs(struct settings *settings);
+void protect_named_inputs(struct file_set *inputs, const struct settings *settings);
 
 /* Why the file must stay, such as "is a capture"; null if a result may take its place. */
 const char *reason_to_keep(const struct file_set *inputs, const char *path);

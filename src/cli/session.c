@@ -74,7 +74,7 @@ static void imitate_perf_script(struct session *session)
 
 static bool compile_options(struct session *session)
 {
-	struct settings *settings = session->settings;
+	const struct settings *settings = session->settings;
 	struct view_options *options = &session->options;
 
 	*options = settings->view;
@@ -85,7 +85,7 @@ static bool compile_options(struct session *session)
 	if (settings->time)
 		options->query.time_range = &settings->time_range;
 	if (settings->filter_words.count)
-		options->filters = text_string(&settings->filter_words) + strlen(" ");
+		options->filters = settings->filter_words.items + strlen(" ");
 	if (settings->perf_compat && settings->command != &command_pack)
 		imitate_perf_script(session);
 	return compile_thread_filter(session) && compile_rules(session);
@@ -99,19 +99,18 @@ static unsigned worker_count(const struct settings *settings)
 	return settings->jobs ? (unsigned)settings->jobs : MIN(usable_cores(), MOST_USEFUL_WORKERS);
 }
 
-bool session_start(struct session *session, struct settings *settings)
+bool session_start(struct session *session, const struct settings *settings)
 {
 	*session = (struct session){.settings = settings};
 	messages_start(&session->messages, settings->quiet);
 	session->spooling =
-		(struct spool_options){settings->spool_limit, &session->messages.progress};
+		(struct spool_options){settings->spool_limit, &session->messages.progress,
+	                               .limit_name = settings->symbols.spool_limit_name};
 	if (!(settings->command->options & OPTIONS_SYMBOLS))
 		return true;
 	session->is_usage_error = !compile_options(session);
 	if (session->is_usage_error)
 		return false;
-	if (!settings->arguments.count && settings->command != &command_batch)
-		vec_push(&settings->arguments, "perf.data");
 	session->resources = (struct resources){
 		.pool = pool_create(worker_count(settings)),
 		.symbols = symbol_store_create(&settings->symbols, settings->spool_limit,
@@ -126,6 +125,7 @@ void session_end(struct session *session)
 	pool_destroy(session->resources.pool);
 	thread_filter_release(&session->threads);
 	rules_release(&session->rules);
+	file_set_release(&session->inputs);
 }
 
 enum exit_status session_fail(struct session *session)

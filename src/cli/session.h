@@ -4,15 +4,17 @@
 #include "cli/messages.h"
 #include "cli/settings.h"
 #include "ingest/load.h"
+#include "input/file_set.h"
 #include "view/collector.h"
 
 struct session {
-	struct settings *settings;
+	const struct settings *settings;
 	struct messages messages;
 	struct spool_options spooling;
 	struct resources resources;
 	struct error error; /* empty if a failure is to be silent */
 	bool is_usage_error;
+	struct file_set inputs; /* no output may replace these */
 
 	struct view_options options; /* they point into the session, which must stay in place */
 	struct perf_switches perf;
@@ -21,7 +23,7 @@ struct session {
 };
 
 /* Needs session_end() even if it fails. */
-bool session_start(struct session *session, struct settings *settings);
+bool session_start(struct session *session, const struct settings *settings);
 void session_end(struct session *session);
 /* Prints the error. */
 enum exit_status session_fail(struct session *session);

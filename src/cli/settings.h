@@ -1,9 +1,9 @@
-/* Everything that the command line says. */
+/* Everything that the command line says. Nothing changes it once it is parsed. */
 #pragma once
 
+#include "batch/options.h"
 #include "formats/folded_writer.h"
 #include "graph/graph.h"
-#include "input/file_set.h"
 #include "symbols/store.h"
 #include "view/options.h"
 
@@ -12,14 +12,6 @@ enum exit_status {
 	EXIT_NO_RESULT = 1,
 	EXIT_USAGE = 2,
 	EXIT_OBJECTION = 3,
-};
-
-struct batch_options {
-	const char *out_dir, *files_from, *merge;
-	u64 shard, shards; /* the first is 1 */
-	u64 memory;
-	double timeout;
-	bool force, join;
 };
 
 struct given_option {
@@ -31,7 +23,6 @@ struct settings {
 	const struct command *command;
 	VEC(struct given_option) given;
 	string_vec arguments;
-	struct file_set inputs; /* all that it names for reading, which no output may replace */
 	const char *output, *format;
 	struct view_options view; /* but for what the session compiles from the following */
 	bool off_cpu, wall, perf_compat;
@@ -42,7 +33,10 @@ struct settings {
 	struct symbol_options symbols;
 	const char *time;
 	struct time_range time_range;
-	/* As they were given, each after a space: the filters, and all about reading but --time. */
+	/*
+	 * As they were given, each after a space: the filters, and all about reading but --time.
+	 * Like result_words, they end in a NUL unless they are empty.
+	 */
 	struct text filter_words, reading_words;
 	const char *callers, *callees;
 	u64 limit; /* UINT64_MAX if it was not given */

@@ -336,6 +336,6 @@ bool read_folded(struct bytes text, const struct request *request, struct profil
 	bad_lines_report(&reader.bad, &source->damage);
 	if (is_prose(&reader))
 		return FAIL(error, "not a perf capture, folded stacks or perf script text (%s)",
-		            vec_last(&source->damage));
+		            vec_last(&source->damage).text);
 	return true;
 }

@@ -209,7 +209,7 @@ void caption_comparison(struct graph *graph)
 		add_health(graph, i == BEFORE ? "Health before" : "after", sides[i].view);
 	}
 	vec_each(warning, &comparison->warnings)
-		text_format(&graph->health, SEPARATOR "%s", *warning);
+		text_format(&graph->health, SEPARATOR "%s", warning->text);
 	describe_scaling(comparison, &line);
 	add_line(graph, &line);
 	add_largest_changes(comparison, "Worse", &comparison->regressions, &line);

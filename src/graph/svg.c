@@ -80,7 +80,7 @@ static double draw_header(const struct graph *graph, struct text *out)
 	add_paragraph(&header, text_bytes(&graph->title), " font-size=\"17\" font-weight=\"bold\"");
 	header.y += 3;
 	vec_each(line, &graph->lines)
-		add_paragraph(&header, bytes_of(*line), "");
+		add_paragraph(&header, bytes_of(line->text), "");
 	add_paragraph(&header, text_bytes(&graph->health),
 	              graph->is_healthy
 	                      ? ""

@@ -205,7 +205,7 @@ const char *explain_no_samples(const struct capture *capture, const struct notes
 		damage = &capture->damage;
 	if (damage->count) {
 		SCOPED(memory)
-		char *why = string_format("has no complete samples: %s", damage->items[0]);
+		char *why = string_format("has no complete samples: %s", damage->items[0].text);
 
 		return source_string(source, why);
 	}

@@ -17,6 +17,7 @@ struct spool_options {
 	u64 limit;
 	struct progress *progress;
 	_Atomic bool *has_failed; /* set when a copy cannot be made; may be null */
+	const char *limit_name;   /* what the user knows `limit` as; may be null */
 };
 
 /* Opens without blocking, and refuses all but regular files: paths may come from a capture. */

@@ -30,7 +30,7 @@ static bool refuse_kind(enum kind kind, struct error *error)
 	if (kind == KIND_EMPTY)
 		return FAIL(error, "is empty");
 	if (kind == KIND_ELF || kind == KIND_JITDUMP || kind == KIND_KALLSYMS)
-		return FAIL(error, "holds symbols, not samples; give it to --symbols");
+		return FAIL_WITH(error, ADVICE_HOLDS_SYMBOLS, "holds symbols, not samples");
 	return FAIL(error, "not a perf capture, a pack, folded stacks, perf script text or pprof");
 }
 
@@ -230,11 +230,10 @@ static bool open_archive(struct opening *opening, struct bytes bytes)
 		capture = member;
 	}
 	if (!capture && archive->damage.count)
-		return FAIL(opening->error, "%s", archive->damage.items[0]);
+		return FAIL(opening->error, "%s", archive->damage.items[0].text);
 	if (!capture)
-		return FAIL(
-			opening->error,
-			"the archive holds no capture; if it holds symbols, give it to --symbols");
+		return FAIL_WITH(opening->error, ADVICE_MAY_HOLD_SYMBOLS,
+		                 "the archive holds no capture");
 	notes_append(&input->damage, NULL, &archive->damage);
 	input->modified = (struct timespec){(time_t)capture->modified, 0};
 	input->parts.count = 0;

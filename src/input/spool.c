@@ -37,11 +37,12 @@ static bool note_outcome(const struct spool *spool, bool ok)
 
 static bool append(struct spool *spool, struct bytes bytes, struct error *error)
 {
-	if (bytes.size > spool->options->limit - spool->size)
-		return FAIL(error,
-		            "needs more than %" PRIu64
-		            " bytes of temporary space; raise --max-spool",
-		            spool->options->limit);
+	const struct spool_options *options = spool->options;
+
+	if (bytes.size > options->limit - spool->size)
+		return FAIL(error, "needs more than %" PRIu64 " bytes of temporary space; raise %s",
+		            options->limit,
+		            options->limit_name ? options->limit_name : "the limit");
 	if (spool->fd < 0)
 		spool->fd = create_nameless_file();
 	if (spool->fd < 0 || !write_fully(spool->fd, bytes))

@@ -154,11 +154,9 @@ void split_dwarf_report(const struct split_dwarf *split, const char *binary, str
 	const char *damage = function_index_damage(&split->functions);
 
 	if (split->missing_count)
-		notes_add(
-			warnings,
-			"%s: inlined frames are missing without its split DWARF, such as %s; give "
-			"this build's .dwp file, or the folder with its .dwo files, to -s",
-			binary, split->first_missing);
+		notes_add_with(warnings, ADVICE_GIVE_SPLIT_DWARF,
+		               "%s: inlined frames are missing without its split DWARF, such as %s",
+		               binary, split->first_missing);
 	if (split->corrupt)
 		notes_add(warnings,
 		          "%s: its split DWARF is corrupt; some inlined frames are missing",

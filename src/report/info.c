@@ -179,7 +179,7 @@ static void add_health(const struct view_source *added, struct text *out)
 	            added->source->damage.count ? "recovered" : "whole");
 	vec_each(note, &added->source->damage) {
 		text_format(out, "  %-10s ", "");
-		text_add_printable(out, bytes_of(*note));
+		text_add_printable(out, bytes_of(note->text));
 		text_add_char(out, '\n');
 	}
 	text_format(out, "  %-10s %.1f%% of the weight has a leaf with no name\n", "unnamed",

@@ -79,9 +79,8 @@ static bool add_open_file(const char *cache, const struct symbol_file *file, cha
 	                                           &file->elf.id, true);
 
 	if (!file->elf.id.size)
-		return FAIL(
-			error,
-			"it has no build id; link it with -Wl,--build-id, or give it to --symbols");
+		return FAIL_WITH(error, ADVICE_GIVE_TO_SYMBOLS,
+		                 "it has no build id; link it with -Wl,--build-id");
 	if (!find_folder(cache, &entry, &folder, error))
 		return false;
 	*added = string_format("%s/%s", folder, file->elf.has_code ? "elf" : "debug");

@@ -22,13 +22,15 @@ struct debuginfod *debuginfod_create(struct error *error)
 	const char *servers = getenv("DEBUGINFOD_URLS");
 
 	if (!servers || !*servers) {
-		error_set(error, "--debuginfod needs the servers in DEBUGINFOD_URLS");
+		error_set(error, "needs the servers in DEBUGINFOD_URLS");
+		error->advice = ADVICE_ABOUT_DEBUGINFOD;
 		return NULL;
 	}
 	void *library = dlopen(LIBRARY, RTLD_NOW);
 
 	if (!library) {
-		error_set(error, "--debuginfod needs " LIBRARY " (package libdebuginfod1)");
+		error_set(error, "needs " LIBRARY " (package libdebuginfod1)");
+		error->advice = ADVICE_ABOUT_DEBUGINFOD;
 		return NULL;
 	}
 	struct debuginfod *client = NEW(struct debuginfod);

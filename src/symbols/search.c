@@ -48,7 +48,7 @@ static char *confine(const struct search *search, const char *root, const char *
 	char *confined = confine_path(root, path, &links);
 
 	vec_each(link, &links)
-		symbol_store_depend(search->places->store, *link);
+		symbol_store_depend(search->places->store, link->text);
 	return confined;
 }
 

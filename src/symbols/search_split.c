@@ -98,7 +98,7 @@ static void find(void *opaque, enum split_search kind, const struct skeleton *sk
 		if (search_open(search, *file, KIND_ELF))
 			vec_push(files, (struct split_source){&(*file)->elf, (*file)->location});
 	while (trace->count > kept)
-		free(trace->items[--trace->count]);
+		free(trace->items[--trace->count].text);
 }
 
 struct split_dwarf *search_split_dwarf(const struct search *search,

@@ -69,6 +69,7 @@ struct symbol_store *symbol_store_create(const struct symbol_options *options, u
 	elf_version(EV_CURRENT);
 	store->options = options;
 	store->spooling.limit = spool_limit;
+	store->spooling.limit_name = options->spool_limit_name;
 	store->spooling.has_failed = &store->spooling_failed;
 	store->supplied = collection_create(&store->spooling);
 	pthread_mutex_init(&store->lock, NULL);

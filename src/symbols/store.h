@@ -7,6 +7,7 @@ struct symbol_options {
 	string_vec paths; /* each a path, or MODULE=FILE */
 	const char *buildid_dir, *symfs, *kallsyms, *vmlinux;
 	bool use_host, use_debuginfod;
+	const char *spool_limit_name; /* for messages */
 };
 
 /* A file that the user gave for one module. */

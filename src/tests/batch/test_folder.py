@@ -84,6 +84,47 @@ class Folder(Case):
             self.assertFalse(os.path.exists("out/manifest.json") or os.path.exists("out/index.html"))
             self.refuses(complaint, "batch", "--out-dir=out", "--join")
 
+    def test_results_of_inputs_that_changed_since_are_not_joined(self):
+        first, second = self.shards(self.add_stacks())
+        for name in NAMES:
+            self.write(name, f"app;{name} 2\n")
+        self.batch(*NAMES, "--format=pprof", "--shard=1/2", "--merge=sum.folded")
+        self.assertRegex(self.stderr, f"not joined yet: {second[0]}: has changed since shard 2/2")
+        self.assertFalse(os.path.exists("out/manifest.json") or os.path.exists("sum.folded"))
+        self.assertEqual(self.merged(status=1), {f"app;{name}": 2 for name in first})
+        self.assertEqual([path for path, status in self.statuses().items() if status == "failed"], second)
+        self.batch(*NAMES, "--format=pprof", "--shard=2/2")
+        self.assertEqual(self.merged().total(), 2 * len(NAMES))
+
+    def test_the_join_accepts_inputs_that_were_copied_or_are_out_of_reach(self):
+        self.shards(self.add_stacks())
+        self.shell("cp host1 copy; mv copy host1; rm host2")
+        self.assertEqual(self.merged().total(), len(NAMES))
+
+    def test_a_capture_under_several_paths_counts_once(self):
+        self.write("in/a.data", small_capture())
+        self.write("in/threads/data", small_capture())
+        self.write("in/threads/data.0", "")
+        os.symlink("in", "link")
+        self.batch("./in/a.data", "in", "link", os.path.abspath("in"), "in/threads/data", "in/threads/",
+                   "--merge=sum.folded", "--weight=samples")
+        self.assertEqual(list(self.statuses()), ["in/a.data", "in/threads"])
+        self.assertEqual(parse_folded(read("sum.folded").decode()).total(), 2)
+        self.assertIn("./in/a.data", [file["path"] for file in self.manifest()["passed_over"]])
+
+    def test_a_merge_warns_of_inputs_that_are_links_to_others(self):
+        os.symlink(*self.add_stacks(["a"]), "latest")
+        self.batch("a", "latest", "--merge=sum.folded")
+        self.assertRegex(self.stderr, "warning: sum.folded: counts some samples again, since 1 of")
+
+    def test_an_index_or_a_manifest_of_the_users_is_spared(self):
+        for name, text in ("index.html", "<h1>Mine</h1>"), ("manifest.json", '{"version": 1, "name": "mine"}'):
+            self.write(f"out/{name}", text)
+            for arguments in self.add_stacks(["a"]), ["--join"]:
+                self.refuses(f"{name}: no batch wrote it", "batch", "--out-dir=out", *arguments)
+            self.assertEqual(read(f"out/{name}").decode(), text)
+            os.remove(f"out/{name}")
+
     def test_only_the_latest_run_is_presented(self):
         self.shards(self.add_stacks(), count=3)
         self.shards(NAMES[:4])

@@ -52,6 +52,13 @@ class Overwriting(Case):
         for path in "threads/data.gz", "threads/data.0.gz", "threads/data.1", "threads/data.2", "soft.svg":
             self.spares(path)
 
+    def test_no_stream_is_added_to_a_capture(self):
+        shutil.copytree(TESTDATA / "threads.data", "threads")
+        for path in "threads/data.2", "threads/data.70.gz":
+            self.refuses("would be part of a capture", "fold", "threads", "-o", path)
+            self.assertFalse(os.path.exists(path))
+        self.coldflame("fold", "threads", "-o", "data.2")
+
     def test_symbol_files_wherever_they_are(self):
         kallsyms = b"ffffffff81000000 T _text\nffffffff81000010 t start\n"
         for content in (TESTDATA / "symbols/shop").read_bytes(), perf_map("a", "b"), jitdump(), kallsyms, gzip.compress(kallsyms):

@@ -1,6 +1,7 @@
 /* Runs jobs in long-lived processes, so that a crash or a hang costs one job and the rest go on. */
 #pragma once
 
+#include "base/error.h"
 #include "base/text.h"
 
 struct process_jobs {
@@ -12,7 +13,7 @@ struct process_jobs {
 	/* In a worker. The answer is short, and not empty. False asks for a new worker after it. */
 	bool (*run)(void *context, size_t job, struct text *answer);
 	/* In the caller. `answer` is empty if the worker was lost, and `failure` then says how. */
-	void (*finish)(void *context, size_t job, struct bytes answer, const char *failure);
+	void (*finish)(void *context, size_t job, struct bytes answer, const struct error *failure);
 };
 
 /* The caller must have no other threads. */

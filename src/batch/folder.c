@@ -1,11 +1,12 @@
-#include "cli/batch_folder.h"
+#include "batch/folder.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/folder.h"
+#include "base/lines.h"
 #include "batch/index.h"
-#include "cli/batch_search.h"
-#include "cli/output.h"
+#include "batch/search.h"
 
 #define INPUT_LISTS BATCH_STATE_FOLDER "/inputs"
 
@@ -34,13 +35,13 @@ char *input_list_path(const char *out_dir, u64 fingerprint)
 	return string_format("%s/" INPUT_LISTS "/%016" PRIx64, out_dir, fingerprint);
 }
 
-bool load_manifest(struct session *session, const char *path, struct manifest *manifest)
+bool load_manifest(const struct batch *batch, const char *path, struct manifest *manifest)
 {
 	SCOPED(blob) struct blob blob;
 
-	return (blob_open(path, &blob, &session->error) &&
-	        manifest_read(manifest, blob.bytes, &session->error)) ||
-	       FAIL_ABOUT(&session->error, path);
+	return (blob_open(path, &blob, batch->error) &&
+	        manifest_read(manifest, blob.bytes, batch->error)) ||
+	       FAIL_ABOUT(batch->error, path);
 }
 
 json_int_t manifest_version_at(const char *path)
@@ -97,14 +98,14 @@ u64 latest_split(const char *out_dir)
 	return latest.shards;
 }
 
-static void delete_unless_protected(struct session *session, const char *path)
+static void delete_unless_protected(const struct batch *batch, const char *path)
 {
-	if (output_is_safe(session, path))
+	if (batch_may_replace(batch, path))
 		unlink(path);
 }
 
 struct kept_split {
-	struct session *session;
+	const struct batch *batch;
 	u64 shards;
 };
 
@@ -115,26 +116,26 @@ static void delete_if_of_other_split(void *context, const char *path)
 
 	if (shards && shards != kept->shards &&
 	    (!ends_with(path, ".json") || manifest_version_at(path)))
-		delete_unless_protected(kept->session, path);
+		delete_unless_protected(kept->batch, path);
 }
 
-void delete_other_splits(struct session *session, u64 shards)
+void delete_other_splits(const struct batch *batch, u64 shards)
 {
-	directory_each(session->settings->batch.out_dir, delete_if_of_other_split,
-	               &(struct kept_split){session, shards});
+	directory_each(batch->options->out_dir, delete_if_of_other_split,
+	               &(struct kept_split){batch, shards});
 }
 
-void delete_joined_manifest(struct session *session)
+void delete_joined_manifest(const struct batch *batch)
 {
-	const char *out_dir = session->settings->batch.out_dir;
+	const char *out_dir = batch->options->out_dir;
 	SCOPED(memory) char *manifest = joined_manifest_path(out_dir), *index = index_path(out_dir);
 	SCOPED(blob) struct blob page;
 	struct error ignored;
 
 	if (blob_open(index, &page, &ignored) && is_index_page(page.bytes))
-		delete_unless_protected(session, index);
+		delete_unless_protected(batch, index);
 	if (manifest_version_at(manifest))
-		delete_unless_protected(session, manifest);
+		delete_unless_protected(batch, manifest);
 }
 
 static void delete_unless_kept(void *kept, const char *path)

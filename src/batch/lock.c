@@ -1,10 +1,10 @@
-#include "cli/batch_lock.h"
+#include "batch/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cli/batch_search.h"
+#include "batch/search.h"
 #include "input/new_file.h"
 
 /*
@@ -37,22 +37,22 @@ static bool is_held(const struct batch_lock *lock, off_t start, off_t end)
 	return start < end && fcntl(lock->fd, F_GETLK, &query) == 0 && query.l_type != F_UNLCK;
 }
 
-bool batch_lock_open(struct batch_lock *lock, struct session *session)
+bool batch_lock_open(struct batch_lock *lock, const struct batch *batch)
 {
-	const char *folder = session->settings->batch.out_dir;
+	const char *folder = batch->options->out_dir;
 	SCOPED(memory) char *path = string_format("%s/" BATCH_STATE_FOLDER "/lock", folder);
 
 	lock->fd = -1;
-	if (!make_parent_folders(path, &session->error))
+	if (!make_parent_folders(path, batch->error))
 		return false;
 	lock->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
 	if (lock->fd < 0)
-		return FAIL(&session->error, "%s: %s", path, strerror(errno));
+		return FAIL(batch->error, "%s: %s", path, strerror(errno));
 	if (!change(lock, F_SETLKW, F_WRLCK, MANIFESTS_BYTE)) {
-		say_note(&session->messages,
-		         "warning: %s: cannot be locked (%s), so run no other batch into it "
-		         "meanwhile",
-		         folder, strerror(errno));
+		batch_note(batch,
+		           "warning: %s: cannot be locked (%s), so run no other batch into it "
+		           "meanwhile",
+		           folder, strerror(errno));
 		batch_lock_release(lock);
 	}
 	batch_unlock_manifests(lock);
@@ -78,9 +78,9 @@ void batch_unlock_manifests(const struct batch_lock *lock)
 		change(lock, F_SETLK, F_UNLCK, MANIFESTS_BYTE);
 }
 
-bool batch_lock_shard(const struct batch_lock *lock, struct session *session, u64 fingerprint)
+bool batch_lock_shard(const struct batch_lock *lock, const struct batch *batch, u64 fingerprint)
 {
-	const struct batch_options *options = &session->settings->batch;
+	const struct batch_options *options = batch->options;
 	off_t shard = FIRST_SHARD_BYTE + (off_t)(options->shard % SHARD_BYTES);
 	off_t own = FIRST_FINGERPRINT_BYTE + (off_t)(fingerprint % FINGERPRINT_BYTES);
 
@@ -89,9 +89,8 @@ bool batch_lock_shard(const struct batch_lock *lock, struct session *session, u6
 	if (is_held(lock, FIRST_FINGERPRINT_BYTE, own) ||
 	    is_held(lock, own + 1, FIRST_FINGERPRINT_BYTE + FINGERPRINT_BYTES) ||
 	    !change(lock, F_SETLK, F_WRLCK, shard) || !change(lock, F_SETLK, F_RDLCK, own))
-		return FAIL(&session->error,
-		            "%s: another batch is writing there; wait for it to end, or choose "
-		            "another --out-dir",
-		            options->out_dir);
+		return FAIL_WITH(batch->error, ADVICE_OTHER_OUT_DIR,
+		                 "%s: another batch is writing there; wait for it to end",
+		                 options->out_dir);
 	return true;
 }

@@ -1,8 +1,14 @@
-#include "cli/batch_search.h"
+#include "batch/search.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
+#include "base/folder.h"
+#include "base/limits.h"
+#include "base/lines.h"
+#include "input/input.h"
+#include "input/new_file.h"
 #include "input/unwrap.h"
 
 #define FILES_NAMED 5
@@ -10,12 +16,11 @@
 struct finder {
 	struct found_files *found;
 	struct stat out_dir;
-	unsigned depth;
 };
 
 static void take(struct finder *finder, const char *path)
 {
-	intern(&finder->found->inputs, bytes_of(path));
+	intern(&finder->found->input_paths, bytes_of(path));
 }
 
 static void pass_over(struct finder *finder, const char *path, const char *reason,
@@ -30,11 +35,6 @@ static void pass_over(struct finder *finder, const char *path, const char *reaso
 		         (struct passed_file){interned(&found->other_paths, number),
 		                              intern_string(&found->reasons, bytes_of(reason)),
 		                              may_be_capture});
-}
-
-bool is_header_name(const char *path)
-{
-	return bytes_equal(without_compression_suffix(bytes_of(path_base(path))), bytes_of("data"));
 }
 
 static bool ends_like_capture(const char *path)
@@ -69,6 +69,20 @@ static void meet_unreadable(struct finder *finder, const char *path, const char 
 		take(finder, path);
 	else
 		pass_over(finder, path, reason, true);
+}
+
+/* Most files are captures, and reading their magic is faster than mapping them. */
+static bool starts_like_capture(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	u8 magic[8];
+
+	if (fd < 0)
+		return false;
+	bool is_whole = read(fd, magic, sizeof(magic)) == sizeof(magic);
+
+	close(fd);
+	return is_whole && kind_of((struct bytes){magic, sizeof(magic)}) == KIND_CAPTURE;
 }
 
 static void meet_file(struct finder *finder, const char *path)
@@ -117,76 +131,70 @@ static void meet_in_directory_capture(void *context, const char *path)
 {
 	const char *name = path_base(path);
 
-	if (!is_header_name(path) && stream_number(name) == NO_ID &&
+	if (!is_directory_header(path) && stream_number(name) == NO_ID &&
 	    !same_string(name, "kcore_dir"))
 		pass_over(context, path, "in the folder of a capture, but no part of it", true);
 }
 
-static void visit(void *context, const char *path);
-
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by LIMIT_DIRECTORY_DEPTH */
-static void meet_folder(struct finder *finder, const char *path, const struct stat *status)
+/* Returns whether to search it. */
+static bool meet_folder(struct finder *finder, const struct folder_entry *folder)
 {
-	bool is_output = status->st_dev == finder->out_dir.st_dev &&
-	                 status->st_ino == finder->out_dir.st_ino;
+	const char *path = folder->path;
+	bool was_named = folder->depth == 0;
+	bool is_output = folder->status.st_dev == finder->out_dir.st_dev &&
+	                 folder->status.st_ino == finder->out_dir.st_ino;
 
-	if (is_directory_capture(path)) {
+	if (!was_named && same_string(path_base(path), BATCH_STATE_FOLDER))
+		return false;
+	if (!was_named && folder->is_link) {
+		if (ends_with(path, ".data"))
+			take(finder, path);
+		else
+			pass_over(finder, path,
+			          "a link to a folder; name it as an input to search it", true);
+	} else if (is_directory_capture(path)) {
 		take(finder, path);
 		directory_each(path, meet_in_directory_capture, finder);
-	} else if (finder->depth && is_output) {
+	} else if (!was_named && is_output) {
 		pass_over(finder, path, "the output folder", false);
-	} else if (finder->depth + 1 >= LIMIT_DIRECTORY_DEPTH) {
+	} else if (folder->depth + 1 >= LIMIT_DIRECTORY_DEPTH) {
 		pass_over(finder, path, "a folder too deep to search; name it as an input", true);
 	} else {
-		finder->depth++;
-		/* A folder that cannot be read is an input that fails. */
-		if (!directory_each(path, visit, finder))
-			take(finder, path);
-		finder->depth--;
+		return true;
 	}
+	return false;
 }
 
-static bool is_link(const char *path)
-{
-	struct stat status;
-
-	return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by LIMIT_DIRECTORY_DEPTH */
-static void visit(void *context, const char *path)
+static bool visit(void *context, const struct folder_entry *entry)
 {
 	struct finder *finder = context;
-	struct stat status;
-	int failure = stat(path, &status) ? errno : 0;
-	bool is_folder = !failure && S_ISDIR(status.st_mode), was_named = !finder->depth;
+	const char *path = entry->path;
 
-	if (is_folder && !was_named && same_string(path_base(path), BATCH_STATE_FOLDER))
-		return;
-	if (is_folder && (was_named || !is_link(path)))
-		meet_folder(finder, path, &status);
-	else if (was_named || (is_folder && ends_with(path, ".data")))
+	if (entry->kind == ENTRY_FOLDER)
+		return meet_folder(finder, entry);
+	/* A folder that cannot be read is an input that fails. */
+	if (entry->depth == 0 || entry->kind == ENTRY_UNLISTED_FOLDER)
 		take(finder, path);
-	else if (is_folder)
-		pass_over(finder, path, "a link to a folder; name it as an input to search it",
-		          true);
-	else if (failure == ENOENT && is_link(path))
+	else if (entry->kind == ENTRY_UNREACHABLE && entry->is_link && entry->failure == ENOENT)
 		meet_unreadable(finder, path, "the link leads nowhere");
-	else if (failure)
-		meet_unreadable(finder, path, strerror(failure));
-	else if (!S_ISREG(status.st_mode))
+	else if (entry->kind == ENTRY_UNREACHABLE)
+		meet_unreadable(finder, path, strerror(entry->failure));
+	else if (!S_ISREG(entry->status.st_mode))
 		pass_over(finder, path, "a FIFO, socket or device, which is opened only if named",
 		          true);
+	else if (starts_like_capture(path))
+		take(finder, path);
 	else
 		meet_file(finder, path);
+	return false;
 }
 
-static bool visit_listed(struct finder *finder, struct session *session, const char *list)
+static bool visit_listed(struct finder *finder, const struct batch *batch, const char *list)
 {
 	SCOPED(blob) struct blob blob;
 
-	if (!blob_load(list, &session->spooling, &blob, &session->error))
-		return FAIL_ABOUT(&session->error, list);
+	if (!blob_load(list, batch->spooling, &blob, batch->error))
+		return FAIL_ABOUT(batch->error, list);
 	struct bytes rest =
 		bytes_from(blob.bytes, bytes_start_with(blob.bytes, "\xef\xbb\xbf") ? 3 : 0);
 	bool by_nul = rest.size && memchr(rest.data, '\0', rest.size);
@@ -198,7 +206,7 @@ static bool visit_listed(struct finder *finder, struct session *session, const c
 			bytes_slice(line, 0, line.size - (!by_nul && bytes_end_with(line, "\r"))));
 
 		if (*path)
-			visit(finder, path);
+			folder_walk(path, visit, finder);
 	}
 	return true;
 }
@@ -209,9 +217,62 @@ static void keep_only_those_not_taken(struct found_files *found)
 	size_t kept = 0;
 
 	vec_each(file, &found->passed_over)
-		if (intern_find(&found->inputs, bytes_of(file->path)) == NO_ID)
+		if (intern_find(&found->input_paths, bytes_of(file->path)) == NO_ID)
 			found->passed_over.items[kept++] = *file;
 	found->passed_over.count = kept;
+}
+
+static int compare_strings(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static int compare_shortest_first(const void *left, const void *right)
+{
+	size_t left_size = strlen(*(const char *const *)left);
+	size_t right_size = strlen(*(const char *const *)right);
+
+	return left_size == right_size ? compare_strings(left, right)
+	                               : COMPARE(left_size, right_size);
+}
+
+/*
+ * The identity of the input's folder and its name there, which is the same however its path is
+ * spelt. A link to a file has a place of its own, since other symbols may lie beside it.
+ */
+static char *place_of(const char *path)
+{
+	SCOPED(memory) char *as_folder = string_format("%s/", path), *parent = parent_folder(path);
+	const char *name = path_base(path);
+	struct stat folder;
+
+	if (stat(as_folder, &folder) == 0)
+		name = "data";
+	else if (same_string(path, "-") || stat(parent, &folder))
+		return string_format("?%s", path);
+	return string_format("%ju:%ju/%s", (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino,
+	                     name);
+}
+
+/* Of the paths to one capture, such as a and ./a, keeps the shortest. */
+static void choose_names(struct finder *finder)
+{
+	struct found_files *found = finder->found;
+	SCOPED(interner) struct interner places = {0};
+	SCOPED(vec) string_vec paths = {0};
+
+	vec_each(path, &found->input_paths.strings)
+		vec_push(&paths, (const char *)path->data);
+	vec_sort(&paths, compare_shortest_first);
+	vec_each(path, &paths) {
+		SCOPED(memory) char *place = place_of(*path);
+
+		if (intern(&places, bytes_of(place)) == found->inputs.count)
+			vec_push(&found->inputs, *path);
+		else
+			pass_over(finder, *path, "another path to one of the inputs", false);
+	}
+	vec_sort(&found->inputs, compare_strings);
 }
 
 static void describe_reason(const struct found_files *found, const char *reason, struct text *text)
@@ -236,7 +297,7 @@ static const struct passed_file *first_with_reason(const struct found_files *fou
 	return NULL;
 }
 
-void report_passed_over(const struct found_files *found, struct messages *messages)
+void report_passed_over(const struct found_files *found, const struct batch *batch)
 {
 	vec_each(reason, &found->reasons.strings) {
 		const struct passed_file *first = first_with_reason(found, *reason);
@@ -245,38 +306,40 @@ void report_passed_over(const struct found_files *found, struct messages *messag
 		if (!first)
 			continue;
 		describe_reason(found, first->reason, &text);
-		say_note(messages, "%s: %s", first->may_be_capture ? "warning" : "note",
-		         text_string(&text));
+		batch_note(batch, "%s: %s", first->may_be_capture ? "warning" : "note",
+		           text_string(&text));
 	}
 }
 
-bool search_for_inputs(struct found_files *found, struct session *session)
+bool search_for_inputs(struct found_files *found, const struct batch *batch)
 {
-	const struct settings *settings = session->settings;
-	const char *list = settings->batch.files_from;
+
+	const char *list = batch->options->files_from;
 	struct finder finder = {found};
 	SCOPED(text) struct text others = {0};
 
 	*found = (struct found_files){0};
-	stat(settings->batch.out_dir, &finder.out_dir);
-	vec_each(path, &settings->arguments)
-		visit(&finder, *path);
-	if (list && !visit_listed(&finder, session, list))
+	stat(batch->options->out_dir, &finder.out_dir);
+	vec_each(path, batch->arguments)
+		folder_walk(*path, visit, &finder);
+	if (list && !visit_listed(&finder, batch, list))
 		return false;
 	keep_only_those_not_taken(found);
-	if (found->inputs.strings.count)
+	choose_names(&finder);
+	if (found->inputs.count)
 		return true;
 	vec_each(reason, &found->reasons.strings) {
 		text_add(&others, "; ");
 		describe_reason(found, (const char *)reason->data, &others);
 	}
-	return FAIL(&session->error, "%s: holds no captures%s",
-	            list ? list : settings->arguments.items[0], text_string(&others));
+	return FAIL(batch->error, "%s: holds no captures%s",
+	            list ? list : batch->arguments->items[0], text_string(&others));
 }
 
 void found_files_release(struct found_files *found)
 {
-	interner_release(&found->inputs);
+	vec_free(&found->inputs);
+	interner_release(&found->input_paths);
 	interner_release(&found->other_paths);
 	interner_release(&found->reasons);
 	vec_free(&found->passed_over);

@@ -1,10 +1,15 @@
-#include "cli/batch_inputs.h"
+#include "batch/inputs.h"
 
-#include "cli/output.h"
+#include "base/folder.h"
+#include "base/lines.h"
+#include "input/new_file.h"
+#include "input/streams.h"
+
 #include "symbols/fingerprint.h"
 
 /* STEM.timeline.svg could also be the graph of STEM.timeline. */
 #define TIMELINE ".timeline"
+#define END_BYTES (16 * KIB)
 
 static void add_mirrored_path(struct text *stem, const char *path)
 {
@@ -76,28 +81,21 @@ static const char *unique_stem(struct interner *stems, id_vec *copies, const cha
 	return intern_string(stems, text_bytes(&stem));
 }
 
-static int compare_strings(const void *left, const void *right)
+bool batch_inputs_find(struct batch_inputs *inputs, const struct batch *batch)
 {
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
+	const struct batch_options *options = batch->options;
 
-bool batch_inputs_find(struct batch_inputs *inputs, struct session *session)
-{
-	const struct batch_options *options = &session->settings->batch;
-	SCOPED(vec) string_vec sorted = {0};
 	SCOPED(vec) id_vec copies = {0};
 
 	*inputs = (struct batch_inputs){0};
-	if (!search_for_inputs(&inputs->found, session))
+	if (!search_for_inputs(&inputs->found, batch))
 		return false;
-	vec_each(path, &inputs->found.inputs.strings)
-		vec_push(&sorted, (const char *)path->data);
-	vec_sort(&sorted, compare_strings);
+
 	/* Those names are the batch's own. */
 	intern(&inputs->stems, bytes_of("index"));
 	intern(&inputs->stems, bytes_of(""));
-	vec_each(path, &sorted) {
-		output_protect(session, *path);
+	vec_each(path, &inputs->found.inputs) {
+		batch_protect(batch, *path);
 		text_add(&inputs->all_paths, *path);
 		text_add_char(&inputs->all_paths, '\0');
 		if (shard_of(*path, options->shards) != options->shard)
@@ -117,26 +115,59 @@ void batch_inputs_release(struct batch_inputs *inputs)
 	vec_free(&inputs->items);
 }
 
-static void fingerprint_part(void *context, const char *path)
-{
-	u64 *fingerprint = context;
+struct input_fingerprint {
+	u64 (*of_file)(const char *path);
+	u64 value;
+};
 
-	if (is_header_name(path) || stream_number(path_base(path)) != NO_ID)
-		*fingerprint = fingerprint_number(fingerprint_string(*fingerprint, path_base(path)),
-		                                  fingerprint_file(path));
+static void add_part(void *context, const char *path)
+{
+	struct input_fingerprint *fingerprint = context;
+
+	if (!is_directory_header(path) && stream_number(path_base(path)) == NO_ID)
+		return;
+	fingerprint->value = fingerprint_string(fingerprint->value, path_base(path));
+	fingerprint->value = fingerprint_number(fingerprint->value, fingerprint->of_file(path));
+}
+
+static u64 fingerprint_parts(const char *path, u64 (*of_file)(const char *path))
+{
+	if (same_string(path, "-"))
+		return 0;
+	struct input_fingerprint fingerprint = {of_file, of_file(path)};
+	SCOPED(memory) char *folder = parent_folder(path);
+
+	/* A directory capture may be named by its folder or by its header. */
+	if (!fingerprint.value)
+		directory_each(path, add_part, &fingerprint);
+	else if (is_directory_header(path))
+		directory_each(folder, add_part, &fingerprint);
+	return fingerprint.value;
 }
 
 u64 fingerprint_input(const char *path)
 {
-	if (same_string(path, "-"))
-		return 0;
-	u64 fingerprint = fingerprint_file(path);
-	SCOPED(memory) char *folder = parent_folder(path);
+	return fingerprint_parts(path, fingerprint_file);
+}
 
-	/* A directory capture may be named by its folder or by its header. */
-	if (!fingerprint)
-		directory_each(path, fingerprint_part, &fingerprint);
-	else if (is_header_name(path))
-		directory_each(folder, fingerprint_part, &fingerprint);
-	return fingerprint;
+static u64 fingerprint_ends(const char *path)
+{
+	SCOPED(blob) struct blob blob;
+	struct error ignored;
+
+	if (!blob_open(path, &blob, &ignored))
+		return 0;
+	size_t size = blob.bytes.size, end = MIN(size, END_BYTES);
+	u64 fingerprint = fingerprint_number(1, size);
+
+	fingerprint = fingerprint_bytes(fingerprint, bytes_slice(blob.bytes, 0, end));
+	return fingerprint_bytes(fingerprint, bytes_from(blob.bytes, size - end));
+}
+
+u64 fingerprint_contents(const char *path)
+{
+	/* These stand for another file in each process. */
+	if (starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/"))
+		return 0;
+	return fingerprint_parts(path, fingerprint_ends);
 }

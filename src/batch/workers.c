@@ -1,4 +1,4 @@
-#include "cli/batch_workers.h"
+#include "batch/workers.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -8,14 +8,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/lines.h"
-#include "cli/clock.h"
 #include "input/blob.h"
 
 #define LONGEST_ANSWER (64 * KIB)
 /* The first byte of an answer. */
-#define WILL_GO_ON '+'
-#define WILL_RETIRE '-'
+#define WILL_CONTINUE '+'
+#define WILL_EXIT '-'
 
 struct worker {
 	pid_t pid; /* 0 if it is not running */
@@ -47,9 +47,9 @@ static _Noreturn void serve(const struct process_jobs *jobs, int socket)
 
 	for (bool goes_on = true; goes_on && recv(socket, &job, sizeof(job), 0) == sizeof(job);) {
 		answer.count = 0;
-		text_add_char(&answer, WILL_GO_ON);
+		text_add_char(&answer, WILL_CONTINUE);
 		goes_on = jobs->run(jobs->context, job, &answer) && own_memory() <= jobs->memory;
-		answer.items[0] = goes_on ? WILL_GO_ON : WILL_RETIRE;
+		answer.items[0] = goes_on ? WILL_CONTINUE : WILL_EXIT;
 		goes_on &= send(socket, answer.items, MIN(answer.count, LONGEST_ANSWER),
 		                MSG_NOSIGNAL) > 0;
 	}
@@ -67,8 +67,7 @@ static bool start(struct worker *worker, const struct process_jobs *jobs)
 
 	if (pid == 0) {
 		close(sockets[0]);
-		/* It must not go on writing behind the back of the run that resumes a killed one.
-		 */
+		/* A worker that outlived a killed run would disturb the next run. */
 		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 			_exit(1);
 		serve(jobs, sockets[1]);
@@ -96,7 +95,10 @@ static int stop(struct worker *worker)
 static void assign(struct worker *worker, const struct process_jobs *jobs, size_t job)
 {
 	if (!worker->pid && !start(worker, jobs)) {
-		jobs->finish(jobs->context, job, (struct bytes){0}, strerror(errno));
+		struct error failure;
+
+		error_set(&failure, "%s", strerror(errno));
+		jobs->finish(jobs->context, job, (struct bytes){0}, &failure);
 		return;
 	}
 	/* If the worker is gone, its socket will say so. */
@@ -106,23 +108,35 @@ static void assign(struct worker *worker, const struct process_jobs *jobs, size_
 	worker->deadline = seconds_now() + jobs->timeout;
 }
 
-static void collect(struct worker *worker, const struct process_jobs *jobs, bool has_answered,
-                    u8 *buffer)
+static void stop_overdue(struct worker *worker, const struct process_jobs *jobs)
 {
-	ssize_t size = has_answered ? recv(worker->socket, buffer, LONGEST_ANSWER, 0) : 0;
-	SCOPED(text) struct text failure = {0};
 	size_t job = worker->job;
-	int status = size > 0 && buffer[0] == WILL_GO_ON ? 0 : stop(worker);
+	struct error failure;
+
+	stop(worker);
+	error_set(&failure, "%g", jobs->timeout);
+	failure.advice = ADVICE_ABOUT_TIMEOUT;
+	jobs->finish(jobs->context, job, (struct bytes){0}, &failure);
+}
+
+static void collect(struct worker *worker, const struct process_jobs *jobs, u8 *buffer)
+{
+	ssize_t size = recv(worker->socket, buffer, LONGEST_ANSWER, 0);
+	struct bytes answer = bytes_from((struct bytes){buffer, (size_t)MAX(size, 0)}, 1);
+	struct error failure = {0};
+	size_t job = worker->job;
 
 	worker->is_busy = false;
-	if (!has_answered)
-		text_format(&failure, "took longer than --timeout %g", jobs->timeout);
-	else if (size <= 0)
-		text_format(&failure, "its worker was lost: %s",
-		            WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
-		                                : "out of memory, or a file shrank");
-	jobs->finish(jobs->context, job, (struct bytes){buffer + 1, (size_t)MAX(size - 1, 0)},
-	             text_string(&failure));
+	if (size <= 0) {
+		int status = stop(worker);
+
+		error_set(&failure, "its worker was lost: %s",
+		          WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+		                              : "out of memory, or a file shrank");
+	} else if (buffer[0] == WILL_EXIT) {
+		stop(worker);
+	}
+	jobs->finish(jobs->context, job, answer, &failure);
 }
 
 void run_in_processes(const struct process_jobs *jobs)
@@ -140,16 +154,20 @@ void run_in_processes(const struct process_jobs *jobs)
 				assign(&workers[i], jobs, next++);
 			polls[i] = (struct pollfd){workers[i].is_busy ? workers[i].socket : -1,
 			                           POLLIN, 0};
-			wait = workers[i].is_busy ? MIN(wait, workers[i].deadline - seconds_now())
-			                          : wait;
+			if (workers[i].is_busy)
+				wait = MIN(wait, workers[i].deadline - seconds_now());
 			busy += workers[i].is_busy;
 		}
 		if (busy)
 			poll(polls, jobs->workers, (int)(1000 * MAX(wait, 0)) + 1);
-		for (unsigned i = 0; i < jobs->workers; i++)
-			if (workers[i].is_busy &&
-			    (polls[i].revents || seconds_now() > workers[i].deadline))
-				collect(&workers[i], jobs, polls[i].revents, buffer);
+		for (unsigned i = 0; i < jobs->workers; i++) {
+			if (!workers[i].is_busy)
+				continue;
+			if (polls[i].revents)
+				collect(&workers[i], jobs, buffer);
+			else if (seconds_now() > workers[i].deadline)
+				stop_overdue(&workers[i], jobs);
+		}
 	}
 	for (unsigned i = 0; i < jobs->workers; i++)
 		if (workers[i].pid)

@@ -1,3 +1,4 @@
+/* The time, for deadlines and progress. */
 #pragma once
 
 #include <time.h>

@@ -1,23 +1,24 @@
-#include "cli/batch_join.h"
+#include "batch/join.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "cli/batch_folder.h"
-#include "cli/batch_inputs.h"
+#include "base/lines.h"
+#include "batch/folder.h"
+#include "batch/inputs.h"
 #include "symbols/fingerprint.h"
 
-#define UNTAKEN_INPUTS_NAMED 10
+#define FAILURES_NAMED 10
 
 struct join {
-	struct session *session;
+	const struct batch *batch;
 	const char *out_dir;
 	u64 shards;
 	struct manifest *manifest;
 	struct numbering lists; /* the fingerprints of the lists of inputs that the shards saw */
 	u64 latest_shard;       /* the one that started last */
 	struct manifest_run latest;
-	size_t untaken;
+	size_t failures; /* of the kind that is being looked for */
 };
 
 u64 find_unfinished_shard(const char *out_dir, u64 shards)
@@ -38,10 +39,10 @@ static bool add_shard(struct join *join, u64 shard)
 	SCOPED(memory) char *path = shard_manifest_path(join->out_dir, shard, join->shards);
 	const struct manifest_run *run = &join->manifest->run;
 
-	if (!load_manifest(join->session, path, join->manifest))
+	if (!load_manifest(join->batch, path, join->manifest))
 		return false;
 	if (shard > 1 && run->options != join->latest.options)
-		return FAIL(&join->session->error,
+		return FAIL(join->batch->error,
 		            "%s: shards %" PRIu64 "/%" PRIu64 " and %" PRIu64 "/%" PRIu64
 		            " were run with different options or versions; run all shards alike",
 		            join->out_dir, join->latest_shard, join->shards, shard, join->shards);
@@ -60,8 +61,8 @@ static bool load_list(const struct join *join, u64 fingerprint, struct blob *lis
 
 	return (blob_open(path, list, &ignored) &&
 	        fingerprint_bytes(0, list->bytes) == fingerprint) ||
-	       FAIL(&join->session->error,
-	            "%s: its shards saw different inputs; run all shards again", join->out_dir);
+	       FAIL(join->batch->error, "%s: its shards saw different inputs; run all shards again",
+	            join->out_dir);
 }
 
 /* An entry whose input the latest shard did not see is left from a run on other inputs. */
@@ -82,12 +83,22 @@ static bool check_entries_are_current(const struct join *join)
 	for (u32 i = 0; i < join->manifest->entries.count; i++)
 		if (!was_seen[i])
 			return FAIL(
-				&join->session->error,
+				join->batch->error,
 				"%s: its shards are of different runs: shard %" PRIu64 "/%" PRIu64
 				", the latest, did not see %s; run all shards on the same inputs",
 				join->out_dir, join->latest_shard, join->shards,
 				interned(&join->manifest->paths, i));
 	return true;
+}
+
+static void fail_input(struct join *join, const char *path, const char *message)
+{
+	json_t *entry = failed_entry(path, message);
+
+	if (join->failures++ < FAILURES_NAMED)
+		batch_complain(join->batch, "failed     %s", message);
+	manifest_put(join->manifest, entry);
+	json_decref(entry);
 }
 
 static void add_untaken(struct join *join, const char *path)
@@ -96,12 +107,62 @@ static void add_untaken(struct join *join, const char *path)
 	char *message = string_format("%s: no shard took it, since shard %" PRIu64 "/%" PRIu64
 	                              " did not see it; run all shards again",
 	                              path, shard_of(path, join->shards), join->shards);
-	json_t *entry = manifest_entry(path, NULL, message);
 
-	if (join->untaken++ < UNTAKEN_INPUTS_NAMED)
-		say_error(&join->session->messages, "failed     %s", message);
-	manifest_put(join->manifest, entry);
-	json_decref(entry);
+	fail_input(join, path, message);
+}
+
+static void count_unnamed_failures(struct join *join, const char *cause)
+{
+	if (join->failures > FAILURES_NAMED)
+		batch_complain(join->batch, "failed     %zu more that %s",
+		               join->failures - FAILURES_NAMED, cause);
+	join->failures = 0;
+}
+
+/* An input that cannot be reached from here is taken to be as it was. */
+static bool has_changed(const json_t *entry)
+{
+	u64 then = fingerprint_from_json(json_object_get(entry, "contents"));
+
+	if (!then || entry_has_failed(entry))
+		return false;
+	u64 now = fingerprint_contents(entry_string(entry, "path"));
+
+	return now && now != then;
+}
+
+static bool check_entry(struct join *join, json_t *entry, enum changed_inputs changed)
+{
+	const char *path = entry_string(entry, "path");
+
+	if (!has_changed(entry)) {
+		json_object_del(entry, "contents");
+		manifest_put(join->manifest, entry);
+		return true;
+	}
+	SCOPED(memory)
+	char *message = string_format("%s: has changed since shard %" PRIu64 "/%" PRIu64
+	                              " converted it; run that shard again",
+	                              path, shard_of(path, join->shards), join->shards);
+
+	if (changed == CHANGED_INPUTS_STOP_JOIN)
+		return FAIL(join->batch->error, "%s", message);
+	fail_input(join, path, message);
+	return true;
+}
+
+static bool check_inputs_are_unchanged(struct join *join, enum changed_inputs changed)
+{
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < join->manifest->entries.count; i++) {
+		json_t *entry = json_loads(join->manifest->entries.items[i].text, 0, NULL);
+
+		ok = check_entry(join, entry, changed);
+		json_decref(entry);
+	}
+	count_unnamed_failures(join, "have changed");
+	return ok;
 }
 
 static bool find_untaken(struct join *join)
@@ -118,15 +179,14 @@ static bool find_untaken(struct join *join)
 				add_untaken(join, path);
 		}
 	}
-	if (join->untaken > UNTAKEN_INPUTS_NAMED)
-		say_error(&join->session->messages, "failed     %zu more that no shard took",
-		          join->untaken - UNTAKEN_INPUTS_NAMED);
+	count_unnamed_failures(join, "no shard took");
 	return true;
 }
 
-bool join_shards(struct session *session, u64 shards, struct manifest *joined)
+bool join_shards(const struct batch *batch, u64 shards, enum changed_inputs changed,
+                 struct manifest *joined)
 {
-	struct join join = {session, session->settings->batch.out_dir, shards, joined};
+	struct join join = {batch, batch->options->out_dir, shards, joined};
 	bool ok = true;
 
 	for (u64 shard = 1; ok && shard <= shards; shard++)
@@ -134,6 +194,7 @@ bool join_shards(struct session *session, u64 shards, struct manifest *joined)
 	/* Shards that saw the same inputs have shared them out in full. */
 	if (ok && join.lists.keys.count > 1)
 		ok = check_entries_are_current(&join) && find_untaken(&join);
+	ok = ok && check_inputs_are_unchanged(&join, changed);
 	if (ok)
 		delete_other_input_lists(join.out_dir, &join.lists);
 	joined->run = (struct manifest_run){0};

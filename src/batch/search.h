@@ -1,7 +1,8 @@
 /* Searches a batch's arguments for captures, and accounts for every other file that it meets. */
 #pragma once
 
-#include "cli/session.h"
+#include "base/intern.h"
+#include "batch/batch.h"
 
 /* Under the output directory: what a batch keeps for the runs after it. */
 #define BATCH_STATE_FOLDER ".coldflame"
@@ -12,15 +13,14 @@ struct passed_file {
 };
 
 struct found_files {
-	struct interner inputs, other_paths, reasons;
+	string_vec inputs; /* sorted, and each capture under one name */
+	struct interner input_paths, other_paths, reasons;
 	VEC(struct passed_file) passed_over;
 };
 
 /* Fails if there is no input. Needs found_files_release() even then. */
-bool search_for_inputs(struct found_files *found, struct session *session);
+bool search_for_inputs(struct found_files *found, const struct batch *batch);
 void found_files_release(struct found_files *found);
 
 /* Names the first few files of each reason on standard error. */
-void report_passed_over(const struct found_files *found, struct messages *messages);
-/* Whether it is called as the header of a directory capture is. */
-bool is_header_name(const char *path);
+void report_passed_over(const struct found_files *found, const struct batch *batch);

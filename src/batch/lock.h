@@ -4,14 +4,14 @@
  */
 #pragma once
 
-#include "cli/session.h"
+#include "batch/batch.h"
 
 struct batch_lock {
 	int fd; /* -1 if there is no lock */
 };
 
 /* Warns if the file system has no locks. Needs batch_lock_release() even if it fails. */
-bool batch_lock_open(struct batch_lock *lock, struct session *session);
+bool batch_lock_open(struct batch_lock *lock, const struct batch *batch);
 void batch_lock_release(struct batch_lock *lock);
 
 /* Waits for, and gives up, the sole right to read and change the folder's manifests. */
@@ -22,4 +22,4 @@ void batch_unlock_manifests(const struct batch_lock *lock);
  * Claims this shard until the lock is released; the manifests must be locked. Fails if it is
  * running already, or if any shard with another `fingerprint` is.
  */
-bool batch_lock_shard(const struct batch_lock *lock, struct session *session, u64 fingerprint);
+bool batch_lock_shard(const struct batch_lock *lock, const struct batch *batch, u64 fingerprint);

@@ -1,56 +1,74 @@
-#include "cli/batch_record.h"
+#include "batch/record.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
-#include <zstd.h>
 
+#include "base/lines.h"
+#include "base/writer.h"
 #include "batch/manifest.h"
-#include "cli/batch_search.h"
+#include "batch/search.h"
 #include "input/new_file.h"
 #include "symbols/fingerprint.h"
+#include "symbols/store.h"
 
 /* A record is one line of JSON, and then its lookups in a zstd frame: they repeat much. */
 #define RECORD_VERSION 1
 #define MOST_LOOKUP_BYTES (256 * MIB)
 #define MOST_CACHED_LOOKUPS 500000
 
-static char *record_path(const char *out_dir, const char *stem)
+struct record_store record_store_start(const char *out_dir)
+{
+	struct record_store store = {out_dir, ZSTD_createCCtx(), ZSTD_createDCtx()};
+
+	if (!store.compressor || !store.decompressor)
+		out_of_memory();
+	return store;
+}
+
+void record_store_release(struct record_store *store)
+{
+	ZSTD_freeCCtx(store->compressor);
+	ZSTD_freeDCtx(store->decompressor);
+}
+
+static char *record_path(const struct record_store *store, const char *stem)
 {
 	u64 hash = fingerprint_string(0, stem);
 
-	return string_format("%s/" BATCH_STATE_FOLDER "/records/%x/%016" PRIx64, out_dir,
+	return string_format("%s/" BATCH_STATE_FOLDER "/records/%x/%016" PRIx64, store->out_dir,
 	                     (unsigned)(hash & 15), hash);
 }
 
-static bool decompress_lookups(struct bytes frame, struct text *lookups)
+static bool decompress_lookups(struct record_store *store, struct bytes frame, struct text *lookups)
 {
 	unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.size);
 
 	if (size > MOST_LOOKUP_BYTES)
 		return false;
 	vec_reserve(lookups, (size_t)size + 1);
-	if (ZSTD_decompress(lookups->items, (size_t)size, frame.data, frame.size) != size)
+	if (ZSTD_decompressDCtx(store->decompressor, lookups->items, (size_t)size, frame.data,
+	                        frame.size) != size)
 		return false;
 	lookups->count = (size_t)size;
 	return !size || !vec_last(lookups);
 }
 
-struct batch_record batch_record_load(const char *out_dir, const char *stem)
+struct batch_record batch_record_load(struct record_store *store, const char *stem)
 {
-	SCOPED(memory) char *path = record_path(out_dir, stem);
+	SCOPED(memory) char *path = record_path(store, stem);
 	SCOPED(blob) struct blob blob;
 	struct batch_record record = {0};
 	struct error ignored;
 
-	if (!blob_open(path, &blob, &ignored) || !blob.bytes.size)
+	if (!blob_open_briefly(path, &blob, &ignored) || !blob.bytes.size)
 		return record;
 	struct bytes rest = blob.bytes, line = take_until(&rest, '\n');
 
 	record.facts = json_loadb((const char *)line.data, line.size, 0, NULL);
 	if (json_integer_value(json_object_get(record.facts, "version")) != RECORD_VERSION ||
 	    !json_is_object(batch_record_entry(&record)) ||
-	    !decompress_lookups(rest, &record.lookups))
+	    !decompress_lookups(store, rest, &record.lookups))
 		batch_record_release(&record);
 	return record;
 }
@@ -85,7 +103,7 @@ static bool read_checksum(const char *path, u64 *checksum)
 	SCOPED(blob) struct blob blob;
 	struct error ignored;
 
-	if (!blob_open(path, &blob, &ignored))
+	if (!blob_open_briefly(path, &blob, &ignored))
 		return false;
 	*checksum = fingerprint_bytes(0, blob.bytes);
 	return true;
@@ -99,13 +117,13 @@ bool has_checksum(const char *path, const json_t *checksum)
 	       actual == fingerprint_from_json(checksum);
 }
 
-void batch_record_add_output(struct batch_record *record, const struct product *product,
+void batch_record_add_output(struct batch_record *record, const struct batch_format *format,
                              const char *path)
 {
 	u64 file = fingerprint_file(path), checksum;
 
 	if (read_checksum(path, &checksum))
-		json_object_set_new(outputs_of(record), product->name,
+		json_object_set_new(outputs_of(record), format->name,
 		                    json_pack("{so so}", "file", json_fingerprint(file), "checksum",
 		                              json_fingerprint(checksum)));
 }
@@ -142,9 +160,10 @@ static bool overwrite(const char *path, struct bytes contents)
 	return ok;
 }
 
-void batch_record_save(const struct batch_record *record, const char *out_dir, const char *stem)
+void batch_record_save(const struct batch_record *record, struct record_store *store,
+                       const char *stem)
 {
-	SCOPED(memory) char *path = record_path(out_dir, stem);
+	SCOPED(memory) char *path = record_path(store, stem);
 	SCOPED(memory) char *line = json_dumps(record->facts, JSON_COMPACT);
 	SCOPED(text) struct text contents = {0};
 	size_t room = ZSTD_compressBound(record->lookups.count);
@@ -153,8 +172,8 @@ void batch_record_save(const struct batch_record *record, const char *out_dir, c
 		out_of_memory();
 	text_format(&contents, "%s\n", line);
 	vec_reserve(&contents, room);
-	size_t size = ZSTD_compress(contents.items + contents.count, room, record->lookups.items,
-	                            record->lookups.count, 1);
+	size_t size = ZSTD_compressCCtx(store->compressor, contents.items + contents.count, room,
+	                                record->lookups.items, record->lookups.count, 1);
 
 	if (ZSTD_isError(size))
 		return;
@@ -162,9 +181,9 @@ void batch_record_save(const struct batch_record *record, const char *out_dir, c
 	overwrite(path, text_bytes(&contents));
 }
 
-void batch_record_delete(const char *out_dir, const char *stem)
+void batch_record_delete(struct record_store *store, const char *stem)
 {
-	SCOPED(memory) char *path = record_path(out_dir, stem);
+	SCOPED(memory) char *path = record_path(store, stem);
 
 	unlink(path);
 }
@@ -203,15 +222,15 @@ bool batch_record_is_current(const struct batch_record *record, u64 stamp,
 	return sum == fact(record, "lookups");
 }
 
-bool batch_record_describes(const struct batch_record *record, const struct product *product,
+bool batch_record_describes(const struct batch_record *record, const struct batch_format *format,
                             const char *path)
 {
-	const json_t *output = json_object_get(outputs_of(record), product->name);
+	const json_t *output = json_object_get(outputs_of(record), format->name);
 	u64 file = fingerprint_from_json(json_object_get(output, "file"));
 
 	/* A copy or a chmod makes it another file with the same contents. */
 	return (file && file == fingerprint_file(path)) ||
-	       has_checksum(path, batch_record_checksum(record, product));
+	       has_checksum(path, batch_record_checksum(record, format));
 }
 
 json_t *batch_record_entry(const struct batch_record *record)
@@ -219,7 +238,7 @@ json_t *batch_record_entry(const struct batch_record *record)
 	return json_object_get(record->facts, "entry");
 }
 
-json_t *batch_record_checksum(const struct batch_record *record, const struct product *product)
+json_t *batch_record_checksum(const struct batch_record *record, const struct batch_format *format)
 {
-	return json_object_get(json_object_get(outputs_of(record), product->name), "checksum");
+	return json_object_get(json_object_get(outputs_of(record), format->name), "checksum");
 }
