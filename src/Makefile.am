@@ -8,11 +8,13 @@ noinst_LIBRARIES = libcoldflame.a
 libcoldflame_a_SOURCES = \
 	base/alloc.c base/alloc.h \
 	base/arena.c base/arena.h \
+	base/blob.c base/blob.h \
 	base/build_id.c base/build_id.h \
 	base/clock.h \
 	base/cursor.h \
 	base/error.c base/error.h \
 	base/event_name.c base/event_name.h \
+	base/file_readers.c base/file_readers.h \
 	base/folder.c base/folder.h \
 	base/index.c base/index.h \
 	base/intern.c base/intern.h \
@@ -20,10 +22,12 @@ libcoldflame_a_SOURCES = \
 	base/limits.h \
 	base/lines.c base/lines.h \
 	base/merge.h \
+	base/new_file.c base/new_file.h \
 	base/pattern.c base/pattern.h \
 	base/pool.c base/pool.h \
 	base/progress.h \
 	base/sort.c base/sort.h \
+	base/spool.c base/spool.h \
 	base/text.c base/text.h \
 	base/types.h \
 	base/vec.h \
@@ -45,13 +49,9 @@ libcoldflame_a_SOURCES = \
 	model/time_slices.c model/time_slices.h \
 	input/archive.c input/archive.h \
 	input/archive_reader.c input/archive_reader.h \
-	input/blob.c input/blob.h \
 	input/file_set.c input/file_set.h \
 	input/input.c input/input.h \
 	input/kind.c input/kind.h \
-	input/new_file.c input/new_file.h \
-	input/readers.c input/readers.h \
-	input/spool.c input/spool.h \
 	input/streams.c input/streams.h \
 	input/text_encoding.c input/text_encoding.h \
 	input/unwrap.c input/unwrap.h \

@@ -3,9 +3,9 @@
 
 #include <jansson.h>
 
+#include "base/blob.h"
 #include "base/text.h"
 #include "batch/options.h"
-#include "input/blob.h"
 
 struct batch_format {
 	const char *name, *suffix;

@@ -2,7 +2,7 @@
 
 #include "base/folder.h"
 #include "base/lines.h"
-#include "input/new_file.h"
+#include "base/new_file.h"
 #include "input/streams.h"
 
 #include "symbols/fingerprint.h"

@@ -4,11 +4,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/new_file.h"
 #include "batch/folder.h"
 #include "batch/index.h"
 #include "batch/join.h"
 #include "batch/merge.h"
-#include "input/new_file.h"
 #include "symbols/fingerprint.h"
 
 struct ledger ledger_start(const struct batch *batch)

@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/new_file.h"
 #include "batch/search.h"
-#include "input/new_file.h"
 
 /*
  * The file stays empty. One byte stands for the manifests, one for each shard, and one for each

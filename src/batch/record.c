@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "base/lines.h"
+#include "base/new_file.h"
 #include "base/writer.h"
 #include "batch/manifest.h"
 #include "batch/search.h"
-#include "input/new_file.h"
 #include "symbols/fingerprint.h"
 #include "symbols/store.h"
 

@@ -7,8 +7,8 @@
 #include "base/folder.h"
 #include "base/limits.h"
 #include "base/lines.h"
+#include "base/new_file.h"
 #include "input/input.h"
-#include "input/new_file.h"
 #include "input/unwrap.h"
 
 #define FILES_NAMED 5

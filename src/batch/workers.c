@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/blob.h"
 #include "base/clock.h"
 #include "base/lines.h"
-#include "input/blob.h"
 
 #define LONGEST_ANSWER (64 * KIB)
 /* The first byte of an answer. */

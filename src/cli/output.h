@@ -1,8 +1,8 @@
 /* Where a command's result goes. */
 #pragma once
 
+#include "base/new_file.h"
 #include "cli/findings.h"
-#include "input/new_file.h"
 #include "report/terminal.h"
 
 struct output {

@@ -5,9 +5,9 @@
 #include "base/folder.h"
 #include "base/limits.h"
 #include "base/lines.h"
+#include "base/new_file.h"
 #include "cli/format_choice.h"
 #include "input/input.h"
-#include "input/new_file.h"
 #include "input/streams.h"
 #include "input/unwrap.h"
 

@@ -4,9 +4,9 @@
 
 #include "base/intern.h"
 #include "base/limits.h"
+#include "base/spool.h"
 #include "base/text.h"
 #include "input/archive_reader.h"
-#include "input/spool.h"
 #include "input/unwrap.h"
 
 /* Holds a whole bzip2 block, without which nothing of it can be decoded. */

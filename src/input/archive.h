@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "input/blob.h"
+#include "base/blob.h"
 #include "input/kind.h"
 #include "input/streams.h"
 

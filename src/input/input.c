@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/limits.h"
-#include "input/new_file.h"
-#include "input/spool.h"
+#include "base/new_file.h"
+#include "base/spool.h"
 #include "input/unwrap.h"
 
 #define PIPE_BUFFER MIB

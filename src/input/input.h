@@ -3,9 +3,9 @@
 
 #include <time.h>
 
+#include "base/file_readers.h"
 #include "base/folder.h"
 #include "input/archive.h"
-#include "input/readers.h"
 #include "input/watched_file.h"
 
 struct input_part {

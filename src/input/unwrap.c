@@ -7,7 +7,7 @@
 #include <zstd_errors.h>
 
 #include "base/limits.h"
-#include "input/spool.h"
+#include "base/spool.h"
 
 #define BUFFER_BYTES (256 * KIB)
 #define XZ_MEMORY_LIMIT (768 * MIB)

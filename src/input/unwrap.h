@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "input/blob.h"
+#include "base/blob.h"
 #include "input/kind.h"
 
 enum wrapping_state {

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/blob.h"
 #include "base/index.h"
-#include "input/blob.h"
 
 #define END_BYTES 4096
 

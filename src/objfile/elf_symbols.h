@@ -1,7 +1,7 @@
 /* The functions that an ELF file names, wherever it keeps them. */
 #pragma once
 
-#include "input/blob.h"
+#include "base/blob.h"
 #include "objfile/elf_file.h"
 #include "objfile/symtab.h"
 

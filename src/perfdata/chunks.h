@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "input/blob.h"
+#include "base/blob.h"
 
 #define BUFFER_BYTES (2 * MIB)
 

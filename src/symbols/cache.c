@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/new_file.h"
 #include "base/writer.h"
-#include "input/new_file.h"
 #include "symbols/file.h"
 
 struct cache_entry cache_entry_for(struct bytes path, const struct build_id *id, bool is_real_id)

@@ -1,8 +1,8 @@
 /* perf's build-id cache: PATH/ID/elf, and a link to that folder at .build-id/XX/REST. */
 #pragma once
 
+#include "base/blob.h"
 #include "base/build_id.h"
-#include "input/blob.h"
 
 #define CACHE_NO_ID_PREFIX "no-id-"
 

@@ -1,6 +1,6 @@
 #include "symbols/search.h"
 
-#include "input/new_file.h"
+#include "base/new_file.h"
 #include "symbols/confine.h"
 
 bool search_open(const struct search *search, struct symbol_file *file, enum kind kind)

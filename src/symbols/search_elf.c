@@ -1,7 +1,7 @@
 /* Gathers the ELF files of one build: the binary, its debug file and dwz's supplement. */
 #include <libdeflate.h>
 
-#include "input/new_file.h"
+#include "base/new_file.h"
 #include "symbols/search.h"
 
 static int worth_for_names(const struct symbol_file *file)

@@ -1,7 +1,7 @@
 #include "symbols/source_files.h"
 
 #include "base/lines.h"
-#include "input/new_file.h"
+#include "base/new_file.h"
 #include "symbols/cache.h"
 #include "symbols/confine.h"
 #include "symbols/host.h"

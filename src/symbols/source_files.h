@@ -1,8 +1,8 @@
 /* The source files that debug information names, line by line. */
 #pragma once
 
+#include "base/blob.h"
 #include "base/intern.h"
-#include "input/blob.h"
 #include "symbols/binding.h"
 #include "symbols/store.h"
 

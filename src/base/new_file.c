@@ -1,4 +1,4 @@
-#include "input/new_file.h"
+#include "base/new_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "input/blob.h"
+#include "base/blob.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* A temporary file with no name, so that nothing is left behind however the process ends. */
 #pragma once
 
-#include "input/blob.h"
+#include "base/blob.h"
 
 struct spool {
 	const struct spool_options *options;

@@ -8,8 +8,8 @@
 #include <signal.h>
 
 #include "base/error.h"
+#include "base/file_readers.h"
 #include "base/text.h"
-#include "input/readers.h"
 
 struct new_file {
 	int fd;

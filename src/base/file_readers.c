@@ -1,4 +1,4 @@
-#include "input/readers.h"
+#include "base/file_readers.h"
 
 #include <errno.h>
 #include <sys/xattr.h>
