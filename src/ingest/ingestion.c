@@ -15,6 +15,7 @@
 struct assumptions {
 	const struct ingestion *previous; /* the file that this one continues, or null */
 	struct span span;
+	const struct span *event_spans;
 };
 
 /* Whether the frames that a walk finds depend on the files of the modules. */
@@ -57,6 +58,8 @@ static struct profile *run_pass(struct ingestion *ingestion, const struct assump
 
 	describe_recording(capture, &profile->source);
 	set_times(capture, assumed, &profile->source);
+	for (size_t i = 0; i < capture->events.count; i++)
+		profile->source.events.items[i].span = assumed->event_spans[i];
 	request_prepare(options->request, profile);
 	profile->has_query_applied = options->request->query != NULL;
 	plan_make(&ingestion->plan, capture, &profile->source, options->request);
@@ -136,7 +139,10 @@ struct profile *ingest_capture(struct ingestion *ingestion, const struct input *
 	*ingestion = (struct ingestion){.modules.capture = capture};
 	if (!capture_open(input, &ingestion->capture, error))
 		return NULL;
-	struct assumptions assumed = {.span = find_span(capture, need, resources->progress)};
+	SCOPED(memory) struct span *event_spans = NEW_ARRAY(struct span, capture->events.count);
+	struct assumptions assumed = {
+		.span = find_span(capture, need, event_spans, resources->progress),
+		.event_spans = event_spans};
 
 	ingestion->resolver = resolver_create(resources->symbols, capture);
 	ingestion->recording_id = recording_id_of(capture);

@@ -196,7 +196,9 @@ static void take_sample(struct pass *pass, const struct record *record)
 		sample_parse(record, pass->capture->swap, &sample);
 	else
 		sample_parse_identity(record, pass->capture->swap, &sample);
-	span_add(&pass->span, record, &sample);
+	span_include(&pass->span, span_of_sample(record, &sample));
+	span_include(&pass->profile->source.events.items[event->index].span,
+	             span_of_sample(record, &sample));
 	if (event->sample_type & SAMPLE_READ)
 		count_group(pass, record, &sample);
 	else

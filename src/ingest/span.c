@@ -1,6 +1,7 @@
 #include "ingest/span.h"
 
-struct span find_span(const struct capture *capture, enum span_need need, struct progress *progress)
+struct span find_span(const struct capture *capture, enum span_need need, struct span *of_events,
+                      struct progress *progress)
 {
 	struct span span = {0};
 	struct record record;
@@ -13,7 +14,9 @@ struct span find_span(const struct capture *capture, enum span_need need, struct
 	while (!(need == SPAN_START && span.first) && reader_next(reader, &record)) {
 		if (record.type == RECORD_SAMPLE && !misc_is_guest(record.misc)) {
 			sample_parse_identity(&record, capture->swap, &sample);
-			span_add(&span, &record, &sample);
+			span_include(&span, span_of_sample(&record, &sample));
+			span_include(&of_events[record.event->index],
+			             span_of_sample(&record, &sample));
 		}
 		reader_reclaim(reader, reader_delivered(reader));
 	}

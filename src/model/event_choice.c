@@ -26,7 +26,8 @@ static enum match match_of(const char *wanted, const struct source_event *event)
 
 static bool is_available(const struct source_event *event, bool has_counts)
 {
-	return has_counts ? !amount_is_empty(event->recorded) : !event->is_dummy;
+	return has_counts ? !amount_is_empty(event->recorded) || event->span.first
+	                  : !event->is_dummy;
 }
 
 /* An event that matches better is never replaced by another, even if it is empty. */

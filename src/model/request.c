@@ -1,5 +1,7 @@
 #include "model/request.h"
 
+#include "model/event_choice.h"
+
 struct request request_everything(void)
 {
 	return (struct request){.context = KEEP_ALL_CONTEXT,
@@ -41,13 +43,26 @@ enum span_need request_span_need(const struct request *request)
 	return SPAN_START;
 }
 
+static struct span span_of_chosen_events(const struct query *query, const struct source *source)
+{
+	SCOPED(event_choice) struct event_choice choice = choose_events(source, query, true);
+	struct span span = {0};
+
+	for (size_t i = 0; i < source->events.count; i++)
+		if (choice.roles[i] != ROLE_NONE)
+			span_include(&span, source->events.items[i].span);
+	return span.first ? span : (struct span){source->first_time, source->last_time};
+}
+
 struct time_slices request_time_slices(const struct request *request, const struct source *source)
 {
 	const struct time_range *range = time_range_of(request);
 
+	struct span span = span_of_chosen_events(request->query, source);
+
 	return (struct time_slices){.window = range ? time_range_window(range, source) : ALL_TIME,
-	                            .first_time = source->first_time,
-	                            .last_time = source->last_time,
+	                            .first_time = span.first,
+	                            .last_time = span.last,
 	                            .count = request->slice_count,
 	                            .keeps_inside = true,
 	                            .keeps_outside = request->outside_range,

@@ -6,6 +6,7 @@
 #include "base/event_name.h"
 #include "model/amount.h"
 #include "model/fields.h"
+#include "model/time_slices.h"
 
 /* perf gives its off-CPU totals made-up times from here on. */
 #define FIRST_MADE_UP_TIME 0xffffffff00000000
@@ -58,7 +59,8 @@ struct source_event {
 	enum wait_evidence waits;
 
 	struct amount recorded; /* all its samples, counted or not */
-	const char *warning;    /* for whoever looks at this event; or null */
+	struct span span;    /* of its own records; empty for a member of a group, and if unknown */
+	const char *warning; /* for whoever looks at this event; or null */
 };
 
 enum mapping_kind {

@@ -9,12 +9,25 @@ struct window {
 	u64 from, to;
 };
 
+/* The times of a first and a last sample. Both are 0 if none has a time. */
+struct span {
+	u64 first, last;
+};
+
+static inline void span_include(struct span *span, struct span other)
+{
+	if (!other.first)
+		return;
+	span->first = span->first ? MIN(span->first, other.first) : other.first;
+	span->last = MAX(span->last, other.last);
+}
+
 #define ALL_TIME ((struct window){0, UINT64_MAX})
 
 /* Slices below `count` divide the window. The next `count` hold what lies outside it. */
 struct time_slices {
 	struct window window;
-	u64 first_time, last_time; /* of the source; needed only for more than one slice */
+	u64 first_time, last_time; /* of the chosen events; needed only for more than one slice */
 	u32 count;
 	bool keeps_inside, keeps_outside;
 	bool cuts_waits; /* at the edges of the window; else a wait lies where it starts */
