@@ -56,7 +56,7 @@ libcoldflame_a_SOURCES = \
 	input/text_encoding.c input/text_encoding.h \
 	input/unwrap.c input/unwrap.h \
 	input/watched_file.c input/watched_file.h \
-	perfdata/arch.c perfdata/arch.h \
+	perfdata/arch_guess.c perfdata/arch_guess.h \
 	perfdata/capture.c perfdata/capture.h \
 	perfdata/chunks.c perfdata/chunks.h \
 	perfdata/event.c perfdata/event.h \
@@ -78,6 +78,19 @@ libcoldflame_a_SOURCES = \
 	machine/module.c machine/module.h \
 	machine/space.c machine/space.h \
 	machine/space_cache.h \
+	arch/arch.c arch/arch.h \
+	arch/arm.c \
+	arch/arm64.c \
+	arch/arm_exidx.c arch/arm_exidx.h \
+	arch/arm_thumb.c arch/arm_thumb.h \
+	arch/code_image.h \
+	arch/instruction_set.h \
+	arch/ppc64le.c \
+	arch/riscv64.c \
+	arch/rule.h \
+	arch/s390x.c \
+	arch/x86.c \
+	arch/x86_length.c arch/x86_length.h \
 	objfile/debug_info.c objfile/debug_info.h \
 	objfile/disassembler.c objfile/disassembler.h \
 	objfile/dwarf_file.c objfile/dwarf_file.h \
@@ -93,7 +106,6 @@ libcoldflame_a_SOURCES = \
 	objfile/split_dwarf.c objfile/split_dwarf.h \
 	objfile/split_file.c objfile/split_file.h \
 	objfile/symtab.c objfile/symtab.h \
-	objfile/x86_length.c objfile/x86_length.h \
 	symbols/binding.c symbols/binding.h \
 	symbols/cache.c symbols/cache.h \
 	symbols/collection.c symbols/collection.h \
@@ -113,21 +125,14 @@ libcoldflame_a_SOURCES = \
 	symbols/source_files.c symbols/source_files.h \
 	symbols/store.c symbols/store.h \
 	symbols/symbolizer.c symbols/symbolizer.h \
-	unwind/abi.c unwind/abi.h \
-	unwind/arch_arm.c \
-	unwind/arch_arm64.c \
-	unwind/arch_s390x.c \
-	unwind/arch_x86.c \
 	unwind/cfi.c unwind/cfi.h \
 	unwind/eh_frame.c unwind/eh_frame.h \
-	unwind/exidx.c unwind/exidx.h \
 	unwind/expression.c unwind/expression.h \
 	unwind/plain_rule.h \
 	unwind/precise.c unwind/precise.h \
-	unwind/rule.h \
+	unwind/registers.h \
 	unwind/rule_cache.c unwind/rule_cache.h \
 	unwind/step.c unwind/step.h \
-	unwind/thumb.c unwind/thumb.h \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \
 	ingest/address_table.h \

@@ -27,7 +27,8 @@ static bool walks_use_files(const struct ingestion *ingestion, const struct sour
 		if (!source->events.items[event->index].recorded.samples)
 			continue;
 		if (method == STACKS_DWARF || event->precision ||
-		    (method == STACKS_FRAME_POINTER && ingestion->capture.arch == ARCH_ARM64))
+		    (method == STACKS_FRAME_POINTER &&
+		     arch_repairs_chains(ingestion->capture.arch)))
 			return true;
 	}
 	return false;

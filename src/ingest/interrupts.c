@@ -27,17 +27,7 @@ static bool is_no_function(const struct symbol *symbol)
 
 static bool is_interrupt_entry(const struct symbol *symbol)
 {
-	static const char *const prefixes[] = {"asm_sysvec_",    "asm_common_interrupt",
-	                                       "asm_exc_",       "apic_timer_interrupt",
-	                                       "ret_from_intr",  "el1h_64_",
-	                                       "el1_irq",        "__irq_svc",
-	                                       "__dabt_svc",     "ext_int_handler",
-	                                       "io_int_handler", "pgm_check_handler"};
-
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		if (bytes_start_with(symbol_name(symbol), prefixes[i]))
-			return true;
-	return is_no_function(symbol);
+	return arch_is_interrupt_entry(symbol_name(symbol)) || is_no_function(symbol);
 }
 
 enum doubt { SETTLED, AT_FUNCTION_START, FALSE_RETURN };

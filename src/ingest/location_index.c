@@ -48,12 +48,11 @@ static void sort_by_module(struct location_index *index)
 	}
 }
 
-/* For 32-bit ARM code even an arm64 kernel follows a frame layout that hardly any program has. */
 static void fill_sightings(struct location_index *index, const struct visited_module *module)
 {
 	const struct candidate *files = module->binding->chosen;
 	const struct elf_file *elf = files ? candidate_elf(files) : NULL;
-	bool trusts_chains = !elf || elf->machine != EM_ARM;
+	bool trusts_chains = !elf || !elf->arch->chains_are_unreliable;
 
 	for (size_t i = module->first; i < module->first + module->count; i++) {
 		const struct code_address *location =

@@ -1,36 +1,8 @@
 #include "objfile/disassembler.h"
 
-#include <capstone.h>
-
-#include "base/cursor.h"
+#include "arch/instruction_set.h"
 #include "base/lines.h"
 #include "base/text.h"
-#include "objfile/x86_length.h"
-
-#define MOST_MODES 2
-
-struct instruction_set {
-	u16 machine;
-	cs_arch arch;
-	cs_mode mode;
-	u8 shortest, longest_call;
-	unsigned calls[4]; /* ids of instructions */
-};
-
-/* A file can mix the sets of its machine. */
-static const struct instruction_set sets[] = {
-	{EM_X86_64, CS_ARCH_X86, CS_MODE_64, 1, 8, {X86_INS_CALL, X86_INS_LCALL}},
-	{EM_386, CS_ARCH_X86, CS_MODE_32, 1, 8, {X86_INS_CALL, X86_INS_LCALL}},
-	{EM_AARCH64, CS_ARCH_ARM64, CS_MODE_ARM, 4, 4, {ARM64_INS_BL, ARM64_INS_BLR}},
-	{EM_ARM, CS_ARCH_ARM, CS_MODE_ARM, 4, 4, {ARM_INS_BL, ARM_INS_BLX}},
-	{EM_ARM, CS_ARCH_ARM, CS_MODE_THUMB, 2, 4, {ARM_INS_BL, ARM_INS_BLX}},
-	{EM_S390,
-         CS_ARCH_SYSZ,
-         CS_MODE_BIG_ENDIAN,
-         2,
-         6,
-         {SYSZ_INS_BRASL, SYSZ_INS_BRAS, SYSZ_INS_BASR}},
-};
 
 struct decoder {
 	const struct instruction_set *set;
@@ -40,7 +12,7 @@ struct decoder {
 
 struct disassembler {
 	const struct elf_file *elf;
-	struct decoder decoders[MOST_MODES];
+	struct decoder decoders[MOST_INSTRUCTION_SETS];
 	size_t count;
 	struct text undecoded;
 };
@@ -50,14 +22,15 @@ struct disassembler *disassembler_create(const struct elf_file *elf)
 	struct disassembler *disassembler = NEW(struct disassembler);
 
 	disassembler->elf = elf;
-	for (size_t i = 0; i < COUNT_OF(sets) && elf->has_code; i++) {
-		struct decoder decoder = {.set = &sets[i]};
+	for (size_t i = 0; i < MOST_INSTRUCTION_SETS && elf->has_code; i++) {
+		const struct instruction_set *set = elf->arch->instruction_sets[i];
+		struct decoder decoder = {.set = set};
 
-		if (sets[i].machine != elf->machine ||
-		    cs_open(sets[i].arch, sets[i].mode, &decoder.handle) != CS_ERR_OK)
+		if (!set ||
+		    cs_open(set->capstone_arch, set->capstone_mode, &decoder.handle) != CS_ERR_OK)
 			continue;
-		if (sets[i].arch == CS_ARCH_X86)
-			cs_option(decoder.handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+		if (set->syntax)
+			cs_option(decoder.handle, CS_OPT_SYNTAX, set->syntax);
 		if (!(decoder.instruction = cs_malloc(decoder.handle)))
 			out_of_memory();
 		disassembler->decoders[disassembler->count++] = decoder;
@@ -80,19 +53,12 @@ void disassembler_destroy(struct disassembler *disassembler)
 	free(disassembler);
 }
 
-/* capstone's groups miss many branches of s390x and ARM, but a target is always the last operand.
- */
+/* 0 unless the decoded instruction is a direct call or jump. */
 static u64 direct_target(const struct decoder *decoder)
 {
 	const cs_insn *decoded = decoder->instruction;
-	const char *name = decoded->mnemonic;
 	struct bytes operands = bytes_of(decoded->op_str), last = take_last_word(&operands);
-	bool branches =
-		*name == 'j' || strstr(name, "call") || strstr(name, "jmp") ||
-		starts_with(name, "cb") || starts_with(name, "tb") ||
-		(decoder->set->arch == CS_ARCH_SYSZ
-	                 ? starts_with(name, "br") || strchr(name, 'j')
-	                 : decoder->set->arch != CS_ARCH_X86 && *name == 'b' && !operands.size);
+	bool branches = decoder->set->is_branch(decoded->mnemonic, !operands.size);
 	u64 target;
 
 	last = bytes_from(last, bytes_start_with(last, "#"));
@@ -104,48 +70,7 @@ static u64 direct_target(const struct decoder *decoder)
 /* As the encoding tells it, or 0 if it does not. `code` is not empty. */
 static size_t encoded_length(const struct instruction_set *set, struct bytes code)
 {
-	/* By the first two bits. */
-	static const u8 s390_lengths[] = {2, 4, 4, 6};
-
-	if (set->arch == CS_ARCH_X86)
-		return x86_instruction_length(code, set->mode == CS_MODE_64);
-	if (set->arch == CS_ARCH_SYSZ)
-		return s390_lengths[code.data[0] >> 6];
-	if (set->mode == CS_MODE_THUMB)
-		return code.size > 1 && code.data[1] >= 0xe8 ? 4 : 2;
-	return set->shortest;
-}
-
-/* New x86 instructions reuse the opcodes of old ones, with a prefix or in place of a nop. */
-static bool is_mistaken_x86(const cs_insn *decoded)
-{
-	const u8 *escape = memchr(decoded->bytes, 0x0f, decoded->size);
-
-	if (!escape || escape + 1 == decoded->bytes + decoded->size)
-		return false;
-	size_t prefix_size = (size_t)(escape - decoded->bytes);
-	bool repeats = memchr(decoded->bytes, 0xf2, prefix_size) ||
-	               memchr(decoded->bytes, 0xf3, prefix_size);
-
-	switch (decoded->id) {
-	case X86_INS_NOP:
-		return escape[1] != 0x1f;
-	case X86_INS_LFENCE:
-	case X86_INS_MFENCE:
-	case X86_INS_ENCLS:
-		return prefix_size > 0;
-	case X86_INS_RDRAND:
-	case X86_INS_RDSEED:
-	case X86_INS_VMMCALL:
-	case X86_INS_WBINVD:
-	case X86_INS_XSAVE:
-	case X86_INS_XSAVE64:
-	case X86_INS_XSAVEOPT:
-	case X86_INS_XSAVEOPT64:
-		return repeats;
-	default:
-		return false;
-	}
+	return set->length ? set->length(code) : set->shortest;
 }
 
 /* capstone takes some instructions that are newer than it for others, also of another length. */
@@ -156,7 +81,7 @@ static bool decode(struct decoder *decoder, struct bytes code, u64 address)
 	return cs_disasm_iter(decoder->handle, &code.data, &code.size, &address,
 	                      decoder->instruction) &&
 	       decoder->instruction->size == length &&
-	       !(decoder->set->arch == CS_ARCH_X86 && is_mistaken_x86(decoder->instruction));
+	       !(decoder->set->is_misdecoded && decoder->set->is_misdecoded(decoder->instruction));
 }
 
 bool disassembler_decode(struct disassembler *disassembler, u64 address, bool is_thumb,
@@ -185,18 +110,10 @@ bool disassembler_decode(struct disassembler *disassembler, u64 address, bool is
 	return true;
 }
 
-/* arm64's blraa, blrab, blraaz and blrabz, which capstone 4 does not know. */
-static bool is_authenticated_call(const struct decoder *decoder, struct bytes code)
-{
-	struct cursor word = cursor_over(code, HOST_IS_BIG_ENDIAN);
-
-	return decoder->set->arch == CS_ARCH_ARM64 &&
-	       (cursor_u32(&word) & 0xfefff800) == 0xd63f0800;
-}
-
 static bool is_exactly_one_call(struct decoder *decoder, struct bytes code, u64 address)
 {
-	if (is_authenticated_call(decoder, code))
+	if (decoder->set->is_call_unknown_to_capstone &&
+	    decoder->set->is_call_unknown_to_capstone(code))
 		return true;
 	if (!decode(decoder, code, address) || decoder->instruction->size != code.size)
 		return false;

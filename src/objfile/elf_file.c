@@ -140,6 +140,7 @@ static bool read_outline(struct elf_file *elf, Elf *handle, struct error *error)
 		return FAIL(error, "it is not an ELF file, or its header is corrupt");
 	elf->type = header.e_type;
 	elf->machine = header.e_machine;
+	elf->arch = arch_by_elf_machine(header.e_machine);
 	elf->entry = header.e_entry;
 	elf->is_64_bit = header.e_ident[EI_CLASS] == ELFCLASS64;
 	elf->swap = (header.e_ident[EI_DATA] == ELFDATA2MSB) != HOST_IS_BIG_ENDIAN;
@@ -159,7 +160,7 @@ bool elf_file_parse(struct bytes bytes, struct elf_file *elf, struct error *erro
 {
 	Elf *handle = bytes_start_with(bytes, ELFMAG) ? elf_handle(bytes) : NULL;
 
-	*elf = (struct elf_file){.bytes = bytes};
+	*elf = (struct elf_file){.bytes = bytes, .arch = &arch_unknown};
 	bool ok = read_outline(elf, handle, error);
 
 	elf_end(handle);
@@ -219,4 +220,35 @@ const struct section *elf_plt_at(const struct elf_file *elf, u64 address)
 		if (address - section->address < section->size && section->is_plt)
 			return section;
 	return NULL;
+}
+
+/* `section` may be null. */
+static struct code_section as_code_section(const struct section *section)
+{
+	if (!section)
+		return (struct code_section){0};
+	return (struct code_section){section->name, section->address, section->entry_size,
+	                             section->bytes};
+}
+
+static struct code_section find_code_section(const void *elf, const char *name)
+{
+	return as_code_section(elf_section(elf, name));
+}
+
+static struct bytes find_code_bytes(const void *elf, u64 address)
+{
+	return elf_bytes_at(elf, address);
+}
+
+struct code_image elf_code_image(const struct elf_file *elf)
+{
+	return (struct code_image){elf, elf->swap, find_code_bytes, find_code_section};
+}
+
+struct code_site elf_code_site(const struct elf_file *elf, u64 address)
+{
+	return (struct code_site){.image = elf_code_image(elf),
+	                          .address = address,
+	                          .plt = as_code_section(elf_plt_at(elf, address))};
 }

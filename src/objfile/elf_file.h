@@ -7,6 +7,7 @@
 
 #include <gelf.h>
 
+#include "arch/arch.h"
 #include "base/build_id.h"
 #include "base/error.h"
 
@@ -26,6 +27,7 @@ struct section {
 struct elf_file {
 	struct bytes bytes;
 	struct build_id id;
+	const struct arch *arch;
 	u16 type, machine;
 	bool is_64_bit, swap;
 	u64 entry;
@@ -56,3 +58,7 @@ bool elf_address_of(const struct elf_file *elf, u64 offset, u64 *address);
 struct bytes elf_bytes_at(const struct elf_file *elf, u64 address);
 /* The section of PLT stubs that holds the address, or null. */
 const struct section *elf_plt_at(const struct elf_file *elf, u64 address);
+
+/* For the functions of its architecture. Both borrow the file. */
+struct code_image elf_code_image(const struct elf_file *elf);
+struct code_site elf_code_site(const struct elf_file *elf, u64 address);

@@ -38,8 +38,8 @@ static void add_symbol(const struct elf_file *elf, const GElf_Sym *raw, const u8
                        struct symtab *table)
 {
 	const struct section *section = &elf->sections.items[raw->st_shndx];
-	bool is_thumb = elf->machine == EM_ARM && GELF_ST_TYPE(raw->st_info) != STT_NOTYPE;
-	u64 start = is_thumb ? raw->st_value & ~(u64)1 : raw->st_value;
+	u64 mode_bit = GELF_ST_TYPE(raw->st_info) == STT_NOTYPE ? 0 : elf->arch->mode_bit;
+	u64 start = raw->st_value & ~mode_bit;
 	u64 end = raw->st_size ? saturating_add(start, raw->st_size)
 	                       : saturating_add(section->address, section->size);
 

@@ -66,57 +66,37 @@ static bool target_in_slot(const struct elf_file *elf, u64 slot, struct plt_targ
 	return false;
 }
 
-/* Every x86 linker lays stubs out its own way, but each stub jumps through its slot of the GOT. */
-static bool x86_target(const struct elf_file *elf, const struct section *plt, u64 address,
-                       struct plt_target *target)
+static bool decoded_target(const struct elf_file *elf, u64 address, struct plt_target *target)
 {
-	const struct section *got = elf_section(elf, ".got.plt");
-	bool is_short = same_string(plt->name, ".plt.got") && bytes_start_with(plt->bytes, "\xff");
-	u64 stub_size = is_short || plt->entry_size == 8 ? 8 : 16;
-	u64 start = (address - plt->address) / stub_size * stub_size;
-	struct bytes stub = bytes_slice(plt->bytes, start, stub_size);
+	struct code_site site = elf_code_site(elf, address);
+	u64 slots[MOST_GOT_SLOTS];
+	size_t count = elf->arch->find_got_slots(&site, slots);
 
-	got = got ? got : elf_section(elf, ".got");
-	for (size_t at = 0; at + 6 <= stub.size; at++) {
-		u64 operand = (u64)(i64)(i32)load_u32(stub.data + at + 2, elf->swap);
-		bool direct = stub.data[at + 1] == 0x25,
-		     through_ebx = stub.data[at + 1] == 0xa3 && got;
-
-		if (stub.data[at] != 0xff || (!direct && !through_ebx))
-			continue;
-		if (elf->machine == EM_X86_64)
-			operand += plt->address + start + at + 6;
-		else
-			operand = (u32)(operand + (through_ebx ? got->address : 0));
-		if (target_in_slot(elf, operand, target))
+	for (size_t i = 0; i < count; i++)
+		if (target_in_slot(elf, slots[i], target))
 			return true;
-	}
 	return false;
 }
 
-/* Elsewhere stubs follow a header in the order of their relocations; the sizes must add up. */
-static bool ordered_target(const struct elf_file *elf, const struct section *plt, u64 address,
+/* Stubs follow a header in the order of their relocations. The layout is the one whose sizes add
+ * up. */
+static bool counted_target(const struct elf_file *elf, const struct section *plt, u64 address,
                            struct plt_target *target)
 {
-	static const struct {
-		u16 machine;
-		u64 header, stub;
-	} layouts[] = {{EM_AARCH64, 32, 16}, {EM_AARCH64, 32, 24}, {EM_ARM, 20, 12},
-	               {EM_ARM, 32, 16},     {EM_S390, 32, 32},    {EM_RISCV, 32, 16}};
-	const struct section *relocations =
-		elf_section(elf, elf->machine == EM_ARM ? ".rel.plt" : ".rela.plt");
+	const struct section *relocations = elf_section(elf, elf->arch->plt_relocations);
 	struct relocation relocation;
 
 	if (!relocations || !relocations->entry_size || !same_string(plt->name, ".plt"))
 		return false;
-	for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-		u64 count = relocations->size / relocations->entry_size,
-		    offset = address - plt->address;
+	u64 count = relocations->size / relocations->entry_size, offset = address - plt->address;
 
-		if (layouts[i].machine != elf->machine || offset < layouts[i].header ||
-		    plt->size != layouts[i].header + count * layouts[i].stub)
+	for (size_t i = 0; i < COUNT_OF(elf->arch->plt_layouts); i++) {
+		struct plt_layout layout = elf->arch->plt_layouts[i];
+
+		if (!layout.stub_bytes || offset < layout.header_bytes ||
+		    plt->size != layout.header_bytes + count * layout.stub_bytes)
 			continue;
-		u64 number = (offset - layouts[i].header) / layouts[i].stub;
+		u64 number = (offset - layout.header_bytes) / layout.stub_bytes;
 		struct cursor cursor = cursor_over(
 			bytes_from(relocations->bytes, number * relocations->entry_size),
 			elf->swap);
@@ -133,7 +113,7 @@ bool plt_target_at(const struct elf_file *elf, u64 address, struct plt_target *t
 
 	if (!plt)
 		return false;
-	if (elf->machine == EM_X86_64 || elf->machine == EM_386)
-		return x86_target(elf, plt, address, target);
-	return ordered_target(elf, plt, address, target);
+	if (elf->arch->find_got_slots)
+		return decoded_target(elf, address, target);
+	return elf->arch->plt_relocations && counted_target(elf, plt, address, target);
 }

@@ -2,7 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/limits.h"
-#include "perfdata/arch.h"
+#include "perfdata/arch_guess.h"
 #include "perfdata/features.h"
 #include "perfdata/pmu.h"
 #include "perfdata/scanner.h"
@@ -309,7 +309,7 @@ bool capture_open(const struct input *input, struct capture *capture, struct err
 	finish_events(capture);
 	pmu_assign_lbr_depths(capture);
 	tracepoint_assign_formats(capture);
-	arch_identify(capture);
+	capture_identify_arch(capture);
 	return true;
 }
 

@@ -1,19 +1,11 @@
 /* All that a capture says about itself outside its timed records. Constant once it is open. */
 #pragma once
 
+#include "arch/arch.h"
 #include "base/build_id.h"
 #include "base/intern.h"
 #include "input/input.h"
 #include "perfdata/event.h"
-
-enum arch {
-	ARCH_UNKNOWN,
-	ARCH_X86_64,
-	ARCH_I386,
-	ARCH_ARM64,
-	ARCH_ARM,
-	ARCH_S390X,
-};
 
 /* An entry of the build-id table. */
 struct recorded_id {
@@ -48,7 +40,7 @@ struct capture {
 
 	/* Null or 0 where the capture does not say. */
 	const char *host, *kernel, *perf_version, *arch_name, *cpu_model;
-	enum arch arch;
+	const struct arch *arch; /* never null once it is open */
 	u32 cpus;
 	string_vec command;
 	u64 wall_clock, wall_clock_at; /* one moment, since 1970 and on the capture's clock */

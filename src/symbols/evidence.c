@@ -2,36 +2,17 @@
 
 #include "objfile/disassembler.h"
 
-#define SMALLEST_PAGE (4 * KIB)
-#define LARGEST_PAGE (64 * KIB)
 /* So many return addresses, spread over the module, settle the matter. */
 #define CALLS_CHECKED 96
 #define FEWEST_FAILURES 3
 
-bool evidence_fits_arch(enum arch arch, u16 machine)
-{
-	switch (arch) {
-	case ARCH_X86_64:
-	case ARCH_I386:
-		return machine == EM_X86_64 || machine == EM_386;
-	case ARCH_ARM64:
-	case ARCH_ARM:
-		return machine == EM_AARCH64 || machine == EM_ARM;
-	case ARCH_S390X:
-		return machine == EM_S390;
-	default:
-		return true;
-	}
-}
-
 bool evidence_fits_mapping(const struct capture *capture, const struct module *module,
                            const struct elf_file *elf, struct error *why)
 {
-	bool is_x86 = elf->machine == EM_X86_64 || elf->machine == EM_386;
-	u64 page = is_x86 || elf->machine == EM_S390 ? SMALLEST_PAGE : LARGEST_PAGE;
+	u64 page = elf->arch->largest_page;
 	u64 end = saturating_add(module->offset, module->size);
 
-	if (!evidence_fits_arch(capture->arch, elf->machine))
+	if (!arch_can_run(capture->arch, elf->arch))
 		return FAIL(why, "it is for another architecture");
 	if (module->kind == MODULE_VDSO)
 		return true;

@@ -9,7 +9,6 @@ struct sighting {
 	bool is_call; /* a return address follows it, and nothing suggests that it is junk */
 };
 
-bool evidence_fits_arch(enum arch arch, u16 machine);
 bool evidence_fits_mapping(const struct capture *capture, const struct module *module,
                            const struct elf_file *elf, struct error *why);
 

@@ -75,7 +75,7 @@ static void add_image(const struct search *search, struct candidate candidate)
 {
 	const struct elf_file *elf = candidate_elf(&candidate);
 
-	if (!evidence_fits_arch(search->places->capture->arch, elf->machine))
+	if (!arch_can_run(search->places->capture->arch, elf->arch))
 		binding_reject(search->binding, candidate_location(&candidate),
 		               "it is for another architecture");
 	else if (place(search, &candidate_elf_symbols(&candidate, NULL)->table, &candidate))
@@ -242,7 +242,6 @@ void search_kernel_module(const struct search *search, const struct binding *ker
 	for (size_t i = 0; !module->id.size && i < files.count; i++)
 		if (search_complete(search, files.items[i], FOUND_BY_NAME, &candidate) &&
 		    candidate_elf(&candidate)->type == ET_REL &&
-		    evidence_fits_arch(search->places->capture->arch,
-		                       candidate_elf(&candidate)->machine))
+		    arch_can_run(search->places->capture->arch, candidate_elf(&candidate)->arch))
 			search_add(search, candidate);
 }

@@ -19,7 +19,7 @@ struct row {
 struct cfi_table {
 	struct attachment attachment;
 	const struct elf_file *elf;
-	const struct abi *abi;
+	const struct arch *arch;
 	pthread_mutex_t lock;
 	Elf *handle;
 	Dwarf_CFI *eh_frame, *debug_frame;
@@ -53,7 +53,7 @@ static struct attachment *create_table(const struct symbol_file *file)
 
 	table->attachment.destroy = destroy_table;
 	table->elf = &file->elf;
-	table->abi = abi_for_machine(file->elf.machine);
+	table->arch = file->elf.arch;
 	/* It is held for less time than it takes to sleep and be woken. */
 	table->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	if (file->elf.has_code && (table->handle = elf_handle(file->elf.bytes)))
@@ -79,8 +79,8 @@ static bool fits_offset(u64 number)
 }
 
 /* libdw states even the simple cases as expressions, and keeps those in the caller's memory. */
-static bool reduce(const Dwarf_Op *operations, size_t count, bool is_temporary,
-                   struct recipe *recipe)
+static bool reduce(const struct arch *arch, const Dwarf_Op *operations, size_t count,
+                   bool is_temporary, struct recipe *recipe)
 {
 	const Dwarf_Op *first = operations;
 
@@ -92,9 +92,10 @@ static bool reduce(const Dwarf_Op *operations, size_t count, bool is_temporary,
 	}
 	if (first->atom == DW_OP_regx || first->atom == DW_OP_bregx) {
 		u64 offset = first->atom == DW_OP_bregx ? first->number2 : 0;
+		unsigned source = arch_register_index(arch, first->number);
 
-		*recipe = register_plus((unsigned)first->number, (i32)offset);
-		return first->number < MOST_REGISTERS && fits_offset(offset);
+		*recipe = register_plus(source, (i32)offset);
+		return source != NO_REGISTER && fits_offset(offset);
 	}
 	u64 offset =
 		count > 1 && operations[1].atom == DW_OP_plus_uconst ? operations[1].number : 0;
@@ -106,38 +107,39 @@ static bool reduce(const Dwarf_Op *operations, size_t count, bool is_temporary,
 	return first->atom == DW_OP_call_frame_cfa && fits_offset(offset);
 }
 
-static bool reduce_frame(const struct abi *abi, Dwarf_Frame *frame, struct row *row,
+static bool reduce_frame(const struct arch *arch, Dwarf_Frame *frame, struct row *row,
                          struct rule *rule)
 {
 	Dwarf_Op room[3], *operations;
 	size_t count;
 	bool is_signal_frame;
-	int return_register = dwarf_frame_info(frame, &row->start, &row->end, &is_signal_frame);
+	int return_column = dwarf_frame_info(frame, &row->start, &row->end, &is_signal_frame);
+	unsigned return_register = arch_register_index(arch, (u64)return_column);
 
-	if (return_register < 0 || return_register >= MOST_REGISTERS ||
-	    dwarf_frame_cfa(frame, &operations, &count) || !count)
+	if (return_register == NO_REGISTER || dwarf_frame_cfa(frame, &operations, &count) || !count)
 		return false;
 	*rule = (struct rule){.return_register = (u8)return_register,
 	                      .is_signal_frame = is_signal_frame};
-	if (!reduce(operations, count, count == 1 && operations->atom == DW_OP_bregx, &rule->cfa))
+	if (!reduce(arch, operations, count, count == 1 && operations->atom == DW_OP_bregx,
+	            &rule->cfa))
 		return false;
-	for (int number = 0; number < MAX(abi->register_count, return_register + 1); number++) {
+	for (unsigned number = 0; number < MAX(arch->register_count, return_register + 1);
+	     number++) {
 		struct recipe recipe;
 
-		if (dwarf_frame_register(frame, number, room, &operations, &count))
+		if (dwarf_frame_register(frame, (int)arch_dwarf_number(arch, number), room,
+		                         &operations, &count))
 			return false;
-		/* Undefined, as opposed to unchanged. libdw calls some unchanged registers so too.
-		 */
+		/* Undefined, which libdw also reports for some unchanged registers. */
 		if (!count && operations && number == return_register)
 			rule->kind = RULE_OUTERMOST;
 		if (!count)
 			continue;
-		if (!reduce(operations, count, operations == room, &recipe))
+		if (!reduce(arch, operations, count, operations == room, &recipe))
 			return false;
 		recipe.target = (u8)number;
-		/* The CFA is surer than a saved copy: s390x's kernel does not always record
-		 * floating-point registers. */
-		if (number != abi->stack_pointer || is_signal_frame)
+		/* Prefer the CFA: a saved copy may be in a register that the sample lacks. */
+		if (number != arch->stack_pointer || is_signal_frame)
 			rule_add(rule, recipe);
 	}
 	return true;
@@ -148,7 +150,7 @@ static bool rule_from(const struct cfi_table *table, Dwarf_CFI *cfi, u64 address
 {
 	Dwarf_Frame *frame = NULL;
 	bool found = cfi && dwarf_cfi_addrframe(cfi, address, &frame) == 0 &&
-	             reduce_frame(table->abi, frame, row, rule);
+	             reduce_frame(table->arch, frame, row, rule);
 
 	free(frame);
 	/* Some libdw start a row too early after DW_CFA_restore_state; its end can be relied on. */
@@ -171,7 +173,7 @@ static const struct rule *rule_in(struct symbol_file *file, u64 address)
 	struct row row = {address, address + 1, NULL};
 	struct rule rule;
 
-	if (!table->abi)
+	if (!arch_can_unwind(table->arch))
 		return NULL;
 	pthread_mutex_lock(&table->lock);
 	struct probe probe =
@@ -196,15 +198,16 @@ static const struct rule *rule_without_cfi(const struct candidate *files, u64 ad
 	struct cfi_table *table =
 		(struct cfi_table *)symbol_file_attachment(files->code, create_table);
 	const struct symbol *symbol = candidate_symbol(files, address);
-	struct code_place place = {table->elf, address, symbol ? symbol->start : 0};
-	u64 entry = has_entry ? table->elf->entry & ~(u64)1 : 0;
+	struct code_site site = elf_code_site(table->elf, address);
+	u64 entry = has_entry ? table->elf->entry & ~table->arch->mode_bit : 0;
 	struct rule rule;
 
+	site.function_start = symbol ? symbol->start : 0;
 	if (entry && address - entry < ENTRY_STUB_BYTES &&
 	    (!symbol || symbol->start == entry ||
 	     bytes_equal(symbol_name(symbol), bytes_of("_dl_start_user"))))
 		return &outermost_rule;
-	if (!table->abi || !table->abi->rule_without_cfi(&place, &rule))
+	if (!table->arch->rule_without_cfi || !table->arch->rule_without_cfi(&site, &rule))
 		return NULL;
 	pthread_mutex_lock(&table->lock);
 	const struct rule *stored = store(table, &rule);
@@ -230,21 +233,21 @@ const struct rule *cfi_rule(const struct binding *binding, u64 offset)
 		if (!rule && files->code)
 			rule = rule_without_cfi(files, address, kind == MODULE_FILE);
 	}
+	if (rule)
+		return rule;
 	/* A vdso is built with frame pointers, so a guess will do where it is missing. */
-	return rule                                            ? rule
-	       : (files && files->code) || kind == MODULE_VDSO ? &unknown_rule
-	                                                       : &no_file_rule;
+	return (files && files->code) || kind == MODULE_VDSO ? &unknown_rule : &no_file_rule;
 }
 
-struct plain_row cfi_plain_row(const struct binding *binding, const struct abi *abi, u64 offset)
+struct plain_row cfi_plain_row(const struct binding *binding, const struct arch *arch, u64 offset)
 {
 	const struct candidate *files = binding->chosen;
 	enum module_kind kind = binding->module->kind;
 	u64 address;
 
 	if ((kind != MODULE_FILE && kind != MODULE_VDSO) || !files || !files->code ||
-	    files->code->elf.machine != abi->machine ||
+	    files->code->elf.arch != arch ||
 	    !candidate_address(files, binding->module, offset, &address))
 		return (struct plain_row){0};
-	return eh_frame_row(&files->code->elf, abi, address);
+	return eh_frame_row(&files->code->elf, arch, address);
 }

@@ -8,4 +8,4 @@
 const struct rule *cfi_rule(const struct binding *binding, u64 offset);
 /* Without a lock, but only where .eh_frame says it in the usual way; else the result is not plain.
  */
-struct plain_row cfi_plain_row(const struct binding *binding, const struct abi *abi, u64 offset);
+struct plain_row cfi_plain_row(const struct binding *binding, const struct arch *arch, u64 offset);

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/cursor.h"
+
 #define RELATIVE_TO_PLACE (DW_EH_PE_pcrel | DW_EH_PE_sdata4)
 #define RELATIVE_TO_INDEX (DW_EH_PE_datarel | DW_EH_PE_sdata4)
 #define INDEX_ENTRY_BYTES 8
@@ -16,7 +18,7 @@ struct row {
 };
 
 struct program {
-	const struct abi *abi;
+	u8 return_column, frame_column; /* DWARF numbers */
 	u64 code_factor, data_factor;
 	u64 distance; /* from the current row's start to the address */
 	u64 after;    /* the bytes of that row beyond the address, at most */
@@ -70,7 +72,7 @@ static bool read_common_entry(struct cursor *entry, struct program *program)
 
 	program->code_factor = cursor_leb128(entry, false);
 	program->data_factor = cursor_leb128(entry, true);
-	is_usual &= cursor_u8(entry) == program->abi->return_register;
+	is_usual &= cursor_u8(entry) == program->return_column;
 	struct bytes data = cursor_take(entry, cursor_leb128(entry, false));
 
 	return is_usual && !entry->overrun && program->code_factor <= UINT8_MAX && data.size &&
@@ -80,17 +82,17 @@ static bool read_common_entry(struct cursor *entry, struct program *program)
 
 static void save(struct program *program, u64 number, u64 offset)
 {
-	if (number == program->abi->return_register)
+	if (number == program->return_column)
 		program->row.return_offset = offset ? offset : ELSEWHERE;
-	else if (number == program->abi->frame_pointer)
+	else if (number == program->frame_column)
 		program->row.frame_offset = offset ? offset : ELSEWHERE;
 }
 
 static void restore(struct program *program, u64 number)
 {
-	if (number == program->abi->return_register)
+	if (number == program->return_column)
 		program->row.return_offset = program->initial.return_offset;
-	else if (number == program->abi->frame_pointer)
+	else if (number == program->frame_column)
 		program->row.frame_offset = program->initial.frame_offset;
 }
 
@@ -156,12 +158,15 @@ static bool run(struct program *program, struct cursor code)
 	return !code.overrun;
 }
 
-struct plain_row eh_frame_row(const struct elf_file *elf, const struct abi *abi, u64 address)
+struct plain_row eh_frame_row(const struct elf_file *elf, const struct arch *arch, u64 address)
 {
 	u64 place = search_index(elf, address);
 	struct cursor entry = entry_at(elf, place);
 	struct cursor common = entry_at(elf, place + 4 - cursor_u32(&entry));
-	struct program program = {abi, .row.cfa_register = ELSEWHERE};
+	struct program program = {.return_column =
+	                                  (u8)arch_dwarf_number(arch, arch->return_register),
+	                          .frame_column = (u8)arch_dwarf_number(arch, arch->frame_pointer),
+	                          .row.cfa_register = ELSEWHERE};
 	u64 distance = address - relative(place + 8, cursor_u32(&entry)), size = cursor_u32(&entry);
 
 	cursor_take(&entry, cursor_leb128(&entry, false));
@@ -173,9 +178,9 @@ struct plain_row eh_frame_row(const struct elf_file *elf, const struct abi *abi,
 	program.after = UINT64_MAX;
 	if (!run(&program, entry))
 		return (struct plain_row){0};
-	struct plain_rule rule =
-		plain_rule_from(abi, program.row.cfa_register, program.row.cfa_offset,
-	                        program.row.return_offset, program.row.frame_offset);
+	struct plain_rule rule = plain_rule_from(
+		arch, arch_register_index(arch, program.row.cfa_register), program.row.cfa_offset,
+		program.row.return_offset, program.row.frame_offset);
 
 	return (struct plain_row){rule, program.distance, MIN(program.after, size - distance - 1)};
 }

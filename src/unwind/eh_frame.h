@@ -5,7 +5,8 @@
  */
 #pragma once
 
+#include "objfile/elf_file.h"
 #include "unwind/plain_rule.h"
 
 /* Not plain wherever anything is out of the ordinary. Any thread may call. */
-struct plain_row eh_frame_row(const struct elf_file *elf, const struct abi *abi, u64 address);
+struct plain_row eh_frame_row(const struct elf_file *elf, const struct arch *arch, u64 address);

@@ -1,7 +1,7 @@
 /* DWARF expressions, as far as CFI uses them: in PLTs, signal frames and realigned stacks. */
 #pragma once
 
-#include "unwind/rule.h"
+#include "unwind/registers.h"
 
 /* Sets `is_value` if the result is the register's value rather than the address where it is saved.
  */

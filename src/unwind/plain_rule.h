@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "unwind/abi.h"
+#include "arch/arch.h"
+#include "arch/rule.h"
 
 /* All zeros stands for a rule that is not plain. Offsets are from the CFA. */
 struct plain_rule {
@@ -22,48 +23,49 @@ struct plain_row {
 };
 
 /* Not plain unless all of it fits. */
-static inline struct plain_rule plain_rule_from(const struct abi *abi, u64 cfa_register,
+static inline struct plain_rule plain_rule_from(const struct arch *arch, u64 cfa_register,
                                                 u64 cfa_offset, u64 return_offset, u64 frame_offset)
 {
-	struct plain_rule rule = {cfa_offset & INT32_MAX, cfa_register == abi->frame_pointer,
+	struct plain_rule rule = {cfa_offset & INT32_MAX, cfa_register == arch->frame_pointer,
 	                          (int16_t)return_offset, (int16_t)frame_offset};
 	bool fits = rule.cfa_offset == cfa_offset && rule.return_offset == (i64)return_offset &&
 	            rule.frame_offset == (i64)frame_offset;
 
-	return fits && return_offset && abi->frame_pointer != NO_REGISTER &&
-	                       (rule.from_frame_pointer || cfa_register == abi->stack_pointer)
+	return fits && return_offset && arch->frame_pointer != NO_REGISTER &&
+	                       (rule.from_frame_pointer || cfa_register == arch->stack_pointer)
 	               ? rule
 	               : (struct plain_rule){0};
 }
 
-static inline struct plain_rule plain_rule_of(const struct abi *abi, const struct rule *rule)
+static inline struct plain_rule plain_rule_of(const struct arch *arch, const struct rule *rule)
 {
 	i32 return_offset = 0, frame_offset = 0;
 	bool is_plain = rule->kind == RULE_STEP && rule->trust == RULE_EXACT &&
 	                !rule->is_signal_frame && rule->cfa.how == RECOVER_FROM_REGISTER &&
-	                rule->return_register == abi->return_register;
+	                rule->return_register == arch->return_register;
 
 	for (const struct recipe *recipe = rule->recipes; recipe < rule->recipes + rule->count;
 	     recipe++) {
-		if (recipe->target != abi->return_register && recipe->target != abi->frame_pointer)
+		if (recipe->target != arch->return_register &&
+		    recipe->target != arch->frame_pointer)
 			continue;
 		is_plain &= recipe->how == RECOVER_FROM_STACK && recipe->offset;
-		*(recipe->target == abi->frame_pointer ? &frame_offset : &return_offset) =
+		*(recipe->target == arch->frame_pointer ? &frame_offset : &return_offset) =
 			recipe->offset;
 	}
-	return is_plain ? plain_rule_from(abi, rule->cfa.source, (u64)rule->cfa.offset,
+	return is_plain ? plain_rule_from(arch, rule->cfa.source, (u64)rule->cfa.offset,
 	                                  (u64)return_offset, (u64)frame_offset)
 	                : (struct plain_rule){0};
 }
 
-static inline void plain_rule_expand(const struct abi *abi, struct plain_rule plain,
+static inline void plain_rule_expand(const struct arch *arch, struct plain_rule plain,
                                      struct rule *rule)
 {
-	*rule = (struct rule){.return_register = abi->return_register};
+	*rule = (struct rule){.return_register = arch->return_register};
 	rule->cfa =
-		register_plus(plain.from_frame_pointer ? abi->frame_pointer : abi->stack_pointer,
+		register_plus(plain.from_frame_pointer ? arch->frame_pointer : arch->stack_pointer,
 	                      (i32)plain.cfa_offset);
 	if (plain.frame_offset)
-		rule_save_at(rule, abi->frame_pointer, plain.frame_offset);
-	rule_save_at(rule, abi->return_register, plain.return_offset);
+		rule_save_at(rule, arch->frame_pointer, plain.frame_offset);
+	rule_save_at(rule, arch->return_register, plain.return_offset);
 }

@@ -4,9 +4,6 @@
 #define MOST_CALLS_ENTERED 3
 #define CALL_SEARCH_BYTES ((u64)256)
 
-#define X86_DIRECT_CALL 0xe8
-#define X86_DIRECT_CALL_BYTES 5
-
 /* An address as its module's files have it. */
 struct code_address {
 	const struct module *module;   /* null if nothing is mapped there */
@@ -50,7 +47,7 @@ static bool in_same_function(struct code_address a, struct code_address b)
 
 /*
  * How far before `interrupted` a direct call of the function that holds `precise` ends. Such a call
- * shows that the skid has returned from that function. Only x86 has precise samples.
+ * shows that the skid has returned from that function.
  */
 static bool find_call_before(struct code_address interrupted, struct code_address precise,
                              u64 *distance)
@@ -63,18 +60,17 @@ static bool find_call_before(struct code_address interrupted, struct code_addres
 	const struct symbol *caller = candidate_symbol(files, interrupted.address);
 	const struct symbol *callee = candidate_symbol(files, precise.address);
 
-	if (!caller || !callee || (elf->machine != EM_X86_64 && elf->machine != EM_386))
+	if (!caller || !callee || !elf->arch->ends_in_direct_call)
 		return false;
 	u64 start =
 		interrupted.address - MIN(interrupted.address - caller->start, CALL_SEARCH_BYTES);
 	struct bytes code = bytes_slice(elf_bytes_at(elf, start), 0, interrupted.address - start);
 
-	for (size_t end = code.size; end >= X86_DIRECT_CALL_BYTES; end--) {
-		const u8 *call = code.data + end - X86_DIRECT_CALL_BYTES;
-		i64 displacement = (i32)load_u32(call + 1, HOST_IS_BIG_ENDIAN);
+	for (; code.size; code.size--) {
+		u64 end = start + code.size, target;
 
-		if (*call == X86_DIRECT_CALL && start + end + (u64)displacement == callee->start) {
-			*distance = interrupted.address - (start + end);
+		if (elf->arch->ends_in_direct_call(code, end, &target) && target == callee->start) {
+			*distance = interrupted.address - end;
 			return true;
 		}
 	}

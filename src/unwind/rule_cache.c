@@ -57,15 +57,15 @@ struct plain_rule rule_cache_fill(struct rule_cache *cache, const struct module 
 {
 	const struct binding *binding = rule_cache_binding(cache, module);
 	const struct elf_file *elf = binding->chosen ? candidate_elf(binding->chosen) : NULL;
-	const struct abi *abi = elf ? abi_for_machine(elf->machine) : NULL;
+	const struct arch *arch = elf ? elf->arch : &arch_unknown;
 	struct plain_row row = {0};
 
-	if (!abi || abi->frame_pointer == NO_REGISTER)
+	if (!arch_has_frame_records(arch))
 		return row.rule;
-	row = cfi_plain_row(binding, abi, offset);
+	row = cfi_plain_row(binding, arch, offset);
 	if (!row.rule.return_offset)
 		row = (struct plain_row){
-			plain_rule_of(abi, rule_cache_find(cache, module, offset))};
+			plain_rule_of(arch, rule_cache_find(cache, module, offset))};
 	keep(cache, module, offset, row);
 	return row.rule;
 }

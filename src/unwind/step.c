@@ -2,7 +2,6 @@
 
 #include "unwind/expression.h"
 
-#define ARM64_PERF_PC 32
 /* An address further from the stack pointer than this is not on the stack at all. */
 #define LARGEST_STACK (64 * MIB)
 
@@ -16,14 +15,14 @@ static bool is_code(struct unwinder *unwinder, const struct sample_context *cont
 
 /* The capture does not say how many bits of an address a signature takes: try the usual sizes. */
 u64 plain_return_address(struct unwinder *unwinder, const struct sample_context *context,
-                         const struct abi *abi, u64 address)
+                         const struct arch *arch, u64 address)
 {
 	static const u8 address_bits[] = {52, 48, 47, 42, 39, 36};
 
-	for (size_t i = 0; abi->signs_pointers && i < COUNT_OF(address_bits); i++)
+	for (size_t i = 0; arch->signs_pointers && i < COUNT_OF(address_bits); i++)
 		if (is_code(unwinder, context, (address & (BIT(address_bits[i]) - 1)) - 1))
 			return address & (BIT(address_bits[i]) - 1);
-	return address & ~abi->mode_bit;
+	return address & ~arch->mode_bit;
 }
 
 static ALWAYS_INLINE bool recover(struct unwind_state *state, const struct recipe *recipe, u64 cfa,
@@ -50,20 +49,20 @@ static ALWAYS_INLINE bool recover(struct unwind_state *state, const struct recip
 	}
 }
 
-/* The frame pointer points at its own saved value, and so tells the CFA when nothing else can. */
+/* The frame pointer leads to its own saved value, and so tells the CFA when nothing else can. */
 static bool cfa_from_frame_record(const struct unwind_state *state, const struct rule *rule,
                                   u64 *cfa)
 {
 	for (size_t i = 0; i < rule->count; i++) {
 		const struct recipe *recipe = &rule->recipes[i];
 
-		if (recipe->target == state->abi->frame_pointer &&
+		if (recipe->target == state->arch->frame_pointer &&
 		    recipe->how == RECOVER_FROM_STACK &&
 		    register_read(&state->registers, recipe->target, cfa)) {
-			bool on_stack = *cfa - state->registers.values[state->abi->stack_pointer] <
+			bool on_stack = *cfa - state->registers.values[state->arch->stack_pointer] <
 			                LARGEST_STACK;
 
-			*cfa -= (u64)(i64)recipe->offset;
+			*cfa += (u64)((i64)state->arch->frame_record_offset - recipe->offset);
 			return on_stack;
 		}
 	}
@@ -77,7 +76,7 @@ static bool apply_rule(struct unwind_state *state, const struct rule *rule)
 	u64 cfa, values[MOST_REGISTERS], return_address;
 	bool has_return = !rule->saves_return &&
 	                  register_read(registers, rule->return_register, &return_address);
-	u32 known = registers->known | 1U << state->abi->stack_pointer;
+	u64 known = registers->known | BIT(state->arch->stack_pointer);
 
 	if (!(state->lost_stack_pointer && cfa_from_frame_record(state, rule, &cfa)) &&
 	    !recover(state, &rule->cfa, 0, true, &cfa))
@@ -93,7 +92,7 @@ static bool apply_rule(struct unwind_state *state, const struct rule *rule)
 			recovered = register_read(registers, recipe->target, &values[i]);
 		if (!recovered)
 			values[i] = 0;
-		known = (known & ~(1U << recipe->target)) | (u32)recovered << recipe->target;
+		known = (known & ~BIT(recipe->target)) | (u64)recovered << recipe->target;
 		if (recipe->target == rule->return_register) {
 			if (!recovered)
 				return false;
@@ -103,44 +102,44 @@ static bool apply_rule(struct unwind_state *state, const struct rule *rule)
 	}
 	if (!has_return)
 		return false;
-	registers->values[state->abi->stack_pointer] = cfa - state->abi->cfa_bias;
+	registers->values[state->arch->stack_pointer] = cfa - state->arch->cfa_above_stack_pointer;
 	for (size_t i = 0; i < rule->count; i++)
 		registers->values[rule->recipes[i].target] = values[i];
 	registers->known = known;
 	registers->pc =
-		plain_return_address(state->unwinder, state->context, state->abi, return_address);
+		plain_return_address(state->unwinder, state->context, state->arch, return_address);
 	state->lost_stack_pointer = false;
 	return true;
 }
 
 static bool follow_frame_pointer(struct unwind_state *state)
 {
-	const struct abi *abi = state->abi;
-	struct rule rule = {.return_register = abi->return_register,
-	                    .cfa = register_plus(abi->frame_pointer, 2 * abi->word_size)};
+	const struct arch *arch = state->arch;
+	struct rule rule = {.return_register = arch->return_register,
+	                    .cfa = register_plus(arch->frame_pointer,
+	                                         arch->frame_record_offset + 2 * arch->word_size)};
 	u64 frame;
 
-	if (!register_read(&state->registers, abi->frame_pointer, &frame) ||
-	    frame % abi->word_size || frame < state->registers.values[abi->stack_pointer])
+	if (!register_read(&state->registers, arch->frame_pointer, &frame) ||
+	    frame % arch->word_size || frame < state->registers.values[arch->stack_pointer])
 		return false;
-	rule_save_at(&rule, abi->frame_pointer, -2 * abi->word_size);
-	rule_save_at(&rule, abi->return_register, -abi->word_size);
+	rule_save_at(&rule, arch->frame_pointer, -2 * arch->word_size);
+	rule_save_at(&rule, arch->return_register, -arch->word_size);
 	if (!apply_rule(state, &rule))
 		return false;
-	/* Only on x86 is the frame record always at the top of its frame. */
-	state->lost_stack_pointer = abi->has_link_register;
+	state->lost_stack_pointer = !arch->frame_record_ends_at_cfa;
 	return is_code(state->unwinder, state->context, state->registers.pc - 1);
 }
 
 /*
- * arm64's vdso has no CFI. It calls nothing outside itself, so a link register that points into
+ * A vdso may have no CFI. It calls nothing outside itself, so a link register that points into
  * another module is its caller's.
  */
 u64 caller_of_vdso(struct unwinder *unwinder, const struct sample_context *context,
-                   const struct abi *abi, u64 pc, u64 link)
+                   const struct arch *arch, u64 pc, u64 link)
 {
 	const struct module *own = space_cache_find(unwinder->spaces, context->user, pc)->module;
-	u64 caller = plain_return_address(unwinder, context, abi, link);
+	u64 caller = plain_return_address(unwinder, context, arch, link);
 	const struct module *other =
 		space_cache_find(unwinder->spaces, context->user, caller - 1)->module;
 
@@ -151,25 +150,28 @@ static bool return_by_link_register(struct unwind_state *state)
 {
 	struct rule rule;
 
-	abi_rule_at_entry(state->abi, &rule);
-	return state->abi->has_link_register && apply_rule(state, &rule);
+	arch_rule_at_entry(state->arch, &rule);
+	return state->arch->has_link_register && apply_rule(state, &rule);
 }
 
 static bool guess_step(struct unwind_state *state, bool is_exact)
 {
-	const struct abi *abi = state->abi;
+	const struct arch *arch = state->arch;
 	struct registers before = state->registers;
 	u64 link, caller = 0;
 
-	if (is_exact && abi->has_link_register &&
-	    register_read(&before, abi->return_register, &link))
-		caller = caller_of_vdso(state->unwinder, state->context, abi, before.pc, link);
+	if (is_exact && arch->has_link_register &&
+	    register_read(&before, arch->return_register, &link))
+		caller = caller_of_vdso(state->unwinder, state->context, arch, before.pc, link);
 	bool followed = follow_frame_pointer(state);
 
 	if (!caller || (followed && state->registers.pc == caller))
 		return followed;
 	state->registers = before;
-	return return_by_link_register(state) && (state->lost_stack_pointer = true);
+	if (!return_by_link_register(state))
+		return false;
+	state->lost_stack_pointer = true;
+	return true;
 }
 
 static bool returns_after_call(const struct unwind_state *state)
@@ -184,8 +186,11 @@ static bool returns_after_call(const struct unwind_state *state)
 
 	if (!files || !files->code)
 		return mapping.module;
-	return candidate_address(files, mapping.module, pc - 1 + mapping.bias, &address) &&
-	       state->abi->call_ends_at(&files->code->elf, address + 1);
+	struct code_image image = elf_code_image(&files->code->elf);
+
+	return state->arch->call_ends_at &&
+	       candidate_address(files, mapping.module, pc - 1 + mapping.bias, &address) &&
+	       state->arch->call_ends_at(&image, address + 1);
 }
 
 /* An interrupted function may not have saved its link register yet, or may have restored it. */
@@ -203,14 +208,14 @@ static bool apply_inexact_rule(struct unwind_state *state, const struct rule *ru
 }
 
 /*
- * An s390x leaf may keep its caller's frame pointer in a floating-point register, which the kernel
- * does not always record. Unless that caller used alloca, its stack pointer has the same value.
+ * A leaf may have kept its caller's frame pointer in a register that the sample lacks. Unless that
+ * caller used alloca, its stack pointer has the same value.
  */
 static bool restore_frame_pointer(struct unwind_state *state, const struct rule *rule)
 {
-	u64 *values = state->registers.values, stack_pointer = values[state->abi->stack_pointer];
+	u64 *values = state->registers.values, stack_pointer = values[state->arch->stack_pointer];
 
-	if (!state->abi->cfa_bias || rule->kind != RULE_STEP ||
+	if (!state->arch->may_lose_frame_pointer || rule->kind != RULE_STEP ||
 	    rule->cfa.how != RECOVER_FROM_REGISTER ||
 	    values[rule->cfa.source] - stack_pointer < LARGEST_STACK)
 		return false;
@@ -244,36 +249,37 @@ bool unwind_start(struct unwind_state *state)
 {
 	const struct sample *sample = state->context->sample;
 	const struct event *event = state->context->event;
-	const struct abi *abi = state->abi;
+	const struct arch *arch = state->arch;
 	struct registers *registers = &state->registers;
-	u64 word_mask = abi->word_size == 4 ? UINT32_MAX : UINT64_MAX;
-	/* A 64-bit perf gets the pc of a 32-bit ARM task where a 64-bit task has it. */
-	bool is_compat_task = abi == &abi_arm && event->user_registers & BIT(ARM64_PERF_PC);
-	unsigned pc = is_compat_task ? ARM64_PERF_PC : abi->perf_pc;
+	u64 word_mask = arch->word_size == 4 ? UINT32_MAX : UINT64_MAX;
+	unsigned pc = arch->perf_pc;
 
+	/* A 64-bit perf gets the pc of a 32-bit task where a 64-bit task has it. */
+	if (arch->word_size == 4 && arch->partner &&
+	    event->user_registers & BIT(arch->partner->perf_pc))
+		pc = arch->partner->perf_pc;
 	registers->known = 0;
-	for (unsigned number = 0; number < abi->register_count; number++) {
+	for (unsigned number = 0; number < arch->register_count; number++) {
 		u64 value = 0;
 
-		if (sample_register(sample, event,
-		                    abi->perf_numbers ? abi->perf_numbers[number] : number, &value))
-			registers->known |= 1U << number;
+		if (sample_register(sample, event, arch_perf_number(arch, number), &value))
+			registers->known |= BIT(number);
 		registers->values[number] = value & word_mask;
 	}
-	state->stack = (struct stack_copy){sample->stack, registers->values[abi->stack_pointer],
-	                                   abi->word_size, sample->swap, 0};
+	state->stack = (struct stack_copy){sample->stack, registers->values[arch->stack_pointer],
+	                                   arch->word_size, sample->swap, 0};
 	state->lost_stack_pointer = state->has_stale_registers = false;
 	if (!sample_register(sample, event, pc, &registers->pc))
 		return false;
-	registers->pc &= word_mask & ~abi->mode_bit;
-	return registers->known >> abi->stack_pointer & 1;
+	registers->pc &= word_mask & ~arch->mode_bit;
+	return registers->known >> arch->stack_pointer & 1;
 }
 
 bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *flags,
                  struct walk *walk)
 {
 	bool is_exact = !(*flags & FRAME_IS_CALLER);
-	u64 stack_pointer = state->registers.values[state->abi->stack_pointer];
+	u64 stack_pointer = state->registers.values[state->arch->stack_pointer];
 	bool guesses = rule->kind == RULE_UNKNOWN || rule->trust >= RULE_GUESSED ||
 	               restore_frame_pointer(state, rule);
 
@@ -286,7 +292,7 @@ bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *
 		walk->end = why_step_failed(state);
 		return false;
 	}
-	u64 new_stack_pointer = state->registers.values[state->abi->stack_pointer];
+	u64 new_stack_pointer = state->registers.values[state->arch->stack_pointer];
 
 	walk->guessed |= guesses;
 	*flags = FRAME_UNWOUND | (rule->is_signal_frame ? 0 : FRAME_IS_CALLER) |

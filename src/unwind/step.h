@@ -1,12 +1,13 @@
 /* One step from a frame to its caller, by any rule or by a guess. */
 #pragma once
 
+#include "unwind/registers.h"
 #include "unwind/unwinder.h"
 
 struct unwind_state {
 	struct unwinder *unwinder;
 	const struct sample_context *context;
-	const struct abi *abi;
+	const struct arch *arch;
 	struct registers registers;
 	struct stack_copy stack;
 	bool lost_stack_pointer;  /* a guess gave only a lower bound for it */
@@ -21,7 +22,7 @@ bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *
                  struct walk *walk);
 /* Without its signature or mode bit. */
 u64 plain_return_address(struct unwinder *unwinder, const struct sample_context *context,
-                         const struct abi *abi, u64 address);
+                         const struct arch *arch, u64 address);
 /* The return address of a leaf in the vdso, or 0. */
 u64 caller_of_vdso(struct unwinder *unwinder, const struct sample_context *context,
-                   const struct abi *abi, u64 pc, u64 link);
+                   const struct arch *arch, u64 pc, u64 link);

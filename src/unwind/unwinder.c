@@ -2,9 +2,8 @@
 
 #include "unwind/step.h"
 
-/* Null if no code is mapped there. */
-static const struct rule *rule_at(struct unwinder *unwinder, const struct sample_context *context,
-                                  u64 address)
+const struct rule *unwinder_rule_at(struct unwinder *unwinder, const struct sample_context *context,
+                                    u64 address)
 {
 	const struct mapping *mapping = space_cache_find(unwinder->spaces, context->user, address);
 
@@ -20,12 +19,12 @@ static const struct rule *rule_at(struct unwinder *unwinder, const struct sample
 static struct plain_rule take_plain_steps(struct unwind_state *state, unsigned *flags,
                                           u32 most_depth, struct walk *walk)
 {
-	const struct abi *abi = state->abi;
+	const struct arch *arch = state->arch;
 	struct unwinder *unwinder = state->unwinder;
 	struct registers *registers = &state->registers;
 	struct stack_copy stack = state->stack;
-	u64 pc = registers->pc, stack_pointer = registers->values[abi->stack_pointer],
-	    frame_pointer = registers->values[abi->frame_pointer];
+	u64 pc = registers->pc, stack_pointer = registers->values[arch->stack_pointer],
+	    frame_pointer = registers->values[arch->frame_pointer];
 	unsigned own_flags = *flags, caller_flags = FRAME_UNWOUND | FRAME_IS_CALLER |
 	                                            (walk->guessed ? FRAME_DOUBTFUL : 0);
 	struct mapping mapping = {0};
@@ -50,8 +49,8 @@ static struct plain_rule take_plain_steps(struct unwind_state *state, unsigned *
 		    (rule.frame_offset &&
 		     !stack_read(&stack, cfa + (u64)rule.frame_offset, &next_frame)))
 			break;
-		if (abi->signs_pointers)
-			next_pc = plain_return_address(unwinder, state->context, abi, next_pc);
+		if (arch->signs_pointers)
+			next_pc = plain_return_address(unwinder, state->context, arch, next_pc);
 		if (!next_pc)
 			break;
 		walk->addresses[depth] = address;
@@ -65,15 +64,15 @@ static struct plain_rule take_plain_steps(struct unwind_state *state, unsigned *
 	walk->depth = depth;
 	*flags = own_flags;
 	registers->pc = pc;
-	registers->values[abi->stack_pointer] = stack_pointer;
-	registers->values[abi->frame_pointer] = frame_pointer;
+	registers->values[arch->stack_pointer] = stack_pointer;
+	registers->values[arch->frame_pointer] = frame_pointer;
 	return rule;
 }
 
 static bool can_take_plain_steps(const struct unwind_state *state)
 {
-	return state->abi->frame_pointer != NO_REGISTER && !state->lost_stack_pointer &&
-	       state->registers.known >> state->abi->frame_pointer & 1;
+	return state->arch->frame_pointer != NO_REGISTER && !state->lost_stack_pointer &&
+	       state->registers.known >> state->arch->frame_pointer & 1;
 }
 
 /* False if it took plain steps and then met a rule that may need the registers that those ignore.
@@ -94,11 +93,12 @@ static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_
 			return true;
 		u64 address = state->registers.pc - (flags & FRAME_IS_CALLER ? 1 : 0);
 		const struct rule *rule =
-			plain.return_offset ? &expanded
-					    : rule_at(state->unwinder, state->context, address);
+			plain.return_offset
+				? &expanded
+				: unwinder_rule_at(state->unwinder, state->context, address);
 
 		if (plain.return_offset) {
-			plain_rule_expand(state->abi, plain, &expanded);
+			plain_rule_expand(state->arch, plain, &expanded);
 			state->has_stale_registers = true;
 		} else if (rule && rule->kind == RULE_STEP && state->has_stale_registers) {
 			return false;
@@ -125,10 +125,10 @@ void unwinder_unwind(struct unwinder *unwinder, const struct sample_context *con
 
 	state.unwinder = unwinder;
 	state.context = context;
-	state.abi =
-		abi_for_task(unwinder->capture->arch, context->sample->registers_abi & REGS_32_BIT);
+	state.arch = arch_for_task(unwinder->capture->arch,
+	                           context->sample->registers_abi & REGS_32_BIT);
 	walk->end = WALK_NO_RULE;
-	if (!state.abi || !unwind_start(&state))
+	if (!arch_can_unwind(state.arch) || !unwind_start(&state))
 		return;
 	if (!unwind(&state, true, first + most_frames, walk)) {
 		walk->depth = first;
@@ -136,7 +136,7 @@ void unwinder_unwind(struct unwinder *unwinder, const struct sample_context *con
 		unwind_start(&state);
 		unwind(&state, false, first + most_frames, walk);
 	}
-	u64 reach = state.registers.values[state.abi->stack_pointer] - state.stack.start;
+	u64 reach = state.registers.values[state.arch->stack_pointer] - state.stack.start;
 
 	unwinder->reach = MAX(MIN(reach, state.stack.bytes.size), unwinder->reach / 8 * 7);
 }
@@ -156,18 +156,19 @@ void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sam
 u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct sample_context *context,
                             u64 leaf)
 {
-	const struct abi *abi = &abi_arm64;
+	const struct arch *arch = unwinder->capture->arch;
 	u64 link;
 
 	if (!(context->sample->registers_abi & REGS_64_BIT) ||
-	    !sample_register(context->sample, context->event, abi->return_register, &link))
+	    !sample_register(context->sample, context->event,
+	                     arch_perf_number(arch, arch->return_register), &link))
 		return 0;
-	const struct rule *rule = rule_at(unwinder, context, leaf);
+	const struct rule *rule = unwinder_rule_at(unwinder, context, leaf);
 
 	if (rule && rule->kind == RULE_UNKNOWN)
-		return caller_of_vdso(unwinder, context, abi, leaf, link);
+		return caller_of_vdso(unwinder, context, arch, leaf, link);
 	/* Once it is saved, the register may hold the return address of a later call. */
 	if (!rule || rule->kind != RULE_STEP || rule->saves_return)
 		return 0;
-	return plain_return_address(unwinder, context, abi, link);
+	return plain_return_address(unwinder, context, arch, link);
 }

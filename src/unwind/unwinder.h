@@ -13,6 +13,9 @@ struct unwinder {
 
 void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sample,
                        const struct space *user);
+/* Null if no code is mapped at the user address. */
+const struct rule *unwinder_rule_at(struct unwinder *unwinder, const struct sample_context *context,
+                                    u64 address);
 /* Appends at most `most_frames` user frames to the walk. */
 void unwinder_unwind(struct unwinder *unwinder, const struct sample_context *context,
                      u32 most_frames, struct walk *walk);

@@ -11,7 +11,8 @@ struct walker {
 	struct unwinder unwinder;
 	bool like_perf;
 	u64 mode_bit;
-	u32 first_user; /* in the walk, or NO_ID */
+	unsigned caller_flags; /* for the callers in recorded chains */
+	u32 first_user;        /* in the walk, or NO_ID */
 	struct walk walk;
 };
 
@@ -23,7 +24,12 @@ struct walker *walker_create(const struct capture *capture, struct resolver *res
 	walker->unwinder =
 		(struct unwinder){.capture = capture, .rules.resolver = resolver, .spaces = spaces};
 	walker->like_perf = like_perf;
-	walker->mode_bit = (capture->arch == ARCH_ARM || capture->arch == ARCH_ARM64) && !like_perf;
+	if (!like_perf)
+		walker->mode_bit =
+			capture->arch->mode_bit | arch_for_task(capture->arch, true)->mode_bit;
+	walker->caller_flags = FRAME_IS_CALLER;
+	if (capture->arch->chains_are_unreliable)
+		walker->caller_flags |= FRAME_DOUBTFUL;
 	return walker;
 }
 
@@ -38,8 +44,7 @@ void walker_destroy(struct walker *walker)
 static bool add_chain(struct walker *walker, struct bytes chain, bool swap)
 {
 	struct walk *walk = &walker->walk;
-	/* On 32-bit ARM the kernel follows a frame layout that hardly any program has. */
-	unsigned doubt = walker->unwinder.capture->arch == ARCH_ARM ? FRAME_DOUBTFUL : 0;
+	unsigned caller_flags = walker->caller_flags;
 	unsigned context = 0, flags = 0;
 	u64 keep = ~walker->mode_bit, back = 0;
 	u32 depth = walk->depth;
@@ -50,7 +55,7 @@ static bool add_chain(struct walker *walker, struct bytes chain, bool swap)
 		if (entry < CHAIN_FIRST_MARKER) {
 			walk->addresses[depth] = (entry & keep) - back;
 			walk->flags[depth++] = (u8)flags;
-			flags = context | FRAME_IS_CALLER | doubt;
+			flags = context | caller_flags;
 			back = 1;
 			continue;
 		}
@@ -122,9 +127,29 @@ static void insert_caller_of_leaf(struct walker *walker, const struct sample_con
 	walk->depth++;
 }
 
+static void drop_stray_entry(struct walker *walker, const struct sample_context *context)
+{
+	struct walk *walk = &walker->walk;
+	u32 leaf = walker->first_user;
+
+	if (leaf >= walk->depth)
+		return;
+	const struct rule *rule =
+		unwinder_rule_at(&walker->unwinder, context, walk->addresses[leaf]);
+	u32 stray = leaf + walker->unwinder.capture->arch->stray_chain_entry(rule);
+
+	if (stray == leaf || stray >= walk->depth)
+		return;
+	walk->depth--;
+	memmove(walk->addresses + stray, walk->addresses + stray + 1,
+	        (walk->depth - stray) * sizeof(u64));
+	memmove(walk->flags + stray, walk->flags + stray + 1, walk->depth - stray);
+}
+
 static void finish_frame_pointer_walk(struct walker *walker, const struct sample_context *context)
 {
 	struct walk *walk = &walker->walk;
+	const struct arch *arch = walker->unwinder.capture->arch;
 	u32 limit = context->event->max_stack;
 	u64 cookie;
 
@@ -140,7 +165,9 @@ static void finish_frame_pointer_walk(struct walker *walker, const struct sample
 		walk->end = WALK_NO_USER_CHAIN;
 	if (limit)
 		walk->recorded_depth = 0;
-	if (walker->unwinder.capture->arch == ARCH_ARM64)
+	if (arch->stray_chain_entry)
+		drop_stray_entry(walker, context);
+	if (arch->chain_lacks_leaf_caller)
 		insert_caller_of_leaf(walker, context);
 }
 

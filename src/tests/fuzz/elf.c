@@ -8,7 +8,7 @@
 
 static void visit_code(struct binding *binding, const struct segment *segment)
 {
-	const struct abi *abi = abi_for_machine(candidate_elf(binding->chosen)->machine);
+	const struct arch *arch = candidate_elf(binding->chosen)->arch;
 	struct sighting sightings[PLACES];
 	struct symbolizer symbolizer;
 
@@ -18,8 +18,8 @@ static void visit_code(struct binding *binding, const struct segment *segment)
 		sightings[i] =
 			(struct sighting){segment->offset + segment->size / PLACES * i, true};
 		cfi_rule(binding, sightings[i].offset);
-		if (abi)
-			cfi_plain_row(binding, abi, sightings[i].offset);
+		if (arch_has_frame_records(arch))
+			cfi_plain_row(binding, arch, sightings[i].offset);
 		symbolizer_lookup(&symbolizer, sightings[i].offset, 0);
 	}
 	symbolizer_release(&symbolizer);

@@ -104,15 +104,17 @@ static void plain_rules_equal_those_of_libdw(void **unused)
 	(void)unused;
 	elf_version(EV_CURRENT);
 	assert_true(symbol_file_open(file, KIND_ELF));
-	const struct abi *abi = abi_for_machine(file->elf.machine);
+	const struct arch *arch = file->elf.arch;
 
 	vec_push(&binding.candidates, (struct candidate){FOUND_BY_NAME, file, file});
 	binding_choose(&binding);
 	vec_each(segment, &file->elf.segments) {
 		for (u64 at = segment->offset;
-		     abi && segment->executable && at < segment->offset + segment->size; at++) {
-			struct plain_rule expected = plain_rule_of(abi, cfi_rule(&binding, at));
-			struct plain_row row = cfi_plain_row(&binding, abi, at);
+		     arch_has_frame_records(arch) && segment->executable &&
+		     at < segment->offset + segment->size;
+		     at++) {
+			struct plain_rule expected = plain_rule_of(arch, cfi_rule(&binding, at));
+			struct plain_row row = cfi_plain_row(&binding, arch, at);
 
 			expected_count += expected.return_offset != 0;
 			if (!row.rule.return_offset)
@@ -127,7 +129,7 @@ static void plain_rules_equal_those_of_libdw(void **unused)
 		}
 	}
 	symbol_file_destroy(file);
-	if (abi != &abi_x86_64)
+	if (arch->elf_machine != EM_X86_64)
 		skip();
 	assert_true(count > 10000 && count > expected_count / 10 * 9);
 }

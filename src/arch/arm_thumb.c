@@ -1,4 +1,4 @@
-#include "unwind/thumb.h"
+#include "arch/arm_thumb.h"
 
 #define SP 13
 #define LR 14
@@ -6,9 +6,9 @@
 #define LONGEST_PROLOGUE 64
 
 /* Instructions are little-endian even on a big-endian ARM. */
-static u32 halfword(const struct elf_file *elf, u64 address)
+static u32 halfword(const struct code_image *image, u64 address)
 {
-	struct bytes code = elf_bytes_at(elf, address);
+	struct bytes code = image_bytes_at(image, address);
 
 	return code.size < 2 ? 0 : (u32)code.data[1] << 8 | code.data[0];
 }
@@ -18,9 +18,9 @@ static bool is_wide(u32 first)
 	return first >= 0xe800;
 }
 
-bool arm_call_ends_at(const struct elf_file *elf, u64 address)
+bool arm_call_ends_at(const struct code_image *image, u64 address)
 {
-	u32 first = halfword(elf, address - 4), second = halfword(elf, address - 2);
+	u32 first = halfword(image, address - 4), second = halfword(image, address - 2);
 	u32 arm = second << 16 | first;
 
 	return (second & 0xff87) == 0x4780 || ((first & 0xf800) == 0xf000 && second >= 0xc000) ||
@@ -29,9 +29,9 @@ bool arm_call_ends_at(const struct elf_file *elf, u64 address)
 }
 
 /* The registers that a push at the address saves, or 0. */
-static u32 pushed_at(const struct elf_file *elf, u64 address)
+static u32 pushed_at(const struct code_image *image, u64 address)
 {
-	u32 first = halfword(elf, address), second = halfword(elf, address + 2);
+	u32 first = halfword(image, address), second = halfword(image, address + 2);
 
 	if ((first & 0xfe00) == 0xb400)
 		return (first & 0xff) | (first & 0x100 ? 1U << LR : 0);
@@ -41,9 +41,9 @@ static u32 pushed_at(const struct elf_file *elf, u64 address)
 }
 
 /* How far another instruction at the address lowers the stack pointer. */
-static i32 reserved_at(const struct elf_file *elf, u64 address)
+static i32 reserved_at(const struct code_image *image, u64 address)
 {
-	u32 first = halfword(elf, address), second = halfword(elf, address + 2);
+	u32 first = halfword(image, address), second = halfword(image, address + 2);
 	u32 immediate = (first & 0x400) << 1 | (second & 0x7000) >> 4 | (second & 0xff);
 	bool to_sp = (second & 0x8f00) == 0x0d00;
 
@@ -56,45 +56,47 @@ static i32 reserved_at(const struct elf_file *elf, u64 address)
 	if ((first & 0xfbff) != 0xf1ad || !to_sp)
 		return 0;
 	/* This form holds a byte, or else a byte rotated to the right. */
-	return immediate < 0x100 ? (i32)immediate
-	       : immediate >> 7 < 16
-	               ? 0
-	               : (i32)((0x80 | (immediate & 0x7f)) << (32 - (immediate >> 7)));
+	if (immediate < 0x100)
+		return (i32)immediate;
+	u32 rotation = immediate >> 7;
+
+	return rotation < 16 ? 0 : (i32)((0x80 | (immediate & 0x7f)) << (32 - rotation));
 }
 
 /* A new thread starts in code that calls its function and then the exit system call. */
-static bool exits_at(const struct elf_file *elf, u64 address)
+static bool exits_at(const struct code_image *image, u64 address)
 {
-	return halfword(elf, address) == 0xf04f && halfword(elf, address + 2) == 0x0701 &&
-	       halfword(elf, address + 4) == 0xdf00;
+	return halfword(image, address) == 0xf04f && halfword(image, address + 2) == 0x0701 &&
+	       halfword(image, address + 4) == 0xdf00;
 }
 
-static u64 find_prologue(const struct code_place *place)
+static u64 find_prologue(const struct code_site *site)
 {
-	if (place->function_start)
-		return place->function_start;
-	for (u64 at = place->address & ~(u64)1; at && place->address - at < LONGEST_SEARCH; at -= 2)
-		if (pushed_at(place->elf, at) & 1U << LR && !is_wide(halfword(place->elf, at - 2)))
+	if (site->function_start)
+		return site->function_start;
+	for (u64 at = site->address & ~(u64)1; at && site->address - at < LONGEST_SEARCH; at -= 2)
+		if (pushed_at(&site->image, at) & 1U << LR &&
+		    !is_wide(halfword(&site->image, at - 2)))
 			return at;
 	return 0;
 }
 
-bool thumb_rule(const struct code_place *place, struct rule *rule)
+bool thumb_rule(const struct code_site *site, struct rule *rule)
 {
-	const struct elf_file *elf = place->elf;
-	u64 start = find_prologue(place);
+	const struct code_image *image = &site->image;
+	u64 start = find_prologue(site);
 
-	if (exits_at(elf, place->address + 1)) {
+	if (exits_at(image, site->address + 1)) {
 		*rule = (struct rule){.kind = RULE_OUTERMOST};
 		return true;
 	}
 	*rule = (struct rule){.return_register = LR,
 	                      .cfa = register_plus(SP, 0),
-	                      .trust = place->function_start ? RULE_GUESSED
-	                                                     : RULE_GUESSED_FOR_CALLERS};
-	for (u64 at = start; at < MIN(place->address, start + LONGEST_PROLOGUE);
-	     at += is_wide(halfword(elf, at)) ? 4 : 2) {
-		u32 pushed = pushed_at(elf, at);
+	                      .trust = site->function_start ? RULE_GUESSED
+	                                                    : RULE_GUESSED_FOR_CALLERS};
+	for (u64 at = start; at < MIN(site->address, start + LONGEST_PROLOGUE);
+	     at += is_wide(halfword(image, at)) ? 4 : 2) {
+		u32 pushed = pushed_at(image, at);
 
 		for (unsigned number = LR + 1; number--;) {
 			if (pushed >> number & 1) {
@@ -102,7 +104,7 @@ bool thumb_rule(const struct code_place *place, struct rule *rule)
 				rule_save_at(rule, number, -rule->cfa.offset);
 			}
 		}
-		rule->cfa.offset += reserved_at(elf, at);
+		rule->cfa.offset += reserved_at(image, at);
 	}
 	return start;
 }

@@ -1,4 +1,6 @@
-#include "unwind/exidx.h"
+#include "arch/arm_exidx.h"
+
+#include "base/cursor.h"
 
 #define ENTRY_BYTES 8
 #define CANNOT_UNWIND 1
@@ -32,21 +34,21 @@ static u8 next_opcode(struct program *program)
 }
 
 /* Addresses are stored as 31-bit distances from where they stand. */
-static u32 relative_address(u64 place, u32 word)
+static u32 relative_address(u64 stored_at, u32 word)
 {
-	return (u32)place + (word & 0x40000000 ? word | 0x80000000 : word & 0x7fffffff);
+	return (u32)stored_at + (word & 0x40000000 ? word | 0x80000000 : word & 0x7fffffff);
 }
 
-static bool find_program(const struct elf_file *elf, u64 address, struct program *program)
+static bool find_program(const struct code_image *image, u64 address, struct program *program)
 {
-	const struct section *index = elf_section(elf, ".ARM.exidx");
-	size_t low = 0, high = index ? index->bytes.size / ENTRY_BYTES : 0;
+	struct code_section index = image_section(image, ".ARM.exidx");
+	size_t low = 0, high = index.bytes.size / ENTRY_BYTES;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2, at = middle * ENTRY_BYTES;
 
-		if (relative_address(index->address + at,
-		                     load_u32(index->bytes.data + at, elf->swap)) <= address)
+		if (relative_address(index.address + at,
+		                     load_u32(index.bytes.data + at, image->swap)) <= address)
 			low = middle + 1;
 		else
 			high = middle;
@@ -55,16 +57,16 @@ static bool find_program(const struct elf_file *elf, u64 address, struct program
 		return false;
 	size_t at = low * ENTRY_BYTES - 4;
 
-	*program = (struct program){.word = load_u32(index->bytes.data + at, elf->swap),
+	*program = (struct program){.word = load_u32(index.bytes.data + at, image->swap),
 	                            .bytes_in_word = 3};
 	if (program->word == CANNOT_UNWIND || program->word & COMPACT_MODEL)
 		return program->word >> 24 == 0x80;
 	program->words = cursor_over(
-		elf_bytes_at(elf, relative_address(index->address + at, program->word)), elf->swap);
+		image_bytes_at(image, relative_address(index.address + at, program->word)),
+		image->swap);
 	program->word = cursor_u32(&program->words);
 	if (!(program->word & COMPACT_MODEL)) {
-		/* That was a language's own routine; GCC's and LLVM's are followed by the usual
-		 * opcodes. */
+		/* That was a personality routine. The usual opcodes follow GCC's and LLVM's. */
 		program->word = cursor_u32(&program->words);
 		program->words_left = program->word >> 24;
 	} else if (program->word >> 24 != 0x80) {
@@ -138,11 +140,11 @@ static bool run_opcode(struct program *program, u8 opcode, struct rule *rule)
 	return true;
 }
 
-bool exidx_rule(const struct elf_file *elf, u64 address, struct rule *rule)
+bool exidx_rule(const struct code_image *image, u64 address, struct rule *rule)
 {
 	struct program program;
 
-	if (!find_program(elf, address, &program))
+	if (!find_program(image, address, &program))
 		return false;
 	*rule = (struct rule){
 		.return_register = LR, .trust = RULE_EXACT_AT_CALLS, .cfa = register_plus(SP, 0)};

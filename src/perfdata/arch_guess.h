@@ -3,4 +3,4 @@
 
 #include "perfdata/capture.h"
 
-void arch_identify(struct capture *capture);
+void capture_identify_arch(struct capture *capture);

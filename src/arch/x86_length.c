@@ -1,4 +1,4 @@
-#include "objfile/x86_length.h"
+#include "arch/x86_length.h"
 
 #include "base/cursor.h"
 

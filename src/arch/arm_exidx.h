@@ -1,8 +1,8 @@
 /* The unwind tables of 32-bit ARM (.ARM.exidx and .ARM.extab), which libdw does not read. */
 #pragma once
 
-#include "objfile/elf_file.h"
-#include "unwind/rule.h"
+#include "arch/code_image.h"
+#include "arch/rule.h"
 
 /* False if the tables do not cover the address. */
-bool exidx_rule(const struct elf_file *elf, u64 address, struct rule *rule);
+bool exidx_rule(const struct code_image *image, u64 address, struct rule *rule);

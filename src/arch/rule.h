@@ -3,44 +3,10 @@
 
 #include <elfutils/libdw.h>
 
-#include "base/cursor.h"
+#include "base/types.h"
 
-/* By DWARF number. */
-#define MOST_REGISTERS 32
-
-struct registers {
-	u64 values[MOST_REGISTERS];
-	u32 known; /* a mask */
-	u64 pc;
-};
-
-/* The top of a thread's stack, as the sample holds it. */
-struct stack_copy {
-	struct bytes bytes;
-	u64 start;
-	size_t word_size;
-	bool swap;
-	u64 missed; /* the last address that could not be read */
-};
-
-static inline bool stack_read(struct stack_copy *stack, u64 address, u64 *value)
-{
-	if (!bytes_hold(stack->bytes, address - stack->start, stack->word_size)) {
-		stack->missed = address;
-		return false;
-	}
-	*value = load_sized(stack->bytes.data + (address - stack->start), stack->word_size,
-	                    stack->swap);
-	return true;
-}
-
-static inline bool register_read(const struct registers *registers, u64 number, u64 *value)
-{
-	if (number >= MOST_REGISTERS || !(registers->known >> number & 1))
-		return false;
-	*value = registers->values[number];
-	return true;
-}
+/* Thirty-two general registers, a link register and a column for the pc in signal frames. */
+#define MOST_REGISTERS 34
 
 enum recovery {
 	RECOVER_FROM_STACK,    /* saved at the CFA plus `offset` */
@@ -49,7 +15,8 @@ enum recovery {
 	RECOVER_BY_EXPRESSION,
 };
 
-/* Has no padding, so that rules can be compared as bytes. */
+/* How to recover one register, or the CFA. Has no padding, so that rules can be compared as bytes.
+ */
 struct recipe {
 	u8 target, source;
 	u16 how;

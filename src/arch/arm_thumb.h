@@ -1,9 +1,10 @@
 /* Unwinds Thumb code by reading it. Much of the C library of 32-bit ARM has no unwind tables. */
 #pragma once
 
-#include "unwind/abi.h"
+#include "arch/code_image.h"
+#include "arch/rule.h"
 
 /* A guess from the function's prologue. */
-bool thumb_rule(const struct code_place *place, struct rule *rule);
+bool thumb_rule(const struct code_site *site, struct rule *rule);
 /* In either instruction set. */
-bool arm_call_ends_at(const struct elf_file *elf, u64 address);
+bool arm_call_ends_at(const struct code_image *image, u64 address);

@@ -1,0 +1,61 @@
+#include "perfdata/arch_guess.h"
+
+#include "perfdata/sideband.h"
+#include "perfdata/stream.h"
+
+#define RECORDS_SEARCHED 4096
+
+static const struct arch *guess_from_registers(const struct capture *capture)
+{
+	vec_each(event, &capture->events) {
+		const struct arch *arch = arch_by_register_mask(event->user_registers);
+
+		if (arch != &arch_unknown)
+			return arch;
+	}
+	return &arch_unknown;
+}
+
+static const struct arch *guess_from_mappings(const struct capture *capture)
+{
+	struct chunks chunks = {0};
+	struct stream *stream = stream_create(capture, 0, &chunks);
+	struct record record;
+	struct mapping_record mapping;
+	const struct arch *arch = &arch_unknown;
+	bool kernel_is_64_bit = false;
+
+	for (int i = 0;
+	     arch == &arch_unknown && i < RECORDS_SEARCHED && stream_next(stream, &record); i++) {
+		if (!record_is_mapping(&record) || !parse_mapping(&record, capture->swap, &mapping))
+			continue;
+		kernel_is_64_bit |= mapping.in_kernel && mapping.offset > UINT32_MAX;
+		arch = arch_by_path(mapping.path);
+	}
+	stream_destroy(stream);
+	chunks_release(&chunks);
+	/* The path may be that of a 32-bit task on a 64-bit kernel. */
+	return kernel_is_64_bit ? arch_for_task(arch, false) : arch;
+}
+
+/* Where a kernel runs tasks of both widths, a 32-bit perf knows only the first 16 registers. */
+static bool perf_is_32_bit(const struct capture *capture)
+{
+	vec_each(event, &capture->events)
+		if (event_stack_method(event) == STACKS_DWARF)
+			return event->user_registers <= UINT16_MAX;
+	return capture->arch->word_size != 8 || !capture->arch->partner;
+}
+
+void capture_identify_arch(struct capture *capture)
+{
+	if (capture->arch_name) {
+		capture->arch = arch_by_uname(capture->arch_name);
+	} else {
+		capture->arch = guess_from_registers(capture);
+		if (capture->arch == &arch_unknown)
+			capture->arch = guess_from_mappings(capture);
+		capture->arch_name = capture->arch->name;
+	}
+	capture->perf_is_32_bit = perf_is_32_bit(capture);
+}
