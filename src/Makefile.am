@@ -31,8 +31,10 @@ libcoldflame_a_SOURCES = \
 	base/text.c base/text.h \
 	base/types.h \
 	base/vec.h \
+	base/weight.c base/weight.h \
 	base/writer.c base/writer.h \
 	names/demangle.c names/demangle.h \
+	names/stable_name.c names/stable_name.h \
 	names/tidy.c names/tidy.h \
 	model/amount.h \
 	model/condition.c model/condition.h \
@@ -186,19 +188,18 @@ libcoldflame_a_SOURCES = \
 	formats/folded_reader.c formats/folded_reader.h \
 	formats/folded_writer.c formats/folded_writer.h \
 	formats/frame_names.c formats/frame_names.h \
-	formats/pprof.h \
 	formats/pprof_names.h \
 	formats/pprof_reader.c formats/pprof_reader.h \
-	formats/pprof_writer.c \
+	formats/pprof_writer.c formats/pprof_writer.h \
 	formats/registry.c formats/registry.h \
 	formats/script_line.c formats/script_line.h \
 	formats/script_reader.c formats/script_reader.h \
 	formats/script_scanner.c formats/script_scanner.h \
 	formats/script_stacks.c formats/script_stacks.h \
-	formats/script_writer.c \
-	formats/speedscope.c \
+	formats/script_writer.c formats/script_writer.h \
+	formats/speedscope_writer.c formats/speedscope_writer.h \
 	formats/text_input.c formats/text_input.h \
-	formats/timed.h \
+	formats/write_options.h \
 	report/diff.c report/diff.h \
 	report/health.c report/health.h \
 	report/info.c report/info.h \
@@ -289,6 +290,7 @@ portable_scripts = \
 	tests/cli/test_overwriting.py \
 	tests/formats/test_export.py \
 	tests/formats/test_pprof.py \
+	tests/formats/test_script_fields.py \
 	tests/formats/test_text.py \
 	tests/graph/test_picture.py \
 	tests/ingest/test_pack.py \

@@ -1,8 +1,8 @@
 #include "cli/products.h"
 
+#include "analysis/diagnosis.h"
 #include "cli/output.h"
-#include "formats/pprof.h"
-#include "formats/timed.h"
+#include "formats/registry.h"
 #include "report/info.h"
 #include "report/timeline.h"
 #include "report/top.h"
@@ -26,12 +26,6 @@ static bool svg(struct session *session, const struct view *view, struct writer 
 static bool html(struct session *session, const struct view *view, struct writer *writer)
 {
 	return write_graph(session, view, true, writer);
-}
-
-static bool folded(struct session *session, const struct view *view, struct writer *writer)
-{
-	write_folded(view, session->settings->marks, writer);
-	return true;
 }
 
 static bool top(struct session *session, const struct view *view, struct writer *writer)
@@ -84,35 +78,14 @@ static bool timeline(struct session *session, const struct view *view, struct wr
 	return true;
 }
 
-static bool pprof(struct session *session, const struct view *view, struct writer *writer)
-{
-	return write_pprof(view, writer, &session->error);
-}
-
-static bool speedscope(struct session *session, const struct view *view, struct writer *writer)
-{
-	(void)session;
-	write_speedscope(view, writer);
-	return true;
-}
-
-static bool script(struct session *session, const struct view *view, struct writer *writer)
-{
-	return write_script(view, writer, &session->error);
-}
-
 const struct product products[] = {
-	{"pprof", ".pb.gz", pprof, {.lines = true}},
-	{"folded", ".folded", folded, .suits_terminal = true},
+	{"pprof", ".pb.gz"},
+	{"folded", ".folded", .suits_terminal = true},
 	{"top", ".top.json", top},
 	{"info", ".info.json", info, {.processes = true}},
 	{"timeline", ".timeline.svg", timeline, {.samples = true, .aligned_recordings = true}},
-	{"speedscope",
-         ".speedscope.json",
-         speedscope,
-         {.samples = true, .threads = true},
-         .suits_terminal = true},
-	{"script", ".script", script, {.samples = true, .threads = true}, .suits_terminal = true},
+	{"speedscope", ".speedscope.json", .suits_terminal = true},
+	{"script", ".script", .suits_terminal = true},
 	{"svg", ".svg", svg, .is_graph = true},
 	{"html", ".html", html, .is_graph = true},
 	{0},
@@ -128,12 +101,26 @@ const struct product *find_product(struct bytes name)
 
 struct view_needs product_needs(const struct product *product, const struct settings *settings)
 {
-	struct view_needs needs = product->needs;
+	struct view_needs needs =
+		product->write ? product->needs : find_output_format(product->name)->needs;
 
 	needs.lines &= settings->view.detail == BY_FUNCTION;
 	if (product->is_graph && settings->graph.chronological)
 		needs.samples = needs.threads = true;
 	return needs;
+}
+
+static bool write_product(const struct product *product, struct session *session,
+                          const struct view *view, struct writer *writer)
+{
+	SCOPED(text) struct text health = {0};
+
+	if (product->write)
+		return product->write(session, view, writer);
+	summarize_health(view, &health);
+	struct write_options options = {session->settings->marks, text_string(&health)};
+
+	return find_output_format(product->name)->write(view, &options, writer, &session->error);
 }
 
 static bool write_and_commit(const struct product *product, struct session *session,
@@ -145,7 +132,8 @@ static bool write_and_commit(const struct product *product, struct session *sess
 	if (product->is_graph && settings->graph.chronological && settings->graph.reverse &&
 	    !view->is_reversed)
 		view_reverse(view);
-	return product->write(session, view, &output->writer) && output_commit(session, output);
+	return write_product(product, session, view, &output->writer) &&
+	       output_commit(session, output);
 }
 
 bool product_save(const struct product *product, struct session *session, struct view *view,

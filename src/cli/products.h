@@ -8,6 +8,7 @@
 
 struct product {
 	const char *name, *suffix;
+	/* A product without these two is the output format of its name in formats/registry.h. */
 	bool (*write)(struct session *session, const struct view *view, struct writer *writer);
 	struct view_needs needs;
 	bool is_graph, suits_terminal;

@@ -1,11 +1,13 @@
 #include "formats/folded_writer.h"
 
-#include "report/quantity.h"
+#include "base/weight.h"
+#include "names/stable_name.h"
 
 #define MOST_COLUMNS 2
 
 /* Frames that read alike are one here, whatever their modules. */
 struct folding {
+	bool has_stable_names;
 	struct interner labels;
 	struct tree tree;
 	size_t columns;
@@ -14,13 +16,12 @@ struct folding {
 	struct children children;
 };
 
-/* One child's own line, or all the lines below it. `key` is the text that those lines go on with.
- */
+/* One child's own line, or all the lines below it. */
 struct entry {
-	struct bytes key;
+	struct bytes key; /* the text that those lines go on with */
 	u32 node;
 	bool is_line;
-	size_t depth_in_bytes;
+	size_t prefix_size; /* of the text before the key */
 };
 
 typedef VEC(struct entry) entry_vec;
@@ -31,7 +32,10 @@ static u32 label_of(struct folding *folding, const struct view *view, u32 id, st
 	const struct frame *frame = &view->frames.items[id];
 
 	label->count = 0;
-	text_add(label, frame_name(view, id));
+	if (folding->has_stable_names)
+		stable_name(bytes_of(frame_name(view, id)), label);
+	else
+		text_add(label, frame_name(view, id));
 	text_replace(label, 0, ';', ':');
 	if (frame->inlined && (marks.inlined || view->has_marks))
 		text_add(label, "_[i]");
@@ -58,8 +62,8 @@ static void add_column(struct folding *folding, const struct view *view, struct 
 	for (size_t i = 1; i < tree->nodes.count; i++)
 		nodes[i] = tree_child(&folding->tree, nodes[tree->nodes.items[i].parent],
 		                      labels[tree->nodes.items[i].item]);
-	for (size_t i = 0; i < MOST_COLUMNS; i++)
-		vec_extend_to(&folding->amounts[i], i <= column ? folding->tree.nodes.count : 0);
+	for (size_t i = 0; i < folding->columns; i++)
+		vec_extend_to(&folding->amounts[i], folding->tree.nodes.count);
 	/* A stack whose weight is zero still has a line. */
 	for (size_t i = 1; i < tree->nodes.count; i++)
 		amount_add(&folding->amounts[column].items[nodes[i]], tree->own.items[i]);
@@ -75,7 +79,7 @@ static int compare_entries(const void *left, const void *right)
 	return order ? order : COMPARE(b.size, a.size);
 }
 
-static void push_children(const struct folding *folding, u32 node, size_t depth_in_bytes,
+static void push_children(const struct folding *folding, u32 node, size_t prefix_size,
                           entry_vec *pending, struct arena *keys, struct text *scratch)
 {
 	const u32 *starts = folding->children.starts;
@@ -88,7 +92,7 @@ static void push_children(const struct folding *folding, u32 node, size_t depth_
 		bool has_line = false;
 
 		if (starts[child] < starts[child + 1])
-			vec_push(pending, (struct entry){label, child, false, depth_in_bytes});
+			vec_push(pending, (struct entry){label, child, false, prefix_size});
 		for (size_t column = 0; column < folding->columns; column++)
 			has_line |= !amount_is_empty(folding->amounts[column].items[child]);
 		if (!has_line)
@@ -103,7 +107,7 @@ static void push_children(const struct folding *folding, u32 node, size_t depth_
 		struct bytes key = {(const u8 *)arena_string(keys, text_bytes(scratch)),
 		                    scratch->count};
 
-		vec_push(pending, (struct entry){key, child, true, depth_in_bytes});
+		vec_push(pending, (struct entry){key, child, true, prefix_size});
 	}
 	if (pending->count - first > 1)
 		qsort(pending->items + first, pending->count - first, sizeof(struct entry),
@@ -122,7 +126,7 @@ static void write_and_release(struct folding *folding, struct writer *writer)
 	while (pending.count && writer_drain(writer)) {
 		struct entry entry = pending.items[--pending.count];
 
-		prefix.count = entry.depth_in_bytes;
+		prefix.count = entry.prefix_size;
 		text_add_bytes(&prefix, entry.key);
 		if (entry.is_line) {
 			text_add_bytes(&writer->text, text_bytes(&prefix));
@@ -138,19 +142,22 @@ static void write_and_release(struct folding *folding, struct writer *writer)
 		vec_free(&folding->amounts[i]);
 }
 
-void write_folded(const struct view *view, struct marks marks, struct writer *writer)
+bool write_folded(const struct view *view, const struct write_options *options,
+                  struct writer *writer, struct error *error)
 {
 	struct folding folding = {0};
 
+	(void)error;
 	tree_init(&folding.tree);
-	add_column(&folding, view, marks);
+	add_column(&folding, view, options->marks);
 	write_and_release(&folding, writer);
+	return true;
 }
 
 void write_folded_pair(const struct view *before, const struct view *after, double scale,
                        struct marks marks, struct writer *writer)
 {
-	struct folding folding = {0};
+	struct folding folding = {.has_stable_names = true};
 
 	tree_init(&folding.tree);
 	add_column(&folding, before, marks);

@@ -1,15 +1,14 @@
-/* Folded stacks: "thread;root;...;leaf weight", one line per stack, sorted bytewise. */
+/* Writes folded stacks: "thread;root;...;leaf weight", a line for each, sorted bytewise. */
 #pragma once
 
-#include "base/writer.h"
-#include "view/view.h"
+#include "formats/write_options.h"
 
-/* Which frames get the suffixes _[k], _[j] and _[i]. */
-struct marks {
-	bool kernel, jit, inlined;
-};
-
-void write_folded(const struct view *view, struct marks marks, struct writer *writer);
-/* Two weights on each line. Those of `before` are multiplied by `scale`. */
+/* Never fails. */
+bool write_folded(const struct view *view, const struct write_options *options,
+                  struct writer *writer, struct error *error);
+/*
+ * Two weights on each line, with names that are the same in every build. Those of `before` are
+ * multiplied by `scale`.
+ */
 void write_folded_pair(const struct view *before, const struct view *after, double scale,
                        struct marks marks, struct writer *writer);

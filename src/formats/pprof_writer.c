@@ -1,17 +1,16 @@
+#include "formats/pprof_writer.h"
+
 #include <libdeflate.h>
 
-#include "analysis/diagnosis.h"
-#include "analysis/ranking.h"
-#include "formats/pprof.h"
 #include "formats/pprof.pb-c.h"
+#include "formats/pprof_names.h"
 #include "view/module_index.h"
 
 #define DEFLATE_LEVEL 3
 
 /* Everything is numbered in the order of a sorted walk, so that the bytes do not depend on
  * scheduling. */
-struct export
-{
+struct pprof_writer {
 	const struct view *view;
 	struct module_index modules;
 	bool has_one_perf_map; /* which its own name and EVERY_PERF_MAP then both mean */
@@ -27,131 +26,173 @@ struct export
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `init` is a list in braces.
-#define MAKE(export, Type, init)                                                                   \
-	((Type *)memcpy(arena_alloc(&(export)->arena, sizeof(Type)), &(Type)init, sizeof(Type)))
+#define MAKE(pprof, Type, init)                                                                    \
+	((Type *)memcpy(arena_alloc(&(pprof)->arena, sizeof(Type)), &(Type)init, sizeof(Type)))
 // NOLINTEND(bugprone-macro-parentheses)
-#define MAKE_ARRAY(export, Type, count)                                                            \
-	((Type *)arena_alloc(&(export)->arena, (count) * sizeof(Type)))
+#define MAKE_ARRAY(pprof, Type, count)                                                             \
+	((Type *)arena_alloc(&(pprof)->arena, (count) * sizeof(Type)))
 
-static i64 string(struct export *export, const char *text)
+static i64 string_index(struct pprof_writer *pprof, const char *text)
 {
-	return intern(&export->strings, bytes_of(text));
+	return intern(&pprof->strings, bytes_of(text));
 }
 
-static u64 mapping_of(struct export *export, u32 frame)
+static u64 mapping_of(struct pprof_writer *pprof, u32 frame)
 {
-	const char *name = frame_module(export->view, frame);
+	const char *name = frame_module(pprof->view, frame);
 
 	if (!*name)
 		return 0;
-	u32 key = export->has_one_perf_map && is_perf_map(name)
-	                  ? NO_ID
-	                  : export->view->frames.items[frame].module;
-	u32 number = numbering_add(&export->mapping_keys, key);
+	bool is_the_perf_map = pprof->has_one_perf_map && is_perf_map(name);
+	u32 key = is_the_perf_map ? NO_ID : pprof->view->frames.items[frame].module;
+	u32 number = numbering_add(&pprof->mapping_keys, key);
 
-	if (number == export->mappings.count) {
-		const struct source_mapping *module = module_index_find(&export->modules, name);
-		Pprof__Mapping *mapping = MAKE(export, Pprof__Mapping, PPROF__MAPPING__INIT);
+	if (number == pprof->mappings.count) {
+		const struct source_mapping *module = module_index_find(&pprof->modules, name);
+		Pprof__Mapping *mapping = MAKE(pprof, Pprof__Mapping, PPROF__MAPPING__INIT);
 
 		mapping->id = number + 1;
-		mapping->path = string(export, module ? module->path : name);
-		mapping->build_id = module ? string(export, build_id_text(&module->id).hex) : 0;
+		mapping->path = string_index(pprof, module ? module->path : name);
+		mapping->build_id =
+			module ? string_index(pprof, build_id_text(&module->id).hex) : 0;
 		/* So that pprof does not look for names of its own. */
 		mapping->has_functions = mapping->has_files = mapping->has_lines =
 			mapping->has_inlines = true;
-		vec_push(&export->mappings, mapping);
+		vec_push(&pprof->mappings, mapping);
 	}
 	return number + 1;
 }
 
-/* pprof takes the first mapping for the program. */
-static void add_main_mapping(struct export *export)
-{
-	SCOPED(vec) rank_vec ranks = rank_functions(export->view);
+struct program_function {
+	u32 frame;
+	u64 self, total;
+};
 
-	vec_each(rank, &ranks)
-		if (export->view->frames.items[rank->frame].kind == CODE_PROGRAM &&
-		    mapping_of(export, rank->frame))
-			return;
+static bool is_heavier(const struct view *view, struct program_function a,
+                       struct program_function b)
+{
+	if (a.self != b.self)
+		return a.self > b.self;
+	if (a.total != b.total)
+		return a.total > b.total;
+	return compare_frames(view, a.frame, b.frame) < 0;
 }
 
-static Pprof__Line *line_of(struct export *export, u32 id)
+/* pprof takes the first mapping for the program, so that of the heaviest function comes first. */
+static void add_main_mapping(struct pprof_writer *pprof)
 {
-	const struct frame *frame = &export->view->frames.items[id];
-	u32 number = numbering_add(&export->function_keys, pack_pair(frame->name, frame->file));
-	Pprof__Line *line = MAKE(export, Pprof__Line, PPROF__LINE__INIT);
+	const struct view *view = pprof->view;
+	SCOPED(memory) struct amount *totals = tree_totals(&view->tree);
+	SCOPED(numbering) struct numbering keys = {0};
+	SCOPED(vec) VEC(struct program_function) functions = {0};
+	const struct program_function *heaviest = NULL;
 
-	if (number == export->functions.count) {
-		Pprof__Function *function = MAKE(export, Pprof__Function, PPROF__FUNCTION__INIT);
+	for (size_t node = 1; node < view->tree.nodes.count; node++) {
+		u32 id = view->tree.nodes.items[node].item;
+		const struct frame *frame = &view->frames.items[id];
+
+		if (frame->kind != CODE_PROGRAM || !frame->module || amount_is_empty(totals[node]))
+			continue;
+		u32 number = numbering_add(&keys, pack_pair(frame->name, frame->module));
+
+		vec_extend_to(&functions, (size_t)number + 1);
+		struct program_function *function = &functions.items[number];
+
+		function->frame = id;
+		function->self = saturating_add(function->self, view->tree.own.items[node].weight);
+		function->total = saturating_add(function->total, totals[node].weight);
+	}
+	vec_each(function, &functions)
+		if (!heaviest || is_heavier(view, *function, *heaviest))
+			heaviest = function;
+	if (heaviest)
+		mapping_of(pprof, heaviest->frame);
+}
+
+static Pprof__Line *line_of(struct pprof_writer *pprof, u32 id)
+{
+	const struct frame *frame = &pprof->view->frames.items[id];
+	u32 number = numbering_add(&pprof->function_keys, pack_pair(frame->name, frame->file));
+	Pprof__Line *line = MAKE(pprof, Pprof__Line, PPROF__LINE__INIT);
+
+	if (number == pprof->functions.count) {
+		Pprof__Function *function = MAKE(pprof, Pprof__Function, PPROF__FUNCTION__INIT);
 
 		function->id = number + 1;
-		function->name = string(export, frame_name(export->view, id));
-		function->file = string(export, interned(&export->view->strings, frame->file));
-		vec_push(&export->functions, function);
+		function->name = string_index(pprof, frame_name(pprof->view, id));
+		function->file = string_index(pprof, interned(&pprof->view->strings, frame->file));
+		vec_push(&pprof->functions, function);
 	}
 	line->function = number + 1;
 	line->number = frame->line;
 	return line;
 }
 
-static u64 location_of(struct export *export, u32 chain)
+static u64 location_of(struct pprof_writer *pprof, u32 chain)
 {
-	const struct node *links = export->chains.nodes.items;
+	const struct node *links = pprof->chains.nodes.items;
 
-	vec_extend_to(&export->location_of_chain, (size_t)chain + 1);
-	if (export->location_of_chain.items[chain])
-		return export->location_of_chain.items[chain];
-	Pprof__Location *location = MAKE(export, Pprof__Location, PPROF__LOCATION__INIT);
+	vec_extend_to(&pprof->location_of_chain, (size_t)chain + 1);
+	if (pprof->location_of_chain.items[chain])
+		return pprof->location_of_chain.items[chain];
+	Pprof__Location *location = MAKE(pprof, Pprof__Location, PPROF__LOCATION__INIT);
 	size_t count = 0;
 
 	for (u32 at = chain; at != ROOT; at = links[at].parent)
 		count++;
-	location->lines = MAKE_ARRAY(export, Pprof__Line *, count);
+	location->lines = MAKE_ARRAY(pprof, Pprof__Line *, count);
 	for (u32 at = chain; at != ROOT; at = links[at].parent)
-		location->lines[location->n_lines++] = line_of(export, links[at].item);
-	location->mapping = mapping_of(export, links[chain].item);
-	vec_push(&export->locations, location);
-	return location->id = export->location_of_chain.items[chain] =
-	               (u32) export->locations.count;
+		location->lines[location->n_lines++] = line_of(pprof, links[at].item);
+	location->mapping = mapping_of(pprof, links[chain].item);
+	vec_push(&pprof->locations, location);
+	location->id = pprof->locations.count;
+	pprof->location_of_chain.items[chain] = (u32)location->id;
+	return location->id;
+}
+
+static bool has_weight_column(const struct view *view)
+{
+	return !view->counts_samples || view->unit != UNIT_SAMPLES;
 }
 
 /* `chains` has one for each node of the path, and ROOT for a root frame that becomes a label. */
-static void add_sample(struct export *export, const struct traversal *traversal, const u32 *chains,
-                       struct amount amount)
+static void add_sample(struct pprof_writer *pprof, const struct traversal *traversal,
+                       const u32 *chains, struct amount amount)
 {
-	const struct view *view = export->view;
-	Pprof__Sample *sample = MAKE(export, Pprof__Sample, PPROF__SAMPLE__INIT);
+	const struct view *view = pprof->view;
+	Pprof__Sample *sample = MAKE(pprof, Pprof__Sample, PPROF__SAMPLE__INIT);
 	size_t depth = traversal_depth(traversal);
 
-	sample->locations = MAKE_ARRAY(export, u64, depth);
+	sample->locations = MAKE_ARRAY(pprof, u64, depth);
 	for (size_t level = depth; level; level--) {
 		bool goes_on = level < depth &&
-		               export->chains.nodes.items[chains[level + 1]].parent != ROOT;
+		               pprof->chains.nodes.items[chains[level + 1]].parent != ROOT;
 
 		if (chains[level] != ROOT && !goes_on)
 			sample->locations[sample->n_locations++] =
-				location_of(export, chains[level]);
+				location_of(pprof, chains[level]);
 	}
 	if (chains[1] == ROOT) {
-		sample->labels = MAKE_ARRAY(export, Pprof__Label *, sample->n_labels = 1);
-		sample->labels[0] = MAKE(export, Pprof__Label, PPROF__LABEL__INIT);
-		sample->labels[0]->key = string(export, PPROF_ROOT_LABEL);
-		sample->labels[0]->text = string(
-			export,
+		sample->n_labels = 1;
+		sample->labels = MAKE_ARRAY(pprof, Pprof__Label *, 1);
+		sample->labels[0] = MAKE(pprof, Pprof__Label, PPROF__LABEL__INIT);
+		sample->labels[0]->key = string_index(pprof, PPROF_ROOT_LABEL);
+		sample->labels[0]->text = string_index(
+			pprof,
 			frame_name(view,
 		                   view->tree.nodes.items[traversal->path.items[1].node].item));
 	}
-	sample->values = MAKE_ARRAY(export, i64, 2);
+	sample->values = MAKE_ARRAY(pprof, i64, 2);
 	if (view->counts_samples)
 		sample->values[sample->n_values++] = (i64)amount.samples;
-	if (!view->counts_samples || view->unit != UNIT_SAMPLES)
+	if (has_weight_column(view))
 		sample->values[sample->n_values++] = (i64)amount.weight;
-	vec_push(&export->samples, sample);
+	vec_push(&pprof->samples, sample);
 }
 
-static void add_samples(struct export *export)
+static void add_samples(struct pprof_writer *pprof)
 {
-	const struct view *view = export->view;
+	const struct view *view = pprof->view;
 	SCOPED(children) struct children children = children_by_name(view, &view->tree);
 	SCOPED(traversal) struct traversal traversal = traversal_start(&children);
 	SCOPED(vec) id_vec chains = {0};
@@ -163,54 +204,63 @@ static void add_samples(struct export *export)
 		if (traversal.leaving)
 			continue;
 		vec_extend_to(&chains, depth + 1);
-		bool is_label = depth == 1 && view->frames.items[frame].kind == FRAME_GROUP;
-
-		chains.items[depth] = is_label ? ROOT
-		                               : tree_child(&export->chains,
-		                                            view->frames.items[frame].inlined
-		                                                    ? chains.items[depth - 1]
-		                                                    : ROOT,
-		                                            frame);
+		if (depth == 1 && view->frames.items[frame].kind == FRAME_GROUP)
+			chains.items[depth] = ROOT;
+		else if (view->frames.items[frame].inlined)
+			chains.items[depth] =
+				tree_child(&pprof->chains, chains.items[depth - 1], frame);
+		else
+			chains.items[depth] = tree_child(&pprof->chains, ROOT, frame);
 		if (!amount_is_empty(view->tree.own.items[node]))
-			add_sample(export, &traversal, chains.items, view->tree.own.items[node]);
+			add_sample(pprof, &traversal, chains.items, view->tree.own.items[node]);
 	}
 }
 
-static void add_type(struct export *export, Pprof__Profile *message, const char *name,
+static void add_type(struct pprof_writer *pprof, Pprof__Profile *message, const char *name,
                      const char *unit)
 {
-	Pprof__ValueType *type = MAKE(export, Pprof__ValueType, PPROF__VALUE_TYPE__INIT);
+	Pprof__ValueType *type = MAKE(pprof, Pprof__ValueType, PPROF__VALUE_TYPE__INIT);
 
-	message->default_sample_type = type->name = string(export, name);
-	type->unit = string(export, unit);
+	type->name = string_index(pprof, name);
+	message->default_sample_type = type->name;
+	type->unit = string_index(pprof, unit);
 	message->sample_types[message->n_sample_types++] = type;
 }
 
-static void describe(struct export *export, Pprof__Profile *message)
+static const char *weight_type(const struct view *view)
 {
-	const struct view *view = export->view;
-	const struct source *source = view->sources.items->source;
-	SCOPED(text) struct text comment = {0};
+	if (view->weight_name)
+		return view->weight_name;
+	return view->event ? view->event : "count";
+}
 
-	message->sample_types = MAKE_ARRAY(export, Pprof__ValueType *, 2);
+static const char *weight_unit(const struct view *view)
+{
+	if (view->unit_name)
+		return view->unit_name;
+	return view->unit == UNIT_NANOSECONDS ? "nanoseconds" : "count";
+}
+
+static void describe(struct pprof_writer *pprof, const char *comment, Pprof__Profile *message)
+{
+	const struct view *view = pprof->view;
+	const char *host = view->sources.items->source->host;
+
+	message->sample_types = MAKE_ARRAY(pprof, Pprof__ValueType *, 2);
 	if (view->counts_samples)
-		add_type(export, message, "samples", "count");
-	if (!view->counts_samples || view->unit != UNIT_SAMPLES)
-		add_type(export, message,
-		         view->weight_name ? view->weight_name
-		         : view->event     ? view->event
-		                           : "count",
-		         view->unit == UNIT_NANOSECONDS ? "nanoseconds" : "count");
+		add_type(pprof, message, "samples", "count");
+	if (has_weight_column(view))
+		add_type(pprof, message, weight_type(view), weight_unit(view));
 	message->start_time = (i64)view_wall_clock(view);
 	message->duration = (i64)MIN(view_seconds(view) * NS_PER_SECOND, 0x1p62);
-	message->comments = MAKE_ARRAY(export, i64, 2);
-	summarize_health(view, &comment);
-	if (comment.count)
-		message->comments[message->n_comments++] = string(export, text_string(&comment));
-	comment.count = 0;
-	text_format(&comment, PPROF_HOST_COMMENT "%s", source->host ? source->host : "");
-	if (source->host && view->sources.count == 1)
-		message->comments[message->n_comments++] = string(export, text_string(&comment));
+	message->comments = MAKE_ARRAY(pprof, i64, 2);
+	if (comment && *comment)
+		message->comments[message->n_comments++] = string_index(pprof, comment);
+	if (host && view->sources.count == 1) {
+		SCOPED(memory) char *host_comment = string_format(PPROF_HOST_COMMENT "%s", host);
+
+		message->comments[message->n_comments++] = string_index(pprof, host_comment);
+	}
 }
 
 static void add_gzipped(const Pprof__Profile *message, struct text *out)
@@ -227,41 +277,49 @@ static void add_gzipped(const Pprof__Profile *message, struct text *out)
 	libdeflate_free_compressor(deflater);
 }
 
-bool write_pprof(const struct view *view, struct writer *writer, struct error *error)
+static void pprof_writer_release(struct pprof_writer *pprof)
 {
-	struct export export = {.view = view};
+	vec_free(&pprof->samples);
+	vec_free(&pprof->mappings);
+	vec_free(&pprof->locations);
+	vec_free(&pprof->functions);
+	vec_free(&pprof->location_of_chain);
+	tree_release(&pprof->chains);
+	numbering_release(&pprof->mapping_keys);
+	numbering_release(&pprof->function_keys);
+	interner_release(&pprof->strings);
+	arena_release(&pprof->arena);
+	module_index_release(&pprof->modules);
+}
+
+bool write_pprof(const struct view *view, const struct write_options *options,
+                 struct writer *writer, struct error *error)
+{
+	SCOPED(pprof_writer) struct pprof_writer pprof = {.view = view};
 	Pprof__Profile message = PPROF__PROFILE__INIT;
 
 	if (view->decimals || view_total(view).weight > INT64_MAX)
 		return FAIL(error, "%s: pprof holds only whole weights of up to 63 bits",
 		            view->sources.items->source->name);
-	export.modules = module_index_of(view);
-	export.has_one_perf_map = module_index_find(&export.modules, EVERY_PERF_MAP);
-	tree_init(&export.chains);
-	string(&export, "");
-	describe(&export, &message);
-	add_main_mapping(&export);
-	add_samples(&export);
-	message.strings = MAKE_ARRAY(&export, ProtobufCBinaryData, export.strings.strings.count);
-	vec_each(text, &export.strings.strings)
+	pprof.modules = module_index_of(view);
+	pprof.has_one_perf_map = module_index_find(&pprof.modules, EVERY_PERF_MAP);
+	tree_init(&pprof.chains);
+	string_index(&pprof, "");
+	describe(&pprof, options->comment, &message);
+	add_main_mapping(&pprof);
+	add_samples(&pprof);
+	message.strings = MAKE_ARRAY(&pprof, ProtobufCBinaryData, pprof.strings.strings.count);
+	vec_each(text, &pprof.strings.strings)
 		message.strings[message.n_strings++] =
 			(ProtobufCBinaryData){text->size, (u8 *)text->data};
-	message.samples = export.samples.items, message.n_samples = export.samples.count;
-	message.mappings = export.mappings.items, message.n_mappings = export.mappings.count;
-	message.locations = export.locations.items, message.n_locations = export.locations.count;
-	message.functions = export.functions.items, message.n_functions = export.functions.count;
+	message.samples = pprof.samples.items;
+	message.n_samples = pprof.samples.count;
+	message.mappings = pprof.mappings.items;
+	message.n_mappings = pprof.mappings.count;
+	message.locations = pprof.locations.items;
+	message.n_locations = pprof.locations.count;
+	message.functions = pprof.functions.items;
+	message.n_functions = pprof.functions.count;
 	add_gzipped(&message, &writer->text);
-
-	vec_free(&export.samples);
-	vec_free(&export.mappings);
-	vec_free(&export.locations);
-	vec_free(&export.functions);
-	vec_free(&export.location_of_chain);
-	tree_release(&export.chains);
-	numbering_release(&export.mapping_keys);
-	numbering_release(&export.function_keys);
-	interner_release(&export.strings);
-	arena_release(&export.arena);
-	module_index_release(&export.modules);
 	return true;
 }

@@ -1,8 +1,12 @@
 #include "formats/registry.h"
 
 #include "formats/folded_reader.h"
+#include "formats/folded_writer.h"
 #include "formats/pprof_reader.h"
+#include "formats/pprof_writer.h"
 #include "formats/script_reader.h"
+#include "formats/script_writer.h"
+#include "formats/speedscope_writer.h"
 #include "formats/text_input.h"
 
 struct input_format {
@@ -18,6 +22,21 @@ static const struct input_format input_formats[] = {
 	{KIND_TEXT, looks_like_script, read_script},
 	{KIND_TEXT, NULL, read_folded},
 };
+
+static const struct output_format output_formats[] = {
+	{"folded", write_folded},
+	{"pprof", write_pprof, {.lines = true}},
+	{"script", write_script, {.samples = true, .threads = true}},
+	{"speedscope", write_speedscope, {.samples = true, .threads = true}},
+};
+
+const struct output_format *find_output_format(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(output_formats); i++)
+		if (same_string(name, output_formats[i].name))
+			return &output_formats[i];
+	return NULL;
+}
 
 static const struct input_format *find_input_format(enum kind kind, struct bytes data)
 {

@@ -52,10 +52,21 @@ static bool is_padded_address(struct bytes line, struct bytes word)
 {
 	u64 address;
 
-	/* A padded comm, which can be "add" or "cc", is the only field that starts a line. */
+	/*
+	 * Some addresses follow the field before them without a blank. A padded comm, which can be
+	 * "add" or "cc", ends one column before the earliest address does.
+	 */
 	return word.size && word.size <= ADDRESS_WIDTH &&
-	       field_width(line, word) >= ADDRESS_WIDTH &&
+	       field_width(line, word) >= ADDRESS_WIDTH - 1 &&
 	       before(line, word).size + word.size > COMM_WIDTH && is_hex_number(word, &address);
+}
+
+/* A comm can be a number. */
+static bool is_padded_comm(struct bytes line, struct bytes word)
+{
+	struct bytes padding = before(line, word);
+
+	return padding.size + word.size == COMM_WIDTH && padding.size && !trim(padding).size;
 }
 
 static bool is_task_id(struct bytes word, u32 *id)
@@ -84,23 +95,43 @@ static bool is_time(struct bytes word, u64 *time)
 	return true;
 }
 
+static bool is_page_size(struct bytes word)
+{
+	u64 size;
+
+	if (bytes_equal(word, bytes_of("N/A")))
+		return true;
+	return take_decimal(&word, &size) && word.size == 1 && word.data[0] &&
+	       strchr("KMG", word.data[0]);
+}
+
 /* The first word of the fields that follow a sample's frame: registers, branches, instructions. */
 static bool starts_later_field(struct bytes word)
 {
 	return bytes_equal(word, bytes_of("ilen:")) || bytes_equal(word, bytes_of("insn:")) ||
 	       bytes_equal(word, bytes_of("IPC:")) || bytes_start_with(word, "ABI:") ||
-	       contains(word, "/-/-/") || contains(word, "/X/-/") || contains(word, "/X/A/");
+	       is_page_size(word) || contains(word, "/-/-/") || contains(word, "/X/-/") ||
+	       contains(word, "/X/A/");
 }
 
 static bool is_event(struct bytes word)
 {
-	return word.size > 1 && bytes_end_with(word, ":") && !starts_later_field(word);
+	if (word.size < 2 || !bytes_end_with(word, ":") || starts_later_field(word))
+		return false;
+	/* cpu/event=0x3c/ is an event, and comm=sshd: is part of a payload. */
+	return !contains(word, "=") || contains(word, "/");
 }
 
-static bool is_cpu(struct bytes word, u32 *cpu)
+static void take_cpu(struct bytes *text, u32 *cpu)
 {
-	return bytes_start_with(word, "[") && bytes_end_with(word, "]") &&
-	       is_task_id(bytes_slice(word, 1, word.size - 2), cpu);
+	struct bytes rest = *text;
+	struct bytes word = take_last_word(&rest);
+	bool follows_id = rest.size && is_digit(rest.data[rest.size - 1]);
+
+	if (bytes_start_with(word, "[") && bytes_end_with(word, "]") &&
+	    (follows_id || word.size >= strlen("[000]")) &&
+	    is_task_id(bytes_slice(word, 1, word.size - 2), cpu))
+		*text = rest;
 }
 
 /* In `shape`, '0' stands for any digit. */
@@ -139,8 +170,7 @@ static void drop_misc(struct bytes line, struct bytes *text)
 	bool follows_id =
 		rest.size && (is_digit(rest.data[rest.size - 1]) || bytes_end_with(rest, "]"));
 	/* A comm can be "U" as well, but is padded on the left. */
-	bool is_padded = field_width(line, word) == word.size &&
-	                 (word.size + padding >= MISC_WIDTH || padding == after.size);
+	bool is_padded = field_width(line, word) == word.size && word.size + padding >= MISC_WIDTH;
 
 	if (follows_id || is_padded)
 		*text = rest;
@@ -166,15 +196,12 @@ static void parse_thread(struct bytes line, struct bytes text, struct script_hea
 {
 	drop_time_of_day(&text);
 	drop_misc(line, &text);
-	struct bytes rest = text;
-
-	if (is_cpu(take_last_word(&rest), &header->cpu))
-		text = rest;
+	take_cpu(&text, &header->cpu);
 	header->comm_and_id = trim(text);
 	header->comm = header->comm_and_id;
 	struct bytes word = take_last_word(&text);
 
-	if (parse_ids(word, header)) {
+	if (!is_padded_comm(line, word) && parse_ids(word, header)) {
 		header->comm = trim(text);
 		header->has_padded_id = header->has_pid || field_width(line, word) >= ID_WIDTH;
 	}
@@ -188,12 +215,12 @@ static void parse_thread_and_period(struct bytes line, struct bytes text,
 	struct bytes rest = text;
 	struct bytes word = take_last_word(&rest);
 
-	if (is_number(word, &with_period.period)) {
+	if (is_number(word, &with_period.period) && !is_padded_comm(line, word)) {
 		size_t width = field_width(line, word);
 
 		parse_thread(line, rest, &with_period);
 		with_period.has_period = true;
-		if (width >= PERIOD_WIDTH || with_period.has_padded_id ||
+		if (width >= PERIOD_WIDTH || has_certain_id(&with_period) ||
 		    with_period.cpu != NO_ID || (with_period.has_tid && width < ID_WIDTH)) {
 			*header = with_period;
 			return;
@@ -202,13 +229,40 @@ static void parse_thread_and_period(struct bytes line, struct bytes text,
 	parse_thread(line, text, header);
 }
 
+/* With neither a time nor an event, only a padded id shows where a tracepoint's payload starts. */
+static void parse_thread_before_payload(struct bytes line, struct bytes text,
+                                        struct script_header *header)
+{
+	const struct script_header empty = *header;
+	struct bytes rest = text;
+
+	parse_thread_and_period(line, text, header);
+	if (header->comm.size < COMM_WIDTH && header->has_padded_id)
+		return;
+	struct script_header longest = empty;
+
+	for (int i = 0; i < MOST_HEADER_WORDS && take_word(&rest).size; i++) {
+		struct script_header shorter = empty;
+
+		parse_thread_and_period(line, bytes_slice(text, 0, text.size - rest.size),
+		                        &shorter);
+		if (shorter.has_padded_id &&
+		    (!longest.has_padded_id || bytes_equal(shorter.comm, longest.comm)))
+			longest = shorter;
+	}
+	if (longest.has_padded_id && longest.comm.size < COMM_WIDTH)
+		*header = longest;
+}
+
 static void parse_period_and_event(struct bytes line, struct bytes text,
                                    struct script_header *header)
 {
 	struct bytes rest = text;
 	struct bytes word = take_word(&rest);
+	struct bytes later = rest;
 
-	header->has_period = is_number(word, &header->period) && !is_padded_address(line, word);
+	header->has_period = is_number(word, &header->period) &&
+	                     (!is_padded_address(line, word) || is_event(take_word(&later)));
 	if (header->has_period) {
 		text = rest;
 		word = take_word(&rest);
@@ -226,21 +280,23 @@ static void parse_period_and_event(struct bytes line, struct bytes text,
  * A data address or a weight is padded as the sampled address is, and comes before it; a physical
  * address comes after it, but has no names. A branch goes on with "=>" and its target.
  */
-static struct bytes find_padded_frame(struct bytes line, struct bytes rest)
+static struct bytes find_padded_frame(struct bytes line, struct script_header *header)
 {
-	struct bytes frame = {0}, address = {0};
+	struct bytes rest = header->rest, frame = {0}, address = {0};
 	bool has_names = false;
 
 	for (struct bytes word; (word = take_word(&rest)).size;) {
 		if (is_padded_address(line, word)) {
+			header->has_padded_address = true;
 			address = word;
 			if (!has_names)
 				frame = word;
 		} else if (address.size) {
 			if (starts_later_field(word) || bytes_equal(word, bytes_of("=>")))
 				break;
-			/* After a data address, "|OP LOAD|LVL L1..." decodes the data's source. */
-			if (bytes_start_with(word, "|")) {
+			/* Not names, but the source of the data, as in "|OP LOAD", or a cgroup. */
+			if (word.data == address.data + address.size + 1 &&
+			    (word.data[0] == '|' || word.data[0] == '/')) {
 				address = frame = (struct bytes){0};
 				has_names = false;
 				continue;
@@ -264,13 +320,28 @@ static void find_frame(struct bytes line, struct script_header *header)
 
 	if (!header->rest.size || header->is_side_band)
 		return;
-	header->frame = find_padded_frame(line, header->rest);
-	header->has_padded_address = header->frame.size > 0;
-	/* Text that has lost its padding. A payload can start with a number, but has no module. */
-	if (!header->frame.size && parse_script_frame(header->rest, &frame) &&
-	    (frame.module.size || !contains(header->rest, "=")) &&
-	    (frame.module.size || !contains(header->event, "_")) && frame.symbol.size)
+	header->frame = find_padded_frame(line, header);
+	if (header->has_padded_address || !parse_script_frame(header->rest, &frame))
+		return;
+	/* The text has lost its padding. A payload can start with a number, but has no module. */
+	bool may_be_payload = contains(header->rest, "=") || contains(header->event, "_");
+
+	if (frame.module.size || (frame.symbol.size && !may_be_payload))
 		header->frame = header->rest;
+}
+
+/* A word of the comm can end in a colon, as in "sshd: root". `rest` follows the word. */
+static bool is_part_of_comm(struct bytes line, struct bytes word, struct bytes rest)
+{
+	struct bytes next = take_word(&rest);
+	u64 number;
+
+	if (before(line, word).size + word.size > COMM_WIDTH ||
+	    memchr(word.data, ':', word.size - 1))
+		return false;
+	if (is_hex_number(next, &number))
+		return is_event(take_word(&rest));
+	return next.size > 0 && !starts_later_field(next);
 }
 
 struct script_header parse_script_header(struct bytes line)
@@ -291,19 +362,19 @@ struct script_header parse_script_header(struct bytes line)
 			find_frame(line, &header);
 			return header;
 		}
-		/* A word of the comm can end in a colon too, as in "sshd: root". */
-		bool may_be_in_comm = event.size &&
-		                      before(line, event).size + event.size <= COMM_WIDTH &&
-		                      !memchr(event.data, ':', event.size - 1);
-
 		if (bytes_start_with(word, SIDE_BAND_PREFIX) || is_padded_address(line, word))
 			end = word;
-		else if (is_event(word) && (!event.size || may_be_in_comm))
+		else if (!event.size && is_event(word) && !is_part_of_comm(line, word, rest))
 			event = word;
 	}
 	if (event.size && !bytes_start_with(end, SIDE_BAND_PREFIX))
 		end = event;
-	parse_thread_and_period(line, end.size ? before(line, end) : line, &header);
+	struct bytes thread = end.size ? before(line, end) : line;
+
+	if (event.size)
+		parse_thread_and_period(line, thread, &header);
+	else
+		parse_thread_before_payload(line, thread, &header);
 	if (end.size) {
 		struct script_header later = {0};
 

@@ -38,7 +38,13 @@ struct script_source_line {
 	bool is_inlined; /* perf then says so here, and not in the frame */
 };
 
-/* Any line gives some header; a line of prose is all comm. */
+/* In text without ids, a comm such as "worker 7" or "12345" seems to have one. */
+static inline bool has_certain_id(const struct script_header *header)
+{
+	return header->has_pid || (header->has_padded_id && header->comm.size);
+}
+
+/* Any line gives some header; a line of prose is all comm. Blanks at its end matter. */
 struct script_header parse_script_header(struct bytes line);
 /* Whether it has so much of a header that the line can be nothing else. */
 bool script_header_is_certain(const struct script_header *header);

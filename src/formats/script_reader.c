@@ -77,8 +77,7 @@ static void note_time(struct source *source, u64 time)
 	source->recording_end = source->last_time;
 }
 
-/* The first pass: the events, and the span of time that must be known before samples are counted.
- */
+/* The first pass finds the events and the span of time, which counting needs. */
 static bool survey(struct script_reader *reader, struct bytes text, struct error *error)
 {
 	struct source *source = &reader->profile->source;
@@ -100,6 +99,8 @@ static bool survey(struct script_reader *reader, struct bytes text, struct error
 	}
 	rank_events(source);
 	source->lost = scanner.lost;
+	if (scanner.host.size)
+		source->host = source_bytes(source, scanner.host);
 	return true;
 }
 
@@ -110,7 +111,7 @@ static u32 thread_of(struct script_reader *reader, const struct script_header *h
 	struct profile_thread thread = {NO_ID, NO_ID, NO_ID, NO_ID};
 	struct bytes comm = header->comm_and_id;
 
-	if (header->has_padded_id || !reader->some_header_lacks_id) {
+	if (!reader->some_header_lacks_id || has_certain_id(header)) {
 		comm = header->comm;
 		thread.pid = header->pid;
 		thread.tid = header->tid;
@@ -189,6 +190,6 @@ bool read_script(struct bytes text, const struct request *request, struct profil
 			return false;
 	bad_lines_report(&scanner.bad, &source->damage);
 	if (!source->events.count)
-		source->why_empty = "its lines are all side-band records";
+		source->why_empty = "has no samples, only side-band records";
 	return true;
 }

@@ -6,27 +6,29 @@
 #define LINES_TO_RECOGNIZE 200
 
 struct script_line {
-	struct bytes text;
+	struct bytes text, untrimmed;
 	struct bytes following; /* the lines after it */
-	bool ends_in_blank;     /* as every field of a header does */
 };
 
 static struct script_line peek_line(struct bytes text)
 {
-	struct bytes raw = take_until(&text, '\n');
+	struct bytes line = without_byte_order_mark(take_until(&text, '\n'));
 
-	return (struct script_line){without_byte_order_mark(trim_right(raw)), text,
-	                            bytes_end_with(raw, " ") || bytes_end_with(raw, " \r")};
+	return (struct script_line){trim_right(line), line, text};
+}
+
+/* As every field of a header does. */
+static bool ends_in_blank(struct script_line line)
+{
+	return bytes_end_with(line.untrimmed, " ") || bytes_end_with(line.untrimmed, " \r");
 }
 
 /* A thread's name may start with '#' too. */
 static bool is_comment(struct bytes line, const struct script_header *header)
 {
-	if (!bytes_start_with(line, "#"))
+	if (!bytes_equal(take_word(&line), bytes_of("#")))
 		return false;
-	if (line.size == 1 || is_blank(line.data[1]))
-		return !header->has_time || !header->has_tid;
-	return !script_header_is_certain(header);
+	return !header->has_time || !header->has_tid;
 }
 
 /* Some choices of fields give headers that only their padding and their place reveal. */
@@ -37,9 +39,10 @@ static bool is_laid_out_as_header(struct script_line line, const struct script_h
 
 	if (is_padded_frame(peek_line(line.following).text))
 		return true;
-	if (memchr(header->comm.data ? header->comm.data : line.text.data, ';', header->comm.size))
+	if (header->comm.size && memchr(header->comm.data, ';', header->comm.size))
 		return false;
-	if (starts_with_padded_comm(line.text) && (line.ends_in_blank || header->event.size))
+	if (starts_with_padded_comm(line.text) &&
+	    (ends_in_blank(line) || header->event.size || header->has_pid || header->cpu != NO_ID))
 		return true;
 	/* The weight of a folded stack can be padded too. */
 	return header->has_padded_address && (!take_decimal(&frame, &number) || frame.size);
@@ -51,7 +54,7 @@ struct script_layout script_layout_of(struct bytes text)
 
 	for (int count = 0; text.size && count < LINES_TO_RECOGNIZE && !layout.has_times;) {
 		struct script_line line = peek_line(text);
-		struct script_header header = parse_script_header(line.text);
+		struct script_header header = parse_script_header(line.untrimmed);
 		struct script_source_line source_line;
 
 		text = line.following;
@@ -99,7 +102,7 @@ static bool is_header(const struct script_scanner *scanner, struct script_line l
 		return true;
 	if (scanner->layout.has_times || !scanner->layout.has_headers)
 		return false;
-	bool has_empty_chain = line.ends_in_blank && line.text.data[0] != '|' &&
+	bool has_empty_chain = ends_in_blank(line) && line.text.data[0] != '|' &&
 	                       line.following.size && !peek_line(line.following).text.size;
 
 	return has_empty_chain || header->has_padded_address || is_laid_out_as_header(line, header);
@@ -115,10 +118,30 @@ static void count_lost(struct script_scanner *scanner, struct bytes record)
 		scanner->lost = saturating_add(scanner->lost, count);
 }
 
+/* perf script --header prints "# hostname : NAME". */
+static void note_comment(struct script_scanner *scanner, struct bytes line)
+{
+	if (bytes_equal(take_until(&line, ':'), bytes_of("# hostname ")) && !scanner->host.size)
+		scanner->host = trim(line);
+}
+
 /* Lines of source code start with '|', and the other fields that have a line are indented. */
 static bool is_other_field(struct bytes line)
 {
 	return line.data[0] == ' ' || line.data[0] == '|';
+}
+
+/* With no field but the call chain, a sample is an empty line, its frames and another. */
+static bool take_empty_header(struct script_scanner *scanner, struct script_line line)
+{
+	if (bytes_start_with(line.text, "\t"))
+		return true;
+	struct script_line next = peek_line(line.following);
+
+	if (line.text.size || !line.following.size || next.text.size)
+		return false;
+	advance(scanner, line);
+	return true;
 }
 
 /* Takes all up to the next sample's frames. False at the end of the text. */
@@ -130,21 +153,24 @@ static bool find_header(struct script_scanner *scanner, struct script_header *he
 		struct script_line line = peek_line(scanner->rest);
 		bool is_frame = bytes_start_with(line.text, "\t");
 
-		if (is_frame && !scanner->layout.has_headers) {
+		is_in_side_band &= is_frame;
+		if (!scanner->layout.has_headers && !is_in_side_band &&
+		    take_empty_header(scanner, line)) {
 			*header = parse_script_header(bytes_of(""));
 			return true;
 		}
 		advance(scanner, line);
-		if (!line.text.size || (is_frame && is_in_side_band))
+		if (!line.text.size || is_in_side_band)
 			continue;
-		*header = parse_script_header(line.text);
+		*header = parse_script_header(line.untrimmed);
 		if (!is_frame && is_header(scanner, line, header)) {
 			if (!header->is_side_band)
 				return true;
 			is_in_side_band = true;
 			count_lost(scanner, header->rest);
-		} else if (line.text.data[0] != '#' &&
-		           !(follows_sample && is_other_field(line.text))) {
+		} else if (line.text.data[0] == '#') {
+			note_comment(scanner, line.text);
+		} else if (!(follows_sample && is_other_field(line.text))) {
 			bad_lines_add(&scanner->bad, scanner->line_number, line.text);
 		}
 	}
@@ -167,14 +193,19 @@ static bool is_pasted_frame(const struct script_sample *sample, struct script_li
 {
 	struct script_frame frame;
 
+	if (sample->has_call_chain && bytes_start_with(vec_last(&sample->frames).line, "\t"))
+		return false;
 	if (sample->header.frame.size || !script_header_is_certain(&sample->header) ||
 	    !parse_script_frame(line.text, &frame))
 		return false;
 	if (!frame.module.size && !frame.is_inlined &&
-	    (line.text.data[0] != ' ' || line.ends_in_blank))
+	    (line.text.data[0] != ' ' || ends_in_blank(line)))
 		return false;
-	struct script_header header = parse_script_header(line.text);
+	struct script_header header = parse_script_header(line.untrimmed);
 
+	/* After an empty call chain, a physical address looks like a frame without names. */
+	if (header.has_padded_address && header.frame.size == take_word(&line.text).size)
+		return false;
 	return !script_header_is_certain(&header);
 }
 
@@ -200,7 +231,7 @@ static bool add_line(struct script_scanner *scanner, struct script_line line)
 		return true;
 	}
 	if (sample->frames.count && parse_script_source_line(line.text, &source)) {
-		struct script_header header = parse_script_header(line.text);
+		struct script_header header = parse_script_header(line.untrimmed);
 
 		if (script_header_is_certain(&header) ||
 		    (header.event.size && starts_with_padded_comm(line.text)))
@@ -212,6 +243,16 @@ static bool add_line(struct script_scanner *scanner, struct script_line line)
 		return false;
 	add_chain_frame(scanner, line.text);
 	return true;
+}
+
+/* The fields that follow a call chain take the place of its empty line. */
+static bool ends_call_chain(struct script_line line)
+{
+	if (!bytes_start_with(line.text, " "))
+		return !line.text.size;
+	struct script_header header = parse_script_header(line.untrimmed);
+
+	return !header.event.size && !header.has_time && !header.is_side_band;
 }
 
 const struct script_sample *script_scanner_next(struct script_scanner *scanner)
@@ -229,9 +270,8 @@ const struct script_sample *script_scanner_next(struct script_scanner *scanner)
 		struct script_line line = peek_line(scanner->rest);
 
 		if (!add_line(scanner, line)) {
-			/* The fields that follow a call chain take the place of its empty line. */
-			if (sample->has_call_chain && bytes_start_with(line.text, " ") &&
-			    !starts_with_padded_comm(line.text) && !scanner->layout.has_times)
+			if ((sample->has_call_chain || !scanner->layout.has_headers) &&
+			    ends_call_chain(line))
 				advance(scanner, line);
 			break;
 		}

@@ -27,7 +27,8 @@ struct script_scanner {
 	u64 line_number; /* of the last line that was taken */
 	struct script_sample sample;
 	struct bad_lines bad;
-	u64 lost; /* samples, by the PERF_RECORD_LOST lines */
+	struct bytes host; /* empty unless a comment names it */
+	u64 lost;          /* samples, by the PERF_RECORD_LOST lines */
 };
 
 struct script_layout script_layout_of(struct bytes text);

@@ -1,15 +1,35 @@
-#include <inttypes.h>
+#include "formats/script_writer.h"
 
-#include "formats/timed.h"
+#include <inttypes.h>
 
 #include "view/module_index.h"
 
-static const char *path_of(const struct view *view, const struct module_index *modules, u32 id)
-{
-	const char *name = frame_module(view, id);
-	const struct source_mapping *module = module_index_find(modules, name);
+#define DELETED_SUFFIX " (deleted)"
 
-	if (view->frames.items[id].inlined)
+struct script_writer {
+	const struct view *view;
+	struct module_index modules;
+	char **frame_lines; /* by frame; each is made when it is first needed */
+	struct text event;
+	id_vec path;
+};
+
+static void script_writer_release(struct script_writer *script)
+{
+	for (size_t i = 0; i < script->view->frames.count; i++)
+		free(script->frame_lines[i]);
+	free(script->frame_lines);
+	module_index_release(&script->modules);
+	text_release(&script->event);
+	vec_free(&script->path);
+}
+
+static const char *module_path(const struct script_writer *script, u32 frame)
+{
+	const char *name = frame_module(script->view, frame);
+	const struct source_mapping *module = module_index_find(&script->modules, name);
+
+	if (script->view->frames.items[frame].inlined)
 		return "inlined";
 	if (module)
 		return module->path;
@@ -19,58 +39,61 @@ static const char *path_of(const struct view *view, const struct module_index *m
 	return *name ? name : "[unknown]";
 }
 
-/* The line of each frame, made when it is first needed. */
-static const char *line_of(const struct view *view, const struct module_index *modules, u32 id,
-                           char **lines)
+static const char *frame_line(struct script_writer *script, u32 frame)
 {
-	const struct frame *frame = &view->frames.items[id];
+	const struct view *view = script->view;
 
-	if (!lines[id]) {
-		const char *path = path_of(view, modules, id);
+	if (script->frame_lines[frame])
+		return script->frame_lines[frame];
+	const char *name =
+		view->frames.items[frame].nameless ? "[unknown]" : frame_name(view, frame);
+	struct bytes path = bytes_of(module_path(script, frame));
 
-		/* The usual readers take the module to be one word. */
-		lines[id] = string_format("\t%16d %s (%.*s)\n", 0,
-		                          frame->nameless ? "[unknown]" : frame_name(view, id),
-		                          (int)(ends_with(path, " (deleted)")
-		                                        ? strlen(path) - strlen(" (deleted)")
-		                                        : strlen(path)),
-		                          path);
-	}
-	return lines[id];
+	/* The usual readers take the module to be one word. */
+	if (bytes_end_with(path, DELETED_SUFFIX))
+		path.size -= strlen(DELETED_SUFFIX);
+	script->frame_lines[frame] =
+		string_format("\t%16d %s (%.*s)\n", 0, name, (int)path.size, path.data);
+	return script->frame_lines[frame];
 }
 
-bool write_script(const struct view *view, struct writer *writer, struct error *error)
+static void add_sample(struct script_writer *script, const struct view_sample *sample,
+                       struct text *out)
 {
-	SCOPED(text) struct text event = {0};
-	SCOPED(vec) id_vec path = {0};
-	struct text *out = &writer->text;
+	const struct view *view = script->view;
+	id_vec *path = &script->path;
+	const char *thread = "all";
 
+	view_path(view, sample->node, path);
+	if (view->frames.items[vec_last(path)].kind == FRAME_GROUP)
+		thread = frame_name(view, path->items[--path->count]);
+	/* Readers would take the line for a comment, or the id for the name. */
+	if (*thread == '#' || !*thread)
+		text_add_char(out, '_');
+	text_format(out, "%s %7d %5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %s: \n", thread,
+	            (int)sample->tid, sample->time / NS_PER_SECOND,
+	            sample->time % NS_PER_SECOND / 1000, sample->weight,
+	            text_string(&script->event));
+	vec_each(frame, path)
+		text_add(out, frame_line(script, *frame));
+	text_add_char(out, '\n');
+}
+
+bool write_script(const struct view *view, const struct write_options *options,
+                  struct writer *writer, struct error *error)
+{
+	(void)options;
 	if (!view_has(view, HAS_TIMES) || view->decimals)
 		return FAIL(error, "%s: has no times, which perf script text needs",
 		            view->sources.items->source->name);
-	SCOPED(module_index) struct module_index modules = module_index_of(view);
-	SCOPED(memory) char **lines = NEW_ARRAY(char *, view->frames.count);
+	SCOPED(script_writer)
+	struct script_writer script = {view, module_index_of(view),
+	                               NEW_ARRAY(char *, view->frames.count)};
 
-	text_add(&event, view->event && view->unit != UNIT_SAMPLES ? view->event : "samples");
-	text_replace(&event, 0, ' ', '_');
-	for (size_t i = 0; i < view->samples.count && writer_drain(writer); i++) {
-		const struct view_sample *sample = &view->samples.items[i];
-
-		view_path(view, sample->node, &path);
-		bool has_thread = view->frames.items[vec_last(&path)].kind == FRAME_GROUP;
-		const char *thread =
-			has_thread ? frame_name(view, path.items[--path.count]) : "all";
-
-		/* Readers would take it for a comment. */
-		text_format(out, "%s%s %7d %5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %s: \n",
-		            *thread == '#' || !*thread ? "_" : "", thread, (int)sample->tid,
-		            sample->time / NS_PER_SECOND, sample->time % NS_PER_SECOND / 1000,
-		            sample->weight, text_string(&event));
-		vec_each(frame, &path)
-			text_add(out, line_of(view, &modules, *frame, lines));
-		text_add_char(out, '\n');
-	}
-	for (size_t i = 0; i < view->frames.count; i++)
-		free(lines[i]);
+	text_add(&script.event,
+	         view->event && view->unit != UNIT_SAMPLES ? view->event : "samples");
+	text_replace(&script.event, 0, ' ', '_');
+	for (size_t i = 0; i < view->samples.count && writer_drain(writer); i++)
+		add_sample(&script, &view->samples.items[i], &writer->text);
 	return true;
 }

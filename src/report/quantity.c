@@ -2,34 +2,6 @@
 
 #include <time.h>
 
-static u64 power_of_ten(unsigned exponent)
-{
-	u64 power = 1;
-
-	while (exponent--)
-		power *= 10;
-	return power;
-}
-
-static void add_fraction(struct text *text, u64 weight, unsigned decimals)
-{
-	u64 unit = power_of_ten(decimals), rest = weight % unit;
-
-	if (rest)
-		text_add_char(text, '.');
-	for (; rest; rest %= unit) {
-		unit /= 10;
-		text_add_char(text, (char)('0' + rest / unit));
-	}
-}
-
-void add_weight(struct text *text, u64 weight, unsigned decimals)
-{
-	text_add_number(text, decimals ? weight / power_of_ten(decimals) : weight);
-	if (decimals)
-		add_fraction(text, weight, decimals);
-}
-
 void add_duration(struct text *text, double nanoseconds)
 {
 	static const char *const units[] = {"ns", "µs", "ms", "s"};

@@ -1,15 +1,9 @@
 /* Weights as people read them. */
 #pragma once
 
+#include "base/weight.h"
 #include "view/view.h"
 
-static inline u64 rounded_weight(double weight)
-{
-	return (u64)MIN(weight + 0.5, 0x1p63);
-}
-
-/* Exact, with the decimal point that `decimals` implies and no trailing zeros. */
-void add_weight(struct text *text, u64 weight, unsigned decimals);
 /* In the most fitting unit, such as "1.25 s". */
 void add_duration(struct text *text, double nanoseconds);
 /* A duration, or a count with its noun. `noun` is null for the unit's own. */

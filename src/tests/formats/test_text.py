@@ -13,6 +13,27 @@ class Text(Case):
             self.assertEqual(self.folded(text), plain, text)
             self.assertEqual(self.stderr, "")
 
+    def test_utf16_in_either_byte_order_and_with_a_broken_character(self):
+        for encoding in "utf-16-le", "utf-16-be":
+            text = "\ufeffa;\u00e9\U0001f525 3\r\na;x\ud800y 2\r\n".encode(encoding, "surrogatepass")
+            self.assertEqual(self.folded(text), "a;x\ufffdy 2\na;\u00e9\U0001f525 3\n")
+
+    def test_a_count_without_a_stack_keeps_its_weight(self):
+        self.assertEqual(self.folded("a;b 6\n 4\n", "--strict"), "[unknown] 4\na;b 6\n")
+        self.write("in", "a;b 6 1\n 4 2\n")
+        self.assertEqual(self.coldflame("diff", "in", "--format=folded", "--scale=none"), "[unknown] 4 2\na;b 6 1\n")
+
+    def test_a_differential_has_one_line_for_a_function_whose_suffix_changed(self):
+        self.write("a", "m;load.llvm.111 60\nm;JS:~draw x.js:1 5\n")
+        self.write("b", "m;load.llvm.222 70\nm;JS:*draw x.js:1 6\n")
+        self.assertEqual(self.coldflame("diff", "a", "b", "--format=folded", "--scale=none"),
+                         "m;JS:draw x.js:1 5 6\nm;load 60 70\n")
+
+    def test_stacks_that_resemble_perf_script_are_stacks(self):
+        for text in ["Error: 7 retry: 3\n", "app;wait 1.5: done 3\n", "add                  100\n", "main;PERF_RECORD_X 1\n"]:
+            stack, weight = text.rsplit(None, 1)
+            self.assertEqual(self.folded(text), f"{stack} {weight}\n")
+
     def test_weights_stay_exact(self):
         self.assertEqual(self.folded("a 1\nb .25\na 0.5\n"), "a 1.5\nb 0.25\n")
         self.assertEqual(self.folded("a 9007199254740993\n"), "a 9007199254740993\n")

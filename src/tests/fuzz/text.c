@@ -3,9 +3,23 @@
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/viewing.h"
 
+static void write_every_format(const struct view *view)
+{
+	static const char *const names[] = {"pprof", "script", "speedscope"};
+	struct error error;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		struct writer writer = {.fd = -1};
+
+		find_output_format(names[i])->write(view, &(struct write_options){0}, &writer,
+		                                    &error);
+		text_release(&writer.text);
+	}
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	const struct view_options options = {0};
+	const struct view_options options = {.detail = size % 4 == 1 ? BY_MODULE : BY_FUNCTION};
 	struct blob blob = {{data, size}, false};
 	struct input input = {.path = "-", .name = "fuzz", .kind = KIND_TEXT};
 	SCOPED(collector) struct collector collector = collector_start();
@@ -17,8 +31,11 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	vec_push(&input.parts, (struct input_part){blob.bytes, &blob});
 	collector_add_view(&collector, &view, &options,
 	                   (struct view_needs){.samples = true, .threads = true, .lines = true});
-	if (read_named_stacks(&input, &collector.request, &collector.sink, &error))
+	if (read_named_stacks(&input, &collector.request, &collector.sink, &error)) {
 		check_and_write(&collector, &view);
+		if (view.samples.count)
+			write_every_format(&view);
+	}
 	vec_free(&input.parts);
 	return 0;
 }

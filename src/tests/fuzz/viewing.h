@@ -15,7 +15,7 @@ static inline void check_and_write(struct collector *collector, struct view *vie
 		return;
 	if (view_has(view, HAS_SAMPLE_ORDER) && view_total(view).samples != view->samples.count)
 		abort();
-	write_folded(view, (struct marks){0}, &writer);
+	write_folded(view, &(struct write_options){0}, &writer, &error);
 	write_info_json(view, &writer);
 	text_release(&writer.text);
 }

@@ -1,7 +1,8 @@
+#include "formats/speedscope_writer.h"
+
 #include "base/json.h"
 #include "base/sort.h"
-#include "formats/timed.h"
-#include "report/quantity.h"
+#include "base/weight.h"
 
 struct speedscope {
 	const struct view *view;
@@ -20,17 +21,18 @@ static void add_string(struct text *out, const char *string)
 	json_decref(value);
 }
 
-/* Returns the name of the thread, if the stack has one, which is left out. */
+/* Leaves out the thread unless it is all there is. Returns its name, or "all". */
 static const char *add_stack(struct speedscope *speedscope, u32 node, struct text *out)
 {
 	const struct view *view = speedscope->view;
 	id_vec *path = &speedscope->path;
-	const char *thread = NULL;
+	const char *thread = "all";
 
 	view_path(view, node, path);
 	if (view->frames.items[vec_last(path)].kind == FRAME_GROUP) {
 		thread = frame_name(view, vec_last(path));
-		path->count -= path->count > 1;
+		if (path->count > 1)
+			path->count--;
 	}
 	text_add_char(out, '[');
 	for (size_t i = path->count; i--;) {
@@ -45,9 +47,9 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
                        const struct keyed *end, struct writer *writer)
 {
 	const struct view *view = speedscope->view;
-	SCOPED(text) struct text weights = {0};
+	SCOPED(text) struct text weights = {0}, name = {0};
 	struct text *out = &writer->text;
-	const char *thread = NULL;
+	const char *thread = "";
 	u64 total = 0;
 
 	text_format(out, "{\"type\":\"sampled\",\"unit\":\"%s\",\"samples\":[",
@@ -61,24 +63,26 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 		add_weight(&weights, sample->weight, view->decimals);
 		total = saturating_add(total, sample->weight);
 	}
-	SCOPED(memory)
-	char *name = string_format(first->key ? "%s (%d)" : "%s", thread ? thread : "all",
-	                           (int)first->key);
-
+	text_add(&name, thread);
+	if (first->key)
+		text_format(&name, " (%d)", (int)first->key);
 	text_format(out,
 	            "],\n\"weights\":[%s],\"startValue\":0,\"endValue\":", text_string(&weights));
 	add_weight(out, total, view->decimals);
 	text_add(out, ",\"name\":");
-	add_string(out, name);
+	add_string(out, text_string(&name));
 	text_add_char(out, '}');
 }
 
-void write_speedscope(const struct view *view, struct writer *writer)
+bool write_speedscope(const struct view *view, const struct write_options *options,
+                      struct writer *writer, struct error *error)
 {
 	struct speedscope speedscope = {.view = view};
 	SCOPED(vec) keyed_vec by_thread = samples_by_thread(view);
 	struct text *out = &writer->text;
 
+	(void)options;
+	(void)error;
 	text_add(out, "{\"$schema\":\"https://www.speedscope.app/"
 	              "file-format-schema.json\",\"exporter\":\"coldflame\",\"name\":");
 	add_string(out, path_base(view->sources.items->source->name));
@@ -100,4 +104,5 @@ void write_speedscope(const struct view *view, struct writer *writer)
 	text_add(out, "]}}\n");
 	numbering_release(&speedscope.names);
 	vec_free(&speedscope.path);
+	return true;
 }
