@@ -155,6 +155,18 @@ static void drop_time_of_day(struct bytes *text)
 		*text = rest;
 }
 
+/* The blanks that start the text, less those that belong to a period there. */
+static size_t own_padding(struct bytes text)
+{
+	size_t blanks = text.size - trim_left(text).size;
+	struct bytes word = take_word(&text);
+	u64 period;
+
+	if (word.size < PERIOD_WIDTH && is_number(word, &period))
+		return blanks - MIN(blanks, PERIOD_WIDTH - word.size);
+	return blanks;
+}
+
 static void drop_misc(struct bytes line, struct bytes *text)
 {
 	struct bytes rest = *text;
@@ -166,10 +178,10 @@ static void drop_misc(struct bytes line, struct bytes *text)
 		if (!word.data[i] || !strchr(MISC_LETTERS, word.data[i]))
 			return;
 	struct bytes after = bytes_from(starting_at(line, word), word.size);
-	size_t padding = after.size - trim_left(after).size;
+	size_t padding = own_padding(after);
 	bool follows_id =
 		rest.size && (is_digit(rest.data[rest.size - 1]) || bytes_end_with(rest, "]"));
-	/* A comm can be "U" as well, but is padded on the left. */
+	/* A comm can be "U" as well, but is not padded on the right. */
 	bool is_padded = field_width(line, word) == word.size && word.size + padding >= MISC_WIDTH;
 
 	if (follows_id || is_padded)
