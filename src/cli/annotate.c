@@ -16,6 +16,9 @@ static bool annotate(struct session *session, const struct loaded_view *loaded,
 	                          session_format_is(session, "json") ? NULL : &sources,
 	                          &annotation->instructions, error))
 		return false;
+	vec_each(file, &sources.files)
+		if (file->location)
+			output_protect(session, file->location);
 	annotation_count(annotation, &loaded->view, profile);
 	return input_is_unchanged(&capture->input, error);
 }

@@ -12,11 +12,7 @@ static const struct symbol *function_returned_to(const struct binding *binding,
 	    !binding->chosen ||
 	    !candidate_address(binding->chosen, binding->module, location->offset + 1, &address))
 		return NULL;
-	const keyed_vec *starts = &candidate_symtab(binding->chosen)->by_start;
-	size_t count = keyed_count_up_to(starts->items, starts->count, address);
-
-	/* This spares nearly all callers the choice among aliases. */
-	if (!count || starts->items[count - 1].key != address)
+	if (!symtab_has_start(candidate_symtab(binding->chosen), address))
 		return NULL;
 	const struct symbol *symbol = candidate_symbol(binding->chosen, address);
 

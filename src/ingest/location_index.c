@@ -101,7 +101,7 @@ static void judge_module(void *context, size_t i)
 		return;
 	evidence_judge(module->binding, judging->index->sightings + module->first, module->count);
 	if (module->binding->chosen != before &&
-	    (before->table ? before->table->jit.has_times : judging->unwound))
+	    (before->table ? before->table->kind == KIND_JITDUMP && before->table->jit.has_times : judging->unwound))
 		judging->must_read_again = true;
 }
 

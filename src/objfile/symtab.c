@@ -117,6 +117,13 @@ const struct symbol *symtab_find(const struct symtab *table, u64 address)
 	return symbol ? symbol : enclosing(table, count, address);
 }
 
+bool symtab_has_start(const struct symtab *table, u64 address)
+{
+	size_t count = count_up_to(table, address);
+
+	return count && table->by_start.items[count - 1].key == address;
+}
+
 u64 symtab_region(const struct symtab *table, u64 address)
 {
 	size_t count = count_up_to(table, address);

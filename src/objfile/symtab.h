@@ -37,6 +37,8 @@ static inline struct bytes symbol_name(const struct symbol *symbol)
 void symtab_finish(struct symtab *table);
 void symtab_release(struct symtab *table);
 
+/* Whether some symbol starts exactly there. It spares the choice among aliases. */
+bool symtab_has_start(const struct symtab *table, u64 address);
 /* Null in a gap: the nearest symbol below is not the answer. */
 const struct symbol *symtab_find(const struct symtab *table, u64 address);
 /* Addresses in one region have one symbol, and 0 has none. It spares the choice among aliases. */

@@ -80,7 +80,12 @@ static inline bool record_read(struct bytes rest, bool swap, struct record *reco
 		return false;
 	struct record_header header = header_at(rest.data, swap);
 
-	*record = record_at(rest.data, header);
+	/* In place: copying a record that was just built stalls on store forwarding. */
+	memset(record, 0, sizeof(*record));
+	record->type = header.type;
+	record->misc = header.misc;
+	record->body.data = rest.data + RECORD_HEADER_BYTES;
+	record->body.size = (size_t)header.size - RECORD_HEADER_BYTES;
 	return header.size >= RECORD_HEADER_BYTES && header.size <= rest.size;
 }
 

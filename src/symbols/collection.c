@@ -1,9 +1,8 @@
 #include "symbols/collection.h"
 
-#include <errno.h>
 #include <unistd.h>
 
-#include "base/limits.h"
+#include "base/folder.h"
 #include "base/text.h"
 #include "input/input.h"
 #include "input/unwrap.h"
@@ -12,11 +11,6 @@
 
 /* A directory named "cafe0123" is not taken for a cache entry. */
 #define SHORTEST_ID_IN_PATH 8
-
-struct walk {
-	struct collection *collection;
-	unsigned depth;
-};
 
 struct collection *collection_create(const struct spool_options *spooling)
 {
@@ -282,16 +276,15 @@ static bool decodes_to_nothing(struct bytes wrapped, const struct spool_options 
 	return unwrap(wrapped, spooling, &plain, &state, &ignored) && state == WRAPPING_WHOLE;
 }
 
-static void add_file(const struct walk *walk, const char *path)
+static void add_file(struct collection *collection, const char *path, unsigned depth)
 {
-	struct collection *collection = walk->collection;
 	SCOPED(blob) struct blob blob = {0};
 	struct error error;
 
 	if (add_by_head(collection, path))
 		return;
 	if (!blob_open(path, &blob, &error)) {
-		if (!walk->depth)
+		if (!depth)
 			notes_add(&collection->damage, "%s: %s", path, error.message);
 		return;
 	}
@@ -303,7 +296,7 @@ static void add_file(const struct walk *walk, const char *path)
 	                      !decodes_to_nothing(blob.bytes, collection->spooling);
 
 	/* Deeper down, as in a container's root, archives are documentation and sources. */
-	if (kind == KIND_ARCHIVE && walk->depth <= 1)
+	if (kind == KIND_ARCHIVE && depth <= 1)
 		add_archive(collection, path, blob.bytes);
 	else if ((kind = usable_kind(kind, path)) != KIND_UNKNOWN)
 		list_file(collection,
@@ -311,25 +304,23 @@ static void add_file(const struct walk *walk, const char *path)
 		          path, blob.bytes);
 	else if (is_undecodable)
 		notes_add(&collection->damage, "%s: its compression is cut short or corrupt", path);
-	else if (!walk->depth)
+	else if (!depth)
 		notes_add(&collection->damage,
 		          "%s: not a binary, an archive, a kallsyms, a perf map or a jitdump",
 		          path);
 }
 
 /* One file on disk gives one listing, or many if it is an archive. */
-static void add_with_fingerprints(const struct walk *walk, const char *path,
-                                  const struct stat *status)
+static void add_with_fingerprints(struct collection *collection, const struct folder_entry *entry)
 {
-	struct collection *collection = walk->collection;
 	size_t first = collection->listings.count;
 
-	add_file(walk, path);
+	add_file(collection, entry->path, entry->depth);
 	for (size_t i = first; i < collection->listings.count; i++) {
 		struct listing *listing = &collection->listings.items[i];
 
 		listing->fingerprint =
-			fingerprint_string(fingerprint_status(status), listing->file->location);
+			fingerprint_string(fingerprint_status(&entry->status), listing->file->location);
 		collection->fingerprint =
 			fingerprint_number(collection->fingerprint, listing->fingerprint);
 		if (listing->kind == KIND_KALLSYMS || ends_with(listing->path, ".ko"))
@@ -341,30 +332,27 @@ static void add_with_fingerprints(const struct walk *walk, const char *path,
 	}
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by LIMIT_DIRECTORY_DEPTH */
-static void visit(void *context, const char *path)
+static bool visit(void *context, const struct folder_entry *entry)
 {
-	const struct walk *walk = context;
-	struct walk below = {walk->collection, walk->depth + 1};
-	struct stat status;
-	bool exists = lstat(path, &status) == 0, is_link = exists && S_ISLNK(status.st_mode);
-	bool is_cache_link = is_link && strstr(path, "/.build-id/") && walk->depth <= 4;
+	struct collection *collection = context;
+	bool was_named = entry->depth == 0;
 
-	if (!exists || (is_link && stat(path, &status))) {
-		if (!walk->depth)
-			notes_add(&walk->collection->damage, "%s: %s", path, strerror(errno));
-	} else if (!S_ISDIR(status.st_mode)) {
-		/* Files without a size are empty, or belong to a /proc that got copied or mounted.
-		 */
-		if (status.st_size || !walk->depth)
-			add_with_fingerprints(walk, path, &status);
-	} else if ((!is_link || is_cache_link || !walk->depth) &&
-	           walk->depth < LIMIT_DIRECTORY_DEPTH) {
-		directory_each(path, visit, &below);
+	if (entry->kind == ENTRY_FOLDER) {
+		bool is_in_cache_index = strstr(entry->path, "/.build-id/") && entry->depth <= 4;
+
+		return !entry->is_link || is_in_cache_index || was_named;
 	}
+	if (entry->kind != ENTRY_FILE) {
+		if (was_named)
+			notes_add(&collection->damage, "%s: %s", entry->path, strerror(entry->failure));
+	} else if (entry->status.st_size || was_named) {
+		/* The others are empty, or belong to a /proc that got copied or mounted. */
+		add_with_fingerprints(collection, entry);
+	}
+	return false;
 }
 
 void collection_add_path(struct collection *collection, const char *path)
 {
-	visit(&(struct walk){collection, 0}, path);
+	folder_walk(path, visit, collection);
 }

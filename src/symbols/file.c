@@ -16,19 +16,37 @@ struct symbol_file *symbol_file_create(const char *location, struct bytes given,
 	return file;
 }
 
+static void release_contents(struct symbol_file *file)
+{
+	if (file->kind == KIND_ELF) {
+		if (file->attachment)
+			file->attachment->destroy(file->attachment);
+		debug_info_destroy(file->debug_info);
+		elf_symbols_release(&file->symbols);
+		elf_file_release(&file->elf);
+	} else if (file->kind == KIND_KALLSYMS) {
+		kallsyms_release(&file->kallsyms);
+	} else {
+		jit_code_release(&file->jit);
+	}
+}
+
+void symbol_file_close(struct symbol_file *file)
+{
+	if (!file->opened)
+		return;
+	release_contents(file);
+	blob_release(&file->plain);
+	blob_release(&file->stored);
+	/* The state that symbol_file_open() sets is all at the end of the struct. */
+	memset(&file->opened, 0, sizeof(*file) - offsetof(struct symbol_file, opened));
+}
+
 void symbol_file_destroy(struct symbol_file *file)
 {
 	if (!file)
 		return;
-	if (file->attachment)
-		file->attachment->destroy(file->attachment);
-	debug_info_destroy(file->debug_info);
-	elf_symbols_release(&file->symbols);
-	elf_file_release(&file->elf);
-	kallsyms_release(&file->kallsyms);
-	jit_code_release(&file->jit);
-	blob_release(&file->plain);
-	blob_release(&file->stored);
+	symbol_file_close(file);
 	free(file->location);
 	free(file);
 }

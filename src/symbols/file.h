@@ -1,6 +1,6 @@
 /*
  * One file that may name addresses. It is opened and parsed on first use, by whichever thread
- * asks first, and is then shared by every capture of a run.
+ * asks first, and is then shared by the captures of a run until it is closed.
  */
 #pragma once
 
@@ -12,9 +12,17 @@
 #include "objfile/jit.h"
 #include "objfile/kallsyms.h"
 
-/* What a lower folder has made of the file, kept here so that captures share it too. */
+/* Data that the unwinder derives from an ELF file, kept here so that captures share it too. */
 struct attachment {
 	void (*destroy)(struct attachment *attachment);
+};
+
+/* For symbols/open_files.c, and guarded by its lock. */
+struct file_use {
+	bool is_managed; /* it lives as long as the store, so it is closed when no longer needed */
+	bool is_listed;
+	u32 references;
+	u64 last_release;
 };
 
 struct symbol_file {
@@ -23,24 +31,30 @@ struct symbol_file {
 	struct bytes given;          /* its contents, if it is not on disk */
 	struct build_id filed_under; /* by a cache; all the identity that a kallsyms has */
 	const struct spool_options *spooling;
-
-	/* Set by symbol_file_open(), and constant after that. */
-	enum kind kind;
-	struct bytes bytes;
-	struct elf_file elf;
-	struct kallsyms kallsyms;
-	struct jit_code jit;
-	struct error problem; /* why it cannot be used */
-
 	pthread_mutex_t lock, debug_info_lock;
+	struct file_use use;
+
+	/* All from here on is set by symbol_file_open(), and cleared by symbol_file_close(). */
 	bool opened, usable;
-	_Atomic bool has_symbols;
+	struct error problem; /* why it cannot be used */
 	struct blob stored, plain;
-	struct elf_symbols symbols;
-	struct debug_info *debug_info;
-	bool debug_info_has_lines;
-	struct attachment *_Atomic attachment;
+	struct bytes bytes;
+	enum kind kind;
+	union {
+		struct { /* KIND_ELF; all but the outline is made on first use */
+			struct elf_file elf;
+			_Atomic bool has_symbols;
+			struct elf_symbols symbols;
+			struct debug_info *debug_info;
+			bool debug_info_has_lines;
+			struct attachment *_Atomic attachment;
+		};
+		struct kallsyms kallsyms; /* KIND_KALLSYMS */
+		struct jit_code jit;      /* KIND_JITDUMP and KIND_PERF_MAP */
+	};
 };
+
+typedef VEC(struct symbol_file *) file_vec;
 
 /* `given` is empty for a file on disk. */
 struct symbol_file *symbol_file_create(const char *location, struct bytes given,
@@ -49,6 +63,8 @@ void symbol_file_destroy(struct symbol_file *file);
 
 /* Reads it as `kind`. False if it is something else or corrupt; `problem` then says so. */
 bool symbol_file_open(struct symbol_file *file, enum kind kind);
+/* Frees all that was read from it. Nobody may be using it; it can be opened again. */
+void symbol_file_close(struct symbol_file *file);
 /* Of an open ELF file. */
 const struct elf_symbols *symbol_file_symbols(struct symbol_file *file);
 

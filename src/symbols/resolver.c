@@ -8,6 +8,7 @@ struct slot {
 struct resolver {
 	struct places places;
 	struct collection *packed; /* what came in one archive with the capture */
+	file_vec references;
 	pthread_mutex_t lock;
 	VEC(struct slot *) slots;
 };
@@ -36,7 +37,7 @@ struct resolver *resolver_create(struct symbol_store *store, const struct captur
 	struct bytes own_name = without_compression_suffix(bytes_of(path_base(input->path)));
 
 	pthread_mutex_init(&resolver->lock, NULL);
-	resolver->places = (struct places){.store = store, .capture = capture};
+	resolver->places = (struct places){.store = store, .capture = capture, .references = &resolver->references};
 	resolver->packed = collection_create(&store->spooling);
 	collection_add_unpacked(resolver->packed, input->name, &input->archive);
 	vec_push(&resolver->places.collections, store->supplied);
@@ -66,6 +67,7 @@ void resolver_destroy(struct resolver *resolver)
 		free(*slot);
 	}
 	vec_free(&resolver->slots);
+	open_files_drop(&resolver->places.store->open_files, &resolver->references);
 	vec_each(collection, &resolver->places.collections)
 		symbol_store_leave_archive(resolver->places.store, *collection);
 	vec_free(&resolver->places.collections);
@@ -100,7 +102,8 @@ struct binding *resolver_bind(struct resolver *resolver, const struct module *mo
 	pthread_mutex_lock(&slot->lock);
 	if (!slot->binding.module) {
 		slot->binding.module = module;
-		/* These searches go through all listings, which no find logs. */
+		search_match_pins(&search);
+		/* These searches scan all listings, and so bypass the logged lookups. */
 		if (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE)
 			symbol_store_log(resolver->places.store, LOOKUP_KERNEL_FILES, "");
 		if (module->kind == MODULE_FILE)

@@ -5,8 +5,11 @@
 
 bool search_open(const struct search *search, struct symbol_file *file, enum kind kind)
 {
-	if (!file || symbol_file_open(file, kind))
-		return file;
+	if (!file)
+		return false;
+	open_files_hold(&search->places->store->open_files, search->places->references, file);
+	if (symbol_file_open(file, kind))
+		return true;
 	const char *problem = file->usable ? "it is another kind of file" : file->problem.message;
 
 	notes_add(&search->binding->trace, "%s: %s", file->location, problem);
@@ -147,11 +150,20 @@ static bool pin_names(const char *pinned, const struct module *module, const cha
 	       same_string(path_base(pinned), alias);
 }
 
+void search_match_pins(const struct search *search)
+{
+	search->places->store->has_searched = true;
+	vec_each(pin, &search->places->store->pins)
+		if (pin_names(pin->module, search->binding->module, NULL))
+			pin->was_matched = true;
+}
+
 void search_pinned(const struct search *search, const char *alias, enum kind kind, file_vec *files)
 {
 	vec_each(pin, &search->places->store->pins) {
 		if (!pin_names(pin->module, search->binding->module, alias))
 			continue;
+		pin->was_matched = true;
 		vec_each(listing, &pin->files->listings)
 			if (listing->kind == kind)
 				vec_push(files, listing->file);

@@ -11,6 +11,7 @@ struct places {
 	struct symbol_store *store;
 	const struct capture *capture;
 	VEC(const struct collection *) collections;
+	file_vec *references; /* to the files that it has opened */
 };
 
 struct search {
@@ -19,14 +20,15 @@ struct search {
 	struct binding *binding;
 };
 
-typedef VEC(struct symbol_file *) file_vec;
-
 /* Each adds to the binding's candidates. */
 void search_binary(const struct search *search);
 void search_vdso(const struct search *search);
 void search_kernel(const struct search *search);
 void search_kernel_module(const struct search *search, const struct binding *kernel);
 void search_jit(const struct search *search);
+
+/* Notes which of the files that the user gave for one module are meant for this one. */
+void search_match_pins(const struct search *search);
 
 /* What the searches share. They trace what they try, and warn of corrupt files. */
 bool search_open(const struct search *search, struct symbol_file *file, enum kind kind);

@@ -66,26 +66,32 @@ static bool is_source_code(const char *path)
 	return false;
 }
 
-static bool open_in(const char *root, const char *path, struct blob *blob)
+static bool open_in(const char *root, const char *path, struct source_file *file)
 {
-	SCOPED(memory) char *confined = confine_path(root, path, NULL);
+	char *confined = confine_path(root, path, NULL);
 	struct error ignored;
 
-	return confined && blob_open(confined, blob, &ignored);
+	if (!confined || !blob_open(confined, &file->blob, &ignored)) {
+		free(confined);
+		return false;
+	}
+	file->location = confined;
+	file->unread = file->blob.bytes;
+	return true;
 }
 
 /* In each folder, ever shorter ends of the recorded path are tried. */
-static bool open_source(const struct source_files *sources, const char *path, struct blob *blob)
+static bool open_source(const struct source_files *sources, const char *path, struct source_file *file)
 {
 	if (!*path)
 		return false;
 	vec_each(folder, sources->folders)
 		for (const char *end = path; end; end = strchr(end + 1, '/'))
-			if (!strstr(end, "../") && open_in(**folder ? *folder : "/", end, blob))
+			if (!strstr(end, "../") && open_in(**folder ? *folder : "/", end, file))
 				return true;
 	return sources->access.root &&
 	       (!sources->access.only_source_code || is_source_code(path)) &&
-	       open_in(sources->access.root, path, blob);
+	       open_in(sources->access.root, path, file);
 }
 
 struct bytes source_files_line(struct source_files *sources, const char *path, u32 line)
@@ -93,10 +99,10 @@ struct bytes source_files_line(struct source_files *sources, const char *path, u
 	u32 number = intern(&sources->paths, bytes_of(path));
 
 	if (number == sources->files.count) {
-		struct blob blob = {0};
+		struct source_file added = {0};
 
-		sources->found_count += open_source(sources, path, &blob);
-		vec_push(&sources->files, (struct source_file){.blob = blob, .unread = blob.bytes});
+		sources->found_count += open_source(sources, path, &added);
+		vec_push(&sources->files, added);
 	}
 	struct source_file *file = &sources->files.items[number];
 
@@ -108,6 +114,7 @@ struct bytes source_files_line(struct source_files *sources, const char *path, u
 void source_files_release(struct source_files *sources)
 {
 	vec_each(file, &sources->files) {
+		free(file->location);
 		blob_release(&file->blob);
 		vec_free(&file->lines);
 	}

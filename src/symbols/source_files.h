@@ -18,6 +18,7 @@ struct source_access source_access_for(const struct symbol_options *options,
                                        const struct binding *binding);
 
 struct source_file {
+	char *location; /* null unless it was found */
 	struct blob blob;
 	VEC(struct bytes) lines;
 	struct bytes unread;

@@ -19,8 +19,10 @@ static bool must_exist(const char *path, struct error *error)
 static bool add_pin(struct symbol_store *store, struct bytes module, const char *path,
                     struct error *error)
 {
-	if (!path || !must_exist(path, error))
-		return !path;
+	if (!path)
+		return true;
+	if (!must_exist(path, error))
+		return false;
 	struct pin pin = {intern_string(&store->pinned_modules, module),
 	                  collection_create(&store->spooling)};
 
@@ -58,7 +60,36 @@ static bool add_options(struct symbol_store *store, struct error *error)
 		collection_add_path(store->supplied, options->buildid_dir);
 	else if (options->use_host && home && *home)
 		store->default_cache = string_format("%s/.debug", home);
-	return !options->use_debuginfod || (store->debuginfod = debuginfod_create(error));
+	if (!options->use_debuginfod)
+		return true;
+	store->debuginfod = debuginfod_create(error);
+	return store->debuginfod != NULL;
+}
+
+static void manage_files(const struct collection *collection)
+{
+	vec_each(listing, &collection->listings)
+		listing->file->use.is_managed = true;
+}
+
+static bool is_kernel_image(struct symbol_file *file)
+{
+	if (!symbol_file_open(file, KIND_ELF))
+		return false;
+	if (elf_section(&file->elf, ".init.text") && file->elf.type != ET_REL)
+		return true;
+	const struct symtab *symbols = &symbol_file_symbols(file)->table;
+
+	return symtab_find_name(symbols, "_stext") || symtab_find_name(symbols, "_text");
+}
+
+static void check_kernel_image(struct collection *files, const char *path)
+{
+	vec_each(listing, &files->listings)
+		if (listing->kind == KIND_ELF && is_kernel_image(listing->file))
+			return;
+	if (!files->damage.count)
+		notes_add(&files->damage, "%s: not a kernel's image with symbols", path);
 }
 
 struct symbol_store *symbol_store_create(const struct symbol_options *options, u64 spool_limit,
@@ -73,10 +104,18 @@ struct symbol_store *symbol_store_create(const struct symbol_options *options, u
 	store->spooling.has_failed = &store->spooling_failed;
 	store->supplied = collection_create(&store->spooling);
 	pthread_mutex_init(&store->lock, NULL);
-	if (add_options(store, error))
-		return store;
-	symbol_store_destroy(store);
-	return NULL;
+	open_files_init(&store->open_files);
+	if (!add_options(store, error)) {
+		symbol_store_destroy(store);
+		return NULL;
+	}
+	manage_files(store->supplied);
+	vec_each(pin, &store->pins)
+		manage_files(pin->files);
+	/* Its pin is added last. */
+	if (options->vmlinux)
+		check_kernel_image(vec_last(&store->pins).files, options->vmlinux);
+	return store;
 }
 
 void symbol_store_destroy(struct symbol_store *store)
@@ -94,6 +133,7 @@ void symbol_store_destroy(struct symbol_store *store)
 	collection_destroy(store->supplied);
 	symbol_file_destroy(store->own_vdso);
 	debuginfod_destroy(store->debuginfod);
+	open_files_release(&store->open_files);
 	vec_free(&store->pins);
 	vec_free(&store->archives);
 	vec_free(&store->files);
@@ -122,7 +162,7 @@ static u64 find_file(const char *path)
 	return found && same_string(path, "/proc/kallsyms") ? fingerprint_boot() : found;
 }
 
-/* Under --symfs a link leads elsewhere than stat() follows it. */
+/* Inside a root folder, a link leads elsewhere than stat() follows it. */
 static u64 find_file_or_link(const char *path)
 {
 	char target[PATH_MAX];
@@ -149,9 +189,10 @@ static struct symbol_file *share_file(struct symbol_store *store, const char *pa
 	pthread_mutex_lock(&store->lock);
 	u32 number = intern(&store->file_keys, bytes_of(key));
 
-	if (number == store->files.count)
-		vec_push(&store->files,
-		         symbol_file_create(path, (struct bytes){0}, &store->spooling));
+	if (number == store->files.count) {
+		vec_push(&store->files, symbol_file_create(path, (struct bytes){0}, &store->spooling));
+		vec_last(&store->files)->use.is_managed = true;
+	}
 	struct symbol_file *file = store->files.items[number];
 
 	pthread_mutex_unlock(&store->lock);
@@ -279,8 +320,11 @@ static u64 look_up(struct symbol_store *store, enum lookup_kind kind, const char
 	case LOOKUP_EXECUTABLE:
 		return can_download(store, &id, kind == LOOKUP_DEBUG_FILE);
 	case LOOKUP_HOST:
-		return !uname(&host) && same_string(host.nodename, subject) ? fingerprint_boot()
-		                                                            : 0;
+		if (uname(&host) || !same_string(host.nodename, subject))
+			return 0;
+		if (!store->boot_fingerprint)
+			store->boot_fingerprint = fingerprint_boot();
+		return store->boot_fingerprint;
 	case LOOKUP_RELEASE:
 		return !uname(&host) && same_string(host.release, subject);
 	}
@@ -346,8 +390,12 @@ u64 symbol_store_unpacked_bytes(const struct symbol_store *store)
 void symbol_store_damage(const struct symbol_store *store, struct notes *notes)
 {
 	notes_append(notes, NULL, &store->supplied->damage);
-	vec_each(pin, &store->pins)
+	vec_each(pin, &store->pins) {
 		notes_append(notes, NULL, &pin->files->damage);
+		/* A capture may well have no kernel samples, so the kernel's files are exempt. */
+		if (store->has_searched && !pin->was_matched && !same_string(pin->module, KERNEL_PATH))
+			notes_add(notes, "the file given for %s is not used: no sampled module has that name", pin->module);
+	}
 	if (store->debuginfod && debuginfod_failure(store->debuginfod))
 		notes_add(notes, "debuginfod: %s", debuginfod_failure(store->debuginfod));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/collection.h"
+#include "symbols/open_files.h"
 
 struct symbol_options {
 	string_vec paths; /* each a path, or MODULE=FILE */
@@ -14,6 +15,7 @@ struct symbol_options {
 struct pin {
 	const char *module;
 	struct collection *files;
+	_Atomic bool was_matched;
 };
 
 /* An archive beside a capture. */
@@ -37,9 +39,11 @@ struct symbol_store {
 	VEC(struct shared_archive) archives;
 	struct debuginfod *debuginfod;
 	struct symbol_file *own_vdso;
+	struct open_files open_files;
+	_Atomic u64 boot_fingerprint; /* 0 until it is needed */
 
 	struct lookup_log *log; /* null unless lookups are being logged */
-	_Atomic bool spooling_failed;
+	_Atomic bool spooling_failed, has_searched;
 };
 
 /* Fails if something that the options name does not exist. */
@@ -54,7 +58,7 @@ struct collection *symbol_store_archive(struct symbol_store *store, const char *
 void symbol_store_leave_archive(struct symbol_store *store, const struct collection *files);
 /* Frees the archives that all their users have left. */
 void symbol_store_free_archives(struct symbol_store *store);
-/* Null unless --debuginfod was given and a server has it; `why` then says what happened. */
+/* Null unless debuginfod is in use and a server has it; `why` then says what happened. */
 struct symbol_file *symbol_store_download(struct symbol_store *store, const struct build_id *id,
                                           bool debug_file, struct error *why);
 /* The one that the running kernel gave this process, or null. */
@@ -66,7 +70,7 @@ void symbol_store_log_to(struct symbol_store *store, struct lookup_log *log);
 void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const char *subject);
 /* The same for what is, or is not, at a path. */
 void symbol_store_depend(struct symbol_store *store, const char *path);
-/* What a logged lookup would find now. With --debuginfod it may ask the servers. */
+/* What a logged lookup would find now. It may ask debuginfod's servers. */
 u64 symbol_store_repeat(struct symbol_store *store, const char *lookup);
 /* Closes the connections to debuginfod servers, which forked processes must not share. */
 bool symbol_store_disconnect(struct symbol_store *store, struct error *error);
@@ -78,5 +82,5 @@ bool symbol_store_has_failed(const struct symbol_store *store);
 /* The temporary space that the files from symbol_store_file() take. No search may be running. */
 u64 symbol_store_unpacked_bytes(const struct symbol_store *store);
 
-/* What could not be read of the paths in the options. */
+/* What could not be read of the paths in the options, and which of them had no effect. */
 void symbol_store_damage(const struct symbol_store *store, struct notes *notes);

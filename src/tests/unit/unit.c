@@ -13,7 +13,7 @@
 #include "names/tidy.h"
 #include "objfile/symtab.h"
 #include "unwind/cfi.h"
-#include "unwind/exidx.h"
+#include "arch/arm_exidx.h"
 
 static u32 next_random(u64 *state)
 {
