@@ -63,13 +63,13 @@ libcoldflame_a_SOURCES = \
 	perfdata/chunks.c perfdata/chunks.h \
 	perfdata/event.c perfdata/event.h \
 	perfdata/features.c perfdata/features.h \
-	perfdata/followers.c perfdata/followers.h \
 	perfdata/format.h \
 	perfdata/pmu.c perfdata/pmu.h \
 	perfdata/queue.c perfdata/queue.h \
 	perfdata/reader.c perfdata/reader.h \
 	perfdata/record.c perfdata/record.h \
 	perfdata/sample.c perfdata/sample.h \
+	perfdata/sample_run.c perfdata/sample_run.h \
 	perfdata/scanner.c perfdata/scanner.h \
 	perfdata/sideband.c perfdata/sideband.h \
 	perfdata/stream.c perfdata/stream.h \
@@ -118,6 +118,7 @@ libcoldflame_a_SOURCES = \
 	symbols/fingerprint.c symbols/fingerprint.h \
 	symbols/host.c symbols/host.h \
 	symbols/lookups.c symbols/lookups.h \
+	symbols/open_files.c symbols/open_files.h \
 	symbols/resolver.c symbols/resolver.h \
 	symbols/search.c symbols/search.h \
 	symbols/search_elf.c \

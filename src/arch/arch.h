@@ -37,8 +37,7 @@ struct arch {
 	u64 mode_bit;        /* selects the second instruction set, and is no part of the address */
 	bool signs_pointers; /* return addresses may carry a signature in their upper bits */
 
-	/* The registers that unwinding tracks. All other members and all rules use their indices.
-	 */
+	/* The registers that unwinding tracks. Other members and rules use their indices. */
 	u8 register_count;       /* 0 if its stacks cannot be unwound */
 	const u8 *dwarf_numbers; /* by index; null if each equals its index */
 	const u8 *perf_numbers;  /* likewise */
@@ -63,8 +62,7 @@ struct arch {
 	/* The call chains that the kernel records. */
 	bool chains_are_unreliable;
 	bool chain_lacks_leaf_caller; /* while that is only in the link register */
-	/* Which user entry to drop, given the leaf's rule or null: 1 for the first caller, 0 for
-	 * none. */
+	/* Which user entry to drop: 1 for the first caller, 0 for none. The rule may be null. */
 	unsigned (*stray_chain_entry)(const struct rule *leaf_rule);
 	const char *const *interrupt_entries;  /* prefixes of the kernel's function names */
 	const char *const *signal_trampolines; /* besides those that all architectures share */

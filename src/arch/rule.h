@@ -15,8 +15,7 @@ enum recovery {
 	RECOVER_BY_EXPRESSION,
 };
 
-/* How to recover one register, or the CFA. Has no padding, so that rules can be compared as bytes.
- */
+/* How to recover one register, or the CFA. No padding, so that rules can be compared as bytes. */
 struct recipe {
 	u8 target, source;
 	u16 how;

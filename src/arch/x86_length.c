@@ -179,12 +179,13 @@ static unsigned take_modrm(struct decoding *decoding)
 	u8 modrm = cursor_u8(&decoding->code);
 	unsigned mode = modrm >> 6, base = modrm & 7;
 	bool is_16_bit = !decoding->is_64_bit && decoding->other_address_size;
+	unsigned absolute_base = is_16_bit ? 6 : 5;
 
 	if (mode != 3 && base == 4 && !is_16_bit)
 		base = cursor_u8(&decoding->code) & 7;
 	if (mode == 1)
 		cursor_take(&decoding->code, 1);
-	else if (mode == 2 || (mode == 0 && base == (is_16_bit ? 6 : 5)))
+	else if (mode == 2 || (mode == 0 && base == absolute_base))
 		cursor_take(&decoding->code, is_16_bit ? 2 : 4);
 	return modrm >> 3 & 7;
 }

@@ -1,4 +1,4 @@
-/* Places in code, the same for every process that maps their module. */
+/* Code addresses, as offsets that are the same for every process that maps their module. */
 #pragma once
 
 #include "base/index.h"
@@ -13,8 +13,7 @@ struct code_address {
 	/* What has been learnt of it, and is no part of its identity. */
 	bool is_in_tree;    /* so it needs frames */
 	bool is_credible;   /* some stack reached it without passing through an unmapped address */
-	u32 representative; /* a location that will get the same frames; NO_ID until one is chosen
-	                     */
+	u32 representative; /* one with the same frames; NO_ID until chosen */
 };
 
 /* All zeros is an empty table. */

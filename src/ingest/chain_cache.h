@@ -1,6 +1,6 @@
 /*
  * The totals of recorded call chains, by fingerprint, so that one that was seen before costs no
- * work for each frame. Entries push each other out. All zeros is an empty cache.
+ * work for each frame. It is direct-mapped. All zeros is an empty cache.
  */
 #pragma once
 

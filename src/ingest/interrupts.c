@@ -15,8 +15,7 @@ static const struct symbol *symbol_at(const struct location_index *index,
 	return candidate_symbol(binding->chosen, address);
 }
 
-/* Padding and the marks between sections, which call nothing. Entry code often has no other name.
- */
+/* Padding and section marks, which call nothing. Entry code often has no other name. */
 static bool is_no_function(const struct symbol *symbol)
 {
 	struct bytes name = symbol_name(symbol);

@@ -7,5 +7,5 @@
 
 #include "ingest/location_index.h"
 
-/* Makes such locations exact. For a census that has been judged. */
+/* Makes such locations exact. Call it after location_index_check_files(). */
 void correct_interrupted_frames(struct location_index *index, const struct counted_stacks *counted);

@@ -99,7 +99,7 @@ void job_queue_flush(struct job_queue *queue)
 	collect(queue, &queue->batches[queue->current]);
 }
 
-/* Each hold takes the space's cache line from the workers, so few are made twice. */
+/* Each reference takes the space's cache line from the workers, so repeats are avoided. */
 static void hold(struct job_batch *batch, const struct space *space)
 {
 	const struct space **held =

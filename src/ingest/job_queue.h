@@ -26,8 +26,7 @@ struct job_queue *job_queue_create(const struct capture *capture, struct resolve
 void job_queue_finish(struct job_queue *queue, struct counted_stacks *counted);
 void counted_stacks_release(struct counted_stacks *counted);
 
-/* The job's records must be the last that the reader returned, or copies made by job_queue_keep().
- */
+/* The job's records must be the reader's latest, or copies made by job_queue_keep(). */
 void job_queue_add(struct job_queue *queue, const struct sample_job *job,
                    const struct module *kernel_image);
 /* A copy that lasts for the next job. */

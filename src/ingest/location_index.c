@@ -48,7 +48,7 @@ static void sort_by_module(struct location_index *index)
 	}
 }
 
-static void fill_sightings(struct location_index *index, const struct visited_module *module)
+static void fill_offsets(struct location_index *index, const struct visited_module *module)
 {
 	const struct candidate *files = module->binding->chosen;
 	const struct elf_file *elf = files ? candidate_elf(files) : NULL;
@@ -59,8 +59,8 @@ static void fill_sightings(struct location_index *index, const struct visited_mo
 			&index->table.locations.items[index->order.items[i]];
 		bool is_trusted = trusts_chains || location->flags & FRAME_UNWOUND;
 
-		index->sightings[i] =
-			(struct sighting){location->offset, is_trusted && is_call(location)};
+		index->offsets[i] =
+			(struct sampled_offset){location->offset, is_trusted && is_call(location)};
 	}
 }
 
@@ -74,43 +74,44 @@ void location_index_build(struct location_index *index, const struct counted_sta
 		         *counter ? adopt_locations(index, &(*counter)->locator.table) : NULL);
 	vec_extend_to(&index->modules, modules->modules.count);
 	sort_by_module(index);
-	index->sightings = NEW_ARRAY(struct sighting, index->order.count);
+	index->offsets = NEW_ARRAY(struct sampled_offset, index->order.count);
 	for (size_t i = 0; i < index->modules.count; i++) {
 		struct visited_module *module = &index->modules.items[i];
 
 		if (!module->count)
 			continue;
 		module->binding = resolver_bind(resolver, modules->modules.items[i], kernel_image);
-		fill_sightings(index, module);
+		fill_offsets(index, module);
 	}
 }
 
-struct judging {
+struct file_check {
 	struct location_index *index;
 	bool unwound;
 	atomic_bool must_read_again;
 };
 
-static void judge_module(void *context, size_t i)
+static void check_module(void *context, size_t i)
 {
-	struct judging *judging = context;
-	const struct visited_module *module = &judging->index->modules.items[i];
+	struct file_check *check = context;
+	const struct visited_module *module = &check->index->modules.items[i];
 	const struct candidate *before = module->binding ? module->binding->chosen : NULL;
 
 	if (!before)
 		return;
-	evidence_judge(module->binding, judging->index->sightings + module->first, module->count);
+	evidence_check(module->binding, check->index->offsets + module->first, module->count);
 	if (module->binding->chosen != before &&
-	    (before->table ? before->table->kind == KIND_JITDUMP && before->table->jit.has_times : judging->unwound))
-		judging->must_read_again = true;
+	    (before->table ? before->table->kind == KIND_JITDUMP && before->table->jit.has_times
+	                   : check->unwound))
+		check->must_read_again = true;
 }
 
 bool location_index_check_files(struct location_index *index, struct pool *pool, bool unwound)
 {
-	struct judging judging = {index, unwound, false};
+	struct file_check check = {index, unwound, false};
 
-	pool_for_each(pool, index->modules.count, judge_module, &judging);
-	return judging.must_read_again;
+	pool_for_each(pool, index->modules.count, check_module, &check);
+	return check.must_read_again;
 }
 
 void location_index_release(struct location_index *index)
@@ -120,7 +121,7 @@ void location_index_release(struct location_index *index)
 	vec_free(&index->ids);
 	vec_free(&index->order);
 	vec_free(&index->modules);
-	free(index->sightings);
+	free(index->offsets);
 	address_table_release(&index->table);
 	*index = (struct location_index){0};
 }

@@ -14,13 +14,13 @@ struct location_index {
 	struct address_table table;
 	VEC(u32 *) ids; /* for each worker, from its ids to those of `table` */
 	id_vec order;
-	struct sighting *sightings;         /* parallel to `order` */
+	struct sampled_offset *offsets;     /* parallel to `order` */
 	VEC(struct visited_module) modules; /* by the module's index */
 };
 
 void location_index_build(struct location_index *index, const struct counted_stacks *counted,
                           const struct module_table *modules, struct resolver *resolver,
                           const struct module *kernel_image);
-/* Passes verdict on every module. True if a file that the reading relied on has fallen. */
+/* Checks the files of every module. True if one that the reading relied on was refuted. */
 bool location_index_check_files(struct location_index *index, struct pool *pool, bool unwound);
 void location_index_release(struct location_index *index);

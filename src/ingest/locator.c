@@ -37,8 +37,8 @@ static bool shares_clock(const struct capture *capture, const struct event *even
 	return event->clock == EVENT_CLOCK_MONOTONIC;
 }
 
-static void discover(struct locator *locator, const struct sample_context *context,
-                     const struct module *module)
+static void add_module(struct locator *locator, const struct sample_context *context,
+                       const struct module *module)
 {
 	vec_extend_to(&locator->modules, (size_t)module->index + 1);
 	struct module_use *use = &locator->modules.items[module->index];
@@ -75,9 +75,9 @@ static u32 version_at(const struct capture *capture, const struct jit_code *code
 
 static const struct space *space_of_frame(const struct sample_context *context, u8 flags)
 {
-	return flags & FRAME_FOREIGN     ? NULL
-	       : flags & FRAME_IN_KERNEL ? context->kernel
-	                                 : context->user;
+	if (flags & FRAME_FOREIGN)
+		return NULL;
+	return flags & FRAME_IN_KERNEL ? context->kernel : context->user;
 }
 
 static struct known_caller *known_slot(struct locator *locator, u64 address, u64 scope)
@@ -108,7 +108,7 @@ static void locate(struct locator *locator, const struct sample_context *context
 	request->offset = address + mapping->bias;
 	if (module->index >= locator->modules.count ||
 	    !locator->modules.items[module->index].preload)
-		discover(locator, context, module);
+		add_module(locator, context, module);
 	const struct jit_code *code = locator->modules.items[module->index].timed_code;
 
 	if (code)
@@ -160,7 +160,7 @@ struct chain_facts locator_request(struct locator *locator, const struct sample_
  * refuted, but its locations then all get the same frame. With several files, another might tell
  * apart what this one does not.
  */
-static bool sign(struct locator *locator, u32 id, u64 *signature)
+static bool compute_signature(struct locator *locator, u32 id, u64 *signature)
 {
 	struct code_address *location = &locator->table.locations.items[id];
 	bool may_merge = locator->merges && location->module != NO_ID;
@@ -217,7 +217,7 @@ static void choose_representatives(struct locator *locator)
 		if (done % SYMTAB_MOST_QUERIES == 0)
 			prefetch_symbols(locator, entry,
 			                 MIN(locator->undecided.count - done, SYMTAB_MOST_QUERIES));
-		if (sign(locator, answers[entry->value], &entry->key)) {
+		if (compute_signature(locator, answers[entry->value], &entry->key)) {
 			numbering_prefetch(&locator->signatures, entry->key);
 			locator->undecided.items[count++] = *entry;
 		} else {

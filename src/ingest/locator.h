@@ -1,7 +1,7 @@
 /*
- * Turns one worker's addresses into locations. Where several will get the same frames, one stands
- * in for all, so that trees grow with the functions in a stack rather than with their instructions.
- * Until a module is loaded its locations stand for themselves, which costs only memory.
+ * Turns one worker's addresses into locations. Where several will get the same frames, one
+ * represents all, so that trees grow with the functions in a stack, not with their instructions.
+ * Until a module is loaded its locations represent themselves, which costs only memory.
  */
 #pragma once
 
@@ -24,7 +24,7 @@ struct known_caller {
 struct address_request {
 	u64 address, offset;
 	u32 scope, module, version, hash;
-	u32 answer; /* its place among them */
+	u32 answer; /* its index in `answers` */
 	u8 flags;
 	bool is_credible;
 };
@@ -41,7 +41,7 @@ struct locator {
 
 	VEC(struct address_request) requests;
 	id_vec answers;
-	keyed_vec undecided; /* a signature, and a place among the answers */
+	keyed_vec undecided; /* a signature, and an index in `answers` */
 	struct numbering signatures;
 	id_vec location_of_signature;
 	source_frame_vec source_frames;
@@ -53,14 +53,14 @@ void locator_init(struct locator *locator, const struct capture *capture,
 /* Leaves only the table's locations, which the caller is to release. */
 void locator_finish(struct locator *locator);
 
-/* How a stack's frames hang together, counted from its leaf. NO_ID where there is no such frame. */
+/* Notable frames of a stack, counted from its leaf. NO_ID where there is no such frame. */
 struct chain_facts {
 	u32 first_unmapped; /* the frames behind it are junk */
 	u32 last_timed;     /* its address may mean something else in the next sample */
 };
 
-/* Asks for so many frames from the leaf. Most searches miss the cache, so they wait together. */
+/* Requests `count` frames from the leaf. Lookups are batched to overlap their cache misses. */
 struct chain_facts locator_request(struct locator *locator, const struct sample_context *context,
                                    const struct walk *walk, u32 count);
-/* The stand-ins of all that was asked for since the last call, in order. */
+/* The representatives of all that was requested since the last call, in order. */
 const u32 *locator_answer(struct locator *locator);

@@ -95,7 +95,7 @@ static void add_split_dwarf(struct packing *packing, const struct location_index
 	                 (struct symbolizer_options){.with_inlines = true});
 	for (u32 i = module->first; i < module->first + module->count; i++) {
 		const struct split_source *file =
-			symbolizer_split_file(&symbolizer, index->sightings[i].offset);
+			symbolizer_split_file(&symbolizer, index->offsets[i].offset);
 		size_t count = seen.keys.count;
 
 		if (!file || numbering_add(&seen, (uintptr_t)file) < count)
@@ -163,10 +163,10 @@ static json_t *add_modules(struct packing *packing, const struct ingestion *inge
 static void add_capture(struct packing *packing, const struct input *input)
 {
 	for (size_t i = 0; i < input->parts.count; i++) {
+		const char *first = input->parts.count > 1 ? "perf.data/data" : "perf.data";
 		SCOPED(memory)
 		char *name =
-			i ? string_format("perf.data/data.%zu", i - 1)
-			  : string_format(input->parts.count > 1 ? "perf.data/data" : "perf.data");
+			i ? string_format("%s.%zu", first, i - 1) : string_copy(bytes_of(first));
 
 		add_file(packing, name, input->parts.items[i].bytes, NULL);
 		vec_last(&packing->files).blob = input->parts.items[i].blob;

@@ -138,9 +138,9 @@ static void count_sample(struct pass *pass, const struct record *record,
 	struct source *source = &pass->profile->source;
 	struct sample_job job = {record_start(record),
 	                         record->event,
-	                         .weight = saturating_add(weight, record->followers.period),
-	                         .count = 1 + record->followers.count,
-	                         .bytes = (u32)record_size(record) + record->followers.bytes,
+	                         .weight = saturating_add(weight, record->run_tail.period),
+	                         .count = 1 + record->run_tail.count,
+	                         .bytes = (u32)record_size(record) + record->run_tail.bytes,
 	                         .counted_event = (u16)event->index};
 
 	amount_add(&source->events.items[event->index].recorded,
@@ -287,7 +287,7 @@ void pass_run(struct pass *pass, struct profile *profile, struct module_table *m
 			take_sample(pass, &record);
 		else
 			take_other_record(pass, &record);
-		bytes += record.body.size + record.followers.bytes;
+		bytes += record.body.size + record.run_tail.bytes;
 		if (count % RECORDS_BETWEEN_FLUSHES == 0 || bytes > 2 * MIB) {
 			job_queue_flush(pass->queue);
 			bytes = 0;

@@ -37,8 +37,9 @@ struct stack_counter *stack_counter_create(const struct capture *capture,
 
 	counter->profile = profile;
 	locator_init(&counter->locator, capture, preloader, options);
-	counter->walker = walker_create(capture, preloader->resolver, &counter->locator.spaces,
-	                                options->perf.walks_without_repairs);
+	counter->builder =
+		stack_builder_create(capture, preloader->resolver, &counter->locator.spaces,
+	                             options->perf.walks_without_repairs);
 	counter->staged = NEW_ARRAY(struct staged, STAGED_SAMPLES);
 	counter->deepest_chains = NEW_ARRAY(u32, capture->events.count);
 	vec_push(&counter->stacks, (struct stack){NO_ID});
@@ -48,7 +49,7 @@ struct stack_counter *stack_counter_create(const struct capture *capture,
 
 void stack_counter_finish(struct stack_counter *counter)
 {
-	walker_destroy(counter->walker);
+	stack_builder_destroy(counter->builder);
 	locator_finish(&counter->locator);
 	numbering_release(&counter->stack_fingerprints);
 	index_release(&counter->total_index);
@@ -149,7 +150,7 @@ static void walk_stack(struct stage *stage, struct staged *staged)
 	struct sample_context context = {
 		job->event,  &staged->sample,     job->user,
 		job->kernel, stage->kernel_image, {job->deferred_chain, job->deferred_bytes}};
-	const struct walk *walk = walker_walk(counter->walker, &context);
+	const struct walk *walk = stack_builder_build(counter->builder, &context);
 	u32 *deepest = &counter->deepest_chains[job->counted_event];
 
 	staged->root = root_of_walk(walk).location;
@@ -172,7 +173,8 @@ static void walk_unknown_chains(struct stage *stage)
 			continue;
 		}
 		if (staged + 1 < counter->staged + stage->count)
-			walker_prefetch(counter->walker, &staged[1].sample, staged[1].job->user);
+			stack_builder_prefetch(counter->builder, &staged[1].sample,
+			                       staged[1].job->user);
 		walk_stack(stage, staged);
 	}
 }

@@ -7,7 +7,7 @@
 #define RECENT_STACKS 16
 #define RECENT_DEPTH 256
 
-/* A sample with its followers, and all that they need from the machine as it was at the time. */
+/* A run of samples, and all that it needs from the machine as it was at the time. */
 struct sample_job {
 	const u8 *record;
 	const struct event *event;
@@ -46,7 +46,7 @@ struct counted_total {
  */
 struct stack_counter {
 	const struct profile *profile; /* which says whether slices or samples are kept */
-	struct walker *walker;
+	struct stack_builder *builder;
 	struct locator locator;
 	VEC(struct stack) stacks; /* whose locations are the locator's addresses */
 	struct numbering stack_fingerprints;

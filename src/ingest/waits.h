@@ -4,8 +4,8 @@
 #include "ingest/held_sample.h"
 
 struct wait {
-	struct held_sample
-		sample; /* with no record while the thread runs, and no context if unwanted */
+	/* It has no record while the thread runs, and no context if it is unwanted. */
+	struct held_sample sample;
 	enum wait_reason reason;
 	u64 since;
 };

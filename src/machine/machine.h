@@ -47,7 +47,7 @@ void machine_inherit(struct machine *machine, const struct machine *before);
 /* Ignores the types that are not about processes. */
 void machine_apply(struct machine *machine, const struct record *record);
 
-/* Makes the thread up if no record told of it. Valid until the next call on the machine. */
+/* Creates the thread if no record announced it. Valid until the next call on the machine. */
 struct thread *machine_thread(struct machine *machine, u32 pid, u32 tid);
 /* An id in `names`; the number itself where no record named it. */
 u32 machine_cgroup_name(struct machine *machine, u64 cgroup);

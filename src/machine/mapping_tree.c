@@ -47,7 +47,7 @@ static struct mapping_tree *new_node(struct mapping mapping)
 	return node;
 }
 
-/* Trades a reference to a node for one that may be changed. */
+/* Copy on write: takes over a reference to a node, and returns one that may be changed. */
 static struct mapping_tree *unshare(struct mapping_tree *node)
 {
 	if (node->references == 1)
@@ -126,8 +126,7 @@ static struct mapping_tree *append(struct mapping_tree *tree, struct mapping map
 	return mapping.module && mapping.start < mapping.end ? join(tree, new_node(mapping)) : tree;
 }
 
-/* The neighbours on both sides are taken out with what lies between, and put back as they are left.
- */
+/* Takes out both neighbours with what lies between, and puts back what is left of them. */
 struct mapping_tree *mapping_tree_add(struct mapping_tree *tree, struct mapping mapping)
 {
 	struct mapping before = mapping_tree_find(tree, mapping.start ? mapping.start - 1 : 0);

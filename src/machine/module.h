@@ -21,13 +21,11 @@ struct module {
 	enum module_kind kind;
 	const char *path; /* as recorded */
 	struct build_id id;
-	/* The kernel read the id from the very file that ran; the header's table is written later.
-	 */
+	/* The kernel read the id from the file that ran. The header's table is written later. */
 	bool id_from_kernel;
 	bool is_32_bit; /* of the vdso */
 	bool remapped;  /* anonymous memory that its neighbours show to be this file's text */
-	/* The table has several ids for the path: `id` is empty and this leads to them. Else NO_ID.
-	 */
+	/* Finds the ids if the table has several for the path, and `id` is empty; else NO_ID. */
 	u32 rival_ids;
 	u32 pid; /* of generated code */
 	struct inode inode;
@@ -35,8 +33,7 @@ struct module {
 
 	/* The first executable mapping of it. */
 	u64 start, size, offset;
-	/* The kernel's: the symbol whose address at run time is `offset`, or 0 if that was hidden.
-	 */
+	/* For the kernel, the symbol at run-time address `offset`, which is 0 if hidden. */
 	const char *reference_symbol;
 };
 

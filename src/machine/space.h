@@ -1,7 +1,7 @@
 /*
  * An address space at one moment. It never changes, so workers can use it while the reader moves
  * on: a new mapping makes a new space that lies over the old one. Now and then these layers are
- * merged into a tree. Null is the empty space. One thread does all the counting.
+ * merged into a tree. Null is the empty space. Only one thread changes reference counts.
  */
 #pragma once
 

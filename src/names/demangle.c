@@ -41,8 +41,7 @@ static bool run(demangler *decode, const char *mangled, int options, struct text
 	return false;
 }
 
-/* `has_dots` says that ".." stands for "::" from the start, rather than after the first code point.
- */
+/* With `has_dots`, ".." means "::" from the start, not only after the first code point. */
 static void decode_rust_escapes(struct bytes rest, bool has_dots, struct text *name)
 {
 	static const char *const named[][2] = {{"SP$", "@"}, {"BP$", "*"}, {"RF$", "&"},

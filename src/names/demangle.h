@@ -9,8 +9,7 @@ enum name_style {
 	NAMES_FULL,
 };
 
-/* C++, Rust and OCaml are decoded; any other name, or one that does not decode, is kept as it is.
- */
+/* Decodes C++, Rust and OCaml. Any other name, or one that does not decode, is kept as it is. */
 void demangle(struct bytes symbol, enum name_style style, struct text *name);
 /* Finishes a Rust name that was decoded as C++, and still has its escapes or hash. False for any
  * other. */

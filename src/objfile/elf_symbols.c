@@ -6,10 +6,12 @@
 static u8 rank_of(const GElf_Sym *raw)
 {
 	unsigned binding = GELF_ST_BIND(raw->st_info);
-	unsigned rank = binding == STB_WEAK    ? RANK_WEAK
-	                : binding == STB_LOCAL ? RANK_LOCAL
-	                                       : RANK_GLOBAL;
+	unsigned rank = RANK_GLOBAL;
 
+	if (binding == STB_WEAK)
+		rank = RANK_WEAK;
+	else if (binding == STB_LOCAL)
+		rank = RANK_LOCAL;
 	return (u8)(rank + (GELF_ST_TYPE(raw->st_info) == STT_NOTYPE ? 0 : RANK_TYPED));
 }
 

@@ -89,8 +89,7 @@ static u64 pointer_at(const struct elf_file *elf, const keyed_vec *relocated, u6
 	return cursor_sized(&cursor, word_size(elf));
 }
 
-/* Takes the base from the runtime's moduledata, if one lies at `place` and agrees with the table.
- */
+/* Takes the base from the runtime's moduledata, if one at `place` agrees with the table. */
 static bool take_base(const struct elf_file *elf, const keyed_vec *relocated, u64 place,
                       struct layout *layout)
 {

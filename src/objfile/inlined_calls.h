@@ -1,5 +1,4 @@
-/* The functions in DWARF units and the calls inlined into them, read when they are first asked for.
- */
+/* The functions in DWARF units and the calls inlined into them, read on first use. */
 #pragma once
 
 #include "base/error.h"

@@ -43,7 +43,7 @@ static bool parse_line(struct kallsyms *kallsyms, struct bytes line)
 
 	vec_push(&table->symbols,
 	         (struct symbol){address, saturating_add(address, LONGEST_FUNCTION), name.data,
-	                         (u32)name.size, .stretches = true});
+	                         (u32)name.size, .is_unsized = true});
 	return true;
 }
 

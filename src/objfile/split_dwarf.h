@@ -15,7 +15,7 @@ struct split_source {
 
 typedef VEC(struct split_source) split_source_vec;
 
-/* From the cheapest way to look to the dearest. */
+/* From the cheapest way to look to the most expensive. */
 enum split_search {
 	SPLIT_PACKAGES, /* .dwp files named after the binary */
 	SPLIT_BY_NAME,  /* the .dwo file that the skeleton names */

@@ -91,8 +91,7 @@ static struct bytes *section_in_column(struct split_sections *sections, u32 colu
 	}
 }
 
-/* A hash table of ids and row numbers, the columns' headings, the rows of offsets, those of sizes.
- */
+/* The layout: a hash table of ids and rows, column headings, rows of offsets, rows of sizes. */
 static bool read_index(struct split_file *file, struct bytes index, struct split_sections whole)
 {
 	bool swap = file->elf->swap;

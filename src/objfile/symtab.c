@@ -78,11 +78,11 @@ static size_t first_alias(const struct symtab *table, size_t last)
 	return first;
 }
 
-/* Of the symbols that start at one address, only the last stretches. */
+/* Of the unsized symbols that start at one address, only the last extends to the next. */
 static bool covers(const struct symtab *table, size_t position, size_t last, u64 address)
 {
 	return address < nth(table, position)->end &&
-	       (!nth(table, position)->stretches || position == last);
+	       (!nth(table, position)->is_unsized || position == last);
 }
 
 /* Among the symbols that start where the one at `last` does. */
@@ -104,7 +104,8 @@ static const struct symbol *best_alias(const struct symtab *table, size_t last, 
 static const struct symbol *enclosing(const struct symtab *table, size_t count, u64 address)
 {
 	for (size_t back = 2; back <= MIN(count, ENCLOSING_SEARCH); back++)
-		if (!nth(table, count - back)->stretches && address < nth(table, count - back)->end)
+		if (!nth(table, count - back)->is_unsized &&
+		    address < nth(table, count - back)->end)
 			return best_alias(table, count - back, address);
 	return NULL;
 }

@@ -13,18 +13,18 @@ enum symbol_rank {
 
 struct symbol {
 	u64 start;
-	u64 end; /* if `stretches`, the furthest that it can reach */
+	u64 end; /* if `is_unsized`, the furthest that it can reach */
 	const u8 *name;
 	u32 name_size; /* 0 if the name ends at a NUL */
 	u8 rank;
-	bool stretches; /* it has no size, and so runs to the next symbol */
+	bool is_unsized; /* it has no size, and so runs to the next symbol */
 	bool is_thumb;
 };
 
 struct symtab {
 	VEC(struct symbol) symbols;
 	keyed_vec by_start;
-	keyed_vec summary; /* every so many of those */
+	keyed_vec summary; /* a sample of those, small enough for the CPU's cache */
 };
 
 static inline struct bytes symbol_name(const struct symbol *symbol)

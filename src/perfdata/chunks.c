@@ -37,8 +37,10 @@ void chunks_retire(struct chunks *chunks, struct chunk *chunk)
 {
 	chunk->retired_at = chunks->delivered;
 	chunk->next_retired = NULL;
-	*(chunks->oldest_retired ? &chunks->newest_retired->next_retired
-	                         : &chunks->oldest_retired) = chunk;
+	if (chunks->oldest_retired)
+		chunks->newest_retired->next_retired = chunk;
+	else
+		chunks->oldest_retired = chunk;
 	chunks->newest_retired = chunk;
 }
 

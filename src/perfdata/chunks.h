@@ -13,7 +13,7 @@ struct chunk {
 	struct bytes bytes;
 	const struct blob *blob; /* null for a buffer, which the chunk owns */
 	u64 holders;             /* its stream while that fills it, and each queued record */
-	u64 retired_at;          /* how many records had been delivered when the last one let go */
+	u64 retired_at;          /* records delivered when its last holder dropped it */
 	struct chunk *next_retired;
 };
 
@@ -32,7 +32,7 @@ struct chunk *chunks_new_buffer(struct chunks *chunks);
 
 void chunks_retire(struct chunks *chunks, struct chunk *chunk);
 
-static inline void chunks_let_go(struct chunks *chunks, struct chunk *chunk)
+static inline void chunks_drop(struct chunks *chunks, struct chunk *chunk)
 {
 	if (chunk && !--chunk->holders)
 		chunks_retire(chunks, chunk);

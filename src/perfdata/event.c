@@ -159,10 +159,14 @@ static void add_modifiers(const struct event *event, struct text *name)
 		event->excludes_user || event->excludes_kernel || event->excludes_hypervisor;
 
 	if (excludes || event->precision)
-		text_format(name, ":%s%s%s%.*s", excludes && !event->excludes_kernel ? "k" : "",
-		            excludes && !event->excludes_user ? "u" : "",
-		            excludes && !event->excludes_hypervisor ? "h" : "", event->precision,
-		            "ppp");
+		text_add_char(name, ':');
+	if (excludes && !event->excludes_kernel)
+		text_add_char(name, 'k');
+	if (excludes && !event->excludes_user)
+		text_add_char(name, 'u');
+	if (excludes && !event->excludes_hypervisor)
+		text_add_char(name, 'h');
+	text_format(name, "%.*s", event->precision, "ppp");
 }
 
 void event_default_name(const struct event *event, struct text *name)

@@ -34,8 +34,8 @@ struct event {
 	u16 max_stack; /* 0 if the kernel's setting applied */
 	u8 precision;
 	bool by_frequency, inherit, sample_id_all, writes_backward, defers_chains, records_switches;
-	bool nests_sample; /* as offcpu-time does since perf 6.16: its raw data is the real sample
-	                    */
+	/* Its raw data is the real sample, as in offcpu-time since perf 6.16. */
+	bool nests_sample;
 	enum event_clock clock;
 	u32 lbr_depth;       /* how many branches its CPU can hold; 0 if the capture does not say */
 	struct bytes format; /* of a tracepoint; empty if the capture lacks it */

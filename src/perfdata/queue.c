@@ -1,7 +1,7 @@
 #include "perfdata/queue.h"
 
 #include "base/merge.h"
-#include "perfdata/followers.h"
+#include "perfdata/sample_run.h"
 
 #define PREFETCH_DISTANCE 8
 
@@ -12,7 +12,7 @@ static struct queued queued_of(const struct record *record, u64 time, u64 arriva
 
 	chunk->holders++;
 	return (struct queued){time,  arrival,       record_start(record), header,
-	                       chunk, record->event, record->followers};
+	                       chunk, record->event, record->run_tail};
 }
 
 void queue_add(struct queue *queue, const struct record *record, u64 time, struct chunk *chunk)
@@ -26,7 +26,7 @@ void queue_add(struct queue *queue, const struct record *record, u64 time, struc
 	vec_push(&queue->records, queued_of(record, time, queue->arrivals++, chunk));
 }
 
-void queue_settle(struct queue *queue, u64 time)
+void queue_sort(struct queue *queue, u64 time)
 {
 	if (!queue->next)
 		vec_merge_runs(&queue->records);
@@ -64,13 +64,13 @@ static void drop_first_half(struct queue *queue)
 	heap[at] = last;
 }
 
-/* How new the followers of a sample that is due may be. Samples that can lead have a last time. */
+/* The latest time that the run of a due sample may reach. Only runs have a last time. */
 static u64 limit_for(struct queue *queue, const struct queued *sample)
 {
 	const struct queued *records = queue->records.items;
 
 	queue->barrier = MAX(queue->barrier, queue->next);
-	while (queue->barrier < queue->records.count && records[queue->barrier].followers.last_time)
+	while (queue->barrier < queue->records.count && records[queue->barrier].run_tail.last_time)
 		queue->barrier++;
 	if (queue->barrier == queue->records.count)
 		return queue->settled;
@@ -99,14 +99,14 @@ bool queue_take(struct queue *queue, bool swap, struct record *record, struct ch
 	*record = record_at(taken.start, taken.header);
 	record->event = taken.event;
 	record->time = taken.time;
-	record->followers = taken.followers;
+	record->run_tail = taken.run_tail;
 	*chunk = taken.chunk;
-	u64 limit = taken.followers.count && taken.time ? limit_for(queue, &taken) : UINT64_MAX;
+	u64 limit = taken.run_tail.count && taken.time ? limit_for(queue, &taken) : UINT64_MAX;
 
-	if (taken.followers.last_time > limit) {
+	if (taken.run_tail.last_time > limit) {
 		struct record rest;
 
-		if (followers_split(record, swap, limit, &rest))
+		if (sample_run_split(record, swap, limit, &rest))
 			add_half(queue, queued_of(&rest, rest.time, taken.arrival, taken.chunk));
 		else
 			queue->saw_rewrite = true;

@@ -1,7 +1,7 @@
 /*
- * Records that wait for their turn. They leave in time order, or in order of arrival where times
- * are equal, except that followers leave with their sample unless another kind of record is due
- * before them. All zeros is an empty queue.
+ * Records that wait to be delivered. They leave in time order, or in order of arrival where times
+ * are equal. The tail of a run leaves with its first sample, unless another kind of record is due
+ * before its end. All zeros is an empty queue.
  */
 #pragma once
 
@@ -14,25 +14,24 @@ struct queued {
 	struct record_header header;
 	struct chunk *chunk;
 	const struct event *event;
-	struct followers followers;
+	struct run_tail run_tail;
 };
 
 struct queue {
 	VEC(struct queued) records;
 	size_t next;               /* those before it have left */
-	size_t barrier;            /* the first from `next` on that followers may not pass */
+	size_t barrier;            /* the first from `next` on that no run may overtake */
 	VEC(struct queued) halves; /* what is left of runs that were split; a heap */
 	u64 arrivals;
 	u64 settled;      /* nothing newer may leave */
-	bool saw_rewrite; /* followers changed while they waited */
+	bool saw_rewrite; /* a run was rewritten while it waited */
 };
 
-/* The queue holds the chunk for the record. A time of 0 keeps its followers from being split off.
- */
+/* Holds the chunk for the record. A time of 0 keeps its run from being split. */
 void queue_add(struct queue *queue, const struct record *record, u64 time, struct chunk *chunk);
 /* After records were added and before any is taken. */
-void queue_settle(struct queue *queue, u64 time);
-/* False if none is old enough. The caller lets go of the chunk. */
+void queue_sort(struct queue *queue, u64 time);
+/* False if none is old enough. The caller drops the chunk. */
 bool queue_take(struct queue *queue, bool swap, struct record *record, struct chunk **chunk);
 /* A time that about half of what waits is no newer than. */
 u64 queue_middle_time(const struct queue *queue);

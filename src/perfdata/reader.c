@@ -22,8 +22,8 @@ struct reader {
 	struct progress *progress;
 	struct chunks chunks;
 	VEC(struct source) sources;
-	VEC(struct source *) heap; /* the least settled source first */
-	bool by_time, trusts_markers, gathers_followers;
+	VEC(struct source *) heap; /* a heap, by how far each is settled */
+	bool by_time, trusts_markers, gathers_runs;
 	u64 position, total_bytes;
 
 	struct queue queue;
@@ -31,14 +31,14 @@ struct reader {
 	u32 an_unknown_type;
 };
 
-struct reader *reader_create(const struct capture *capture, bool gathers_followers,
+struct reader *reader_create(const struct capture *capture, bool gathers_runs,
                              struct progress *progress)
 {
 	struct reader *reader = NEW(struct reader);
 
 	reader->capture = capture;
 	reader->progress = progress;
-	reader->gathers_followers = gathers_followers;
+	reader->gathers_runs = gathers_runs;
 	reader->by_time = reader->trusts_markers = true;
 	vec_each(event, &capture->events) {
 		reader->by_time &= event->sample_id_all && event->sample_type & SAMPLE_TIME;
@@ -72,10 +72,10 @@ static void enqueue(struct reader *reader, struct source *source, struct record 
 {
 	u64 time = reader->by_time && record->time != UINT64_MAX ? record->time : 0;
 
-	if (record->type == RECORD_SAMPLE && reader->gathers_followers)
-		stream_gather_followers(source->stream, record);
+	if (record->type == RECORD_SAMPLE && reader->gathers_runs)
+		stream_gather_run(source->stream, record);
 	queue_add(&reader->queue, record, time, stream_chunk(source->stream));
-	source->newest = MAX(source->newest, time ? MAX(time, record->followers.last_time) : 0);
+	source->newest = MAX(source->newest, time ? MAX(time, record->run_tail.last_time) : 0);
 }
 
 static void take_record(struct reader *reader, struct source *source, struct record *record)
@@ -106,7 +106,7 @@ static void read_round(struct reader *reader, struct source *source)
 
 		take_record(reader, source, &record);
 		source->has_markers |= is_marker;
-		bytes += record_size(&record) + record.followers.bytes;
+		bytes += record_size(&record) + record.run_tail.bytes;
 		if ((is_marker && bytes >= step - STEP_BYTES) || (in_steps && bytes >= step)) {
 			source->settled = newest_before;
 			break;
@@ -156,7 +156,7 @@ static bool read_more(struct reader *reader)
 		read_round(reader, least_settled(reader));
 		sift_down_first(reader);
 	}
-	queue_settle(&reader->queue, least_settled(reader)->settled);
+	queue_sort(&reader->queue, least_settled(reader)->settled);
 	return turn > 0;
 }
 
@@ -168,7 +168,7 @@ bool reader_next(struct reader *reader, struct record *record)
 		if (!read_more(reader))
 			return false;
 	reader->chunks.delivered++;
-	chunks_let_go(&reader->chunks, chunk);
+	chunks_drop(&reader->chunks, chunk);
 	return true;
 }
 

@@ -12,8 +12,8 @@
 
 struct reader;
 
-/* With followers, samples keep their order against other records, but not among threads. */
-struct reader *reader_create(const struct capture *capture, bool gathers_followers,
+/* With runs, samples keep their order against other records, but not among threads. */
+struct reader *reader_create(const struct capture *capture, bool gathers_runs,
                              struct progress *progress);
 void reader_destroy(struct reader *reader);
 

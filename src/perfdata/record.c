@@ -76,9 +76,9 @@ static enum framing frame_sample(const struct capture *capture, struct record *r
 	enum sample_fit fit = sample_parse(record, capture->swap, &sample);
 
 	record->time = sample.time;
-	return fit == SAMPLE_FITS       ? FRAMING_GOOD
-	       : fit == SAMPLE_HAS_MORE ? FRAMING_DOUBTFUL
-	                                : FRAMING_BAD;
+	if (fit == SAMPLE_FITS)
+		return FRAMING_GOOD;
+	return fit == SAMPLE_HAS_MORE ? FRAMING_DOUBTFUL : FRAMING_BAD;
 }
 
 static void read_trailer_time(const struct capture *capture, struct record *record)

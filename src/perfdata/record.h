@@ -9,8 +9,8 @@
 #include "base/cursor.h"
 #include "perfdata/capture.h"
 
-/* Further samples of the same thread that lie right after one, and are handled together with it. */
-struct followers {
+/* The rest of a run: samples of the same thread right after a first one, handled along with it. */
+struct run_tail {
 	u32 count, bytes;
 	u64 period; /* their sum */
 	u64 last_time;
@@ -28,7 +28,7 @@ struct record {
 	struct bytes payload;      /* the bytes that two types keep outside their own size */
 	const struct event *event; /* null for a sample that no event owns */
 	u64 time;                  /* 0 if it has none */
-	struct followers followers;
+	struct run_tail run_tail;
 };
 
 enum framing {

@@ -31,7 +31,7 @@ static bool run_starts_at(const struct scanner *scanner, size_t position)
 			return false;
 		has_sample |= record.type == RECORD_SAMPLE;
 		position += record_size(&record);
-		/* A sample that fits its event to the byte needs less company. */
+		/* A sample that fits its event to the byte needs fewer good records after it. */
 		if (has_sample && (length > 0 || position == scanner->data.size))
 			return true;
 	}
@@ -123,7 +123,7 @@ static bool damage_follows(const struct scanner *scanner)
 		       header_at(scanner->data.data + scanner->position, scanner->capture->swap));
 }
 
-/* A corrupt size or type must not carry good records off with it. */
+/* A corrupt size or type must not make us skip good records. */
 static bool swallows_records(const struct scanner *scanner, const struct record *record)
 {
 	size_t end = scanner->position + record_size(record);

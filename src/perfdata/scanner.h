@@ -30,7 +30,7 @@ static inline u64 *scanner_ending_slot(struct scanner *scanner, u64 word)
 	return &scanner->recent_endings[hash_pair(word, 0) % SCANNER_RECENT_ENDINGS];
 }
 
-/* The last word of a good sample, by which one at the edge of damage is judged. */
+/* Remembers the last word of a good sample, for checking a sample next to damage. */
 static inline void scanner_note_ending(struct scanner *scanner, u64 word)
 {
 	*scanner_ending_slot(scanner, word) = word;

@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #include "base/limits.h"
-#include "perfdata/followers.h"
+#include "perfdata/sample_run.h"
 
 /* Giving a window back interrupts every thread, so it is as large as all streams together allow. */
 #define WINDOW_BYTES (8 * MIB)
@@ -109,7 +109,7 @@ static void decompress_more(struct stream *stream)
 
 		if (partial.size)
 			memcpy((void *)fresh->bytes.data, partial.data, partial.size);
-		chunks_let_go(stream->chunks, inflater->buffer);
+		chunks_drop(stream->chunks, inflater->buffer);
 		inflater->buffer = fresh;
 		inflater->consumed = 0;
 		inflater->filled = partial.size;
@@ -156,7 +156,7 @@ static void move_window(struct stream *stream, const u8 *start)
 {
 	struct chunk *window = stream->window;
 	struct bytes data = stream->scanner.data;
-	/* Compressed data goes by slowly. */
+	/* Compressed input is consumed slowly. */
 	u64 shared = stream->inflater.zstd ? BUFFER_BYTES : WINDOW_BYTES;
 	u64 size = MAX(shared / stream->scanner.capture->streams.count, SMALLEST_WINDOW);
 
@@ -164,7 +164,7 @@ static void move_window(struct stream *stream, const u8 *start)
 		return;
 	if (window && stream->chunks->windows_in_use * size > RESIDENT_BYTES)
 		blob_give_back(window->blob, window->bytes);
-	chunks_let_go(stream->chunks, window);
+	chunks_drop(stream->chunks, window);
 	stream->window = chunks_new_window(stream->chunks, stream->blob,
 	                                   bytes_slice(data, (u64)(start - data.data), size));
 }
@@ -184,7 +184,7 @@ bool stream_next(struct stream *stream, struct record *record)
 	}
 }
 
-void stream_gather_followers(struct stream *stream, struct record *sample)
+void stream_gather_run(struct stream *stream, struct record *sample)
 {
 	struct scanner *scanner = &stream->scanner;
 	bool is_plain = stream->current == stream->window;
@@ -194,8 +194,11 @@ void stream_gather_followers(struct stream *stream, struct record *sample)
 	/* The scanner may have skipped text after it. */
 	if (rest.data != sample->body.data + sample->body.size)
 		return;
-	followers_gather(scanner, rest, sample);
-	*(is_plain ? &scanner->position : &stream->inflater.consumed) += sample->followers.bytes;
+	sample_run_gather(scanner, rest, sample);
+	if (is_plain)
+		scanner->position += sample->run_tail.bytes;
+	else
+		stream->inflater.consumed += sample->run_tail.bytes;
 }
 
 struct chunk *stream_chunk(const struct stream *stream)

@@ -10,8 +10,8 @@ struct stream *stream_create(const struct capture *capture, size_t number, struc
 void stream_destroy(struct stream *stream);
 
 bool stream_next(struct stream *stream, struct record *record);
-/* For a sample that stream_next() has just returned. Its followers will not come by themselves. */
-void stream_gather_followers(struct stream *stream, struct record *sample);
+/* For a sample that stream_next() has just returned. stream_next() then skips its tail. */
+void stream_gather_run(struct stream *stream, struct record *sample);
 /* Holds the last record. Become a holder to keep that record past the next call. */
 struct chunk *stream_chunk(const struct stream *stream);
 /* How much of the file is behind it. */

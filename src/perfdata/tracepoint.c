@@ -90,15 +90,14 @@ static void add_fields(struct tracepoint *tracepoint, const struct tep_format_fi
 		bool is_word = !(parsed->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC)) &&
 		               (parsed->size == 1 || parsed->size == 2 || parsed->size == 4 ||
 		                parsed->size == 8);
+		bool is_string =
+			parsed->flags & TEP_FIELD_IS_STRING && strstr(parsed->type, "char");
+		enum field_shape array_shape = is_string ? FIELD_STRING : FIELD_BYTES;
 		struct field field = {intern_string(&tracepoint->strings, bytes_of(parsed->name)),
 		                      intern_string(&tracepoint->strings, bytes_of(parsed->type)),
 		                      (u32)parsed->offset,
 		                      (u32)parsed->size,
-		                      is_word ? FIELD_NUMBER
-		                      : parsed->flags & TEP_FIELD_IS_STRING &&
-		                                      strstr(parsed->type, "char")
-		                              ? FIELD_STRING
-		                              : FIELD_BYTES,
+		                      is_word ? FIELD_NUMBER : array_shape,
 		                      parsed->flags & TEP_FIELD_IS_SIGNED,
 		                      parsed->flags & TEP_FIELD_IS_DYNAMIC,
 		                      starts_with(parsed->type, "__rel_loc"),

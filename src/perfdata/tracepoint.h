@@ -21,8 +21,7 @@ struct field {
 struct tracepoint {
 	bool swap;
 	VEC(struct field) fields;
-	char state_letters[32]; /* of each bit of a task's state, where the format has such a table
-	                         */
+	char state_letters[32]; /* by the bits of a task's state, if the format lists them */
 	struct interner strings;
 };
 

@@ -69,11 +69,11 @@ static inline bool candidate_has_debug_info(const struct candidate *candidate)
 
 static inline const char *candidate_location(const struct candidate *candidate)
 {
-	const struct symbol_file *file = candidate->table  ? candidate->table
-	                                 : candidate->code ? candidate->code
-	                                                   : candidate->debug;
-
-	return file ? file->location : "";
+	if (candidate->table)
+		return candidate->table->location;
+	if (candidate->code)
+		return candidate->code->location;
+	return candidate->debug ? candidate->debug->location : "";
 }
 
 /* Turns an offset into the module into an address as the candidate's files have it. */

@@ -319,8 +319,8 @@ static void add_with_fingerprints(struct collection *collection, const struct fo
 	for (size_t i = first; i < collection->listings.count; i++) {
 		struct listing *listing = &collection->listings.items[i];
 
-		listing->fingerprint =
-			fingerprint_string(fingerprint_status(&entry->status), listing->file->location);
+		listing->fingerprint = fingerprint_string(fingerprint_status(&entry->status),
+		                                          listing->file->location);
 		collection->fingerprint =
 			fingerprint_number(collection->fingerprint, listing->fingerprint);
 		if (listing->kind == KIND_KALLSYMS || ends_with(listing->path, ".ko"))
@@ -344,7 +344,8 @@ static bool visit(void *context, const struct folder_entry *entry)
 	}
 	if (entry->kind != ENTRY_FILE) {
 		if (was_named)
-			notes_add(&collection->damage, "%s: %s", entry->path, strerror(entry->failure));
+			notes_add(&collection->damage, "%s: %s", entry->path,
+			          strerror(entry->failure));
 	} else if (entry->status.st_size || was_named) {
 		/* The others are empty, or belong to a /proc that got copied or mounted. */
 		add_with_fingerprints(collection, entry);

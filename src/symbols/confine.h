@@ -4,8 +4,8 @@
 #include "base/error.h"
 
 /*
- * The place of `path` if `root` were the root directory, with no link or ".." left in it.
- * To be freed. Null if it is too long or links form a loop. An empty root is this machine's own.
+ * Where `path` leads if `root` is the root directory, with no link or ".." left in it. To be freed.
+ * Null if it is too long or links form a loop. An empty root is this machine's own.
  * `links`, if not null, gets the paths of the links that were followed.
  */
 char *confine_path(const char *root, const char *path, struct notes *links);

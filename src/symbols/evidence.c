@@ -25,8 +25,7 @@ bool evidence_fits_mapping(const struct capture *capture, const struct module *m
 		if (!segment->executable || module->offset < first_page ||
 		    module->offset >= segment_end)
 			continue;
-		/* A loader's first mapping reserves the room for the whole file, and more for .bss.
-		 */
+		/* A loader's first mapping reserves room for the whole file and its .bss. */
 		if (end < saturating_add(segment_end, page) ||
 		    (segment == elf->segments.items && module->size >= span))
 			return true;
@@ -34,8 +33,7 @@ bool evidence_fits_mapping(const struct capture *capture, const struct module *m
 	return FAIL(why, "none of its executable segments fits the recorded mapping");
 }
 
-/* The kernel makes a signal handler return to the start of a function, and junk points there too.
- */
+/* A signal handler returns to the start of a function, and junk may point there too. */
 static bool is_function_start(const struct candidate *candidate, u64 address)
 {
 	const struct symbol *symbol = candidate_symbol(candidate, address);
@@ -44,12 +42,12 @@ static bool is_function_start(const struct candidate *candidate, u64 address)
 }
 
 static bool calls_refute(struct binding *binding, const struct candidate *candidate,
-                         const struct sighting *sightings, size_t count)
+                         const struct sampled_offset *offsets, size_t count)
 {
 	size_t calls = 0, seen = 0, checked = 0, failed = 0;
 
 	for (size_t i = 0; i < count; i++)
-		calls += sightings[i].is_call;
+		calls += offsets[i].is_call;
 	struct disassembler *disassembler = calls >= FEWEST_FAILURES && candidate->code
 	                                            ? disassembler_create(&candidate->code->elf)
 	                                            : NULL;
@@ -57,10 +55,10 @@ static bool calls_refute(struct binding *binding, const struct candidate *candid
 	for (size_t i = 0; disassembler && i < count; i++) {
 		u64 address;
 
-		if (!sightings[i].is_call || seen++ % (calls / CALLS_CHECKED + 1))
+		if (!offsets[i].is_call || seen++ % (calls / CALLS_CHECKED + 1))
 			continue;
-		bool in_code = candidate_address(candidate, binding->module, sightings[i].offset,
-		                                 &address);
+		bool in_code =
+			candidate_address(candidate, binding->module, offsets[i].offset, &address);
 		bool fits = in_code && disassembler_call_ends_at(disassembler, address + 1);
 
 		if (!fits && in_code && is_function_start(candidate, address + 1))
@@ -96,16 +94,16 @@ static struct bytes name_at(const struct binding *binding, const struct candidat
 }
 
 static bool agree(const struct binding *binding, const struct candidate *rival,
-                  const struct sighting *sightings, size_t count)
+                  const struct sampled_offset *offsets, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!bytes_equal(name_at(binding, binding->chosen, sightings[i].offset),
-		                 name_at(binding, rival, sightings[i].offset)))
+		if (!bytes_equal(name_at(binding, binding->chosen, offsets[i].offset),
+		                 name_at(binding, rival, offsets[i].offset)))
 			return false;
 	return true;
 }
 
-static void refuse_if_ambiguous(struct binding *binding, const struct sighting *sightings,
+static void refuse_if_ambiguous(struct binding *binding, const struct sampled_offset *offsets,
                                 size_t count)
 {
 	const struct candidate *chosen = binding->chosen;
@@ -115,7 +113,7 @@ static void refuse_if_ambiguous(struct binding *binding, const struct sighting *
 		return;
 	vec_each(rival, &binding->candidates)
 		if (rival != chosen && !rival->refuted && rival->provenance == chosen->provenance &&
-		    !rival->table == !chosen->table && !agree(binding, rival, sightings, count))
+		    !rival->table == !chosen->table && !agree(binding, rival, offsets, count))
 			text_format(&rivals, ", %s", candidate_location(rival));
 	if (!rivals.count)
 		return;
@@ -126,7 +124,7 @@ static void refuse_if_ambiguous(struct binding *binding, const struct sighting *
 	binding->chosen = NULL;
 }
 
-void evidence_judge(struct binding *binding, const struct sighting *sightings, size_t count)
+void evidence_check(struct binding *binding, const struct sampled_offset *offsets, size_t count)
 {
 	const struct module *module = binding->module;
 
@@ -137,7 +135,7 @@ void evidence_judge(struct binding *binding, const struct sighting *sightings, s
 		bool certain = by_id && (module->id_from_kernel || module->kind != MODULE_FILE);
 
 		if (candidate->refuted || certain || module->kind == MODULE_KERNEL_MODULE ||
-		    !calls_refute(binding, candidate, sightings, count))
+		    !calls_refute(binding, candidate, offsets, count))
 			continue;
 		candidate->refuted = true;
 		if (by_id)
@@ -149,5 +147,5 @@ void evidence_judge(struct binding *binding, const struct sighting *sightings, s
 			          module->path);
 	}
 	binding_choose(binding);
-	refuse_if_ambiguous(binding, sightings, count);
+	refuse_if_ambiguous(binding, offsets, count);
 }

@@ -6,7 +6,7 @@ struct slot {
 };
 
 struct resolver {
-	struct places places;
+	struct search_scope scope;
 	struct collection *packed; /* what came in one archive with the capture */
 	file_vec references;
 	pthread_mutex_t lock;
@@ -17,16 +17,16 @@ static void add_archive_beside(struct resolver *resolver, struct bytes stem)
 {
 	static const char *const suffixes[] = {".tar.bz2", ".tar.gz", ".tar.xz", ".tar.zst",
 	                                       ".tar"};
-	struct places *places = &resolver->places;
+	struct search_scope *scope = &resolver->scope;
 
 	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
 		SCOPED(memory)
-		char *path = string_format("%s/%.*s%s", places->capture->input->folder,
+		char *path = string_format("%s/%.*s%s", scope->capture->input->folder,
 		                           (int)stem.size, stem.data, suffixes[i]);
-		const struct collection *archive = symbol_store_archive(places->store, path);
+		const struct collection *archive = symbol_store_archive(scope->store, path);
 
 		if (archive)
-			vec_push(&places->collections, archive);
+			vec_push(&scope->collections, archive);
 	}
 }
 
@@ -37,14 +37,15 @@ struct resolver *resolver_create(struct symbol_store *store, const struct captur
 	struct bytes own_name = without_compression_suffix(bytes_of(path_base(input->path)));
 
 	pthread_mutex_init(&resolver->lock, NULL);
-	resolver->places = (struct places){.store = store, .capture = capture, .references = &resolver->references};
+	resolver->scope = (struct search_scope){
+		.store = store, .capture = capture, .references = &resolver->references};
 	resolver->packed = collection_create(&store->spooling);
 	collection_add_unpacked(resolver->packed, input->name, &input->archive);
-	vec_push(&resolver->places.collections, store->supplied);
-	vec_push(&resolver->places.collections, resolver->packed);
+	vec_push(&resolver->scope.collections, store->supplied);
+	vec_push(&resolver->scope.collections, resolver->packed);
 	if (input->folder && !input->archive.members.count) {
 		add_archive_beside(resolver, own_name);
-		if (resolver->places.collections.count == 2 &&
+		if (resolver->scope.collections.count == 2 &&
 		    !bytes_equal(own_name, bytes_of("perf.data")))
 			add_archive_beside(resolver, bytes_of("perf.data"));
 	}
@@ -67,10 +68,10 @@ void resolver_destroy(struct resolver *resolver)
 		free(*slot);
 	}
 	vec_free(&resolver->slots);
-	open_files_drop(&resolver->places.store->open_files, &resolver->references);
-	vec_each(collection, &resolver->places.collections)
-		symbol_store_leave_archive(resolver->places.store, *collection);
-	vec_free(&resolver->places.collections);
+	open_files_drop(&resolver->scope.store->open_files, &resolver->references);
+	vec_each(collection, &resolver->scope.collections)
+		symbol_store_leave_archive(resolver->scope.store, *collection);
+	vec_free(&resolver->scope.collections);
 	collection_destroy(resolver->packed);
 	free(resolver);
 }
@@ -97,7 +98,7 @@ struct binding *resolver_bind(struct resolver *resolver, const struct module *mo
 	                                               ? resolver_bind(resolver, kernel, kernel)
 	                                               : NULL;
 	struct slot *slot = slot_of(resolver, module->index);
-	struct search search = {&resolver->places, kernel, &slot->binding};
+	struct search search = {&resolver->scope, kernel, &slot->binding};
 
 	pthread_mutex_lock(&slot->lock);
 	if (!slot->binding.module) {
@@ -105,7 +106,7 @@ struct binding *resolver_bind(struct resolver *resolver, const struct module *mo
 		search_match_pins(&search);
 		/* These searches scan all listings, and so bypass the logged lookups. */
 		if (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE)
-			symbol_store_log(resolver->places.store, LOOKUP_KERNEL_FILES, "");
+			symbol_store_log(resolver->scope.store, LOOKUP_KERNEL_FILES, "");
 		if (module->kind == MODULE_FILE)
 			search_binary(&search);
 		else if (module->kind == MODULE_VDSO)
@@ -124,11 +125,11 @@ struct binding *resolver_bind(struct resolver *resolver, const struct module *mo
 
 void resolver_damage(const struct resolver *resolver, struct notes *notes)
 {
-	for (size_t i = 1; i < resolver->places.collections.count; i++)
-		notes_append(notes, NULL, &resolver->places.collections.items[i]->damage);
+	for (size_t i = 1; i < resolver->scope.collections.count; i++)
+		notes_append(notes, NULL, &resolver->scope.collections.items[i]->damage);
 }
 
 const struct symbol_options *resolver_options(const struct resolver *resolver)
 {
-	return resolver->places.store->options;
+	return resolver->scope.store->options;
 }

@@ -7,14 +7,13 @@ bool search_open(const struct search *search, struct symbol_file *file, enum kin
 {
 	if (!file)
 		return false;
-	open_files_hold(&search->places->store->open_files, search->places->references, file);
+	open_files_hold(&search->scope->store->open_files, search->scope->references, file);
 	if (symbol_file_open(file, kind))
 		return true;
 	const char *problem = file->usable ? "it is another kind of file" : file->problem.message;
 
 	notes_add(&search->binding->trace, "%s: %s", file->location, problem);
-	/* Without privileges, this machine's own kallsyms is all zeros; nothing is wrong with it.
-	 */
+	/* Without privileges, this machine's kallsyms is all zeros, which is no damage. */
 	if (!starts_with(file->location, "/proc/"))
 		notes_add(&search->binding->warnings, "%s: cannot be used: %s", file->location,
 		          problem);
@@ -29,7 +28,7 @@ struct symbol_file *search_path(const struct search *search, const char *format,
 	va_start(arguments, format);
 	text_vformat(&path, format, arguments);
 	va_end(arguments);
-	struct symbol_file *file = symbol_store_file(search->places->store, text_string(&path));
+	struct symbol_file *file = symbol_store_file(search->scope->store, text_string(&path));
 
 	if (!file)
 		notes_add(&search->binding->trace, "%s: no such file", text_string(&path));
@@ -38,7 +37,7 @@ struct symbol_file *search_path(const struct search *search, const char *format,
 
 const char *search_root(const struct search *search)
 {
-	const struct symbol_options *options = search->places->store->options;
+	const struct symbol_options *options = search->scope->store->options;
 
 	if (options->symfs)
 		return options->symfs;
@@ -51,7 +50,7 @@ static char *confine(const struct search *search, const char *root, const char *
 	char *confined = confine_path(root, path, &links);
 
 	vec_each(link, &links)
-		symbol_store_depend(search->places->store, link->text);
+		symbol_store_depend(search->scope->store, link->text);
 	return confined;
 }
 
@@ -98,7 +97,7 @@ static const char *root_around(const struct symbol_store *store, const char *loc
 struct symbol_file *search_near(const struct search *search, const struct symbol_file *file,
                                 const char *format, ...)
 {
-	const struct symbol_store *store = search->places->store;
+	const struct symbol_store *store = search->scope->store;
 	SCOPED(text) struct text path = {0};
 	va_list arguments;
 
@@ -135,7 +134,7 @@ void search_beside(const struct search *search, const char *folder, const char *
 	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
 		SCOPED(memory) char *path = string_format("%s/%s%s", folder, name, suffixes[i]);
 
-		add_file(files, symbol_store_file(search->places->store, path));
+		add_file(files, symbol_store_file(search->scope->store, path));
 	}
 }
 
@@ -152,15 +151,15 @@ static bool pin_names(const char *pinned, const struct module *module, const cha
 
 void search_match_pins(const struct search *search)
 {
-	search->places->store->has_searched = true;
-	vec_each(pin, &search->places->store->pins)
+	search->scope->store->has_searched = true;
+	vec_each(pin, &search->scope->store->pins)
 		if (pin_names(pin->module, search->binding->module, NULL))
 			pin->was_matched = true;
 }
 
 void search_pinned(const struct search *search, const char *alias, enum kind kind, file_vec *files)
 {
-	vec_each(pin, &search->places->store->pins) {
+	vec_each(pin, &search->scope->store->pins) {
 		if (!pin_names(pin->module, search->binding->module, alias))
 			continue;
 		pin->was_matched = true;
@@ -173,7 +172,7 @@ void search_pinned(const struct search *search, const char *alias, enum kind kin
 void search_named(const struct search *search, struct bytes name, struct bytes path, enum kind kind,
                   file_vec *files)
 {
-	vec_each(place, &search->places->collections) {
+	vec_each(place, &search->scope->collections) {
 		const struct collection *collection = *place;
 
 		for (u32 i = collection_find_name(collection, name); i != NO_ID;
@@ -211,7 +210,7 @@ static void add_cache_entry(const struct search *search, const char *root, const
 		                     : search->binding->module->kind == MODULE_KERNEL;
 
 		if (path && is_kallsyms == (kind == KIND_KALLSYMS))
-			add_file(files, symbol_store_file(search->places->store, path));
+			add_file(files, symbol_store_file(search->scope->store, path));
 	}
 	if (files->count == before)
 		notes_add(&search->binding->trace, "%s%s: no such entry", root, entry);
@@ -220,11 +219,11 @@ static void add_cache_entry(const struct search *search, const char *root, const
 void search_by_id(const struct search *search, const struct build_id *id, enum kind kind,
                   file_vec *files)
 {
-	const struct symbol_store *store = search->places->store;
+	const struct symbol_store *store = search->scope->store;
 	struct build_id_text text = build_id_text(id);
 	size_t before;
 
-	vec_each(collection, &search->places->collections)
+	vec_each(collection, &search->scope->collections)
 		add_listed_by_id(*collection, id, kind, files);
 	vec_each(pin, &store->pins)
 		add_listed_by_id(pin->files, id, kind, files);

@@ -6,8 +6,8 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
-/* The places that one capture may take symbols from. */
-struct places {
+/* Where one capture may take symbols from. */
+struct search_scope {
 	struct symbol_store *store;
 	const struct capture *capture;
 	VEC(const struct collection *) collections;
@@ -15,7 +15,7 @@ struct places {
 };
 
 struct search {
-	const struct places *places;
+	const struct search_scope *scope;
 	const struct module *kernel; /* null if the capture does not map it */
 	struct binding *binding;
 };
@@ -32,14 +32,12 @@ void search_match_pins(const struct search *search);
 
 /* What the searches share. They trace what they try, and warn of corrupt files. */
 bool search_open(const struct search *search, struct symbol_file *file, enum kind kind);
-/* Where this machine's files, or their stand-ins, start. Null if neither may be used. */
+/* The root folder for recorded paths: "" for this machine's, or null if none may be used. */
 const char *search_root(const struct search *search);
-/* Null unless there is a file, which is not opened yet. Not for a path that an input has a part in.
- */
+/* Null unless there is a file, which is not opened yet. Not for paths from untrusted input. */
 PRINTF_LIKE(2)
 struct symbol_file *search_path(const struct search *search, const char *format, ...);
-/* Likewise for any path, which cannot lead out of `root`. That may be null, or "" for this machine.
- */
+/* Likewise for any path, confined to `root`. That may be null, or "" for this machine. */
 PRINTF_LIKE(3)
 struct symbol_file *search_in_root(const struct search *search, const char *root,
                                    const char *format, ...);
@@ -69,7 +67,7 @@ bool search_gather_build(const struct search *search, const struct build_id *id,
 /* Makes a candidate of a file that was found by other means than an id, and its debug file. */
 bool search_complete(const struct search *search, struct symbol_file *file,
                      enum provenance provenance, struct candidate *candidate);
-/* It searches later, as units are needed, so the places must outlive it. */
+/* It searches later, as units are needed, so the scope must outlive it. */
 struct split_dwarf *search_split_dwarf(const struct search *search,
                                        const struct candidate *candidate);
 /* Unless the binding has that build already. */

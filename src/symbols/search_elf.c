@@ -55,7 +55,7 @@ static struct symbol_file *download(const struct search *search, const struct bu
 {
 	struct error why = {""};
 	struct symbol_file *file =
-		symbol_store_download(search->places->store, id, debug_file, &why);
+		symbol_store_download(search->scope->store, id, debug_file, &why);
 
 	if (why.message[0])
 		notes_add(&search->binding->trace, "debuginfod (%s): %s",

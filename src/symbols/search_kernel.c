@@ -75,7 +75,7 @@ static void add_image(const struct search *search, struct candidate candidate)
 {
 	const struct elf_file *elf = candidate_elf(&candidate);
 
-	if (!arch_can_run(search->places->capture->arch, elf->arch))
+	if (!arch_can_run(search->scope->capture->arch, elf->arch))
 		binding_reject(search->binding, candidate_location(&candidate),
 		               "it is for another architecture");
 	else if (place(search, &candidate_elf_symbols(&candidate, NULL)->table, &candidate))
@@ -85,7 +85,7 @@ static void add_image(const struct search *search, struct candidate candidate)
 static void find_image(const struct search *search)
 {
 	const struct module *module = search->binding->module;
-	const char *release = search->places->capture->kernel;
+	const char *release = search->scope->capture->kernel;
 	SCOPED(vec) file_vec files = {0};
 	struct candidate candidate;
 
@@ -116,9 +116,9 @@ static void find_image(const struct search *search)
 
 static void find_all_supplied_kallsyms(const struct search *search, file_vec *files)
 {
-	const struct input *input = search->places->capture->input;
+	const struct input *input = search->scope->capture->input;
 
-	vec_each(collection, &search->places->collections)
+	vec_each(collection, &search->scope->collections)
 		vec_each(listing, &(*collection)->listings)
 			if (listing->kind == KIND_KALLSYMS)
 				vec_push(files, listing->file);
@@ -131,8 +131,8 @@ static void find_all_supplied_kallsyms(const struct search *search, file_vec *fi
 static void find_kallsyms(const struct search *search)
 {
 	const struct module *module = search->binding->module;
-	bool use_host = search->places->store->options->use_host &&
-	                host_runs_kernel(search->places->capture, module);
+	bool use_host = search->scope->store->options->use_host &&
+	                host_runs_kernel(search->scope->capture, module);
 	size_t before = search->binding->candidates.count;
 	SCOPED(vec) file_vec files = {0};
 
@@ -188,7 +188,7 @@ static void find_by_module_name(const struct search *search, const char *name, f
 {
 	SCOPED(text) struct text own = {0};
 
-	vec_each(collection, &search->places->collections) {
+	vec_each(collection, &search->scope->collections) {
 		vec_each(listing, &(*collection)->listings) {
 			if (listing->kind != KIND_ELF || !ends_with(listing->path, ".ko"))
 				continue;
@@ -202,7 +202,7 @@ static void find_by_module_name(const struct search *search, const char *name, f
 
 static void find_module_files(const struct search *search, const char *name, file_vec *files)
 {
-	const struct symbol_options *options = search->places->store->options;
+	const struct symbol_options *options = search->scope->store->options;
 	const struct module *module = search->binding->module;
 	SCOPED(memory) char *file_name = string_format("%s.ko", name);
 	struct bytes recorded_name = without_compression_suffix(bytes_of(path_base(module->path)));
@@ -242,6 +242,6 @@ void search_kernel_module(const struct search *search, const struct binding *ker
 	for (size_t i = 0; !module->id.size && i < files.count; i++)
 		if (search_complete(search, files.items[i], FOUND_BY_NAME, &candidate) &&
 		    candidate_elf(&candidate)->type == ET_REL &&
-		    arch_can_run(search->places->capture->arch, candidate_elf(&candidate)->arch))
+		    arch_can_run(search->scope->capture->arch, candidate_elf(&candidate)->arch))
 			search_add(search, candidate);
 }

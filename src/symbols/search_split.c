@@ -1,7 +1,7 @@
 /* The search for split DWARF. Any file may be offered, since units are matched by id. */
 #include "symbols/search.h"
 
-/* Each unit has several places, and a program may have thousands of units. */
+/* Each unit is looked for at several paths, and a program may have thousands of units. */
 #define LONGEST_TRACE 200
 
 struct split_context {
@@ -88,10 +88,10 @@ static void find(void *opaque, enum split_search kind, const struct skeleton *sk
 	} else if (kind == SPLIT_BY_NAME) {
 		find_by_name(context, skeleton, &found);
 	} else {
-		symbol_store_log(search->places->store, LOOKUP_WITHOUT_ID, "");
-		vec_each(collection, &search->places->collections)
+		symbol_store_log(search->scope->store, LOOKUP_WITHOUT_ID, "");
+		vec_each(collection, &search->scope->collections)
 			add_files_without_id(*collection, &found);
-		vec_each(pin, &search->places->store->pins)
+		vec_each(pin, &search->scope->store->pins)
 			add_files_without_id(pin->files, &found);
 	}
 	vec_each(file, &found)

@@ -7,7 +7,7 @@ static void add_if_it_fits(const struct search *search, struct candidate candida
 {
 	struct error why;
 
-	if (evidence_fits_mapping(search->places->capture, search->binding->module,
+	if (evidence_fits_mapping(search->scope->capture, search->binding->module,
 	                          candidate_elf(&candidate), &why))
 		search_add(search, candidate);
 	else
@@ -47,7 +47,7 @@ static bool find_by_id(const struct search *search, const struct build_id *id, c
 
 static void find_without_id(const struct search *search, const char *path)
 {
-	const struct symbol_options *options = search->places->store->options;
+	const struct symbol_options *options = search->scope->store->options;
 	struct bytes name = bytes_of(path_base(path));
 	SCOPED(vec) file_vec files = {0};
 	struct error why;
@@ -58,8 +58,8 @@ static void find_without_id(const struct search *search, const char *path)
 		return;
 	}
 	if (options->use_host && !options->symfs && *path == '/') {
-		symbol_store_depend(search->places->store, path);
-		if (host_file_is_recorded(search->places->capture, search->binding->module, path,
+		symbol_store_depend(search->scope->store, path);
+		if (host_file_is_recorded(search->scope->capture, search->binding->module, path,
 		                          &why))
 			add_at_root(search, "", path, &files);
 		else
@@ -80,7 +80,7 @@ static void find_without_id(const struct search *search, const char *path)
 void search_binary(const struct search *search)
 {
 	const struct module *module = search->binding->module;
-	const struct capture *capture = search->places->capture;
+	const struct capture *capture = search->scope->capture;
 	SCOPED(memory) char *path = string_copy(module_file_path(module));
 	struct candidate candidate;
 
@@ -117,15 +117,14 @@ static u32 version_code(const char *release)
 
 void search_vdso(const struct search *search)
 {
-	const struct places *places = search->places;
+	const struct search_scope *scope = search->scope;
 	const struct module *module = search->binding->module;
 	SCOPED(vec) file_vec files = {0}, own = {0};
 	struct candidate candidate;
 
-	if (places->store->options->use_host && !module->is_32_bit &&
-	    host_runs_kernel(places->capture, search->kernel) &&
-	    symbol_store_own_vdso(places->store))
-		vec_push(&own, symbol_store_own_vdso(places->store));
+	if (scope->store->options->use_host && !module->is_32_bit &&
+	    host_runs_kernel(scope->capture, search->kernel) && symbol_store_own_vdso(scope->store))
+		vec_push(&own, symbol_store_own_vdso(scope->store));
 	if (module->id.size) {
 		if (search_gather_build(search, &module->id, &own, &candidate))
 			search_add(search, candidate);
@@ -143,7 +142,7 @@ void search_vdso(const struct search *search)
 		const struct elf_file *elf = candidate_elf(&candidate);
 
 		if (elf->kernel_version &&
-		    elf->kernel_version == version_code(places->capture->kernel) &&
+		    elf->kernel_version == version_code(scope->capture->kernel) &&
 		    elf->is_64_bit != module->is_32_bit)
 			add_if_it_fits(search, candidate);
 		else
@@ -173,8 +172,8 @@ static bool add_jit_files(const struct search *search, file_vec *files, enum kin
 /* `path` is where the runtime wrote the file. */
 static bool find_jit_file(const struct search *search, const char *path, enum kind kind)
 {
-	const struct capture *capture = search->places->capture;
-	const struct symbol_options *options = search->places->store->options;
+	const struct capture *capture = search->scope->capture;
+	const struct symbol_options *options = search->scope->store->options;
 	SCOPED(vec) file_vec files = {0};
 
 	search_named(search, bytes_of(path_base(path)), (struct bytes){0}, kind, &files);

@@ -81,7 +81,8 @@ static bool open_in(const char *root, const char *path, struct source_file *file
 }
 
 /* In each folder, ever shorter ends of the recorded path are tried. */
-static bool open_source(const struct source_files *sources, const char *path, struct source_file *file)
+static bool open_source(const struct source_files *sources, const char *path,
+                        struct source_file *file)
 {
 	if (!*path)
 		return false;

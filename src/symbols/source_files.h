@@ -6,8 +6,7 @@
 #include "symbols/binding.h"
 #include "symbols/store.h"
 
-/* Whoever built a binary chose the paths in it, so they are followed only as far as it is trusted.
- */
+/* A binary's builder chose the paths in it, so they are followed only as far as it is trusted. */
 struct source_access {
 	const char *root; /* under which recorded paths are tried: "" for this machine, or null */
 	bool only_source_code; /* judged by the suffix of a file's name */

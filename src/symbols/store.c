@@ -190,7 +190,8 @@ static struct symbol_file *share_file(struct symbol_store *store, const char *pa
 	u32 number = intern(&store->file_keys, bytes_of(key));
 
 	if (number == store->files.count) {
-		vec_push(&store->files, symbol_file_create(path, (struct bytes){0}, &store->spooling));
+		vec_push(&store->files,
+		         symbol_file_create(path, (struct bytes){0}, &store->spooling));
 		vec_last(&store->files)->use.is_managed = true;
 	}
 	struct symbol_file *file = store->files.items[number];
@@ -393,8 +394,12 @@ void symbol_store_damage(const struct symbol_store *store, struct notes *notes)
 	vec_each(pin, &store->pins) {
 		notes_append(notes, NULL, &pin->files->damage);
 		/* A capture may well have no kernel samples, so the kernel's files are exempt. */
-		if (store->has_searched && !pin->was_matched && !same_string(pin->module, KERNEL_PATH))
-			notes_add(notes, "the file given for %s is not used: no sampled module has that name", pin->module);
+		if (store->has_searched && !pin->was_matched &&
+		    !same_string(pin->module, KERNEL_PATH))
+			notes_add(notes,
+			          "the file given for %s is not used: no sampled module has that "
+			          "name",
+			          pin->module);
 	}
 	if (store->debuginfod && debuginfod_failure(store->debuginfod))
 		notes_add(notes, "debuginfod: %s", debuginfod_failure(store->debuginfod));

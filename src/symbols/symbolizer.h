@@ -1,4 +1,4 @@
-/* Names the places in one module: the function, those inlined into it, and their lines. */
+/* Names the addresses of one module: the function, those inlined into it, and their lines. */
 #pragma once
 
 #include "base/intern.h"
@@ -11,7 +11,7 @@ struct symbolizer_options {
 };
 
 struct named_frame {
-	u32 name;         /* an id in the namer's `names`, or NO_ID */
+	u32 name;         /* an id in the symbolizer's `names`, or NO_ID */
 	const char *file; /* or null */
 	u32 line;
 };
@@ -39,7 +39,7 @@ static inline bool symbolizer_needs_debug_info(const struct binding *binding,
 
 void symbolizer_start(struct symbolizer *symbolizer, const struct binding *binding,
                       struct symbolizer_options options);
-/* Lets go of the debug information; the names stay. */
+/* Unlocks the debug information; the names stay. */
 void symbolizer_stop(struct symbolizer *symbolizer);
 void symbolizer_release(struct symbolizer *symbolizer);
 
@@ -51,16 +51,16 @@ void symbolizer_lookup(struct symbolizer *symbolizer, u64 offset, u32 version);
 /* The function or PLT stub at an address of the module's files, or null; `into` gets how far in it
  * lies. */
 const char *symbolizer_function_at(struct symbolizer *symbolizer, u64 address, u64 *into);
-/* Like namer_lookup(), for such an address. */
+/* Like symbolizer_lookup(), for such an address. */
 void symbolizer_lookup_address(struct symbolizer *symbolizer, u64 address);
 /*
- * Extends a fingerprint, so that it is equal for two places only if namer_lookup() gives them the
- * same names, at far less cost. A namer must have been started on the binding before. Any thread
- * may call, and gets false if another is using the debug information.
+ * Extends a fingerprint, so that it is equal for two offsets only if symbolizer_lookup() gives them
+ * the same names, at far less cost. A symbolizer must have been started on the binding before. Any
+ * thread may call, and gets false if another is using the debug information.
  */
 bool symbolizer_signature(const struct binding *binding, bool with_inlines, u64 offset, u32 version,
                           source_frame_vec *scratch, u64 *signature);
-/* The .dwo or .dwp file that namer_lookup() reads for the offset, or null. */
+/* The .dwo or .dwp file that symbolizer_lookup() reads for the offset, or null. */
 const struct split_source *symbolizer_split_file(struct symbolizer *symbolizer, u64 offset);
 /* What is wrong with the files, once they have been used. */
 void symbolizer_report_damage(const struct binding *binding, struct notes *warnings);

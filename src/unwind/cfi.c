@@ -56,7 +56,9 @@ static struct attachment *create_table(const struct symbol_file *file)
 	table->arch = file->elf.arch;
 	/* It is held for less time than it takes to sleep and be woken. */
 	table->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-	if (file->elf.has_code && (table->handle = elf_handle(file->elf.bytes)))
+	if (file->elf.has_code)
+		table->handle = elf_handle(file->elf.bytes);
+	if (table->handle)
 		table->eh_frame = dwarf_getcfi_elf(table->handle);
 	return &table->attachment;
 }

@@ -6,6 +6,5 @@
 
 /* Never null, and lasts as long as the files. Takes a lock: keep the result in a cache. */
 const struct rule *cfi_rule(const struct binding *binding, u64 offset);
-/* Without a lock, but only where .eh_frame says it in the usual way; else the result is not plain.
- */
+/* Takes no lock, but finds only what .eh_frame says in the usual way; else it is not plain. */
 struct plain_row cfi_plain_row(const struct binding *binding, const struct arch *arch, u64 offset);

@@ -50,8 +50,10 @@ static inline struct plain_rule plain_rule_of(const struct arch *arch, const str
 		    recipe->target != arch->frame_pointer)
 			continue;
 		is_plain &= recipe->how == RECOVER_FROM_STACK && recipe->offset;
-		*(recipe->target == arch->frame_pointer ? &frame_offset : &return_offset) =
-			recipe->offset;
+		if (recipe->target == arch->frame_pointer)
+			frame_offset = recipe->offset;
+		else
+			return_offset = recipe->offset;
 	}
 	return is_plain ? plain_rule_from(arch, rule->cfa.source, (u64)rule->cfa.offset,
 	                                  (u64)return_offset, (u64)frame_offset)

@@ -1,4 +1,4 @@
-/* The rules that one thread has used of late. */
+/* The unwind rules that one thread has used recently. */
 #pragma once
 
 #include "symbols/resolver.h"

@@ -295,8 +295,11 @@ bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *
 	u64 new_stack_pointer = state->registers.values[state->arch->stack_pointer];
 
 	walk->guessed |= guesses;
-	*flags = FRAME_UNWOUND | (rule->is_signal_frame ? 0 : FRAME_IS_CALLER) |
-	         (walk->guessed ? FRAME_DOUBTFUL : 0);
+	*flags = FRAME_UNWOUND;
+	if (!rule->is_signal_frame)
+		*flags |= FRAME_IS_CALLER;
+	if (walk->guessed)
+		*flags |= FRAME_DOUBTFUL;
 	walk->end = state->registers.pc ? WALK_NO_RULE : WALK_WHOLE;
 	/* Only an interrupted function can have no frame; a signal may come from another stack. */
 	return state->registers.pc && (new_stack_pointer > stack_pointer || rule->is_signal_frame ||

@@ -75,8 +75,7 @@ static bool can_take_plain_steps(const struct unwind_state *state)
 	       state->registers.known >> state->arch->frame_pointer & 1;
 }
 
-/* False if it took plain steps and then met a rule that may need the registers that those ignore.
- */
+/* False if it took plain steps and then met a rule that may need a register that they ignore. */
 static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_depth,
                    struct walk *walk)
 {

@@ -7,7 +7,7 @@
 #define LONGEST_CHAIN (UINT16_MAX / sizeof(u64) - 1)
 _Static_assert(2 * LONGEST_CHAIN + 2 <= LIMIT_STACK_DEPTH, "a walk must hold two chains");
 
-struct walker {
+struct stack_builder {
 	struct unwinder unwinder;
 	bool like_perf;
 	u64 mode_bit;
@@ -16,37 +16,37 @@ struct walker {
 	struct walk walk;
 };
 
-struct walker *walker_create(const struct capture *capture, struct resolver *resolver,
-                             struct space_cache *spaces, bool like_perf)
+struct stack_builder *stack_builder_create(const struct capture *capture, struct resolver *resolver,
+                                           struct space_cache *spaces, bool like_perf)
 {
-	struct walker *walker = NEW(struct walker);
+	struct stack_builder *builder = NEW(struct stack_builder);
 
-	walker->unwinder =
+	builder->unwinder =
 		(struct unwinder){.capture = capture, .rules.resolver = resolver, .spaces = spaces};
-	walker->like_perf = like_perf;
+	builder->like_perf = like_perf;
 	if (!like_perf)
-		walker->mode_bit =
+		builder->mode_bit =
 			capture->arch->mode_bit | arch_for_task(capture->arch, true)->mode_bit;
-	walker->caller_flags = FRAME_IS_CALLER;
+	builder->caller_flags = FRAME_IS_CALLER;
 	if (capture->arch->chains_are_unreliable)
-		walker->caller_flags |= FRAME_DOUBTFUL;
-	return walker;
+		builder->caller_flags |= FRAME_DOUBTFUL;
+	return builder;
 }
 
-void walker_destroy(struct walker *walker)
+void stack_builder_destroy(struct stack_builder *builder)
 {
-	if (walker)
-		rule_cache_release(&walker->unwinder.rules);
-	free(walker);
+	if (builder)
+		rule_cache_release(&builder->unwinder.rules);
+	free(builder);
 }
 
 /* False at a marker that makes perf discard the chain. */
-static bool add_chain(struct walker *walker, struct bytes chain, bool swap)
+static bool add_chain(struct stack_builder *builder, struct bytes chain, bool swap)
 {
-	struct walk *walk = &walker->walk;
-	unsigned caller_flags = walker->caller_flags;
+	struct walk *walk = &builder->walk;
+	unsigned caller_flags = builder->caller_flags;
 	unsigned context = 0, flags = 0;
-	u64 keep = ~walker->mode_bit, back = 0;
+	u64 keep = ~builder->mode_bit, back = 0;
 	u32 depth = walk->depth;
 
 	for (const u8 *at = chain.data, *end = at + chain.size; at < end; at += sizeof(u64)) {
@@ -62,13 +62,15 @@ static bool add_chain(struct walker *walker, struct bytes chain, bool swap)
 		if (entry == CHAIN_USER_DEFERRED)
 			break;
 		if (entry != CHAIN_USER && entry != CHAIN_KERNEL && entry != CHAIN_HYPERVISOR &&
-		    walker->like_perf)
+		    builder->like_perf)
 			return false;
-		if (entry == CHAIN_USER)
-			walker->first_user = depth;
-		flags = context = entry == CHAIN_USER     ? 0
-		                  : entry == CHAIN_KERNEL ? FRAME_IN_KERNEL
-		                                          : FRAME_FOREIGN;
+		if (entry == CHAIN_USER) {
+			builder->first_user = depth;
+			context = 0;
+		} else {
+			context = entry == CHAIN_KERNEL ? FRAME_IN_KERNEL : FRAME_FOREIGN;
+		}
+		flags = context;
 		back = 0;
 	}
 	walk->recorded_depth = depth - walk->depth;
@@ -80,24 +82,24 @@ static void add_sampled_address(struct walk *walk, const struct sample *sample)
 {
 	unsigned mode = sample->misc & MISC_MODE_MASK;
 
-	walk_push(walk, sample->ip,
-	          mode == MISC_KERNEL       ? FRAME_IN_KERNEL
-	          : mode == MISC_HYPERVISOR ? FRAME_FOREIGN
-	                                    : 0);
+	if (mode == MISC_KERNEL)
+		walk_push(walk, sample->ip, FRAME_IN_KERNEL);
+	else
+		walk_push(walk, sample->ip, mode == MISC_HYPERVISOR ? FRAME_FOREIGN : 0);
 }
 
 /* The CPU's record of calls replaces the user part of the chain. Its entries are call sites. */
-static void use_branch_stack(struct walker *walker, const struct sample_context *context)
+static void use_branch_stack(struct stack_builder *builder, const struct sample_context *context)
 {
 	const struct sample *sample = context->sample;
-	struct walk *walk = &walker->walk;
+	struct walk *walk = &builder->walk;
 	u32 count = (u32)(sample->branches.size / BRANCH_ENTRY_BYTES);
 
-	if (walker->first_user == NO_ID || !count)
+	if (builder->first_user == NO_ID || !count)
 		return;
 	/* perf shows the start of the function last called; the sampled address says more. */
-	walk->depth = MIN(walk->depth, walker->first_user + !walker->like_perf);
-	if (walk->depth == walker->first_user)
+	walk->depth = MIN(walk->depth, builder->first_user + !builder->like_perf);
+	if (walk->depth == builder->first_user)
 		walk_push(walk, load_u64(sample->branches.data + sizeof(u64), sample->swap), 0);
 	for (size_t at = 0; at < sample->branches.size; at += BRANCH_ENTRY_BYTES)
 		walk_push(walk, load_u64(sample->branches.data + at, sample->swap), 0);
@@ -109,14 +111,15 @@ static void use_branch_stack(struct walker *walker, const struct sample_context 
 		walk->end = WALK_AT_LIMIT;
 }
 
-static void insert_caller_of_leaf(struct walker *walker, const struct sample_context *context)
+static void insert_caller_of_leaf(struct stack_builder *builder,
+                                  const struct sample_context *context)
 {
-	struct walk *walk = &walker->walk;
+	struct walk *walk = &builder->walk;
 
-	if (walker->first_user >= walk->depth)
+	if (builder->first_user >= walk->depth)
 		return;
-	u32 at = walker->first_user + 1;
-	u64 caller = unwinder_caller_of_leaf(&walker->unwinder, context, walk->addresses[at - 1]);
+	u32 at = builder->first_user + 1;
+	u64 caller = unwinder_caller_of_leaf(&builder->unwinder, context, walk->addresses[at - 1]);
 
 	if (!caller || (at < walk->depth && walk->addresses[at] == caller - 1))
 		return;
@@ -127,16 +130,16 @@ static void insert_caller_of_leaf(struct walker *walker, const struct sample_con
 	walk->depth++;
 }
 
-static void drop_stray_entry(struct walker *walker, const struct sample_context *context)
+static void drop_stray_entry(struct stack_builder *builder, const struct sample_context *context)
 {
-	struct walk *walk = &walker->walk;
-	u32 leaf = walker->first_user;
+	struct walk *walk = &builder->walk;
+	u32 leaf = builder->first_user;
 
 	if (leaf >= walk->depth)
 		return;
 	const struct rule *rule =
-		unwinder_rule_at(&walker->unwinder, context, walk->addresses[leaf]);
-	u32 stray = leaf + walker->unwinder.capture->arch->stray_chain_entry(rule);
+		unwinder_rule_at(&builder->unwinder, context, walk->addresses[leaf]);
+	u32 stray = leaf + builder->unwinder.capture->arch->stray_chain_entry(rule);
 
 	if (stray == leaf || stray >= walk->depth)
 		return;
@@ -146,37 +149,39 @@ static void drop_stray_entry(struct walker *walker, const struct sample_context 
 	memmove(walk->flags + stray, walk->flags + stray + 1, walk->depth - stray);
 }
 
-static void finish_frame_pointer_walk(struct walker *walker, const struct sample_context *context)
+static void finish_frame_pointer_walk(struct stack_builder *builder,
+                                      const struct sample_context *context)
 {
-	struct walk *walk = &walker->walk;
-	const struct arch *arch = walker->unwinder.capture->arch;
+	struct walk *walk = &builder->walk;
+	const struct arch *arch = builder->unwinder.capture->arch;
 	u32 limit = context->event->max_stack;
 	u64 cookie;
 
 	if (context->deferred_chain.data) {
-		walker->first_user = walk->depth;
-		add_chain(walker, context->deferred_chain, context->sample->swap);
+		builder->first_user = walk->depth;
+		add_chain(builder, context->deferred_chain, context->sample->swap);
 	}
 	if (limit ? walk->recorded_depth == limit : walk->recorded_depth >= DEFAULT_MAX_STACK)
 		walk->end = WALK_AT_LIMIT;
-	else if (walker->first_user < walk->depth)
+	else if (builder->first_user < walk->depth)
 		walk->end = WALK_CHAIN_END;
 	else if (!context->deferred_chain.data && sample_is_deferred(context->sample, &cookie))
 		walk->end = WALK_NO_USER_CHAIN;
 	if (limit)
 		walk->recorded_depth = 0;
 	if (arch->stray_chain_entry)
-		drop_stray_entry(walker, context);
+		drop_stray_entry(builder, context);
 	if (arch->chain_lacks_leaf_caller)
-		insert_caller_of_leaf(walker, context);
+		insert_caller_of_leaf(builder, context);
 }
 
-static void add_unwound_frames(struct walker *walker, const struct sample_context *context)
+static void add_unwound_frames(struct stack_builder *builder, const struct sample_context *context)
 {
-	struct walk *walk = &walker->walk;
+	struct walk *walk = &builder->walk;
 
 	/* A kernel thread has no user registers. */
-	if (!context->sample->registers.size || (walker->like_perf && !context->sample->stack.size))
+	if (!context->sample->registers.size ||
+	    (builder->like_perf && !context->sample->stack.size))
 		return;
 	/* With no stack at all, a kernel stack says more than the one user frame that it would hang
 	 * from. */
@@ -184,45 +189,46 @@ static void add_unwound_frames(struct walker *walker, const struct sample_contex
 		walk->end = WALK_STACK_UNREAD;
 		return;
 	}
-	walk->depth = MIN(walk->depth, walker->first_user);
-	unwinder_unwind(&walker->unwinder, context,
-	                walker->like_perf ? DEFAULT_MAX_STACK : LIMIT_STACK_DEPTH - walk->depth,
+	walk->depth = MIN(walk->depth, builder->first_user);
+	unwinder_unwind(&builder->unwinder, context,
+	                builder->like_perf ? DEFAULT_MAX_STACK : LIMIT_STACK_DEPTH - walk->depth,
 	                walk);
 }
 
-void walker_prefetch(const struct walker *walker, const struct sample *sample,
-                     const struct space *user)
+void stack_builder_prefetch(const struct stack_builder *builder, const struct sample *sample,
+                            const struct space *user)
 {
 	if (sample->stack.size)
-		unwinder_prefetch(&walker->unwinder, sample, user);
+		unwinder_prefetch(&builder->unwinder, sample, user);
 }
 
-const struct walk *walker_walk(struct walker *walker, const struct sample_context *context)
+const struct walk *stack_builder_build(struct stack_builder *builder,
+                                       const struct sample_context *context)
 {
 	const struct sample *sample = context->sample;
 	enum stack_method method = event_stack_method(context->event);
-	struct walk *walk = &walker->walk;
+	struct walk *walk = &builder->walk;
 
 	walk->depth = walk->recorded_depth = 0;
 	walk->end = WALK_WHOLE;
 	walk->guessed = false;
-	walker->first_user = NO_ID;
-	walker->unwinder.rules.kernel_image = context->kernel_image;
-	if (sample->chain.size && !add_chain(walker, sample->chain, sample->swap))
+	builder->first_user = NO_ID;
+	builder->unwinder.rules.kernel_image = context->kernel_image;
+	if (sample->chain.size && !add_chain(builder, sample->chain, sample->swap))
 		return walk;
 	if (method == STACKS_FRAME_POINTER)
-		finish_frame_pointer_walk(walker, context);
+		finish_frame_pointer_walk(builder, context);
 	else if (method == STACKS_LBR)
-		use_branch_stack(walker, context);
-	if (walker->like_perf)
+		use_branch_stack(builder, context);
+	if (builder->like_perf)
 		walk->depth = MIN(walk->depth, DEFAULT_MAX_STACK);
 	if (method == STACKS_DWARF)
-		add_unwound_frames(walker, context);
+		add_unwound_frames(builder, context);
 	if (!walk->depth && context->event->sample_type & SAMPLE_IP &&
-	    (method == STACKS_NONE || !walker->like_perf))
+	    (method == STACKS_NONE || !builder->like_perf))
 		add_sampled_address(walk, sample);
 	else if (sample->misc & MISC_EXACT_IP && context->event->sample_type & SAMPLE_IP &&
-	         !walker->like_perf)
-		precise_correct_leaf(&walker->unwinder, context, walk);
+	         !builder->like_perf)
+		precise_correct_leaf(&builder->unwinder, context, walk);
 	return walk;
 }

@@ -38,7 +38,7 @@ struct walk {
 	u8 flags[LIMIT_STACK_DEPTH];
 };
 
-/* A sample and what surrounded it. */
+/* A sample, and the address spaces as they were at its time. */
 struct sample_context {
 	const struct event *event;
 	const struct sample *sample;
@@ -47,18 +47,19 @@ struct sample_context {
 	struct bytes deferred_chain;
 };
 
-/* For one thread. */
-struct walker;
+/* Builds walks from recorded chains, the LBR or the unwinder's frames. For one thread. */
+struct stack_builder;
 
 /* With `like_perf`, it makes no repair that perf does not make and stops where perf does. */
-struct walker *walker_create(const struct capture *capture, struct resolver *resolver,
-                             struct space_cache *spaces, bool like_perf);
-void walker_destroy(struct walker *walker);
+struct stack_builder *stack_builder_create(const struct capture *capture, struct resolver *resolver,
+                                           struct space_cache *spaces, bool like_perf);
+void stack_builder_destroy(struct stack_builder *builder);
 /* For the sample that will be walked after the next. */
-void walker_prefetch(const struct walker *walker, const struct sample *sample,
-                     const struct space *user);
+void stack_builder_prefetch(const struct stack_builder *builder, const struct sample *sample,
+                            const struct space *user);
 /* Valid until the next call. */
-const struct walk *walker_walk(struct walker *walker, const struct sample_context *context);
+const struct walk *stack_builder_build(struct stack_builder *builder,
+                                       const struct sample_context *context);
 
 static inline void walk_push(struct walk *walk, u64 address, unsigned flags)
 {

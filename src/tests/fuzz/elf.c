@@ -9,21 +9,21 @@
 static void visit_code(struct binding *binding, const struct segment *segment)
 {
 	const struct arch *arch = candidate_elf(binding->chosen)->arch;
-	struct sighting sightings[PLACES];
+	struct sampled_offset offsets[PLACES];
 	struct symbolizer symbolizer;
 
 	symbolizer_start(&symbolizer, binding,
 	                 (struct symbolizer_options){.with_inlines = true, .with_lines = true});
 	for (size_t i = 0; i < PLACES; i++) {
-		sightings[i] =
-			(struct sighting){segment->offset + segment->size / PLACES * i, true};
-		cfi_rule(binding, sightings[i].offset);
+		offsets[i] =
+			(struct sampled_offset){segment->offset + segment->size / PLACES * i, true};
+		cfi_rule(binding, offsets[i].offset);
 		if (arch_has_frame_records(arch))
-			cfi_plain_row(binding, arch, sightings[i].offset);
-		symbolizer_lookup(&symbolizer, sightings[i].offset, 0);
+			cfi_plain_row(binding, arch, offsets[i].offset);
+		symbolizer_lookup(&symbolizer, offsets[i].offset, 0);
 	}
 	symbolizer_release(&symbolizer);
-	evidence_judge(binding, sightings, PLACES);
+	evidence_check(binding, offsets, PLACES);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

@@ -67,6 +67,13 @@ class Sources(BuiltPrograms):
             self.assertIn("--source-dir", listing)
             self.assertIn("SECRET", self.coldflame("annotate", "work", *arguments, "--source-dir", "private"))
 
+    def test_a_source_that_was_read_is_not_replaced(self):
+        source = os.path.abspath(self.write("work.c", "SOURCE\n" * 2))
+        self.assertIn("SOURCE", self.listing(source, "-s", "app"))
+        self.refuses("work.c", "annotate", "work", "c.data", "-s", "app", "-o", source)
+        with open(source) as file:
+            self.assertEqual(file.read(), "SOURCE\n" * 2)
+
     def test_a_given_binary_shows_only_source_code(self):
         self.assertNotIn("SECRET", self.listing(os.path.abspath(self.write("key", "SECRET\n" * 2)), "-s", "app"))
 

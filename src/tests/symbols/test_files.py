@@ -117,3 +117,12 @@ class Files(FilesCase):
         self.shell(f"mkdir .debug; tar xf {TESTDATA}/formats/cache-1.tar.zst -C .debug")
         self.shell(f"tar xf {TESTDATA}/formats/pack-1.tar.zst perf.data")
         self.assertEqual(self.status_of("shop", "perf.data"), "verified")
+
+    def test_a_file_without_effect_gets_a_warning(self):
+        capture, shop = TESTDATA / "fp.data", TESTDATA / "symbols/shop"
+        self.fold(capture, "-s", f"shop={shop}")
+        self.assertNotIn("is not used", self.stderr)
+        self.fold(capture, "-s", f"nosuch={shop}")
+        self.assertIn("the file given for nosuch is not used", self.stderr)
+        self.fold(capture, "--vmlinux", shop)
+        self.assertIn("not a kernel's image", self.stderr)

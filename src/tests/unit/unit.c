@@ -8,12 +8,13 @@
 #include <cmocka.h>
 
 #include "analysis/statistics.h"
+#include "arch/arm_exidx.h"
 #include "base/merge.h"
 #include "machine/space.h"
 #include "names/tidy.h"
 #include "objfile/symtab.h"
+#include "symbols/open_files.h"
 #include "unwind/cfi.h"
-#include "arch/arm_exidx.h"
 
 static u32 next_random(u64 *state)
 {
@@ -207,15 +208,16 @@ static void exidx_becomes_a_rule(void **unused)
 	                        .address = 0x1000,
 	                        .bytes = {(const u8 *)entries, sizeof(entries)}};
 	struct elf_file elf = {.sections = {&index, 1, 1}};
+	struct code_image image = elf_code_image(&elf);
 	struct rule rule;
 
 	(void)unused;
-	assert_true(exidx_rule(&elf, 0x1104, &rule));
+	assert_true(exidx_rule(&image, 0x1104, &rule));
 	assert_int_equal(rule.cfa.offset, 20 + 9 * 4);
 	assert_int_equal(rule.recipes[8].target, 14);
 	assert_int_equal(rule.recipes[8].offset, -4);
-	assert_false(exidx_rule(&elf, 0x1204, &rule));
-	assert_false(exidx_rule(&elf, 0x10, &rule));
+	assert_false(exidx_rule(&image, 0x1204, &rule));
+	assert_false(exidx_rule(&image, 0x10, &rule));
 }
 
 /* The kernel's signal frame has the interrupted pc 568 bytes above the stack pointer. */
@@ -226,14 +228,57 @@ static void arm64_knows_the_signal_trampoline(void **unused)
 	struct segment segment = {.address = 0x100, .size = sizeof(code), .executable = true};
 	struct elf_file elf = {
 		.bytes = {code, sizeof(code)}, .has_code = true, .segments = {&segment, 1, 1}};
+	const struct arch *arm64 = arch_by_uname("aarch64");
+	struct code_site trampoline = elf_code_site(&elf, 0x103),
+			 other = elf_code_site(&elf, 0x100);
 	struct rule rule;
 
 	(void)unused;
-	assert_true(abi_arm64.rule_without_cfi(&(struct code_place){&elf, 0x103, 0}, &rule));
+	assert_true(arm64->rule_without_cfi(&trampoline, &rule));
 	assert_true(rule.is_signal_frame);
 	assert_int_equal(rule.recipes[rule.count - 1].target, rule.return_register);
 	assert_int_equal(rule.cfa.offset + rule.recipes[rule.count - 1].offset, 568);
-	assert_false(abi_arm64.rule_without_cfi(&(struct code_place){&elf, 0x100, 0}, &rule));
+	assert_false(arm64->rule_without_cfi(&other, &rule));
+}
+
+static void use_in_one_capture(struct open_files *open, struct symbol_file *file)
+{
+	file_vec references = {0};
+
+	open_files_hold(open, &references, file);
+	assert_true(symbol_file_open(file, KIND_PERF_MAP));
+	assert_int_equal(jit_find(&file->jit, 0x1004, UINT64_MAX), 0);
+	open_files_drop(open, &references);
+}
+
+static void idle_files_close_oldest_first(void **unused)
+{
+	struct spool_options spooling = {0};
+	struct symbol_file *files[4];
+	struct open_files open;
+	file_vec held = {0};
+
+	(void)unused;
+	open_files_init(&open);
+	open.most_idle_files = 2;
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		files[i] = symbol_file_create("map", bytes_of("1000 10 f\n"), &spooling);
+		files[i]->use.is_managed = true;
+	}
+	open_files_hold(&open, &held, files[0]);
+	for (size_t i = 0; i < COUNT_OF(files); i++)
+		use_in_one_capture(&open, files[i]);
+	assert_true(files[0]->opened && !files[1]->opened && files[2]->opened && files[3]->opened);
+
+	/* A closed file opens again, and the last capture's files stay whatever their size. */
+	open.most_idle_bytes = 1;
+	use_in_one_capture(&open, files[1]);
+	assert_true(files[0]->opened && files[1]->opened && !files[2]->opened && !files[3]->opened);
+
+	open_files_drop(&open, &held);
+	open_files_release(&open);
+	for (size_t i = 0; i < COUNT_OF(files); i++)
+		symbol_file_destroy(files[i]);
 }
 
 /* The values are those of any table of the normal and t distributions. */
@@ -258,6 +303,7 @@ int main(void)
 		cmocka_unit_test(names_lose_only_their_signatures),
 		cmocka_unit_test(long_names_demangle),
 		cmocka_unit_test(gaps_have_no_name_and_aliases_rank),
+		cmocka_unit_test(idle_files_close_oldest_first),
 		cmocka_unit_test(exidx_becomes_a_rule),
 		cmocka_unit_test(arm64_knows_the_signal_trampoline),
 		cmocka_unit_test(statistics_equal_the_tables),

@@ -1,4 +1,4 @@
-#include "perfdata/followers.h"
+#include "perfdata/sample_run.h"
 
 #include "perfdata/sample.h"
 
@@ -15,7 +15,7 @@ struct offsets {
 	size_t identifier, thread, time, id, cpu, period, rest;
 };
 
-static size_t place(size_t *end, u64 present, size_t otherwise)
+static size_t next_field(size_t *end, u64 present, size_t otherwise)
 {
 	*end += present ? sizeof(u64) : 0;
 	return present ? *end - sizeof(u64) : otherwise;
@@ -25,20 +25,20 @@ static struct offsets offsets_of(u64 type)
 {
 	struct offsets at = {.identifier = RECORD_HEADER_BYTES, .rest = RECORD_HEADER_BYTES};
 
-	place(&at.rest, type & SAMPLE_IDENTIFIER, 0);
-	place(&at.rest, type & SAMPLE_IP, 0);
-	at.thread = place(&at.rest, type & SAMPLE_TID, 0);
+	next_field(&at.rest, type & SAMPLE_IDENTIFIER, 0);
+	next_field(&at.rest, type & SAMPLE_IP, 0);
+	at.thread = next_field(&at.rest, type & SAMPLE_TID, 0);
 	at.identifier = type & SAMPLE_IDENTIFIER ? at.identifier : at.thread;
-	at.time = place(&at.rest, type & SAMPLE_TIME, 0);
-	place(&at.rest, type & SAMPLE_ADDR, 0);
-	at.id = place(&at.rest, type & SAMPLE_ID, at.thread);
-	place(&at.rest, type & SAMPLE_STREAM_ID, 0);
-	at.cpu = place(&at.rest, type & SAMPLE_CPU, at.thread);
-	at.period = place(&at.rest, type & SAMPLE_PERIOD, 0);
+	at.time = next_field(&at.rest, type & SAMPLE_TIME, 0);
+	next_field(&at.rest, type & SAMPLE_ADDR, 0);
+	at.id = next_field(&at.rest, type & SAMPLE_ID, at.thread);
+	next_field(&at.rest, type & SAMPLE_STREAM_ID, 0);
+	at.cpu = next_field(&at.rest, type & SAMPLE_CPU, at.thread);
+	at.period = next_field(&at.rest, type & SAMPLE_PERIOD, 0);
 	return at;
 }
 
-static bool can_lead(const struct record *sample)
+static bool can_start_run(const struct record *sample)
 {
 	const struct event *event = sample->event;
 
@@ -63,14 +63,14 @@ static bool fits_event(const u8 *start, struct record_header header, const struc
 	return sample_parse(&record, swap, &ignored) == SAMPLE_FITS;
 }
 
-static ALWAYS_INLINE struct followers gather(struct scanner *scanner, struct bytes rest,
-                                             const struct record *sample, bool swap)
+static ALWAYS_INLINE struct run_tail gather(struct scanner *scanner, struct bytes rest,
+                                            const struct record *sample, bool swap)
 {
 	const struct event *event = sample->event;
 	const struct offsets at = offsets_of(event->sample_type);
-	const u8 *leader = record_start(sample);
+	const u8 *first = record_start(sample);
 	bool only_chain = (event->sample_type & ~(u64)LEADING_FIELDS) == SAMPLE_CALLCHAIN;
-	struct followers found = {.last_time = sample->time};
+	struct run_tail found = {.last_time = sample->time};
 
 	while (found.bytes < LONGEST_RUN_BYTES && rest.size - found.bytes >= RECORD_HEADER_BYTES) {
 		const u8 *next = rest.data + found.bytes;
@@ -79,8 +79,8 @@ static ALWAYS_INLINE struct followers gather(struct scanner *scanner, struct byt
 
 		if (header.type != RECORD_SAMPLE || size < at.rest + sizeof(u64) * only_chain ||
 		    size + RECORD_HEADER_BYTES > left || misc_is_guest(header.misc) ||
-		    difference(leader, next, at.identifier) | difference(leader, next, at.thread) |
-		            difference(leader, next, at.id) | difference(leader, next, at.cpu))
+		    difference(first, next, at.identifier) | difference(first, next, at.thread) |
+		            difference(first, next, at.id) | difference(first, next, at.cpu))
 			break;
 		scanner_fetch_ahead((struct bytes){next + size, left - size}, size);
 		u64 time = load_u64(next + at.time, swap), period;
@@ -97,22 +97,22 @@ static ALWAYS_INLINE struct followers gather(struct scanner *scanner, struct byt
 		                           &period))
 			break;
 		scanner_note_ending(scanner, load_u64(next + size - sizeof(u64), false));
-		found = (struct followers){found.count + 1, found.bytes + (u32)size, period, time};
+		found = (struct run_tail){found.count + 1, found.bytes + (u32)size, period, time};
 	}
 	return found;
 }
 
-void followers_gather(struct scanner *scanner, struct bytes rest, struct record *sample)
+void sample_run_gather(struct scanner *scanner, struct bytes rest, struct record *sample)
 {
-	if (can_lead(sample))
-		sample->followers = scanner->capture->swap ? gather(scanner, rest, sample, true)
-		                                           : gather(scanner, rest, sample, false);
+	if (can_start_run(sample))
+		sample->run_tail = scanner->capture->swap ? gather(scanner, rest, sample, true)
+		                                          : gather(scanner, rest, sample, false);
 }
 
-bool followers_split(struct record *sample, bool swap, u64 time, struct record *next)
+bool sample_run_split(struct record *sample, bool swap, u64 time, struct record *next)
 {
 	const struct offsets at = offsets_of(sample->event->sample_type);
-	struct followers kept = {.last_time = sample->time}, left = sample->followers;
+	struct run_tail kept = {.last_time = sample->time}, left = sample->run_tail;
 	const u8 *start = sample->body.data + sample->body.size;
 
 	while (record_read((struct bytes){start, left.bytes}, swap, next) &&
@@ -122,18 +122,18 @@ bool followers_split(struct record *sample, bool swap, u64 time, struct record *
 		                       : event_fixed_period(sample->event);
 
 		next->time = load_u64(start + at.time, swap);
-		left = (struct followers){left.count - 1, left.bytes - size, left.period - period,
-		                          left.last_time};
+		left = (struct run_tail){left.count - 1, left.bytes - size, left.period - period,
+		                         left.last_time};
 		if (next->time > time || !left.count) {
 			next->event = sample->event;
-			next->followers = left;
-			sample->followers = kept;
+			next->run_tail = left;
+			sample->run_tail = kept;
 			return true;
 		}
-		kept = (struct followers){kept.count + 1, kept.bytes + size, kept.period + period,
-		                          next->time};
+		kept = (struct run_tail){kept.count + 1, kept.bytes + size, kept.period + period,
+		                         next->time};
 		start += size;
 	}
-	sample->followers = kept;
+	sample->run_tail = kept;
 	return false;
 }
