@@ -69,8 +69,7 @@ struct arch {
 
 	/* Instructions. */
 	const struct instruction_set *instruction_sets[MOST_INSTRUCTION_SETS];
-	/* Whether `code`, which ends at address `end`, ends in a direct call. For precise samples.
-	 */
+	/* For precise samples: whether `code`, which ends at `end`, ends in a direct call. */
 	bool (*ends_in_direct_call)(struct bytes code, u64 end, u64 *target);
 
 	/* PLT stubs are either decoded, to the GOT slots that they may jump through, or counted. */
