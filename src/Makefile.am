@@ -193,10 +193,12 @@ libcoldflame_a_SOURCES = \
 	formats/pprof_reader.c formats/pprof_reader.h \
 	formats/pprof_writer.c formats/pprof_writer.h \
 	formats/registry.c formats/registry.h \
-	formats/script_line.c formats/script_line.h \
+	formats/script_frame.c formats/script_frame.h \
+	formats/script_header.c formats/script_header.h \
 	formats/script_reader.c formats/script_reader.h \
 	formats/script_scanner.c formats/script_scanner.h \
 	formats/script_stacks.c formats/script_stacks.h \
+	formats/script_words.c formats/script_words.h \
 	formats/script_writer.c formats/script_writer.h \
 	formats/speedscope_writer.c formats/speedscope_writer.h \
 	formats/text_input.c formats/text_input.h \

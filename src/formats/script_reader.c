@@ -7,9 +7,10 @@
 #include "model/event_choice.h"
 
 struct script_reader {
+	struct bytes text;
 	struct profile *profile;
 	struct interner event_names; /* under the ids of their events */
-	bool some_header_lacks_id;
+	enum { IDS_NOT_CHECKED, IDS_EVERYWHERE, IDS_MISSING } ids;
 	u32 root;
 	struct script_stacks stacks;
 };
@@ -66,42 +67,64 @@ static struct amount amount_of(const struct script_header *header)
 	return (struct amount){header->has_period ? header->period : 1, 1};
 }
 
-static void note_time(struct source *source, u64 time)
+static void note_time(struct source *source, struct source_event *event, u64 time)
 {
 	if (!time || time >= FIRST_MADE_UP_TIME)
 		return;
+	struct span span = {source->first_time, source->last_time};
+
+	span_include(&event->span, (struct span){time, time});
+	span_include(&span, event->span);
 	source->content |= HAS_TIMES;
-	source->first_time = source->first_time ? MIN(source->first_time, time) : time;
-	source->last_time = MAX(source->last_time, time);
-	source->recording_start = source->first_time;
-	source->recording_end = source->last_time;
+	source->first_time = span.first;
+	source->last_time = span.last;
+	source->recording_start = span.first;
+	source->recording_end = span.last;
 }
 
-/* The first pass finds the events and the span of time, which counting needs. */
-static bool survey(struct script_reader *reader, struct bytes text, struct error *error)
+/* Adds the sample to what the source says of its events and times. */
+static bool note_sample(struct script_reader *reader, const struct script_sample *sample,
+                        struct error *error)
 {
+	const struct script_header *header = &sample->header;
 	struct source *source = &reader->profile->source;
-	SCOPED(script_scanner) struct script_scanner scanner = script_scanner_start(text);
+	u32 id = intern(&reader->event_names, header->event);
 
-	for (const struct script_sample *sample; (sample = script_scanner_next(&scanner));) {
-		const struct script_header *header = &sample->header;
-		u32 id = intern(&reader->event_names, header->event);
-
-		if (id == LIMIT_EVENTS)
-			return FAIL(error, "has more than %d events", LIMIT_EVENTS);
-		if (id == source->events.count)
-			add_event(source, header);
-		amount_add(&source->events.items[id].recorded, amount_of(header));
-		if (sample->has_call_chain)
-			source->events.items[id].call_graph = CALL_GRAPH_UNKNOWN;
-		reader->some_header_lacks_id |= !header->has_tid;
-		note_time(source, header->time);
-	}
-	rank_events(source);
-	source->lost = scanner.lost;
-	if (scanner.host.size)
-		source->host = source_bytes(source, scanner.host);
+	if (id == LIMIT_EVENTS)
+		return FAIL(error, "has more than %d events", LIMIT_EVENTS);
+	if (id == source->events.count)
+		add_event(source, header);
+	amount_add(&source->events.items[id].recorded, amount_of(header));
+	note_time(source, &source->events.items[id], header->time);
 	return true;
+}
+
+/* An extra pass, for when the span of time must be known before any sample is counted. */
+static bool note_all_samples(struct script_reader *reader, struct error *error)
+{
+	SCOPED(script_scanner) struct script_scanner scanner = script_scanner_start(reader->text);
+
+	for (const struct script_sample *sample; (sample = script_scanner_next(&scanner));)
+		if (!note_sample(reader, sample, error))
+			return false;
+	rank_events(&reader->profile->source);
+	return true;
+}
+
+/* An extra pass too, which text with perf's usual fields never needs. */
+static bool all_headers_have_ids(struct script_reader *reader)
+{
+	if (reader->ids == IDS_NOT_CHECKED) {
+		SCOPED(script_scanner)
+		struct script_scanner scanner = script_scanner_start(reader->text);
+		const struct script_sample *sample;
+
+		do
+			sample = script_scanner_next(&scanner);
+		while (sample && sample->header.has_tid);
+		reader->ids = sample ? IDS_MISSING : IDS_EVERYWHERE;
+	}
+	return reader->ids == IDS_EVERYWHERE;
 }
 
 static u32 thread_of(struct script_reader *reader, const struct script_header *header)
@@ -111,7 +134,7 @@ static u32 thread_of(struct script_reader *reader, const struct script_header *h
 	struct profile_thread thread = {NO_ID, NO_ID, NO_ID, NO_ID};
 	struct bytes comm = header->comm_and_id;
 
-	if (!reader->some_header_lacks_id || has_certain_id(header)) {
+	if (has_certain_id(header) || all_headers_have_ids(reader)) {
 		comm = header->comm;
 		thread.pid = header->pid;
 		thread.tid = header->tid;
@@ -131,15 +154,17 @@ static bool add_sample(struct script_reader *reader, const struct script_sample 
 	struct context context = plain_context(intern(&reader->event_names, header->event),
 	                                       thread_of(reader, header));
 	id_vec *locations = &reader->stacks.locations;
+	struct source_event *event = &profile->source.events.items[context.event];
 	u32 stack = reader->root;
 	size_t depth = 0;
 
 	context.cpu = header->cpu;
 	if (header->cpu != NO_ID)
 		profile->source.content |= HAS_CPUS;
+	if (sample->has_call_chain)
+		event->call_graph = CALL_GRAPH_UNKNOWN;
 	/* In the header of a sample whose call chain is empty, an address is that of the data. */
-	if (sample->has_call_chain ||
-	    profile->source.events.items[context.event].call_graph == CALL_GRAPH_NONE)
+	if (sample->has_call_chain || event->call_graph == CALL_GRAPH_NONE)
 		script_stacks_locate(&reader->stacks, sample, bad);
 	else
 		locations->count = 0;
@@ -173,21 +198,30 @@ bool read_script(struct bytes text, const struct request *request, struct profil
                  struct error *error)
 {
 	struct source *source = &profile->source;
+	bool needs_span = request_span_need(request) != SPAN_NOT_NEEDED;
 	SCOPED(script_scanner) struct script_scanner scanner = script_scanner_start(text);
 	SCOPED(script_reader)
 	struct script_reader reader = {
-		profile, .root = profile_stack_root(profile, (struct stack_root){.end = END_WHOLE}),
+		text, profile,
+		.root = profile_stack_root(profile, (struct stack_root){.end = END_WHOLE}),
 		.stacks = {profile, request}};
 
 	source->format = "script";
 	source->content =
 		HAS_HOST | HAS_SAMPLE_ORDER | HAS_SAMPLE_COUNTS | HAS_SIGNATURES | HAS_INLINE_MARKS;
-	if (!survey(&reader, text, error))
+	if (needs_span && !note_all_samples(&reader, error))
 		return false;
 	request_prepare(request, profile);
-	for (const struct script_sample *sample; (sample = script_scanner_next(&scanner));)
+	for (const struct script_sample *sample; (sample = script_scanner_next(&scanner));) {
+		if (!needs_span && !note_sample(&reader, sample, error))
+			return false;
 		if (!add_sample(&reader, sample, &scanner.bad, error))
 			return false;
+	}
+	rank_events(source);
+	source->lost = scanner.lost;
+	if (scanner.host.size)
+		source->host = source_bytes(source, scanner.host);
 	bad_lines_report(&scanner.bad, &source->damage);
 	if (!source->events.count)
 		source->why_empty = "has no samples, only side-band records";

@@ -1,6 +1,6 @@
 #include "formats/script_scanner.h"
 
-#include "base/lines.h"
+#include "formats/script_words.h"
 #include "input/text_encoding.h"
 
 #define LINES_TO_RECOGNIZE 200
@@ -125,10 +125,10 @@ static void note_comment(struct script_scanner *scanner, struct bytes line)
 		scanner->host = trim(line);
 }
 
-/* Lines of source code start with '|', and the other fields that have a line are indented. */
+/* Lines of source code start with '|'. Other fields are indented, except for named branches. */
 static bool is_other_field(struct bytes line)
 {
-	return line.data[0] == ' ' || line.data[0] == '|';
+	return line.data[0] == ' ' || line.data[0] == '|' || has_branch(line);
 }
 
 /* With no field but the call chain, a sample is an empty line, its frames and another. */
@@ -248,7 +248,7 @@ static bool add_line(struct script_scanner *scanner, struct script_line line)
 /* The fields that follow a call chain take the place of its empty line. */
 static bool ends_call_chain(struct script_line line)
 {
-	if (!bytes_start_with(line.text, " "))
+	if (!bytes_start_with(line.text, " ") && !has_branch(line.text))
 		return !line.text.size;
 	struct script_header header = parse_script_header(line.untrimmed);
 

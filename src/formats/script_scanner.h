@@ -1,7 +1,8 @@
 /* Groups the lines of perf script text into samples, and passes over all that is not one. */
 #pragma once
 
-#include "formats/script_line.h"
+#include "formats/script_frame.h"
+#include "formats/script_header.h"
 #include "formats/text_input.h"
 
 struct frame_text {

@@ -54,12 +54,18 @@ class ScriptFields(Case):
 
     def test_fields_around_the_frames_are_passed_over(self):
         payloads = [f"{0x7ffd1000:16x}", f"{0x601040:16x} table+0x8 (/opt/shop)", "prev_comm=a prev_pid=1 ==> next_pid=0",
-                    f"{0x7ffd1000:16x}{0x1e05080021:16x} |OP LOAD|LVL L1 hit{12:16}"]
+                    f"{0x7ffd1000:16x}{0x1e05080021:16x} |OP LOAD|LVL L1 hit|BLK  N/A{12:16}"]
         trailers = [" ilen: 3 insn: 48 01 c2", " ABI:2    AX:0x1    BX:0x2 ", " 0x401a10/0x401b20/P/-/-/0 ",
                     " add+0x1/main+0x2/M/-/-/7 ", f"{0x1f000:16x} 4K", "\n|2        return a + b;"]
         cases = [{"payload": payload} for payload in payloads] + [{"trailer": trailer} for trailer in trailers]
         for extra, fields, has_chain in itertools.product(cases, [USUAL, USUAL - {"time", "dso"}], [False, True]):
             self.assertEqual(self.read(script(fields, has_chain, **extra)), expected(fields, has_chain), (extra, fields))
+
+    def test_branches_with_their_modules(self):
+        for branch in (" 0x7f0000401a10 (/opt/shop)/0x7f0000401b20 (/opt/shop)/P/-/-/4//- ",
+                       "add+0x1 (/opt/shop)/[unknown] (/opt/shop)/M/-/-/4//- "):
+            for has_chain in False, True:
+                self.assertEqual(self.read(script(USUAL, has_chain, trailer=branch * 2)), expected(USUAL, has_chain), branch)
 
     def test_an_empty_call_chain_is_a_sample_too(self):
         for fields in set(), {"comm"}, USUAL:

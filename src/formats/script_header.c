@@ -1,73 +1,11 @@
-#include "formats/script_line.h"
+#include "formats/script_header.h"
 
-#include "base/lines.h"
+#include "formats/script_frame.h"
+#include "formats/script_words.h"
 
 #define MOST_HEADER_WORDS 24
 #define SIDE_BAND_PREFIX "PERF_RECORD_"
 #define MISC_LETTERS "KUHGgMESp"
-
-/* The widths to which perf pads its fields. An id is 7 wide in newer versions. */
-#define COMM_WIDTH 16
-#define ID_WIDTH 5
-#define MISC_WIDTH 6
-#define PERIOD_WIDTH 10
-#define ADDRESS_WIDTH 16
-
-static bool contains(struct bytes text, const char *part)
-{
-	return text.size && memmem(text.data, text.size, part, strlen(part));
-}
-
-/* The part of `whole` that precedes `part`, which lies in it. */
-static struct bytes before(struct bytes whole, struct bytes part)
-{
-	return bytes_slice(whole, 0, (u64)(part.data - whole.data));
-}
-
-static struct bytes starting_at(struct bytes whole, struct bytes part)
-{
-	return bytes_from(whole, (u64)(part.data - whole.data));
-}
-
-/* Of a word of the line with its padding, but without the blank that ends the field before. */
-static size_t field_width(struct bytes line, struct bytes word)
-{
-	struct bytes earlier = before(line, word);
-	size_t used = trim_right(earlier).size;
-
-	return earlier.size - used + word.size - (used > 0);
-}
-
-static bool is_number(struct bytes word, u64 *value)
-{
-	return take_decimal(&word, value) && !word.size;
-}
-
-static bool is_hex_number(struct bytes word, u64 *value)
-{
-	return take_hex(&word, value) && !word.size;
-}
-
-static bool is_padded_address(struct bytes line, struct bytes word)
-{
-	u64 address;
-
-	/*
-	 * Some addresses follow the field before them without a blank. A padded comm, which can be
-	 * "add" or "cc", ends one column before the earliest address does.
-	 */
-	return word.size && word.size <= ADDRESS_WIDTH &&
-	       field_width(line, word) >= ADDRESS_WIDTH - 1 &&
-	       before(line, word).size + word.size > COMM_WIDTH && is_hex_number(word, &address);
-}
-
-/* A comm can be a number. */
-static bool is_padded_comm(struct bytes line, struct bytes word)
-{
-	struct bytes padding = before(line, word);
-
-	return padding.size + word.size == COMM_WIDTH && padding.size && !trim(padding).size;
-}
 
 static bool is_task_id(struct bytes word, u32 *id)
 {
@@ -93,25 +31,6 @@ static bool is_time(struct bytes word, u64 *time)
 		fraction *= 10;
 	*time = seconds * NS_PER_SECOND + fraction;
 	return true;
-}
-
-static bool is_page_size(struct bytes word)
-{
-	u64 size;
-
-	if (bytes_equal(word, bytes_of("N/A")))
-		return true;
-	return take_decimal(&word, &size) && word.size == 1 && word.data[0] &&
-	       strchr("KMG", word.data[0]);
-}
-
-/* The first word of the fields that follow a sample's frame: registers, branches, instructions. */
-static bool starts_later_field(struct bytes word)
-{
-	return bytes_equal(word, bytes_of("ilen:")) || bytes_equal(word, bytes_of("insn:")) ||
-	       bytes_equal(word, bytes_of("IPC:")) || bytes_start_with(word, "ABI:") ||
-	       is_page_size(word) || contains(word, "/-/-/") || contains(word, "/X/-/") ||
-	       contains(word, "/X/A/");
 }
 
 static bool is_event(struct bytes word)
@@ -288,51 +207,13 @@ static void parse_period_and_event(struct bytes line, struct bytes text,
 	header->rest = trim(text);
 }
 
-/*
- * A data address or a weight is padded as the sampled address is, and comes before it; a physical
- * address comes after it, but has no names. A branch goes on with "=>" and its target.
- */
-static struct bytes find_padded_frame(struct bytes line, struct script_header *header)
-{
-	struct bytes rest = header->rest, frame = {0}, address = {0};
-	bool has_names = false;
-
-	for (struct bytes word; (word = take_word(&rest)).size;) {
-		if (is_padded_address(line, word)) {
-			header->has_padded_address = true;
-			address = word;
-			if (!has_names)
-				frame = word;
-		} else if (address.size) {
-			if (starts_later_field(word) || bytes_equal(word, bytes_of("=>")))
-				break;
-			/* Not names, but the source of the data, as in "|OP LOAD", or a cgroup. */
-			if (word.data == address.data + address.size + 1 &&
-			    (word.data[0] == '|' || word.data[0] == '/')) {
-				address = frame = (struct bytes){0};
-				has_names = false;
-				continue;
-			}
-			frame = (struct bytes){address.data,
-			                       (size_t)(word.data - address.data) + word.size};
-			has_names = true;
-			/* Nothing after the module is part of this frame. */
-			if (bytes_end_with(word, ")") &&
-			    (contains(frame, " (/") || contains(frame, " ([")) &&
-			    !bytes_start_with(rest, " (deleted)"))
-				address.size = 0;
-		}
-	}
-	return frame;
-}
-
 static void find_frame(struct bytes line, struct script_header *header)
 {
 	struct script_frame frame;
 
 	if (!header->rest.size || header->is_side_band)
 		return;
-	header->frame = find_padded_frame(line, header);
+	header->has_padded_address = find_padded_frame(line, header->rest, &header->frame);
 	if (header->has_padded_address || !parse_script_frame(header->rest, &frame))
 		return;
 	/* The text has lost its padding. A payload can start with a number, but has no module. */
@@ -410,100 +291,10 @@ bool script_header_is_certain(const struct script_header *header)
 		return false;
 	if (header->is_side_band)
 		return header->comm.size <= COMM_WIDTH;
+	if (header->event.size && (header->has_pid || header->cpu != NO_ID) &&
+	    header->comm.size < COMM_WIDTH)
+		return true;
 	return header->event.size && header->has_tid &&
 	       (header->has_period || header->has_padded_address || !header->rest.size ||
 	        (header->has_padded_id && contains(header->event, ":")));
-}
-
-/* LLVM's "(.llvm.123)" or "(.cold)", which stands where the module would. */
-static bool is_clone_suffix(struct bytes text)
-{
-	return bytes_start_with(text, "(.") && !contains(text, "/");
-}
-
-/* Takes " (...)" from the end, and returns what is in it. Paths can have parentheses too. */
-static struct bytes take_module(struct bytes *text)
-{
-	size_t open = text->size, depth = 0;
-
-	if (!bytes_end_with(*text, ")"))
-		return (struct bytes){0};
-	do {
-		open--;
-		if (text->data[open] == ')')
-			depth++;
-		else if (text->data[open] == '(')
-			depth--;
-	} while (open && depth);
-	struct bytes module = bytes_from(*text, open);
-
-	if (!open || text->data[open - 1] != ' ' || is_clone_suffix(module))
-		return (struct bytes){0};
-	text->size = open;
-	return bytes_slice(module, 1, module.size - 2);
-}
-
-static struct bytes without_offset(struct bytes name)
-{
-	const u8 *plus = name.size ? memrchr(name.data, '+', name.size) : NULL;
-
-	if (plus && bytes_start_with(bytes_from(name, (u64)(plus - name.data)), "+0x"))
-		name.size = (size_t)(plus - name.data);
-	return name;
-}
-
-bool parse_script_frame(struct bytes line, struct script_frame *frame)
-{
-	*frame = (struct script_frame){0};
-	if (!is_hex_number(take_word(&line), &frame->address))
-		return false;
-	struct bytes module = without_offset(take_module(&line));
-
-	frame->is_inlined = bytes_equal(module, bytes_of("inlined"));
-	if (!frame->is_inlined)
-		frame->module = module;
-	frame->symbol = without_offset(trim(line));
-	return true;
-}
-
-/* Where perf knows no line, it prints "??:0", ":0", "dso[address]" or "symbol+offset". */
-bool parse_script_source_line(struct bytes line, struct script_source_line *source_line)
-{
-	struct bytes rest = bytes_from(line, 2), text = {rest.data, 0};
-	u64 number;
-
-	*source_line = (struct script_source_line){0};
-	if (!bytes_start_with(line, "  ") || !rest.size || is_blank(rest.data[0]))
-		return false;
-	for (struct bytes word; (word = take_word(&rest)).size && !starts_later_field(word);) {
-		if (bytes_equal(word, bytes_of("(inlined)")))
-			source_line->is_inlined = true;
-		else if (!is_padded_address(line, word))
-			text.size = (size_t)(word.data - text.data) + word.size;
-	}
-	const u8 *colon = memrchr(text.data, ':', text.size);
-
-	if (!colon || !is_number(bytes_from(text, (u64)(colon - text.data) + 1), &number))
-		return !contains(text, " ") && (bytes_end_with(text, "]") || contains(text, "+"));
-	struct bytes file = bytes_slice(text, 0, (u64)(colon - text.data));
-
-	if (number && !bytes_equal(file, bytes_of("??"))) {
-		source_line->file = file;
-		source_line->number = (u32)number;
-	}
-	return true;
-}
-
-bool is_padded_frame(struct bytes line)
-{
-	struct bytes rest = line;
-
-	return bytes_start_with(line, "\t") && is_padded_address(line, take_word(&rest)) &&
-	       line.size - rest.size == 1 + ADDRESS_WIDTH;
-}
-
-bool starts_with_padded_comm(struct bytes line)
-{
-	return line.size > COMM_WIDTH && line.data[0] == ' ' &&
-	       !is_blank(line.data[COMM_WIDTH - 1]) && line.data[COMM_WIDTH] == ' ';
 }
