@@ -23,7 +23,7 @@ static struct bytes contents_of(struct split_file *file, const struct section *s
 
 	file->damaged |= !inflated;
 	vec_push(&file->inflated, inflated);
-	return (struct bytes){inflated, size};
+	return (struct bytes){inflated, inflated ? size : 0};
 }
 
 static void add_unit(struct split_file *file, u64 id, struct split_sections sections)
