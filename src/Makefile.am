@@ -161,6 +161,24 @@ libcoldflame_a_SOURCES = \
 	ingest/span.c ingest/span.h \
 	ingest/stack_counter.c ingest/stack_counter.h \
 	ingest/waits.c ingest/waits.h \
+	formats/decimal.c formats/decimal.h \
+	formats/folded_reader.c formats/folded_reader.h \
+	formats/folded_writer.c formats/folded_writer.h \
+	formats/frame_names.c formats/frame_names.h \
+	formats/pprof_names.h \
+	formats/pprof_reader.c formats/pprof_reader.h \
+	formats/pprof_writer.c formats/pprof_writer.h \
+	formats/registry.c formats/registry.h \
+	formats/script_frame.c formats/script_frame.h \
+	formats/script_header.c formats/script_header.h \
+	formats/script_reader.c formats/script_reader.h \
+	formats/script_scanner.c formats/script_scanner.h \
+	formats/script_stacks.c formats/script_stacks.h \
+	formats/script_words.c formats/script_words.h \
+	formats/script_writer.c formats/script_writer.h \
+	formats/speedscope_writer.c formats/speedscope_writer.h \
+	formats/text_input.c formats/text_input.h \
+	formats/write_options.h \
 	view/build.c view/build.h \
 	view/collector.c view/collector.h \
 	view/counting.c view/counting.h \
@@ -185,24 +203,6 @@ libcoldflame_a_SOURCES = \
 	analysis/ranking.c analysis/ranking.h \
 	analysis/statistics.c analysis/statistics.h \
 	analysis/timeline.c analysis/timeline.h \
-	formats/decimal.c formats/decimal.h \
-	formats/folded_reader.c formats/folded_reader.h \
-	formats/folded_writer.c formats/folded_writer.h \
-	formats/frame_names.c formats/frame_names.h \
-	formats/pprof_names.h \
-	formats/pprof_reader.c formats/pprof_reader.h \
-	formats/pprof_writer.c formats/pprof_writer.h \
-	formats/registry.c formats/registry.h \
-	formats/script_frame.c formats/script_frame.h \
-	formats/script_header.c formats/script_header.h \
-	formats/script_reader.c formats/script_reader.h \
-	formats/script_scanner.c formats/script_scanner.h \
-	formats/script_stacks.c formats/script_stacks.h \
-	formats/script_words.c formats/script_words.h \
-	formats/script_writer.c formats/script_writer.h \
-	formats/speedscope_writer.c formats/speedscope_writer.h \
-	formats/text_input.c formats/text_input.h \
-	formats/write_options.h \
 	report/diff.c report/diff.h \
 	report/health.c report/health.h \
 	report/info.c report/info.h \

@@ -73,7 +73,7 @@ static bool cfa_from_frame_record(const struct unwind_state *state, const struct
 static bool apply_rule(struct unwind_state *state, const struct rule *rule)
 {
 	struct registers *registers = &state->registers;
-	u64 cfa, values[MOST_REGISTERS], return_address;
+	u64 cfa, values[MOST_REGISTERS], return_address = 0;
 	bool has_return = !rule->saves_return &&
 	                  register_read(registers, rule->return_register, &return_address);
 	u64 known = registers->known | BIT(state->arch->stack_pointer);
