@@ -189,6 +189,7 @@ libcoldflame_a_SOURCES = \
 	view/module_index.c view/module_index.h \
 	view/options.c view/options.h \
 	view/placement.c view/placement.h \
+	view/quantity.c view/quantity.h \
 	view/reshape.c view/reshape.h \
 	view/rules.c view/rules.h \
 	view/selection.c view/selection.h \
@@ -197,7 +198,9 @@ libcoldflame_a_SOURCES = \
 	view/view.c view/view.h \
 	analysis/alignment.c analysis/alignment.h \
 	analysis/annotation.c analysis/annotation.h \
+	analysis/burst_text.c analysis/burst_text.h \
 	analysis/comparison.c analysis/comparison.h \
+	analysis/comparison_text.c analysis/comparison_text.h \
 	analysis/diagnosis.c analysis/diagnosis.h \
 	analysis/missing_names.c analysis/missing_names.h \
 	analysis/ranking.c analysis/ranking.h \
@@ -207,12 +210,12 @@ libcoldflame_a_SOURCES = \
 	report/health.c report/health.h \
 	report/info.c report/info.h \
 	report/listing.c report/listing.h \
-	report/quantity.c report/quantity.h \
 	report/terminal.h \
 	report/timeline.c report/timeline.h \
 	report/top.c report/top.h \
 	graph/caption.c graph/caption.h \
 	graph/graph.c graph/graph.h \
+	graph/heat_map.c graph/heat_map.h \
 	graph/palette.c graph/palette.h \
 	graph/picture.c graph/picture.h \
 	graph/svg.c \

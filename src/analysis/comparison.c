@@ -27,9 +27,16 @@ double relative_change(const struct comparison *comparison, const struct differe
 {
 	double before = scaled_before(comparison, difference);
 
-	return before > 0 ? absolute_change(comparison, difference) / before
-	       : difference->amounts[AFTER].weight ? INFINITY
-	                                           : 0;
+	if (before > 0)
+		return absolute_change(comparison, difference) / before;
+	return difference->amounts[AFTER].weight ? INFINITY : 0;
+}
+
+double change_in_total(const struct comparison *comparison)
+{
+	const struct amount *amounts = comparison->totals[ROOT].amounts;
+
+	return share_of(amounts[AFTER].weight, amounts[BEFORE].weight) - 1;
 }
 
 /* The three tables in one, so that they can be filled alike: functions, totals, selves. */
@@ -307,6 +314,20 @@ static void list_changes(struct comparison *comparison)
 			        comparison);
 }
 
+static void list_changed_paths(struct comparison *comparison)
+{
+	const struct view *common = &comparison->alignment.common;
+	SCOPED(children) struct children children = children_by_name(common, &common->tree);
+	SCOPED(traversal) struct traversal traversal = traversal_start(&children);
+
+	for (u32 node; traversal_next(&traversal, &node);) {
+		if (traversal.leaving || comparison->totals[node].verdict != VERDICT_CHANGED)
+			continue;
+		vec_push(&comparison->changed_paths, node);
+		traversal_skip(&traversal);
+	}
+}
+
 static void find_sensitivity(struct comparison *comparison, size_t tests)
 {
 	double z = z_for(FALSE_ALARM_RATE / (double)MAX(tests, 1)),
@@ -325,6 +346,12 @@ static void find_sensitivity(struct comparison *comparison, size_t tests)
 	comparison->detectable_in_widest =
 		MAX(expm1(z * sqrt(variance)),
 	            smallest_reported(comparison) / scaled_before(comparison, widest));
+}
+
+/* As perf record has it. */
+static const char *rate_flag(const struct source_event *event)
+{
+	return event->by_frequency ? "-F" : "-c";
 }
 
 static bool check_likeness(struct comparison *comparison, const struct view *before,
@@ -359,8 +386,7 @@ static bool check_likeness(struct comparison *comparison, const struct view *bef
 		notes_add(&comparison->warnings,
 		          "the sampling rates differ (%s %" PRIu64 " and %s %" PRIu64
 		          "), and sampling itself costs time",
-		          old->by_frequency ? "-F" : "-c", old->period,
-		          new->by_frequency ? "-F" : "-c", new->period);
+		          rate_flag(old), old->period, rate_flag(new), new->period);
 	return true;
 }
 
@@ -391,6 +417,7 @@ bool compare(struct comparison *comparison, const struct view *before, const str
 	judge(comparison, comparison->totals, 2 * common->tree.nodes.count,
 	      common->tree.nodes.count);
 	list_changes(comparison);
+	list_changed_paths(comparison);
 	find_sensitivity(comparison, tests);
 	return true;
 }
@@ -401,5 +428,6 @@ void comparison_release(struct comparison *comparison)
 	free(comparison->functions);
 	vec_free(&comparison->regressions);
 	vec_free(&comparison->improvements);
+	vec_free(&comparison->changed_paths);
 	notes_release(&comparison->warnings);
 }

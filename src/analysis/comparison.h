@@ -22,8 +22,8 @@ enum verdict {
 /* Something that was measured on both sides. */
 struct difference {
 	struct amount amounts[SIDES];
-	double unevenness[SIDES]; /* its variance over time slices, as a multiple of the binomial
-	                             one */
+	/* Its variance over time slices, as a multiple of the binomial one. */
+	double unevenness[SIDES];
 	double p_value;
 	enum verdict verdict;
 };
@@ -37,6 +37,7 @@ struct comparison {
 	struct difference *functions;       /* of self weight, by common frame */
 	struct difference *totals, *selves; /* by common node */
 	id_vec regressions, improvements;   /* functions, largest change first */
+	id_vec changed_paths;               /* the outermost nodes of the changed totals, by name */
 	size_t small_changes;
 
 	/* The least that could have been shown. */
@@ -65,4 +66,6 @@ static inline double absolute_change(const struct comparison *comparison,
 
 /* 0.3 for +30%; infinite for what is new. */
 double relative_change(const struct comparison *comparison, const struct difference *difference);
+/* Likewise, of the totals as they were recorded. */
+double change_in_total(const struct comparison *comparison);
 const char *scaling_name(enum scaling scaling);

@@ -54,6 +54,9 @@ struct missing_list missing_list_of(const struct view_source *sources, size_t co
 	for (size_t i = 0; i < count; i++)
 		health_add(&all, &sources[i].health);
 	for (size_t i = 0; i < count; i++) {
+		/* No symbol file can add a name to text. */
+		if (!source_has(sources[i].source, HAS_RECORDS))
+			continue;
 		vec_each(module, &sources[i].modules) {
 			if (!module->unresolved && !module->unnamed)
 				continue;
@@ -92,8 +95,10 @@ void add_missing_part(const struct missing_names *missing, struct text *text)
 
 	if (is_leaf)
 		text_format(text, "leaf of %.1f%%", 100 * missing->as_leaf);
+	if (missing->as_caller < NEGLIGIBLE_SHARE)
+		return;
+	text_add(text, is_leaf ? ", caller in " : "caller in ");
 	/* One stack can pass through several files of a family, and is then counted for each. */
-	if (missing->as_caller >= NEGLIGIBLE_SHARE)
-		text_format(text, "%scaller in %s%.1f%%", is_leaf ? ", " : "",
-		            missing->family ? "up to " : "", 100 * MIN(missing->as_caller, 1));
+	text_format(text, "%s%.1f%%", missing->family ? "up to " : "",
+	            100 * MIN(missing->as_caller, 1));
 }

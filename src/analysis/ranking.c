@@ -49,8 +49,7 @@ static void add_totals(const struct tree *tree, const u32 *rank_of_node, rank_ve
 	}
 }
 
-/* Each node counts for the frame in `credited`, or for none if that is NO_ID. The array is used up.
- */
+/* Each node counts for its frame in `credited`, or for none if NO_ID. The array is used up. */
 static rank_vec rank_nodes(const struct view *view, u32 *credited, bool with_totals)
 {
 	const struct tree *tree = &view->tree;
@@ -104,11 +103,10 @@ static rank_vec rank_frames(const struct view *view, bool roots_only, bool with_
 
 	for (size_t i = 1; i < view->tree.nodes.count; i++) {
 		struct node node = view->tree.nodes.items[i];
+		bool is_ranked = roots_only ? node.parent == ROOT
+		                            : frame_is_code(&view->frames.items[node.item]);
 
-		credited[i] = (roots_only ? node.parent == ROOT
-		                          : frame_is_code(&view->frames.items[node.item]))
-		                      ? node.item
-		                      : NO_ID;
+		credited[i] = is_ranked ? node.item : NO_ID;
 	}
 	return rank_nodes(view, credited, with_totals);
 }
@@ -151,11 +149,12 @@ rank_vec rank_neighbours(const struct view *view, const bool *is_subject, bool c
 
 	for (size_t i = 1; i < view->tree.nodes.count; i++) {
 		u32 callee = nodes[i].item, caller = nodes[nodes[i].parent].item;
+		u32 subject = callers ? callee : caller;
+		u32 neighbour = callers ? caller : callee;
 
 		credited[i] = NO_ID;
-		if (caller != NO_ID && is_subject[callers ? callee : caller] &&
-		    !is_subject[callers ? caller : callee])
-			credited[i] = callers ? caller : callee;
+		if (caller != NO_ID && is_subject[subject] && !is_subject[neighbour])
+			credited[i] = neighbour;
 	}
 	rank_vec ranks = rank_nodes(view, credited, true);
 
@@ -192,22 +191,34 @@ void list_widest_dropped(const struct view *view, struct text *text)
 	list_ranks(view, &ranks, text);
 }
 
+/* By their frames from the leaf up; a stack comes before those that continue it. */
+static int compare_stacks(const struct view *view, u32 a, u32 b)
+{
+	const struct node *nodes = view->tree.nodes.items;
+
+	for (; a != b; a = nodes[a].parent, b = nodes[b].parent) {
+		if (a == ROOT || b == ROOT)
+			return a == ROOT ? -1 : 1;
+		int order = compare_frames(view, nodes[a].item, nodes[b].item);
+
+		if (order)
+			return order;
+	}
+	return 0;
+}
+
 u32 heaviest_stack(const struct view *view)
 {
-	const struct tree *tree = &view->tree;
+	const struct amount *own = view->tree.own.items;
 	u32 heaviest = ROOT;
 
-	for (u32 node = 1; node < tree->nodes.count; node++) {
-		int order = COMPARE(tree->own.items[node].weight, tree->own.items[heaviest].weight);
-
+	for (u32 node = 1; node < view->tree.nodes.count; node++) {
+		if (!own[node].weight || own[node].weight < own[heaviest].weight)
+			continue;
 		/* Equal stacks are told apart by their names, since ids depend on scheduling. */
-		for (u32 a = node, b = heaviest; !order && tree->own.items[node].weight && a != b;
-		     a = tree->nodes.items[a].parent, b = tree->nodes.items[b].parent)
-			order = a == ROOT   ? 1
-			        : b == ROOT ? -1
-			                    : compare_frames(view, tree->nodes.items[b].item,
-			                                     tree->nodes.items[a].item);
-		heaviest = order > 0 ? node : heaviest;
+		if (own[node].weight > own[heaviest].weight ||
+		    compare_stacks(view, node, heaviest) < 0)
+			heaviest = node;
 	}
 	return heaviest;
 }

@@ -29,7 +29,10 @@ double z_for(double p)
 	while (high - low > 1e-6) {
 		double middle = (low + high) / 2;
 
-		*(p_value(middle * middle, 0) > p ? &low : &high) = middle;
+		if (p_value(middle * middle, 0) > p)
+			low = middle;
+		else
+			high = middle;
 	}
 	return high;
 }

@@ -3,11 +3,9 @@
 
 #include "base/vec.h"
 
-/* The likelihood-ratio statistic of a count against its expectation; these add up to a z squared.
- */
+/* The likelihood-ratio statistic of a count against its expectation. They add up to z squared. */
 double deviance(double observed, double expected);
-/* Two-sided. With `degrees` above 0, the variance was estimated with that many degrees of freedom.
- */
+/* Two-sided. `degrees` of freedom are those of an estimated variance, or 0 if it is known. */
 double p_value(double z_squared, double degrees);
 /* The z whose two-sided p-value is this. */
 double z_for(double p);

@@ -56,8 +56,7 @@ static void add_candidate(struct burst_search *search, u64 *bit_of_name, u32 fra
 	}
 }
 
-/* What leads one bin is worth trying, however little it weighs in all; so are its nearest callers.
- */
+/* The top function of any bin is a candidate, however light in all; so are its near callers. */
 static void add_leaders(struct burst_search *search, u64 *bit_of_name)
 {
 	const struct view *view = search->view;
@@ -225,10 +224,11 @@ static struct window sharpen(const struct burst_search *search, const struct fin
 	double score = 0, best_score = 0;
 
 	for (size_t i = first, start = first; i < end; i++) {
-		score -= finding->subject != RATE ? cost
-		         : i > first ? cost * (double)(samples[i].time - samples[i - 1].time) /
-		                               (double)search->step
-		                     : 0;
+		if (finding->subject != RATE)
+			score -= cost;
+		else if (i > first)
+			score -= cost * (double)(samples[i].time - samples[i - 1].time) /
+			         (double)search->step;
 		if (score <= 0) {
 			score = 0;
 			start = i;
@@ -342,4 +342,21 @@ bool timeline_build(struct timeline *timeline, const struct view *view, struct e
 void timeline_release(struct timeline *timeline)
 {
 	vec_free(&timeline->bursts);
+}
+
+u32 largest_count(const u32 *counts, size_t size)
+{
+	u32 most = 1;
+
+	while (size--)
+		most = MAX(most, counts[size]);
+	return most;
+}
+
+bool touches_burst(const struct timeline *timeline, u64 from, u64 to)
+{
+	vec_each(burst, &timeline->bursts)
+		if (timeline->origin + burst->from < to && timeline->origin + burst->to >= from)
+			return true;
+	return false;
 }

@@ -1,5 +1,4 @@
-/* Samples over time, and the bursts: intervals whose rate or mix of functions departs from the
- * rest. */
+/* Samples over time, and the bursts: intervals with an unusual rate or mix of functions. */
 #pragma once
 
 #include "view/view.h"
@@ -24,3 +23,7 @@ bool timeline_build(struct timeline *timeline, const struct view *view, struct e
 void timeline_release(struct timeline *timeline);
 /* Counts the samples in steps of `step` nanoseconds from `start`. To be freed. */
 u32 *timeline_count(const struct timeline *timeline, u64 start, u64 step, size_t steps);
+/* Of some counts; at least 1. */
+u32 largest_count(const u32 *counts, size_t size);
+/* `from` and `to` are on the capture's clock. */
+bool touches_burst(const struct timeline *timeline, u64 from, u64 to);

@@ -14,8 +14,7 @@ struct batch_format {
 
 /* `context` is the batch's. Those that fail set its `error`. */
 struct batch_callbacks {
-	/* In a worker process. Writes an output for each wanted format; returns a manifest entry.
-	 */
+	/* In a worker process. Writes each wanted format, and returns a manifest entry. */
 	json_t *(*convert)(void *context, const char *input, const string_vec *outputs,
 	                   unsigned threads);
 	/* Writes the sum of these pprof files to the file that the options name. */

@@ -5,7 +5,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
 #include "report/health.h"
-#include "report/quantity.h"
+#include "view/quantity.h"
 
 static json_t *entry_with_status(const char *path, const char *status, u64 samples,
                                  const char *message)

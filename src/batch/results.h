@@ -20,8 +20,7 @@ json_t *results_reuse(struct results *results, const struct batch_input *input);
 /* In a worker process. Converts the input and records its outputs; returns its entry. */
 json_t *results_make(struct results *results, const struct batch_input *input, unsigned threads);
 
-/* For each format, the fingerprint of the file in its place; 0 if there is none or it is unwanted.
- */
+/* For each format, of the file in its place; 0 if there is none or the format is unwanted. */
 u64_vec results_fingerprint(const struct results *results, const struct batch_input *input);
 /*
  * Deletes the outputs that a batch wrote; any other file in their place is the user's. `before` is

@@ -1,4 +1,6 @@
 #include "report/diff.h"
+
+#include "analysis/comparison_text.h"
 #include "cli/output.h"
 #include "cli/support.h"
 #include "view/reshape.h"

@@ -114,10 +114,12 @@ static bool refuse_empty_view(struct session *session, const struct view *view,
 		list_widest_dropped(view, &widest);
 		error_set(error, "no stack matches --focus and --ignore%s", text_string(&widest));
 	} else {
+		const char *kept =
+			rules_have_filters(session->options.rules) ? " that the filters keep" : "";
+
 		error_set(error, "has no sample %s --time %s%s; timeline shows where they are",
 		          needs.outside_range ? "outside" : "within", session->settings->time,
-		          rules_have_filters(session->options.rules) ? " that the filters keep"
-		                                                     : "");
+		          kept);
 	}
 	return fail_about_view(view, error);
 }

@@ -54,12 +54,8 @@ static bool parse_strict(struct settings *settings, const char *value)
 
 static bool parse_min_width(struct settings *settings, const char *value)
 {
-	double *width = &settings->graph.min_width;
-
-	if (!parse_number(value, width))
-		return false;
-	*width *= ends_with(value, "%") ? -1 : 1;
-	return true;
+	settings->graph.min_width.is_percent = ends_with(value, "%");
+	return parse_number(value, &settings->graph.min_width.value);
 }
 
 static bool parse_scale(struct settings *settings, const char *value)

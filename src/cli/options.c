@@ -22,7 +22,7 @@ struct settings default_settings(const struct command *command)
 	                  .width = 1200,
 	                  .row_height = 17,
 	                  .font_size = 12,
-	                  .min_width = 0.5},
+	                  .min_width = {0.5}},
 		.comparison = {.min_change = 1, .min_change_name = "--min-change"},
 		.failing_regression = -1,
 	};

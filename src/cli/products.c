@@ -3,8 +3,8 @@
 #include "analysis/diagnosis.h"
 #include "cli/output.h"
 #include "formats/registry.h"
+#include "graph/heat_map.h"
 #include "report/info.h"
-#include "report/timeline.h"
 #include "report/top.h"
 #include "view/reshape.h"
 

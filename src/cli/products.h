@@ -1,8 +1,8 @@
 /* The formats that can be written from a view with no more than the shared options. */
 #pragma once
 
+#include "analysis/burst_text.h"
 #include "cli/session.h"
-#include "report/timeline.h"
 
 #define PRODUCT_NAMES "svg|html|folded|top|info|timeline|pprof|speedscope|script"
 

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/products.h"
+#include "graph/heat_map.h"
 
 static enum exit_status run(struct session *session)
 {

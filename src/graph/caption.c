@@ -1,9 +1,9 @@
 #include "graph/caption.h"
 
+#include "analysis/comparison_text.h"
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
-#include "report/diff.h"
-#include "report/quantity.h"
+#include "view/quantity.h"
 
 #define SEPARATOR " · "
 #define NAMES_LISTED 3

@@ -16,11 +16,16 @@ struct graph_advice {
 	void (*add_fix)(const struct view *view, struct text *fix); /* for missing names */
 };
 
+struct length {
+	double value;
+	bool is_percent; /* of the graph's width; else it is in pixels */
+};
+
 struct graph_options {
 	struct graph_advice advice;
 	const char *title, *subtitle, *count_name;
 	double width, row_height, font_size;
-	double min_width; /* in pixels, or if negative as a percentage */
+	struct length min_width;
 	enum palette palette;
 	bool reverse, grows_up, chronological;
 };

@@ -16,14 +16,21 @@ static const struct {
 
 enum color_class color_class_of(const struct frame *frame)
 {
-	if (!frame_is_code(frame))
-		return frame->kind == FRAME_GROUP    ? CLASS_GROUP
-		       : frame->kind == FRAME_MARKER ? CLASS_CUT
-		       : frame->kind == FRAME_FIELD  ? CLASS_FIELD
-		                                     : CLASS_WAIT;
-	return frame->nameless  ? CLASS_UNKNOWN
-	       : frame->inlined ? CLASS_INLINED
-	                        : (enum color_class)frame->kind;
+	switch (frame->kind) {
+	case FRAME_GROUP:
+		return CLASS_GROUP;
+	case FRAME_MARKER:
+		return CLASS_CUT;
+	case FRAME_FIELD:
+		return CLASS_FIELD;
+	case FRAME_WAIT:
+		return CLASS_WAIT;
+	default:
+		break;
+	}
+	if (frame->nameless)
+		return CLASS_UNKNOWN;
+	return frame->inlined ? CLASS_INLINED : (enum color_class)frame->kind;
 }
 
 const char *color_class_name(enum color_class color_class)

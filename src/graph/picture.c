@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "report/diff.h"
-#include "report/quantity.h"
+#include "analysis/comparison_text.h"
+#include "view/quantity.h"
 #include "view/reshape.h"
 
 /* Beyond these the thinnest frames are left to the viewer. */
@@ -25,8 +25,12 @@ void add_xml(struct text *out, struct bytes printable)
 	for (size_t i = 0; i < printable.size; i++) {
 		char byte = (char)printable.data[i];
 
-		if (byte == '&' || byte == '<' || byte == '>')
-			text_add(out, byte == '&' ? "&amp;" : byte == '<' ? "&lt;" : "&gt;");
+		if (byte == '&')
+			text_add(out, "&amp;");
+		else if (byte == '<')
+			text_add(out, "&lt;");
+		else if (byte == '>')
+			text_add(out, "&gt;");
 		else
 			text_add_char(out, byte);
 	}
@@ -167,18 +171,25 @@ static void add_label(struct drawing *drawing, u32 node, double x, size_t row, d
 	text_add(out, "</text>");
 }
 
+static u32 color_of_node(const struct drawing *drawing, u32 node)
+{
+	const struct layout *layout = drawing->layout;
+
+	if (layout->colors)
+		return layout->colors[node];
+	if (node == ROOT)
+		return COLOR_ROOT;
+	return drawing->graph->frame_colors[layout->tree->nodes.items[node].item];
+}
+
 static void draw_frame(struct drawing *drawing, u32 node, double x, size_t row)
 {
 	const struct layout *layout = drawing->layout;
 	double width = layout->widths[node] * drawing->pixels_per_weight;
-	u32 color = layout->colors ? layout->colors[node]
-	            : node == ROOT
-	                    ? COLOR_ROOT
-	                    : drawing->graph->frame_colors[layout->tree->nodes.items[node].item];
 
 	text_add(drawing->out, "<g><title>");
 	add_tooltip(drawing, node);
-	open_rectangle(drawing, x, row, width, color);
+	open_rectangle(drawing, x, row, width, color_of_node(drawing, node));
 	if (is_on_one_side(drawing->graph->comparison, node) && width > 3)
 		text_add(drawing->out, " stroke=\"#333\" stroke-dasharray=\"3 2\"");
 	text_add(drawing->out, "/>");
@@ -186,8 +197,7 @@ static void draw_frame(struct drawing *drawing, u32 node, double x, size_t row)
 	text_add(drawing->out, "</g>\n");
 }
 
-/* Neighbours that are too thin to draw. Left blank, they would look like their caller's own time.
- */
+/* Neighbours too thin to draw. Left blank, they would look like their caller's own time. */
 struct thin_run {
 	double x, width;
 	u64 frames;
@@ -214,8 +224,8 @@ static void end_thin_run(struct drawing *drawing, struct thin_run *thin, size_t 
 
 static double thinnest_drawn(const struct drawing *drawing, double width)
 {
-	double wanted = drawing->graph->options->min_width;
-	double thinnest = wanted < 0 ? -wanted / 100 * width : wanted;
+	struct length wanted = drawing->graph->options->min_width;
+	double thinnest = wanted.is_percent ? wanted.value / 100 * width : wanted.value;
 
 	for (;; thinnest = MAX(1.5 * thinnest, 0.01)) {
 		size_t count = 0;
@@ -224,7 +234,7 @@ static double thinnest_drawn(const struct drawing *drawing, double width)
 			count += drawing->layout->widths[node] * drawing->pixels_per_weight >=
 			         thinnest;
 		/* Whoever asks for every frame gets every frame. */
-		if (count <= MOST_BOXES || wanted == 0 || thinnest > width / 8)
+		if (count <= MOST_BOXES || wanted.value == 0 || thinnest > width / 8)
 			return thinnest;
 	}
 }

@@ -1,5 +1,4 @@
-/* One self-contained document: the picture, and the viewer that replaces it where script may run.
- */
+/* One self-contained document: the picture, and the viewer that replaces it if script runs. */
 #include <math.h>
 
 #include "graph/picture.h"

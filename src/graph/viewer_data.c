@@ -4,11 +4,10 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "report/quantity.h"
+#include "view/quantity.h"
 #include "view/reshape.h"
 
-/* With the picture, the file stays small enough to mail. Past these the lightest calls are merged.
- */
+/* Past these the lightest calls are merged, so that the file stays small enough to mail. */
 #define MOST_BYTES (2000 * KIB)
 #define MOST_NODES 1500000
 #define DEFLATE_LEVEL 1
@@ -128,11 +127,12 @@ static void enter(struct encoding *encoding, u32 node)
 		in_run = !is_kept(encoding, child) && (in_run || is_omitted(encoding, child));
 	}
 	amounts_of(encoding->graph, node, false, amounts);
-	add_node(encoding,
-	         node == ROOT       ? SPECIAL_ROOT
-	         : item == OWN_TIME ? SPECIAL_OWN_TIME
-	                            : frame_number(encoding, item),
-	         children, amounts, node);
+	if (node == ROOT)
+		add_node(encoding, SPECIAL_ROOT, children, amounts, node);
+	else if (item == OWN_TIME)
+		add_node(encoding, SPECIAL_OWN_TIME, children, amounts, node);
+	else
+		add_node(encoding, frame_number(encoding, item), children, amounts, node);
 }
 
 static void encode_nodes(struct encoding *encoding)
@@ -180,6 +180,7 @@ static json_t *describe(struct encoding *encoding)
 		"looks", looks, "modules", encoding->module_names, "nameBytes",
 		(json_int_t)encoding->names.count, "frameCount", (json_int_t)encoding->frame_count,
 		"nodeCount", (json_int_t)encoding->node_count);
+	const char *noun = options->count_name ? options->count_name : weight_noun(view);
 	bool is_time = view->unit == UNIT_NANOSECONDS && !options->count_name;
 	bool is_fixed = options->chronological || (graph->comparison && options->reverse);
 
@@ -187,15 +188,13 @@ static json_t *describe(struct encoding *encoding)
 		facts,
 		json_pack("{sf so sb sb si sb sb sb sb sf sf si si si}", "unit",
 	                  (double)encoding->divisor / pow(10, view->decimals), "noun",
-	                  is_time ? json_null()
-	                          : json_text(options->count_name ? options->count_name
-	                                                          : weight_noun(view)),
-	                  "countsSamples", view->counts_samples, "weighsSamples",
-	                  view->unit == UNIT_SAMPLES, "fewSamples", FEW_SAMPLES, "hasNodeColors",
-	                  graph->layout.colors != NULL, "canReverse", !is_fixed, "reverse",
-	                  options->reverse && !is_fixed, "growsUp", options->grows_up, "rowHeight",
-	                  options->row_height, "fontSize", options->font_size, "rootColor",
-	                  COLOR_ROOT, "thinColor", COLOR_THIN, "neutralColor", COLOR_UNCHANGED));
+	                  is_time ? json_null() : json_text(noun), "countsSamples",
+	                  view->counts_samples, "weighsSamples", view->unit == UNIT_SAMPLES,
+	                  "fewSamples", FEW_SAMPLES, "hasNodeColors", graph->layout.colors != NULL,
+	                  "canReverse", !is_fixed, "reverse", options->reverse && !is_fixed,
+	                  "growsUp", options->grows_up, "rowHeight", options->row_height,
+	                  "fontSize", options->font_size, "rootColor", COLOR_ROOT, "thinColor",
+	                  COLOR_THIN, "neutralColor", COLOR_UNCHANGED));
 	if (graph->comparison)
 		json_object_set_new(facts, "diff",
 		                    json_pack("{sf sb}", "scale", graph->comparison->scale,

@@ -1,5 +1,4 @@
-/* The whole tree for the viewer's script, deflated and in base 64. viewer/model.js has the layout.
- */
+/* The tree for the viewer's script, deflated and in base 64. viewer/model.js has the layout. */
 #pragma once
 
 #include "graph/graph.h"

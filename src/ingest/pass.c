@@ -157,6 +157,15 @@ static void count_sample(struct pass *pass, const struct record *record,
 		submit_or_defer(pass, &job, record, sample);
 }
 
+/* Without an id only the first counter is known, which is the leader's. */
+static const struct event *event_of_counter(const struct pass *pass, const struct event *leader,
+                                            u64 id, size_t place)
+{
+	if (id)
+		return capture_event_by_id(pass->capture, id);
+	return place ? NULL : leader;
+}
+
 /* The record holds running totals, and stands for one sample of each counter that has moved. */
 static void count_group(struct pass *pass, const struct record *record, const struct sample *sample)
 {
@@ -164,10 +173,7 @@ static void count_group(struct pass *pass, const struct record *record, const st
 
 	for (size_t i = 0; i < sample_counter_count(sample, leader); i++) {
 		struct counter counter = sample_counter(sample, leader, i);
-		const struct event *event = counter.id
-		                                    ? capture_event_by_id(pass->capture, counter.id)
-		                            : i ? NULL
-		                                : leader;
+		const struct event *event = event_of_counter(pass, leader, counter.id, i);
 		u32 id = numbering_find(&pass->capture->sample_ids, counter.id);
 		u32 number = numbering_add(&pass->counter_keys,
 		                           pack_pair(id, leader->inherit ? sample->tid : 0));

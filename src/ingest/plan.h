@@ -9,8 +9,7 @@
 struct event_plan {
 	bool counts_samples;
 	bool starts_waits;
-	/* It is counted only for as long as the event that is expected to be chosen has no sample.
-	 */
+	/* It is counted only until the event that is expected to be chosen has a sample. */
 	bool is_fallback;
 
 	struct tracepoint tracepoint;

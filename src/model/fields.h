@@ -1,5 +1,4 @@
-/* The fields of a tracepoint. A sample has one number for each: its value, or the id of a string.
- */
+/* The fields of a tracepoint. A sample has a number for each: its value, or a string's id. */
 #pragma once
 
 #include "base/error.h"
@@ -23,8 +22,7 @@ struct field_type {
 
 struct field_list {
 	VEC(struct field_type) types;
-	char state_letters[TASK_STATE_BITS]; /* of each bit of a task's state; 0 where it has none
-	                                      */
+	char state_letters[TASK_STATE_BITS]; /* of each bit of a task's state, or 0 */
 };
 
 /* Its index, or NO_ID with an error that lists the fields. */

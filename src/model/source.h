@@ -1,5 +1,4 @@
-/* What is known about one recording or file apart from its samples. It is small, and outlives them.
- */
+/* What is known of one recording or file besides its samples. It is small, and outlives them. */
 #pragma once
 
 #include "base/build_id.h"

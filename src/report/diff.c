@@ -2,102 +2,13 @@
 
 #include <math.h>
 
+#include "analysis/comparison_text.h"
 #include "base/json.h"
 #include "report/health.h"
-#include "report/quantity.h"
+#include "view/quantity.h"
 
 #define FIGURES_WIDTH 49
-#define LONGEST_NAME_IN_SENTENCE 48
-
-void add_change(struct text *text, double change)
-{
-	if (isinf(change) || change <= -1)
-		text_add(text, isinf(change) ? "new" : "gone");
-	else
-		text_format(text, "%+.*f%%", fabs(change) < 0.0995, 100 * change);
-}
-
-static double change_in_total(const struct comparison *comparison)
-{
-	const struct amount *amounts = comparison->totals[ROOT].amounts;
-
-	return share_of(amounts[AFTER].weight, amounts[BEFORE].weight) - 1;
-}
-
-void describe_scaling(const struct comparison *comparison, struct text *text)
-{
-	static const char *const reasons[] = {
-		[SCALE_STEADY] = "to line up the functions that did not change",
-		[SCALE_SHARE] = "to make the totals equal",
-		[SCALE_TIME] = "to compare per second",
-		[SCALE_RATIO] = "to compare per unit of work"};
-	enum scaling scaling = comparison->options.scaling;
-
-	text_add(text, "Total ");
-	add_change(text, change_in_total(comparison));
-	if (scaling == SCALE_NONE) {
-		text_add(text, ". Scale none: weights are compared as they are.");
-		return;
-	}
-	text_format(text, " as recorded. Scale %s: before is multiplied by %.4g %s",
-	            scaling_name(scaling), comparison->scale, reasons[scaling]);
-	if (scaling != SCALE_SHARE) {
-		text_add(text, ", which leaves the total at ");
-		add_change(text, relative_change(comparison, &comparison->totals[ROOT]));
-	}
-	text_add_char(text, '.');
-}
-
-static bool has_moved_weight(const struct comparison *comparison)
-{
-	for (size_t node = 1; node < comparison->alignment.common.tree.nodes.count; node++)
-		if (comparison->totals[node].verdict == VERDICT_CHANGED)
-			return true;
-	return false;
-}
-
-void describe_what_is_left(const struct comparison *comparison, struct text *text)
-{
-	bool none = !comparison->regressions.count && !comparison->improvements.count;
-
-	if (none && !comparison->alignment.counts_samples) {
-		text_format(text,
-		            "No function changed by %g%% of the total. Noise cannot be judged.",
-		            comparison->options.min_change);
-	} else if (none) {
-		text_add(text, has_moved_weight(comparison)
-		                       ? "No significant change in any function's own weight, but "
-		                         "some call paths changed. "
-		                       : "No significant change. ");
-		if (!isfinite(comparison->detectable_if_new + comparison->detectable_in_widest)) {
-			text_add(text, "At this scale, these captures could not have shown one.");
-			return;
-		}
-		text_format(text,
-		            "The smallest that these captures could have shown: a new function of "
-		            "%.1f%% of the total",
-		            100 * comparison->detectable_if_new);
-		if (comparison->widest_function != NO_ID) {
-			text_format(text, ", or %.0f%% more in the widest (",
-			            100 * comparison->detectable_in_widest);
-			text_add_shortened(text,
-			                   frame_name(&comparison->alignment.common,
-			                              comparison->widest_function),
-			                   LONGEST_NAME_IN_SENTENCE);
-			text_add_char(text, ')');
-		}
-		text_add_char(text, '.');
-	} else if (!comparison->alignment.counts_samples) {
-		text_add(text, "Noise cannot be judged, so changes are chosen by size alone.");
-	}
-	if (comparison->small_changes)
-		text_format(text,
-		            "%sNot reported: %zu significant change%s under %g%% of the total "
-		            "(%s).",
-		            text->count ? " " : "", comparison->small_changes,
-		            plural(comparison->small_changes), comparison->options.min_change,
-		            comparison->options.min_change_name);
-}
+#define PATHS_LISTED 10
 
 static void add_column(struct text *out, struct text *cell, int width)
 {
@@ -137,6 +48,33 @@ static void add_table(const struct comparison *comparison, const char *heading,
 	}
 }
 
+static void add_changed_paths(const struct comparison *comparison, struct text *out)
+{
+	const struct view *common = &comparison->alignment.common;
+	const id_vec *nodes = &comparison->changed_paths;
+	SCOPED(text) struct text cell = {0};
+	SCOPED(vec) id_vec frames = {0};
+
+	if (nodes->count)
+		text_format(out, "\ncall paths\n%9s%10s  %s\n", "change", "of total",
+		            "path (total)");
+	for (size_t i = 0; i < MIN(nodes->count, PATHS_LISTED); i++) {
+		const struct difference *total = &comparison->totals[nodes->items[i]];
+
+		add_change(&cell, relative_change(comparison, total));
+		add_column(out, &cell, 9);
+		text_format(out, "%+9.1f%%  ",
+		            100 * absolute_change(comparison, total) /
+		                    scaled_before(comparison, &comparison->totals[ROOT]));
+		view_path(common, nodes->items[i], &frames);
+		for (size_t depth = frames.count; depth--;)
+			text_format(out, "%s%c", frame_name(common, frames.items[depth]),
+			            depth ? ';' : '\n');
+	}
+	if (nodes->count > PATHS_LISTED)
+		text_format(out, "and %zu more\n", nodes->count - PATHS_LISTED);
+}
+
 void write_diff_text(const struct comparison *comparison, const struct terminal *terminal,
                      struct writer *writer)
 {
@@ -157,9 +95,17 @@ void write_diff_text(const struct comparison *comparison, const struct terminal 
 	text_add_char(out, '\n');
 	add_table(comparison, "regressions", &comparison->regressions, terminal, out);
 	add_table(comparison, "improvements", &comparison->improvements, terminal, out);
+	if (!comparison->regressions.count && !comparison->improvements.count)
+		add_changed_paths(comparison, out);
 	describe_what_is_left(comparison, &rest);
 	if (rest.count)
 		text_format(out, "\n%s\n", text_string(&rest));
+}
+
+/* Null if noise cannot be judged. */
+static json_t *json_if_judged(const struct comparison *comparison, double number)
+{
+	return comparison->alignment.counts_samples ? json_number(number) : json_null();
 }
 
 static json_t *changes_json(const struct comparison *comparison, const id_vec *functions)
@@ -171,7 +117,6 @@ static json_t *changes_json(const struct comparison *comparison, const id_vec *f
 	vec_each(id, functions) {
 		const struct difference *function = &comparison->functions[*id];
 		double change = relative_change(comparison, function);
-		bool judged = comparison->alignment.counts_samples;
 
 		json_array_append_new(
 			changes,
@@ -180,7 +125,7 @@ static json_t *changes_json(const struct comparison *comparison, const id_vec *f
 		                  (double)function->amounts[AFTER].weight / unit, "change",
 		                  json_number(change), "before_unscaled",
 		                  (double)function->amounts[BEFORE].weight / unit, "p_value",
-		                  judged ? json_number(function->p_value) : json_null()));
+		                  json_if_judged(comparison, function->p_value)));
 	}
 	return changes;
 }
@@ -200,10 +145,10 @@ void write_diff_json(const struct comparison *comparison, struct writer *writer)
 	                     "improvements", changes_json(comparison, &comparison->improvements),
 	                     "small_changes", json_count(comparison->small_changes),
 	                     "detectable_if_new",
-	                     judged ? json_number(comparison->detectable_if_new) : json_null(),
+	                     json_if_judged(comparison, comparison->detectable_if_new),
 	                     "detectable_in_widest",
-	                     judged ? json_number(comparison->detectable_in_widest) : json_null(),
-	                     "health", "before", json_health(sides[BEFORE].view), "after",
+	                     json_if_judged(comparison, comparison->detectable_in_widest), "health",
+	                     "before", json_health(sides[BEFORE].view), "after",
 	                     json_health(sides[AFTER].view)),
 	           writer);
 }

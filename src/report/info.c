@@ -6,7 +6,7 @@
 #include "analysis/missing_names.h"
 #include "base/json.h"
 #include "model/event_choice.h"
-#include "report/quantity.h"
+#include "view/quantity.h"
 
 #define PROCESSES_LISTED 10
 
@@ -52,10 +52,11 @@ static void add_recording(const struct view_source *added, struct text *out)
 	add_field(out, "host", added->source->host);
 	add_field(out, "kernel", added->source->kernel);
 	add_field(out, "arch", added->source->arch);
-	if (added->source->cpus)
-		text_format(out, "%-10s %u%s%s\n", "cpus", added->source->cpus,
-		            added->source->cpu_model ? " x " : "",
-		            added->source->cpu_model ? added->source->cpu_model : "");
+	if (added->source->cpus && added->source->cpu_model)
+		text_format(out, "%-10s %u x %s\n", "cpus", added->source->cpus,
+		            added->source->cpu_model);
+	else if (added->source->cpus)
+		text_format(out, "%-10s %u\n", "cpus", added->source->cpus);
 	add_field(out, "perf", added->source->perf_version);
 	add_field(out, "command", added->source->command);
 	if (added->source->wall_clock || added->source->file_time) {

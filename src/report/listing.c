@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "report/quantity.h"
+#include "view/quantity.h"
 
 #define CONTEXT 3
 #define SHORTEST_FOLD 6

@@ -22,7 +22,9 @@ static inline void set_tone(struct text *out, const struct terminal *terminal, e
 
 static inline enum tone tone_of_share(double share)
 {
-	return share >= 0.1 ? TONE_HOT : share >= 0.02 ? TONE_WARM : TONE_PLAIN;
+	if (share >= 0.1)
+		return TONE_HOT;
+	return share >= 0.02 ? TONE_WARM : TONE_PLAIN;
 }
 
 /* The rest of a line of which `used` columns are taken. */

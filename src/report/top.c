@@ -5,7 +5,7 @@
 #include "analysis/statistics.h"
 #include "base/json.h"
 #include "report/health.h"
-#include "report/quantity.h"
+#include "view/quantity.h"
 
 #define FIGURES_WIDTH 35
 
@@ -73,6 +73,22 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 		add_path(view, terminal, out);
 }
 
+static json_t *rank_json(const struct view *view, const struct rank *rank, struct amount total)
+{
+	double self = share_of(rank->self.weight, total.weight);
+	json_t *row = json_pack("{ss ss sf sf sn sn sn}", "name", frame_name(view, rank->frame),
+	                        "module", frame_module(view, rank->frame), "self", self, "total",
+	                        share_of(rank->total.weight, total.weight), "self_samples",
+	                        "total_samples", "margin");
+
+	if (view->counts_samples) {
+		json_object_set_new(row, "self_samples", json_count(rank->self.samples));
+		json_object_set_new(row, "total_samples", json_count(rank->total.samples));
+		json_object_set_new(row, "margin", json_real(margin_of_error(self, total.samples)));
+	}
+	return row;
+}
+
 void write_top_json(const struct top *top, struct writer *writer)
 {
 	const struct view *view = top->view;
@@ -82,21 +98,8 @@ void write_top_json(const struct top *top, struct writer *writer)
 	u32 leaf;
 	SCOPED(vec) id_vec frames = hottest_path(view, &leaf);
 
-	for (const struct rank *rank = top->ranks.items; rank < top->ranks.items + top->shown;
-	     rank++) {
-		double self = share_of(rank->self.weight, total.weight);
-
-		json_array_append_new(
-			functions,
-			json_pack("{ss ss sf sf so so so}", "name", frame_name(view, rank->frame),
-		                  "module", frame_module(view, rank->frame), "self", self, "total",
-		                  share_of(rank->total.weight, total.weight), "self_samples",
-		                  counts ? json_count(rank->self.samples) : json_null(),
-		                  "total_samples",
-		                  counts ? json_count(rank->total.samples) : json_null(), "margin",
-		                  counts ? json_real(margin_of_error(self, total.samples))
-		                         : json_null()));
-	}
+	for (size_t i = 0; i < top->shown; i++)
+		json_array_append_new(functions, rank_json(view, &top->ranks.items[i], total));
 	for (size_t i = frames.count; i--;)
 		json_array_append_new(path, json_string(frame_name(view, frames.items[i])));
 	write_json(json_pack("{si ss? ss so so so so}", "version", JSON_VERSION, "event",

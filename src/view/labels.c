@@ -227,8 +227,7 @@ static void make_place_label(struct labeller *labeller, const struct context *co
 		text_format(label, "cpu%u", context->cpu);
 	else if (root == ROOT_CGROUP)
 		text_add_bytes(label, profile_string(labeller->profile, context->cgroup));
-	/* A killed recording does not name its host, and the file's name is the best that is left.
-	 */
+	/* A killed recording does not name its host, so the file's name stands in. */
 	else if (root == ROOT_HOST)
 		text_add(label, source->host ? source->host : path_base(source->name));
 	if (!label->count)

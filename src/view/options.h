@@ -27,11 +27,10 @@ struct view_options {
 
 /* What the report that is made from the view needs, besides the tree. */
 struct view_needs {
-	bool samples; /* each of them, in time order */
-	bool threads; /* and the thread of each */
-	bool slices;  /* the weight of each stack in each of VIEW_SLICES parts of its source's time
-	               */
-	bool lines;   /* frames have their file and line, and stay apart by them */
+	bool samples;            /* each of them, in time order */
+	bool threads;            /* and the thread of each */
+	bool slices;             /* each stack's weight in VIEW_SLICES parts of its source's time */
+	bool lines;              /* frames have their file and line, and stay apart by them */
 	bool locations;          /* frames at different addresses stay apart */
 	bool processes;          /* the totals of each */
 	bool outside_range;      /* it holds what the time range leaves out */

@@ -1,5 +1,4 @@
-/* The same samples, arranged in another tree over the same frames. Each result is to be released.
- */
+/* The same samples in another tree over the same frames. Each result is to be released. */
 #pragma once
 
 #include "view/view.h"
@@ -9,8 +8,7 @@
 
 /* Stacks merged from their leaves. `new_nodes`, if not null, gets the new place of each stack. */
 struct tree reversed_tree(const struct tree *tree, u32 *new_nodes);
-/* Each thread's samples in time order; only neighbours merge. A node's children are in that order.
- */
+/* Each thread's samples, and each node's children, in time order. Only neighbours merge. */
 struct tree chronological_tree(const struct view *view);
 
 /* Makes `tree` the view's. Samples and slices follow their stacks by `new_nodes`. */

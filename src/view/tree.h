@@ -9,8 +9,7 @@
 struct node {
 	u32 parent;
 	u32 item;        /* what it stands for, which is up to the tree's owner */
-	u32 first_child; /* or ROOT. Most nodes have no other, so only the others are in the index
-	                  */
+	u32 first_child; /* or ROOT; only the later children are in the index */
 };
 
 struct tree {

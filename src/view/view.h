@@ -38,11 +38,9 @@ enum emptiness {
 	NOT_EMPTY,
 	EMPTY_NO_EVENT, /* the event has no samples */
 	EMPTY_NO_MATCH, /* none passes the thread filter or the condition, or no wait ended */
-
 };
 
-/* What a view took from one source. All of it describes the samples before any time range or rule.
- */
+/* What a view took from one source, as it was before any time range or rule. */
 struct view_source {
 	const struct source *source;
 	u8 *event_roles;                  /* an enum event_role for each of its events */

@@ -34,6 +34,11 @@ class Differential(Graphs):
         self.coldflame("diff", *sides, "--fail-on-regression", 25, status=3)
         self.coldflame("diff", *sides, "--fail-on-regression", 35)
 
+    def test_a_changed_call_path_is_named(self):
+        sides = self.sides({**self.BASE, "m;p;b": 2000, "m;log;b": 1000})
+        text = self.coldflame("diff", *sides, "--format", "text")
+        self.assertEqual(re.findall(r"(?m)^ +(\S+) +\S+%  (m;.*)$", text), [("new", "m;log"), ("-20%", "m;p")])
+
     def test_nothing_hides(self):
         sides = self.sides({"m;a": 4000, "m;p;b": 9000, "m;p;c": 6000, "m;e": 1001, "m;n": 900})
         boxes = self.named("diff", *sides, "--scale", "none")

@@ -1,4 +1,4 @@
-#include "report/quantity.h"
+#include "view/quantity.h"
 
 #include <time.h>
 
@@ -6,14 +6,16 @@ void add_duration(struct text *text, double nanoseconds)
 {
 	static const char *const units[] = {"ns", "µs", "ms", "s"};
 	size_t unit = 0;
+	int decimals = 0;
 
 	for (; unit + 1 < COUNT_OF(units) && nanoseconds >= 999.5; unit++)
 		nanoseconds /= 1000;
-	text_format(text, "%.*f %s",
-	            !unit || nanoseconds >= 99.95 ? 0
-	            : nanoseconds >= 9.995        ? 1
-	                                          : 2,
-	            nanoseconds, units[unit]);
+	/* Three digits in all. */
+	if (unit && nanoseconds < 9.995)
+		decimals = 2;
+	else if (unit && nanoseconds < 99.95)
+		decimals = 1;
+	text_format(text, "%.*f %s", decimals, nanoseconds, units[unit]);
 }
 
 const char *weight_noun(const struct view *view)
