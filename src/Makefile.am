@@ -331,7 +331,8 @@ portable_scripts = \
 	tests/unwind/test_trampolines.py \
 	tests/unwind/test_walks.py \
 	tests/view/test_filters.py \
-	tests/view/test_totals.py
+	tests/view/test_totals.py \
+	tests/view/test_unlike_inputs.py
 PORTABLE_TESTS = $(portable_scripts) $(check_PROGRAMS)
 TESTS = $(PORTABLE_TESTS)
 EXTRA_DIST += $(portable_scripts) tests/browser tests/live tests/package.bats tests/programs tests/shared tests/slurm.bats

@@ -365,6 +365,13 @@ static bool check_likeness(struct comparison *comparison, const struct view *bef
 		                 "%s and %s cannot be compared: one recorded %s and the other %s",
 		                 before->sources.items->source->name,
 		                 after->sources.items->source->name, before->event, after->event);
+	if (before->unit != after->unit && before->unit != UNIT_UNKNOWN &&
+	    after->unit != UNIT_UNKNOWN)
+		return FAIL(error,
+		            "%s and %s cannot be compared: one counts %s and the other %s; weigh "
+		            "both by samples",
+		            before->sources.items->source->name, after->sources.items->source->name,
+		            unit_name(before->unit), unit_name(after->unit));
 	if (old && new && before->event && after->event && !(old->levels & new->levels))
 		return FAIL(error,
 		            "%s and %s cannot be compared: %s and %s count at different privilege "

@@ -66,11 +66,10 @@ struct bytes event_name_pmu(const char *name)
 
 static struct bytes usual_name(const char *name)
 {
-	static const char *const aliases[][2] = {{"cpu-cycles", "cycles"},
-	                                         {"branch-instructions", "branches"},
-	                                         {"faults", "page-faults"},
-	                                         {"cs", "context-switches"},
-	                                         {"migrations", "cpu-migrations"}};
+	static const char *const aliases[][2] = {
+		{"cpu-cycles", "cycles"},   {"branch-instructions", "branches"},
+		{"faults", "page-faults"},  {"cpu", "cpu-clock"}, /* in Go's profiles */
+		{"cs", "context-switches"}, {"migrations", "cpu-migrations"}};
 	struct bytes base = event_base_name(name);
 
 	for (size_t i = 0; i < COUNT_OF(aliases); i++)

@@ -203,7 +203,12 @@ static void diagnose_stacks(const struct view_source *source, struct notes *warn
 	const struct source_event *event = source->event;
 	SCOPED(text) struct text text = {0};
 
-	if (event && event->call_graph == CALL_GRAPH_NONE)
+	if (event && event->call_graph == CALL_GRAPH_NONE &&
+	    !source_has(source->source, HAS_RECORDS))
+		notes_add(warnings,
+		          "the text has no call chains, so this is a flat profile; record "
+		          "with -g, and print with perf script -F +ip,+sym");
+	else if (event && event->call_graph == CALL_GRAPH_NONE)
 		notes_add(warnings, "no call chains were recorded, so this is a flat profile; "
 		                    "record with -g or --call-graph dwarf for stacks");
 	if (share_of(health->cut, health->samples) > WARNING_SHARE) {

@@ -1,6 +1,7 @@
 #include "report/diff.h"
 
 #include "analysis/comparison_text.h"
+#include "cli/findings.h"
 #include "cli/output.h"
 #include "cli/support.h"
 #include "view/reshape.h"
@@ -146,6 +147,8 @@ static enum exit_status compare_sides(struct session *session, struct view *side
 	if (!compare(&comparison, &sides[BEFORE], &sides[AFTER], settings->comparison,
 	             &session->error))
 		return session_fail(session);
+	warn_of_unlike_inlining(&sides[BEFORE], &sides[AFTER], &comparison.warnings);
+	warn_of_unlike_inlining(&sides[AFTER], &sides[BEFORE], &comparison.warnings);
 	if (!write_result(session, &comparison))
 		return session_fail(session);
 	for (int side = settings->arguments.count == 1; side < SIDES; side++)

@@ -98,6 +98,13 @@ static bool refuse_empty_sources(struct session *session, const struct view *vie
 	            view->sources.count > 1 ? "; nor has any other input a sample to show" : "");
 }
 
+static const char *name_filters(const struct rules *rules)
+{
+	if (!rules_have(rules, RULE_IGNORE))
+		return "--focus";
+	return rules_have(rules, RULE_FOCUS) ? "--focus and --ignore" : "--ignore";
+}
+
 static bool refuse_empty_view(struct session *session, const struct view *view,
                               struct view_needs needs)
 {
@@ -112,7 +119,8 @@ static bool refuse_empty_view(struct session *session, const struct view *view,
 	}
 	if (view->tree.nodes.count == 1) {
 		list_widest_dropped(view, &widest);
-		error_set(error, "no stack matches --focus and --ignore%s", text_string(&widest));
+		error_set(error, "no stack matches %s%s", name_filters(session->options.rules),
+		          text_string(&widest));
 	} else {
 		const char *kept =
 			rules_have_filters(session->options.rules) ? " that the filters keep" : "";
@@ -177,6 +185,9 @@ void add_source_warnings(const struct session *session, const struct view_source
 	notes_append(warnings, NULL, &added->source->warnings);
 	if (query->measure != MEASURE_EVENT)
 		warn_of_waits(added->source, warnings);
+	if (session->options.root == ROOT_HOST && !added->source->host)
+		notes_add(warnings,
+		          "does not name its host, so --root host shows the name of the file");
 	if (added->event)
 		warn_of_event(query, added->event, warnings);
 	if (added->emptiness != NOT_EMPTY) {
@@ -189,6 +200,38 @@ void add_source_warnings(const struct session *session, const struct view_source
 	diagnose(added, warnings);
 }
 
+void warn_of_unlike_inlining(const struct view *with, const struct view *without,
+                             struct notes *warnings)
+{
+	const struct source *has = view_source_with_inlined(with);
+	const struct source *lacks = view_text_without_inlined(without);
+
+	if (has && lacks)
+		notes_add(warnings,
+		          "%s has inlined frames and %s has none, so one function can appear under "
+		          "two names; --no-inline makes them alike",
+		          has->name, lacks->name);
+}
+
+static void warn_of_unknown_units(const struct view *view, struct notes *warnings)
+{
+	const struct source *known = NULL, *unknown = NULL;
+
+	vec_each(added, &view->sources) {
+		if (added->emptiness != NOT_EMPTY)
+			continue;
+		if (added->event->unit == UNIT_UNKNOWN)
+			unknown = added->source;
+		else
+			known = added->source;
+	}
+	if (known && unknown)
+		notes_add(warnings,
+		          "%s does not say what its weights count; they are added to those of %s "
+		          "as they are",
+		          unknown->name, known->name);
+}
+
 void add_view_warnings(const struct session *session, const struct view *view,
                        struct notes *warnings)
 {
@@ -199,6 +242,8 @@ void add_view_warnings(const struct session *session, const struct view *view,
 			notes_add(warnings, "%s %s matches no frame", rule_option(rule->kind),
 			          rule->source);
 	}
+	warn_of_unlike_inlining(view, view, warnings);
+	warn_of_unknown_units(view, warnings);
 	if (view_total(view).weight == UINT64_MAX)
 		notes_add(warnings, OVERFLOW);
 }

@@ -17,3 +17,6 @@ void add_view_warnings(const struct session *session, const struct view *view,
 bool strict_objects(const struct session *session, const struct view *view);
 /* Prints the warnings. The result is what --strict makes of the view. */
 enum exit_status session_conclude(struct session *session, const struct view *view);
+/* If `with` has inlined frames that an input of `without` may only lack. They can be one view. */
+void warn_of_unlike_inlining(const struct view *with, const struct view *without,
+                             struct notes *warnings);

@@ -25,6 +25,11 @@ static bool writes_any(const struct settings *settings, const char *formats)
 	return false;
 }
 
+static bool selects_by_frame(const struct settings *settings)
+{
+	return settings->rules[RULE_FOCUS].count || settings->rules[RULE_IGNORE].count;
+}
+
 /* Each of these functions gives the words that follow "has no effect", or null. */
 
 static const char *no_effect_in_format(const struct settings *settings,
@@ -80,11 +85,8 @@ static const char *no_effect_in_cache(const struct settings *settings,
 static const char *no_effect_in_annotate(const struct settings *settings,
                                          const struct option_spec *spec)
 {
-	bool selects_by_frame =
-		settings->rules[RULE_FOCUS].count || settings->rules[RULE_IGNORE].count;
-
 	if (is_one_of(spec, "by|collapse-recursion") ||
-	    (is_one_of(spec, "root|pid|tid|addrs") && !selects_by_frame))
+	    (is_one_of(spec, "root|pid|tid|addrs") && !selects_by_frame(settings)))
 		return "on annotate";
 	return NULL;
 }
@@ -115,6 +117,7 @@ static const char *no_effect_beside_others(const struct settings *settings,
 {
 	const struct view_options *view = &settings->view;
 	bool names_functions = settings->command == &command_annotate ||
+	                       selects_by_frame(settings) ||
 	                       (view->detail != BY_MODULE && view->detail != BY_THREAD);
 
 	if (is_one_of(spec, "no-inline|full-names|addrs") && !names_functions)

@@ -147,20 +147,19 @@ static u32 location_of_frames(struct script_stacks *stacks, const struct frame_t
                               size_t inner, size_t outer)
 {
 	struct known_frame *frame = frame_at(stacks, outer);
-	bool lacks_physical_frame = is_inlined(frame, &texts[outer]);
-	bool is_lone = inner == outer && !lacks_physical_frame &&
-	               !(texts[outer].source.file.size && stacks->request->lines);
-	u32 mapping = frame->mapping;
+	bool is_lone = inner == outer && !(texts[outer].source.file.size && stacks->request->lines);
 
 	if (is_lone && frame->lone_location != NO_ID)
 		return frame->lone_location;
-	/* perf names no module for an inlined frame, so its caller's is the best that is known. */
-	if (lacks_physical_frame && mapping == NO_ID && stacks->locations.count)
-		mapping = stacks->profile->locations.items[vec_last(&stacks->locations)].mapping;
 	stacks->lines.count = 0;
 	for (size_t i = outer + 1; i-- > inner;)
 		add_lines(stacks, frame_at(stacks, i), &texts[i]);
-	u32 location = location_of(stacks, frame->address, mapping);
+	/*
+	 * The outermost is a real function. perf calls it inlined, and gives no module, if its
+	 * symbol is not the name in the debug information, as with a clone or an alias.
+	 */
+	stacks->lines.items[0].is_inlined = false;
+	u32 location = location_of(stacks, frame->address, frame->mapping);
 
 	if (is_lone)
 		frame->lone_location = location;

@@ -183,6 +183,16 @@ static void add_stacks(struct view_builder *builder, const struct selection *sel
 	                shift_for(builder, &profile->source));
 }
 
+static bool shows_inlined(const struct view_options *options, const struct profile *profile)
+{
+	if (options->hides_inlined || options->detail == BY_MODULE || options->detail == BY_THREAD)
+		return false;
+	vec_each(line, &profile->lines)
+		if (line->is_inlined)
+			return true;
+	return false;
+}
+
 bool view_builder_add(struct view_builder *builder, const struct profile *profile,
                       struct error *error)
 {
@@ -216,6 +226,7 @@ bool view_builder_add(struct view_builder *builder, const struct profile *profil
 		count_processes(view, &selection, added);
 	if (query->time_range)
 		apply_time_range(builder, added);
+	added->shows_inlined = shows_inlined(builder->options, profile);
 	add_stacks(builder, &selection);
 	return true;
 }

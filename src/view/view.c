@@ -119,6 +119,24 @@ bool view_has(const struct view *view, unsigned content)
 	return true;
 }
 
+const struct source *view_source_with_inlined(const struct view *view)
+{
+	vec_each(added, &view->sources)
+		if (added->shows_inlined)
+			return added->source;
+	return NULL;
+}
+
+const struct source *view_text_without_inlined(const struct view *view)
+{
+	vec_each(added, &view->sources)
+		if (added->emptiness == NOT_EMPTY && !added->shows_inlined &&
+		    !source_has(added->source, HAS_RECORDS) &&
+		    source_has(added->source, HAS_SAMPLE_ORDER))
+			return added->source;
+	return NULL;
+}
+
 void add_view_name(const struct view *view, bool as_path, struct text *name)
 {
 	const char *first = view->sources.items->source->name;

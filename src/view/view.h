@@ -46,6 +46,7 @@ struct view_source {
 	u8 *event_roles;                  /* an enum event_role for each of its events */
 	const struct source_event *event; /* the first that was chosen, or null */
 	enum emptiness emptiness;
+	bool shows_inlined; /* some frame of it is an inlined call */
 	struct health health;
 	module_report_vec modules;
 	VEC(struct process_report) processes; /* the heaviest first, if they were asked for */
@@ -108,6 +109,10 @@ double view_seconds(const struct view *view);
 u64 view_wall_clock(const struct view *view);
 /* Whether every source that adds to it has that set of enum source_content. */
 bool view_has(const struct view *view, unsigned content);
+/* A source that has inlined frames, or null. */
+const struct source *view_source_with_inlined(const struct view *view);
+/* Text of perf script that has none, as perf gives them only for DWARF stacks; or null. */
+const struct source *view_text_without_inlined(const struct view *view);
 /* For messages: the name of the first source, and how many more there are. */
 void add_view_name(const struct view *view, bool as_path, struct text *name);
 
