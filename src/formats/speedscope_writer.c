@@ -43,6 +43,35 @@ static const char *add_stack(struct speedscope *speedscope, u32 node, struct tex
 	return thread;
 }
 
+/* The frame that groups the stack, or NO_ID. */
+static u32 group_of(const struct view *view, u32 node)
+{
+	const struct node *nodes = view->tree.nodes.items;
+
+	while (nodes[node].parent != ROOT)
+		node = nodes[node].parent;
+	return view->frames.items[nodes[node].item].kind == FRAME_GROUP ? nodes[node].item : NO_ID;
+}
+
+/*
+ * Their indexes, keyed by the profile that they go in. A profile has one name, so there is one for
+ * each first frame of each thread. An input may have no thread ids at all.
+ */
+static keyed_vec samples_by_profile(const struct view *view)
+{
+	SCOPED(numbering) struct numbering profiles = {0};
+	keyed_vec order = samples_by_thread(view);
+
+	vec_each(entry, &order) {
+		const struct view_sample *sample = &view->samples.items[entry->value];
+
+		entry->key = numbering_add(&profiles,
+		                           pack_pair(sample->tid, group_of(view, sample->node)));
+	}
+	keyed_sort(order.items, order.count);
+	return order;
+}
+
 static void add_thread(struct speedscope *speedscope, const struct keyed *first,
                        const struct keyed *end, struct writer *writer)
 {
@@ -50,6 +79,7 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 	SCOPED(text) struct text weights = {0}, name = {0};
 	struct text *out = &writer->text;
 	const char *thread = "";
+	u32 tid = view->samples.items[first->value].tid;
 	u64 total = 0;
 
 	text_format(out, "{\"type\":\"sampled\",\"unit\":\"%s\",\"samples\":[",
@@ -64,8 +94,8 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 		total = saturating_add(total, sample->weight);
 	}
 	text_add(&name, thread);
-	if (first->key)
-		text_format(&name, " (%d)", (int)first->key);
+	if (tid)
+		text_format(&name, " (%d)", (int)tid);
 	text_format(out,
 	            "],\n\"weights\":[%s],\"startValue\":0,\"endValue\":", text_string(&weights));
 	add_weight(out, total, view->decimals);
@@ -78,7 +108,7 @@ bool write_speedscope(const struct view *view, const struct write_options *optio
                       struct writer *writer, struct error *error)
 {
 	struct speedscope speedscope = {.view = view};
-	SCOPED(vec) keyed_vec by_thread = samples_by_thread(view);
+	SCOPED(vec) keyed_vec order = samples_by_profile(view);
 	struct text *out = &writer->text;
 
 	(void)options;
@@ -87,12 +117,11 @@ bool write_speedscope(const struct view *view, const struct write_options *optio
 	              "file-format-schema.json\",\"exporter\":\"coldflame\",\"name\":");
 	add_string(out, path_base(view->sources.items->source->name));
 	text_add(out, ",\"profiles\":[");
-	for (size_t first = 0, end = 0; first < by_thread.count; first = end) {
-		while (end < by_thread.count &&
-		       by_thread.items[end].key == by_thread.items[first].key)
+	for (size_t first = 0, end = 0; first < order.count; first = end) {
+		while (end < order.count && order.items[end].key == order.items[first].key)
 			end++;
 		text_add(out, first ? ",\n" : "\n");
-		add_thread(&speedscope, by_thread.items + first, by_thread.items + end, writer);
+		add_thread(&speedscope, order.items + first, order.items + end, writer);
 	}
 	text_add(out, "],\n\"shared\":{\"frames\":[");
 	vec_each(name, &speedscope.names.keys) {

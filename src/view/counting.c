@@ -63,6 +63,14 @@ static void keep_all_samples(const struct counting *counting)
 {
 	const struct profile *profile = counting->selection->profile;
 
+	/* A row of pprof stands for many samples, and only its total has their number. */
+	if (counting->selection->weighs_samples &&
+	    !source_has(&profile->source, HAS_SAMPLE_ORDER)) {
+		vec_each(selected, &counting->selection->totals)
+			if (counting->nodes[selected->total] != NO_ID)
+				keep_sample(counting, selected->total, 0, selected->amount.weight);
+		return;
+	}
 	vec_reserve(&counting->view->samples, profile->samples.count);
 	vec_each(sample, &profile->samples) {
 		struct amount amount = {sample->weight, 1};
