@@ -2,7 +2,7 @@
 
 #include "cli/options.h"
 
-enum consequence { WARN, REFUSE };
+enum consequence { WARN, WARN_OF_GAP, REFUSE };
 
 struct requirement {
 	bool applies;
@@ -27,8 +27,9 @@ static bool check_requirement(const struct requirement *requirement, struct sour
 {
 	if (!requirement->applies || source_has(source, requirement->content))
 		return true;
-	if (requirement->consequence == WARN) {
-		notes_add(&source->warnings, "%s has no effect: %s has no %s", requirement->option,
+	if (requirement->consequence != REFUSE) {
+		notes_add(&source->warnings, "%s %s: %s has no %s", requirement->option,
+		          requirement->consequence == WARN ? "has no effect" : "is incomplete",
 		          describe_format(source), requirement->what);
 		return true;
 	}
@@ -100,8 +101,10 @@ bool check_support(const struct settings *settings, struct source *source, struc
 		{view->with_pid && is_by_task, "--pid", ids, "process ids", REFUSE},
 		{view->with_pid && is_by_task, "--pid", HAS_PIDS, "process ids", WARN},
 		{view->with_tid && is_by_task, "--tid", HAS_TIDS, "thread ids", REFUSE},
+		{view->with_tid && is_by_task, "--tid", HAS_PIDS, "process ids", WARN_OF_GAP},
 		{view->with_addresses, "--addrs", HAS_ADDRESSES, "addresses", WARN},
 		{view->hides_inlined, "--no-inline", HAS_INLINE_MARKS, "frames marked as inlined", WARN},
+		{settings->perf_compat, "--perf-compat", HAS_INLINE_MARKS, "frames marked as inlined", WARN},
 		{view->full_names, "--full-names", HAS_SIGNATURES, "names but those that it shows", WARN},
 		{is_given(settings, "kernel") || is_given(settings, "jit") || is_given(settings, "all"), "marking frames", HAS_CODE_KINDS, "kinds of code", WARN},
 		{settings->graph.chronological && !is_folded, "--flamechart", HAS_SAMPLE_ORDER, "order of samples", WARN},
@@ -111,6 +114,10 @@ bool check_support(const struct settings *settings, struct source *source, struc
 	for (size_t i = 0; i < COUNT_OF(requirements); i++)
 		if (!check_requirement(&requirements[i], source, error))
 			return false;
+	if (view->root == ROOT_HOST && !source->host)
+		notes_add(&source->warnings,
+		          "%s has no host name, so --root host shows the input's name",
+		          describe_format(source));
 	return check_wall_clock(settings, source, error);
 }
 
@@ -120,11 +127,8 @@ void warn_of_unused_symbols(const struct settings *settings, const struct view *
 	vec_each(added, &view->sources)
 		if (source_has(added->source, HAS_RECORDS))
 			return;
-	vec_each(option, &settings->given) {
-		const char *name = option->spec->name;
-
-		if (option->spec->groups & OPTIONS_SYMBOLS || same_string(name, "perf-compat"))
+	vec_each(option, &settings->given)
+		if (option->spec->groups & OPTIONS_SYMBOLS)
 			notes_add(warnings, "--%s has no effect: the input has its names already",
-			          name);
-	}
+			          option->spec->name);
 }
