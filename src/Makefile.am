@@ -331,6 +331,8 @@ portable_scripts = \
 	tests/unwind/test_trampolines.py \
 	tests/unwind/test_walks.py \
 	tests/view/test_filters.py \
+	tests/view/test_matrix.py \
+	tests/view/test_time_ranges.py \
 	tests/view/test_totals.py \
 	tests/view/test_unlike_inputs.py
 PORTABLE_TESTS = $(portable_scripts) $(check_PROGRAMS)
@@ -342,12 +344,13 @@ dist-hook:
 	cd $(srcdir) && cp --parents $$(find tests -name '*.py' ! -name 'test_*') $(abspath $(distdir))
 
 check_PROGRAMS = tests/unit/unit
-tests_unit_unit_SOURCES = tests/unit/unit.c
+tests_unit_unit_SOURCES = tests/unit/requests.c tests/unit/unit.c tests/unit/unit.h
 tests_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
 
 TEST_EXTENSIONS = .bats .py .cjs
-AM_TESTS_ENVIRONMENT = export COLDFLAME='$(abs_builddir)/coldflame' PYTHONDONTWRITEBYTECODE=1;
+AM_TESTS_ENVIRONMENT = export COLDFLAME='$(abs_builddir)/coldflame' PYTHONDONTWRITEBYTECODE=1 \
+	SOURCE_ROOT='$(abs_top_srcdir)';
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.build-aux/tap-driver.sh
 BATS_LOG_DRIVER = $(LOG_DRIVER)
 BATS_LOG_COMPILER = bats --tap

@@ -1,11 +1,5 @@
 /* The parts whose corners are hard to reach through a whole capture. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-/* It needs those before it. */
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 #include "analysis/statistics.h"
 #include "arch/arm_exidx.h"
@@ -307,6 +301,8 @@ int main(void)
 		cmocka_unit_test(exidx_becomes_a_rule),
 		cmocka_unit_test(arm64_knows_the_signal_trampoline),
 		cmocka_unit_test(statistics_equal_the_tables),
+		cmocka_unit_test(reduced_profiles_of_recordings_give_the_same_views),
+		cmocka_unit_test(reduced_profiles_of_tracepoints_give_the_same_views),
 	};
 
 	cmocka_set_message_output(CM_OUTPUT_TAP);

@@ -1,0 +1,146 @@
+"""One recording as every kind of input. Each gives the capture's result, or says what it lacks."""
+import collections
+import json
+import re
+import subprocess
+from pathlib import Path
+from typing import Callable, NamedTuple, Sequence
+
+from support import COLDFLAME, Case, parse_folded
+
+
+class Kind(NamedTuple):
+    made_by: str  # the command that makes it from a capture; empty if perf does
+    lacks: str  # the options and commands that it may turn down, between commas
+    like: str = ""  # the options with which a capture has the same frames
+
+
+RECORDS = "--off-cpu, --wall, --field, --where, --weight FIELD, --by address, --root process, --root cgroup, --cgroups, annotate"
+NO_TIMES = "--time, --flamechart, timeline, export script"
+KINDS = {
+    "pack": Kind("pack", ""),
+    "perf": Kind("", f"{RECORDS}, --cpus, --root cpu, --root host, --by line", "--no-inline"),
+    "script": Kind("export --format script", f"{RECORDS}, --cpus, --root cpu, --root host, --by line, "
+                                             "--pids, --pid, --tid, --addrs"),
+    "pprof": Kind("export --format pprof", f"{RECORDS}, {NO_TIMES}, --cpus, --root cpu, --pids, --tids, --pid, --tid, --addrs, "
+                                           "--full-names"),
+    "folded": Kind("fold", f"{RECORDS}, {NO_TIMES}, --cpus, --root cpu, --pids, --tids, --pid, --tid, --addrs, --full-names, "
+                           "--event, --weight samples, --by module, --by line, --root host, --no-inline, --perf-compat, "
+                           "--kernel, --jit, --all"),
+}
+SAYS_IT_LACKS = r"has no |does not record|needs a capture|needs .*times"
+
+
+def ranks(text: str) -> object:
+    """Of leaves only, since the threads of folded text rank as callers."""
+    return sorted((row["name"], row["self"], row["total"]) for row in json.loads(text)["functions"] if row["self"])
+
+
+def boxes(text: str) -> object:
+    return re.findall(r'<g><title>(.*?) \(.*?([\d.]+%)[^<]*</title><rect x="(.*?)" y="(.*?)" width="(.*?)"', text)
+
+
+def bursts(text: str) -> object:
+    """The text of perf script has only microseconds, so a sample may move to the next step."""
+    timeline = json.loads(text)
+    return sum(timeline["samples"]), round(timeline["to"] - timeline["from"], 4), len(timeline["bursts"])
+
+
+def speedscope_stacks(text: str) -> object:
+    document, stacks = json.loads(text), collections.Counter()
+    for profile in document["profiles"]:
+        group = re.sub(r" \(\d+\)$", "", profile["name"])
+        for stack, weight in zip(profile["samples"], profile["weights"]):
+            names = tuple(document["shared"]["frames"][frame]["name"] for frame in stack)
+            stacks[names if group == "all" or names == (group,) else (group, *names)] += weight
+    return stacks
+
+
+def unnamed_share(text: str) -> object:
+    return json.loads(text)["unnamed"]
+
+
+def read_back(data: bytes) -> object:
+    return subprocess.run([COLDFLAME, "fold", "-"], input=data, capture_output=True, check=True).stdout
+
+
+def of_text(digest: Callable[[str], object]) -> Callable[[bytes], object]:
+    return lambda data: digest(data.decode())
+
+
+# The arguments, and the part of the output that does not describe the input itself.
+COMMANDS = {
+    "fold": ("fold INPUT", of_text(parse_folded)),
+    "top": ("top --json INPUT", of_text(ranks)),
+    "svg": ("svg INPUT", of_text(boxes)),
+    "diff": ("diff --format folded INPUT INPUT", bytes),
+    "timeline": ("timeline --json INPUT", of_text(bursts)),
+    "info": ("info --json INPUT", of_text(unnamed_share)),
+    "annotate": ("annotate scan_index --json INPUT", bytes),
+    "export speedscope": ("export --format speedscope INPUT", of_text(speedscope_stacks)),
+    "export pprof": ("export --format pprof INPUT", read_back),
+    "export script": ("export --format script INPUT", read_back),
+    "batch": ("batch --force --format folded --out-dir out INPUT", of_text(parse_folded)),
+}
+
+
+class Cell(NamedTuple):
+    status: int
+    result: object
+    stderr: str
+
+
+def names_of(option: Sequence[str]) -> set[str]:
+    """What a kind's `lacks` may call the options."""
+    names = {word for word in option if word.startswith("--")} | set(map(" ".join, zip(option, option[1:])))
+    if "--weight" in names and not names & {"--weight samples", "--weight period"}:
+        names.add("--weight FIELD")
+    return names
+
+
+class Matrix(Case):
+    def convert(self, capture: Path, symbols: Sequence, perf_text: Path | None = None) -> None:
+        """Sets `inputs` to the arguments that give each kind."""
+        self.inputs = {"capture": [capture, *symbols]}
+        for name, kind in KINDS.items():
+            if kind.made_by:
+                Path(name).write_bytes(self.run_program(*kind.made_by.split(), capture, *symbols).stdout)
+                self.inputs[name] = [name]
+            elif perf_text:
+                self.inputs[name] = [perf_text]
+
+    def run_program(self, *arguments: object) -> subprocess.CompletedProcess:
+        return subprocess.run([COLDFLAME, *map(str, arguments), "-j1"], env=self.env, capture_output=True, timeout=120)
+
+    def cell(self, kind: str, command: str, option: Sequence[str]) -> Cell:
+        template, digest = COMMANDS[command]
+        path, *symbols = self.inputs[kind]
+        done = self.run_program(*(path if word == "INPUT" else word for word in template.split()), *symbols, *option)
+        output, stderr = done.stdout, done.stderr.decode(errors="replace")
+        self.assertIn(done.returncode, (0, 1), stderr)
+        self.assertNotRegex(stderr, "Sanitizer|runtime error")
+        if done.returncode:
+            return Cell(done.returncode, None, stderr)
+        if command == "batch":
+            [written] = Path("out").rglob("*.folded")
+            output = written.read_bytes()
+            written.unlink()
+        return Cell(0, digest(output), stderr)
+
+    def faults(self, command: str, option: Sequence[str]) -> list[str]:
+        """Of one row. Only where the table says that a kind lacks something may it differ, and then it must say so."""
+        expected, faults = {"": self.cell("capture", command, option)}, []
+        for name in self.inputs.keys() & KINDS.keys():
+            kind, cell = KINDS[name], self.cell(name, command, option)
+            may_lack = (names_of(option) | {command}) & set(kind.lacks.split(", "))
+            if may_lack and re.search(SAYS_IT_LACKS, cell.stderr):
+                continue
+            if kind.like not in expected:
+                expected[kind.like] = self.cell("capture", command, [*option, *kind.like.split()])
+            if cell[:2] != expected[kind.like][:2]:
+                faults.append(f"{name}: {command} {' '.join(option)}: {cell.stderr.strip() or 'differs silently'}")
+        return faults
+
+    def check(self, commands: Sequence[str], options: Sequence[str]) -> None:
+        faults = [fault for command in commands for option in options for fault in self.faults(command, option.split())]
+        self.assertFalse(len(faults), "\n" + "\n".join(sorted(faults)))
