@@ -224,6 +224,7 @@ libcoldflame_a_SOURCES = \
 	batch/entry.c batch/entry.h \
 	batch/folder.c batch/folder.h \
 	batch/index.c batch/index.h \
+	batch/index_row.c batch/index_row.h \
 	batch/inputs.c batch/inputs.h \
 	batch/join.c batch/join.h \
 	batch/ledger.c batch/ledger.h \

@@ -36,6 +36,10 @@ void add_confined_path(struct text *text, struct bytes path)
 
 bool make_parent_folders(const char *path, struct error *error)
 {
+	SCOPED(memory) char *parent = parent_folder(path);
+
+	if (!ends_with(path, "/") && access(parent, F_OK) == 0)
+		return true;
 	for (size_t size = 1; size < strlen(path); size++) {
 		if (path[size] != '/')
 			continue;

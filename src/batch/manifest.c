@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/lines.h"
+#include "batch/index_row.h"
 
 /* We write one entry to a line between these, which can be read without holding all as objects. */
 #define START "{\"version\": "
@@ -18,33 +19,55 @@ u32 manifest_find(const struct manifest *manifest, const char *path)
 	return intern_find(&manifest->paths, bytes_of(text_string(&printable)));
 }
 
-static bool put(struct interner *paths, stored_entry_vec *entries, const json_t *entry)
+static void stored_entry_release(struct stored_entry *entry)
+{
+	free(entry->text);
+	free(entry->index_row);
+}
+
+/* Null if it is no entry. */
+static struct stored_entry *put(struct interner *paths, stored_entry_vec *entries,
+                                const json_t *entry)
 {
 	const char *path = json_string_value(json_object_get(entry, "path"));
 
 	if (!path)
-		return false;
+		return NULL;
 	u32 number = intern(paths, bytes_of(path));
 
 	vec_extend_to(entries, (size_t)number + 1);
-	free(entries->items[number].text);
-	entries->items[number] = (struct stored_entry){json_dumps(entry, JSON_REAL_PRECISION(12)),
-	                                               entry_has_failed(entry)};
-	if (!entries->items[number].text)
+	struct stored_entry *stored = &entries->items[number];
+
+	stored_entry_release(stored);
+	*stored = (struct stored_entry){json_dumps(entry, JSON_REAL_PRECISION(12)),
+	                                .has_failed = entry_has_failed(entry)};
+	if (!stored->text)
 		out_of_memory();
-	return true;
+	return stored;
 }
 
-void manifest_put(struct manifest *manifest, const json_t *entry)
+static bool put_passed_over(struct manifest *manifest, const json_t *entry)
 {
-	put(&manifest->paths, &manifest->entries, entry);
+	return put(&manifest->passed_paths, &manifest->passed_over, entry);
+}
+
+bool manifest_put(struct manifest *manifest, const json_t *entry)
+{
+	struct stored_entry *stored = put(&manifest->paths, &manifest->entries, entry);
+	SCOPED(text) struct text row = {0};
+
+	if (!stored)
+		return false;
+	add_index_row(&row, entry);
+	stored->index_row = string_copy(text_bytes(&row));
+	return true;
 }
 
 void manifest_pass_over(struct manifest *manifest, const char *path, const char *reason)
 {
 	json_t *entry = json_pack("{so so}", "path", json_text(path), "reason", json_text(reason));
 
-	put(&manifest->passed_paths, &manifest->passed_over, entry);
+	put_passed_over(manifest, entry);
 	json_decref(entry);
 }
 
@@ -60,9 +83,9 @@ size_t manifest_failures(const struct manifest *manifest)
 void manifest_release(struct manifest *manifest)
 {
 	vec_each(entry, &manifest->entries)
-		free(entry->text);
+		stored_entry_release(entry);
 	vec_each(entry, &manifest->passed_over)
-		free(entry->text);
+		stored_entry_release(entry);
 	vec_free(&manifest->entries);
 	vec_free(&manifest->passed_over);
 	interner_release(&manifest->paths);
@@ -119,8 +142,7 @@ bool manifest_version_is_known(json_int_t version, struct error *error)
 
 static bool put_lines(struct manifest *manifest, struct bytes text)
 {
-	struct interner *paths = &manifest->paths;
-	stored_entry_vec *entries = &manifest->entries;
+	bool is_passed_over = false;
 
 	take_line(&text);
 	while (text.size) {
@@ -129,13 +151,13 @@ static bool put_lines(struct manifest *manifest, struct bytes text)
 		if (bytes_equal(line, bytes_of(END)))
 			return true;
 		if (bytes_equal(line, bytes_of(PASSED_OVER_START))) {
-			paths = &manifest->passed_paths;
-			entries = &manifest->passed_over;
+			is_passed_over = true;
 			continue;
 		}
 		json_t *entry = json_loadb((const char *)line.data, line.size,
 		                           JSON_DISABLE_EOF_CHECK, NULL);
-		bool is_entry = put(paths, entries, entry);
+		bool is_entry = is_passed_over ? put_passed_over(manifest, entry)
+		                               : manifest_put(manifest, entry);
 
 		json_decref(entry);
 		if (!is_entry)
@@ -157,8 +179,7 @@ static void put_document(struct manifest *manifest, const json_t *document)
 	for (size_t i = 0; i < json_array_size(inputs); i++)
 		manifest_put(manifest, json_array_get(inputs, i));
 	for (size_t i = 0; i < json_array_size(passed_over); i++)
-		put(&manifest->passed_paths, &manifest->passed_over,
-		    json_array_get(passed_over, i));
+		put_passed_over(manifest, json_array_get(passed_over, i));
 }
 
 bool manifest_read(struct manifest *manifest, struct bytes text, struct error *error)

@@ -16,6 +16,7 @@ struct manifest_run {
 /* Kept as compact JSON: a batch may have a million. */
 struct stored_entry {
 	char *text;
+	char *index_row; /* of an input; made while the entry is at hand, since parsing is slow */
 	bool has_failed;
 };
 
@@ -29,8 +30,8 @@ struct manifest {
 
 /* The number of the input's entry, or NO_ID. */
 u32 manifest_find(const struct manifest *manifest, const char *path);
-/* Replaces any entry with its path. What is no entry is ignored. */
-void manifest_put(struct manifest *manifest, const json_t *entry);
+/* Replaces any entry with its path. False if it is no entry, and so is ignored. */
+bool manifest_put(struct manifest *manifest, const json_t *entry);
 /* Lists a file that is not among the inputs. */
 void manifest_pass_over(struct manifest *manifest, const char *path, const char *reason);
 size_t manifest_failures(const struct manifest *manifest);

@@ -14,6 +14,8 @@
 
 /* A record is one line of JSON, and then its lookups in a zstd frame: they repeat much. */
 #define RECORD_VERSION 1
+/* Negative levels use no Huffman table, which costs more than all the rest of so short a text. */
+#define COMPRESSION_LEVEL (-1)
 #define MOST_LOOKUP_BYTES (256 * MIB)
 #define MOST_CACHED_LOOKUPS 500000
 
@@ -172,8 +174,9 @@ void batch_record_save(const struct batch_record *record, struct record_store *s
 		out_of_memory();
 	text_format(&contents, "%s\n", line);
 	vec_reserve(&contents, room);
-	size_t size = ZSTD_compressCCtx(store->compressor, contents.items + contents.count, room,
-	                                record->lookups.items, record->lookups.count, 1);
+	size_t size =
+		ZSTD_compressCCtx(store->compressor, contents.items + contents.count, room,
+	                          record->lookups.items, record->lookups.count, COMPRESSION_LEVEL);
 
 	if (ZSTD_isError(size))
 		return;
@@ -191,20 +194,23 @@ void batch_record_delete(struct record_store *store, const char *stem)
 void lookup_cache_release(struct lookup_cache *cache)
 {
 	interner_release(&cache->lookups);
-	vec_free(&cache->found);
+	vec_free(&cache->fingerprints);
 	*cache = (struct lookup_cache){cache->store};
 }
 
+/* The fingerprint of the lookup and of what it finds now. */
 static u64 repeat_lookup(struct lookup_cache *cache, struct bytes lookup)
 {
-	if (cache->found.count == MOST_CACHED_LOOKUPS)
+	if (cache->fingerprints.count == MOST_CACHED_LOOKUPS)
 		lookup_cache_release(cache);
 	u32 number = intern(&cache->lookups, lookup);
 
-	if (number == cache->found.count)
-		vec_push(&cache->found,
-		         symbol_store_repeat(cache->store, interned(&cache->lookups, number)));
-	return cache->found.items[number];
+	if (number == cache->fingerprints.count) {
+		u64 found = symbol_store_repeat(cache->store, interned(&cache->lookups, number));
+
+		vec_push(&cache->fingerprints, lookup_fingerprint(lookup, found));
+	}
+	return cache->fingerprints.items[number];
 }
 
 bool batch_record_is_current(const struct batch_record *record, u64 stamp,
@@ -214,11 +220,8 @@ bool batch_record_is_current(const struct batch_record *record, u64 stamp,
 
 	if (!stamp || stamp != fact(record, "stamp"))
 		return false;
-	for (struct bytes rest = text_bytes(&record->lookups); rest.size;) {
-		struct bytes lookup = take_until(&rest, '\0');
-
-		sum += lookup_fingerprint(lookup, repeat_lookup(cache, lookup));
-	}
+	for (struct bytes rest = text_bytes(&record->lookups); rest.size;)
+		sum += repeat_lookup(cache, take_until(&rest, '\0'));
 	return sum == fact(record, "lookups");
 }
 

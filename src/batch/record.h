@@ -29,7 +29,7 @@ struct batch_record {
 struct lookup_cache {
 	struct symbol_store *store;
 	struct interner lookups;
-	u64_vec found;
+	u64_vec fingerprints;
 };
 
 void lookup_cache_release(struct lookup_cache *cache);
