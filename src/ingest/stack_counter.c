@@ -5,7 +5,7 @@
 #include "ingest/stack_counter.h"
 
 #define STAGED_SAMPLES 64
-#define FRAMES_FETCHED 4
+#define FRAMES_FETCHED 12
 #define JOBS_AHEAD 8
 #define BYTES_AHEAD (32 * CACHE_LINE)
 
@@ -230,7 +230,7 @@ static void guess_total(struct stack_counter *counter, struct staged *staged)
 	}
 	const u64 *path = path_of(counter, staged);
 
-	for (u32 back = 0; back <= MIN(staged->depth, FRAMES_FETCHED); back++)
+	for (u32 back = 0; back <= MIN(staged->depth - staged->shared, FRAMES_FETCHED); back++)
 		numbering_prefetch(&counter->stack_fingerprints, path[staged->depth - back]);
 }
 

@@ -116,13 +116,19 @@ static u32 place_reshaped_location(struct placement *placement, u32 node, const 
 	return place_frames(placement, node, run);
 }
 
+static bool reshapes_locations(const struct labeller *labeller)
+{
+	enum frame_detail detail = labeller->options->detail;
+
+	return labeller->profile->source.root_is_frame || detail == BY_THREAD ||
+	       detail == BY_MODULE;
+}
+
 static u32 place_stack(struct placement *placement, u32 top, u32 id)
 {
 	struct labeller *labeller = placement->labeller;
 	const struct stack *stacks = labeller->profile->stacks.items;
-	enum frame_detail detail = labeller->options->detail;
-	bool is_reshaped = labeller->profile->source.root_is_frame || detail == BY_THREAD ||
-	                   detail == BY_MODULE;
+	bool is_reshaped = reshapes_locations(labeller);
 	id_vec *path = &placement->path;
 
 	for (; placement->stacks[id].top_plus_one != top + 1 && !stack_is_root(&stacks[id]);
@@ -201,6 +207,26 @@ static void fetch_ahead(const struct placement *placement, const struct keyed *o
 		                    placement->labeller->frames.items[run.first]);
 }
 
+/* In the order of their table, which is much faster than as the stacks come to them. */
+static void label_used_locations(struct labeller *labeller, const keyed_vec *totals)
+{
+	const struct profile *profile = labeller->profile;
+	SCOPED(memory) bool *uses_stack = NEW_ARRAY(bool, profile->stacks.count);
+	SCOPED(memory) bool *uses_location = NEW_ARRAY(bool, profile->locations.count);
+
+	vec_each(total, totals)
+		uses_stack[profile->totals.items[total->value].stack] = true;
+	for (size_t id = profile->stacks.count; --id;) {
+		const struct stack *stack = &profile->stacks.items[id];
+
+		if (uses_stack[id] && !stack_is_root(stack))
+			uses_stack[stack->parent] = uses_location[stack->location] = true;
+	}
+	for (u32 id = 0; id < profile->locations.count; id++)
+		if (uses_location[id])
+			frames_of_location(labeller, id);
+}
+
 u32 *place_totals(struct labeller *labeller, const struct selection *selection)
 {
 	const struct profile *profile = labeller->profile;
@@ -225,6 +251,8 @@ u32 *place_totals(struct labeller *labeller, const struct selection *selection)
 		if (top != NO_ID)
 			vec_push(&order, (struct keyed){top, selected->total});
 	}
+	if (!reshapes_locations(labeller))
+		label_used_locations(labeller, &order);
 	/* A stack remembers one place only, so those under one node must be placed together. */
 	keyed_sort(order.items, order.count);
 	for (size_t i = 0; i < order.count; i++) {
