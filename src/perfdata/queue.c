@@ -126,4 +126,5 @@ void queue_release(struct queue *queue)
 {
 	vec_free(&queue->records);
 	vec_free(&queue->halves);
+	queue->next = 0;
 }

@@ -164,9 +164,13 @@ bool reader_next(struct reader *reader, struct record *record)
 {
 	struct chunk *chunk;
 
-	while (!queue_take(&reader->queue, reader->capture->swap, record, &chunk))
-		if (!read_more(reader))
+	while (!queue_take(&reader->queue, reader->capture->swap, record, &chunk)) {
+		if (!read_more(reader)) {
+			/* The workers may still need room for symbols. */
+			queue_release(&reader->queue);
 			return false;
+		}
+	}
 	reader->chunks.delivered++;
 	chunks_drop(&reader->chunks, chunk);
 	return true;
