@@ -173,7 +173,9 @@ static bool visit(void *context, const struct folder_entry *entry)
 	if (entry->kind == ENTRY_FOLDER)
 		return meet_folder(finder, entry);
 	/* A folder that cannot be read is an input that fails. */
-	if (entry->depth == 0 || entry->kind == ENTRY_UNLISTED_FOLDER)
+	if (entry->depth == 0 || entry->kind == ENTRY_UNLISTED_FOLDER ||
+	    (entry->kind != ENTRY_UNREACHABLE && S_ISREG(entry->status.st_mode) &&
+	     starts_like_capture(path)))
 		take(finder, path);
 	else if (entry->kind == ENTRY_UNREACHABLE && entry->is_link && entry->failure == ENOENT)
 		meet_unreadable(finder, path, "the link leads nowhere");
@@ -182,8 +184,6 @@ static bool visit(void *context, const struct folder_entry *entry)
 	else if (!S_ISREG(entry->status.st_mode))
 		pass_over(finder, path, "a FIFO, socket or device, which is opened only if named",
 		          true);
-	else if (starts_like_capture(path))
-		take(finder, path);
 	else
 		meet_file(finder, path);
 	return false;

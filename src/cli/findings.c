@@ -59,7 +59,7 @@ static void explain_empty(const struct session *session, const struct view_sourc
 		explain_no_event(session, added, why);
 	} else if (query->threads) {
 		explain_thread_filter(query->threads, why);
-	} else if (query->condition) {
+	} else if (query->condition && added->event) {
 		error_set(
 			why,
 			"no sample of %s matches --where; --field shows the values that there are",
@@ -185,9 +185,6 @@ void add_source_warnings(const struct session *session, const struct view_source
 	notes_append(warnings, NULL, &added->source->warnings);
 	if (query->measure != MEASURE_EVENT)
 		warn_of_waits(added->source, warnings);
-	if (session->options.root == ROOT_HOST && !added->source->host)
-		notes_add(warnings,
-		          "does not name its host, so --root host shows the name of the file");
 	if (added->event)
 		warn_of_event(query, added->event, warnings);
 	if (added->emptiness != NOT_EMPTY) {

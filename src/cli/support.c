@@ -6,10 +6,10 @@ enum consequence { WARN, WARN_OF_GAP, REFUSE };
 
 struct requirement {
 	bool applies;
-	const char *option;
-	unsigned content; /* a set of enum source_content */
-	const char *what; /* that is, in words */
 	enum consequence consequence;
+	const char *option;
+	unsigned content;          /* a set of enum source_content */
+	const char *what;          /* that is, in words */
 	const char *how_to_record; /* or null */
 };
 
@@ -74,40 +74,40 @@ bool check_support(const struct settings *settings, struct source *source, struc
 	unsigned ids = source_has(source, HAS_TIDS) ? HAS_TIDS : HAS_PIDS;
 	/* clang-format off */
 	const struct requirement requirements[] = {
-		{settings->off_cpu, "--off-cpu", HAS_RECORDS, "context switches", REFUSE},
-		{settings->wall, "--wall", HAS_RECORDS, "context switches", REFUSE},
-		{query->leaf_fields.count, "--field", HAS_RECORDS, "tracepoint fields", REFUSE},
-		{query->condition, "--where", HAS_RECORDS, "tracepoint fields", REFUSE},
-		{query->weight_field, "--weight FIELD", HAS_RECORDS, "tracepoint fields", REFUSE},
-		{query->weighs_samples, "--weight samples", HAS_SAMPLE_COUNTS, "sample counts", is_folded ? WARN : REFUSE},
-		{query->event, "-e", HAS_EVENT_NAMES, "event names", WARN},
+		{settings->off_cpu, REFUSE, "--off-cpu", HAS_RECORDS, "context switches"},
+		{settings->wall, REFUSE, "--wall", HAS_RECORDS, "context switches"},
+		{query->leaf_fields.count, REFUSE, "--field", HAS_RECORDS, "tracepoint fields"},
+		{query->condition, REFUSE, "--where", HAS_RECORDS, "tracepoint fields"},
+		{query->weight_field, REFUSE, "--weight FIELD", HAS_RECORDS, "tracepoint fields"},
+		{query->weighs_samples, is_folded ? WARN : REFUSE, "--weight samples", HAS_SAMPLE_COUNTS, "sample counts"},
+		{query->event, WARN, "-e", HAS_EVENT_NAMES, "event names"},
 
-		{settings->time && has_samples, "--time", HAS_TIMES, "times", REFUSE},
-		{traits[TRAIT_COMM], "--comms", HAS_THREAD_NAMES, "thread names", REFUSE},
-		{traits[TRAIT_PID], "--pids", HAS_PIDS, "process ids", REFUSE},
-		{traits[TRAIT_TID], "--tids", HAS_TIDS, "thread ids", REFUSE},
-		{traits[TRAIT_CPU], "--cpus", HAS_CPUS, "CPUs", REFUSE, "--sample-cpu"},
-		{traits[TRAIT_CGROUP], "--cgroups", HAS_CGROUPS, "cgroups", REFUSE, "--all-cgroups"},
-		{settings->no_idle && !source_has(source, HAS_TIDS), "--no-idle", HAS_THREAD_NAMES, "threads", WARN},
+		{settings->time && has_samples, REFUSE, "--time", HAS_TIMES, "times"},
+		{traits[TRAIT_COMM], REFUSE, "--comms", HAS_THREAD_NAMES, "thread names"},
+		{traits[TRAIT_PID], REFUSE, "--pids", HAS_PIDS, "process ids"},
+		{traits[TRAIT_TID], REFUSE, "--tids", HAS_TIDS, "thread ids"},
+		{traits[TRAIT_CPU], REFUSE, "--cpus", HAS_CPUS, "CPUs", "--sample-cpu"},
+		{traits[TRAIT_CGROUP], REFUSE, "--cgroups", HAS_CGROUPS, "cgroups", "--all-cgroups"},
+		{settings->no_idle && !source_has(source, HAS_TIDS), WARN, "--no-idle", HAS_THREAD_NAMES, "threads"},
 
-		{view->detail == BY_MODULE, "--by module", HAS_MODULES, "modules", REFUSE},
-		{view->detail == BY_LINE, "--by line", HAS_LINES, "source lines", source_has(source, HAS_SAMPLE_ORDER) || is_folded ? REFUSE : WARN},
-		{view->detail == BY_ADDRESS, "--by address", HAS_RECORDS, "addresses in files", REFUSE},
-		{view->detail == BY_THREAD, "--by thread", HAS_THREAD_NAMES, "thread names", WARN},
-		{view->root == ROOT_PROCESS, "--root process", HAS_PROCESS_NAMES, "process names", WARN},
-		{view->root == ROOT_CPU, "--root cpu", HAS_CPUS, "CPUs", REFUSE, "--sample-cpu"},
-		{view->root == ROOT_CGROUP, "--root cgroup", HAS_CGROUPS, "cgroups", REFUSE, "--all-cgroups"},
-		{view->root == ROOT_HOST, "--root host", HAS_HOST, "hosts", REFUSE},
-		{view->with_pid && is_by_task, "--pid", ids, "process ids", REFUSE},
-		{view->with_pid && is_by_task, "--pid", HAS_PIDS, "process ids", WARN},
-		{view->with_tid && is_by_task, "--tid", HAS_TIDS, "thread ids", REFUSE},
-		{view->with_tid && is_by_task, "--tid", HAS_PIDS, "process ids", WARN_OF_GAP},
-		{view->with_addresses, "--addrs", HAS_ADDRESSES, "addresses", WARN},
-		{view->hides_inlined, "--no-inline", HAS_INLINE_MARKS, "frames marked as inlined", WARN},
-		{settings->perf_compat, "--perf-compat", HAS_INLINE_MARKS, "frames marked as inlined", WARN},
-		{view->full_names, "--full-names", HAS_SIGNATURES, "names but those that it shows", WARN},
-		{is_given(settings, "kernel") || is_given(settings, "jit") || is_given(settings, "all"), "marking frames", HAS_CODE_KINDS, "kinds of code", WARN},
-		{settings->graph.chronological && !is_folded, "--flamechart", HAS_SAMPLE_ORDER, "order of samples", WARN},
+		{view->detail == BY_MODULE, REFUSE, "--by module", HAS_MODULES, "modules"},
+		{view->detail == BY_LINE, source_has(source, HAS_SAMPLE_ORDER) || is_folded ? REFUSE : WARN, "--by line", HAS_LINES, "source lines"},
+		{view->detail == BY_ADDRESS, REFUSE, "--by address", HAS_RECORDS, "addresses in files"},
+		{view->detail == BY_THREAD, WARN, "--by thread", HAS_THREAD_NAMES, "thread names"},
+		{view->root == ROOT_PROCESS, WARN, "--root process", HAS_PROCESS_NAMES, "process names"},
+		{view->root == ROOT_CPU, REFUSE, "--root cpu", HAS_CPUS, "CPUs", "--sample-cpu"},
+		{view->root == ROOT_CGROUP, REFUSE, "--root cgroup", HAS_CGROUPS, "cgroups", "--all-cgroups"},
+		{view->root == ROOT_HOST, REFUSE, "--root host", HAS_HOST, "hosts"},
+		{view->with_pid && is_by_task, REFUSE, "--pid", ids, "process ids"},
+		{view->with_pid && is_by_task, WARN_OF_GAP, "--pid", HAS_PIDS, "process ids"},
+		{view->with_tid && is_by_task, REFUSE, "--tid", HAS_TIDS, "thread ids"},
+		{view->with_tid && is_by_task, WARN_OF_GAP, "--tid", HAS_PIDS, "process ids"},
+		{view->with_addresses, WARN, "--addrs", HAS_ADDRESSES, "addresses"},
+		{view->hides_inlined, WARN, "--no-inline", HAS_INLINE_MARKS, "frames marked as inlined"},
+		{settings->perf_compat, WARN, "--perf-compat", HAS_INLINE_MARKS, "frames marked as inlined"},
+		{view->full_names, WARN, "--full-names", HAS_SIGNATURES, "names but those that it shows"},
+		{is_given(settings, "kernel") || is_given(settings, "jit") || is_given(settings, "all"), WARN, "marking frames", HAS_CODE_KINDS, "kinds of code"},
+		{settings->graph.chronological && !is_folded, WARN, "--flamechart", HAS_SAMPLE_ORDER, "order of samples"},
 	};
 	/* clang-format on */
 

@@ -317,7 +317,7 @@ bool read_folded(struct bytes text, const struct request *request, struct profil
                  struct error *error)
 {
 	struct source *source = &profile->source;
-	struct folded_line line;
+	struct folded_line line = {0};
 	struct bytes raw;
 
 	describe_source(source, text);

@@ -38,4 +38,4 @@ class UnlikeInputs(Case):
 
     def test_a_missing_host_is_told(self):
         self.assertEqual(self.count(self.write("a", script(PLAIN)), "--root", "host"), {"a;main;work": 1})
-        self.assertIn("does not name its host", self.stderr)
+        self.assertIn("has no host name", self.stderr)
