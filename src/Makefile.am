@@ -147,6 +147,7 @@ libcoldflame_a_SOURCES = \
 	ingest/held_sample.h \
 	ingest/ingestion.c ingest/ingestion.h \
 	ingest/interrupts.c ingest/interrupts.h \
+	ingest/jit_time.c ingest/jit_time.h \
 	ingest/job_queue.c ingest/job_queue.h \
 	ingest/load.c ingest/load.h \
 	ingest/location_index.c ingest/location_index.h \
@@ -154,6 +155,7 @@ libcoldflame_a_SOURCES = \
 	ingest/merge.c ingest/merge.h \
 	ingest/naming.c ingest/naming.h \
 	ingest/options.h \
+	ingest/origin.c ingest/origin.h \
 	ingest/pack.c ingest/pack.h \
 	ingest/pass.c ingest/pass.h \
 	ingest/plan.c ingest/plan.h \

@@ -53,6 +53,13 @@ static inline void address_table_release(struct address_table *table)
 	index_release(&table->index);
 }
 
+/* A return address follows it, and nothing suggests that it is junk. */
+static inline bool is_credible_call(const struct code_address *location)
+{
+	return (location->flags & (FRAME_IS_CALLER | FRAME_DOUBTFUL)) == FRAME_IS_CALLER &&
+	       location->is_credible;
+}
+
 static inline bool is_beyond_kernel(const struct module *module,
                                     const struct code_address *location)
 {

@@ -1,5 +1,8 @@
 #include "ingest/description.h"
 
+#include "ingest/jit_time.h"
+#include "ingest/origin.h"
+
 /* So that it is shown only if nothing else has samples. */
 #define RANK_OF_DUMMY LIMIT_EVENTS
 
@@ -62,6 +65,7 @@ static void describe_events(const struct capture *capture, struct source *source
 		if (!sampler || event->period || !(event[-1].sample_type & SAMPLE_READ))
 			sampler = event;
 		vec_push(&source->events, describe_event(event, sampler, source));
+		vec_last(&source->events).clock = sample_clock_of(capture, event);
 		if (event_is_dummy(event) && capture->events.count > 1)
 			continue;
 		if (event->sample_type & SAMPLE_CPU)
@@ -110,6 +114,9 @@ void describe_recording(const struct capture *capture, struct source *source)
 	source->cpu_model = source_string(source, capture->cpu_model);
 	source->command = command.count ? source_bytes(source, text_bytes(&command)) : NULL;
 	source->cpus = capture->cpus;
+	source->cycle_clock = (struct cycle_clock){capture->time_conversion.shift,
+	                                           capture->time_conversion.multiplier,
+	                                           capture->time_conversion.zero};
 	source->recording_id = recording_id_of(capture);
 	if (capture->input->folder && !capture->input->archive.members.count)
 		source->file_time = (u64)MAX(capture->input->modified.tv_sec, 0) * NS_PER_SECOND;
@@ -117,15 +124,9 @@ void describe_recording(const struct capture *capture, struct source *source)
 	describe_events(capture, source);
 }
 
-static struct source_mapping describe_mapping(const struct binding *binding, struct source *source)
+struct source_mapping describe_mapping(const struct capture *capture, const struct binding *binding,
+                                       struct source *source)
 {
-	static const enum mapping_kind kinds[] = {[MODULE_FILE] = MAPPING_FILE,
-	                                          [MODULE_VDSO] = MAPPING_VDSO,
-	                                          [MODULE_KERNEL_MODULE] = MAPPING_KERNEL_MODULE,
-	                                          [MODULE_KSYMBOL] = MAPPING_KERNEL_SYMBOL,
-	                                          [MODULE_KERNEL] = MAPPING_KERNEL,
-	                                          [MODULE_JIT] = MAPPING_JIT,
-	                                          [MODULE_OTHER] = MAPPING_OTHER};
 	static const enum symbol_status statuses[] = {[STATUS_MISSING] = SYMBOLS_MISSING,
 	                                              [STATUS_MISMATCH] = SYMBOLS_MISMATCH,
 	                                              [STATUS_UNVERIFIED] = SYMBOLS_UNVERIFIED,
@@ -145,11 +146,13 @@ static struct source_mapping describe_mapping(const struct binding *binding, str
 	                               .reason = files ? NULL
 	                                               : source_string(source, binding->reason),
 	                               .id = module->id,
-	                               .kind = kinds[module->kind],
-	                               .status = statuses[binding_status(binding)]};
+	                               .kind = mapping_kind_of(module),
+	                               .status = statuses[binding_status(binding)],
+	                               .origin = origin_of(capture, module, source)};
 }
 
-u32 *describe_mappings(const struct location_index *index, struct source *source)
+u32 *describe_mappings(const struct capture *capture, const struct location_index *index,
+                       struct source *source)
 {
 	u32 *mappings = NEW_ARRAY(u32, index->modules.count);
 
@@ -159,9 +162,18 @@ u32 *describe_mappings(const struct location_index *index, struct source *source
 			continue;
 		mappings[i] = (u32)source->mappings.count;
 		vec_push(&source->mappings,
-		         describe_mapping(index->modules.items[i].binding, source));
+		         describe_mapping(capture, index->modules.items[i].binding, source));
 	}
 	return mappings;
+}
+
+void describe_kernel(const struct capture *capture, const struct module *image,
+                     struct source *source)
+{
+	if (!image)
+		return;
+	source->kernel_origin = origin_of(capture, image, source);
+	source->kernel_id = image->id;
 }
 
 void describe_symbol_search(const struct location_index *index, const struct resolver *resolver,

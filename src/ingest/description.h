@@ -7,8 +7,14 @@
 u64 recording_id_of(const struct capture *capture);
 /* What the header says, and the events. */
 void describe_recording(const struct capture *capture, struct source *source);
+struct source_mapping describe_mapping(const struct capture *capture, const struct binding *binding,
+                                       struct source *source);
 /* Returns the mapping of each module that has an address in the index, to be freed. */
-u32 *describe_mappings(const struct location_index *index, struct source *source);
+u32 *describe_mappings(const struct capture *capture, const struct location_index *index,
+                       struct source *source);
+/* `image` is null if the capture does not map the kernel. */
+void describe_kernel(const struct capture *capture, const struct module *image,
+                     struct source *source);
 /* After the naming, which is when damage to symbol files shows. */
 void describe_symbol_search(const struct location_index *index, const struct resolver *resolver,
                             struct source *source);

@@ -109,7 +109,8 @@ static void finish_profile(struct ingestion *ingestion, const struct ingest_opti
 	struct pass *pass = &ingestion->pass;
 
 	correct_interrupted_frames(&ingestion->index, &pass->counted);
-	ingestion->mappings = describe_mappings(&ingestion->index, source);
+	ingestion->mappings = describe_mappings(&ingestion->capture, &ingestion->index, source);
+	describe_kernel(&ingestion->capture, pass->machine.kernel_image, source);
 	SCOPED(memory)
 	u32 *locations =
 		name_addresses(&ingestion->index, ingestion->mappings, options, pool, profile);

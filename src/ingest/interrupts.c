@@ -31,33 +31,34 @@ static bool is_interrupt_entry(const struct symbol *symbol)
 
 enum doubt { SETTLED, AT_FUNCTION_START, FALSE_RETURN };
 
-static void find_interrupted(const struct location_index *index,
-                             const struct stack_counter *counter, const u32 *ids, u8 *doubts)
+/* `ids` leads from the stacks' locations to the index's addresses; null if they are the same. */
+static void find_interrupted(const struct location_index *index, const struct stack *nodes,
+                             size_t count, const u32 *ids, u8 *doubts)
 {
-	const struct stack *nodes = counter->stacks.items;
-
-	for (size_t i = 1; i < counter->stacks.count; i++) {
+	for (size_t i = 1; i < count; i++) {
 		u32 parent = nodes[i].parent;
 
-		if (parent == NO_STACK || nodes[parent].parent == NO_STACK ||
-		    doubts[ids[nodes[parent].location]] != AT_FUNCTION_START)
+		if (parent == NO_STACK || nodes[parent].parent == NO_STACK)
 			continue;
-		const struct symbol *callee =
-			symbol_at(index, &index->table.locations.items[ids[nodes[i].location]]);
+		u32 caller = ids ? ids[nodes[parent].location] : nodes[parent].location;
+
+		if (doubts[caller] != AT_FUNCTION_START)
+			continue;
+		u32 own = ids ? ids[nodes[i].location] : nodes[i].location;
+		const struct symbol *callee = symbol_at(index, &index->table.locations.items[own]);
 
 		if (callee && is_interrupt_entry(callee))
-			doubts[ids[nodes[parent].location]] = FALSE_RETURN;
+			doubts[caller] = FALSE_RETURN;
 	}
 }
 
-void correct_interrupted_frames(struct location_index *index, const struct counted_stacks *counted)
+/* True if only the stacks can settle some of them. */
+static bool find_doubts(const struct location_index *index, u8 *doubts)
 {
-	struct code_address *locations = index->table.locations.items;
-	size_t count = index->table.locations.count;
-	SCOPED(memory) u8 *doubts = NEW_ARRAY(u8, count);
+	const struct code_address *locations = index->table.locations.items;
 	bool any = false;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < index->table.locations.count; i++) {
 		if (!locations[i].is_in_tree || locations[i].module == NO_ID ||
 		    !may_be_false_return(index->modules.items[locations[i].module].binding,
 		                         &locations[i]))
@@ -69,14 +70,39 @@ void correct_interrupted_frames(struct location_index *index, const struct count
 		                                                               : AT_FUNCTION_START;
 		any |= doubts[i] == AT_FUNCTION_START;
 	}
-	for (size_t worker = 0; any && worker < counted->counters.count; worker++)
-		if (counted->counters.items[worker])
-			find_interrupted(index, counted->counters.items[worker],
-			                 index->ids.items[worker], doubts);
-	for (size_t i = 0; i < count; i++) {
+	return any;
+}
+
+static void make_exact(struct location_index *index, const u8 *doubts)
+{
+	for (size_t i = 0; i < index->table.locations.count; i++) {
 		if (doubts[i] == FALSE_RETURN) {
-			locations[i].offset++;
-			locations[i].flags ^= FRAME_IS_CALLER;
+			index->table.locations.items[i].offset++;
+			index->table.locations.items[i].flags ^= FRAME_IS_CALLER;
 		}
 	}
+}
+
+void correct_interrupted_frames(struct location_index *index, const struct counted_stacks *counted)
+{
+	SCOPED(memory) u8 *doubts = NEW_ARRAY(u8, index->table.locations.count);
+	bool needs_stacks = find_doubts(index, doubts);
+
+	for (size_t worker = 0; needs_stacks && worker < counted->counters.count; worker++) {
+		const struct stack_counter *counter = counted->counters.items[worker];
+
+		if (counter)
+			find_interrupted(index, counter->stacks.items, counter->stacks.count,
+			                 index->ids.items[worker], doubts);
+	}
+	make_exact(index, doubts);
+}
+
+void correct_interrupted_locations(struct location_index *index, const struct profile *profile)
+{
+	SCOPED(memory) u8 *doubts = NEW_ARRAY(u8, index->table.locations.count);
+
+	if (find_doubts(index, doubts))
+		find_interrupted(index, profile->stacks.items, profile->stacks.count, NULL, doubts);
+	make_exact(index, doubts);
 }

@@ -9,3 +9,5 @@
 
 /* Makes such locations exact. Call it after location_index_check_files(). */
 void correct_interrupted_frames(struct location_index *index, const struct counted_stacks *counted);
+/* Likewise for an index whose addresses are numbered as the profile's locations are. */
+void correct_interrupted_locations(struct location_index *index, const struct profile *profile);

@@ -2,12 +2,6 @@
 
 #include <stdatomic.h>
 
-static bool is_call(const struct code_address *location)
-{
-	return (location->flags & (FRAME_IS_CALLER | FRAME_DOUBTFUL)) == FRAME_IS_CALLER &&
-	       location->is_credible;
-}
-
 /* Those that need frames, and those that are evidence. Returns their ids here, to be freed. */
 static u32 *adopt_locations(struct location_index *index, const struct address_table *table)
 {
@@ -16,7 +10,7 @@ static u32 *adopt_locations(struct location_index *index, const struct address_t
 	for (size_t i = 0; i < table->locations.count; i++) {
 		const struct code_address *theirs = &table->locations.items[i];
 
-		if (!theirs->is_in_tree && !is_call(theirs))
+		if (!theirs->is_in_tree && !is_credible_call(theirs))
 			continue;
 		ids[i] = address_table_add(&index->table, theirs->module, theirs->offset,
 		                           theirs->version, theirs->flags);
@@ -59,8 +53,8 @@ static void fill_offsets(struct location_index *index, const struct visited_modu
 			&index->table.locations.items[index->order.items[i]];
 		bool is_trusted = trusts_chains || location->flags & FRAME_UNWOUND;
 
-		index->offsets[i] =
-			(struct sampled_offset){location->offset, is_trusted && is_call(location)};
+		index->offsets[i] = (struct sampled_offset){
+			location->offset, is_trusted && is_credible_call(location)};
 	}
 }
 
@@ -72,6 +66,12 @@ void location_index_build(struct location_index *index, const struct counted_sta
 	vec_each(counter, &counted->counters)
 		vec_push(&index->ids,
 		         *counter ? adopt_locations(index, &(*counter)->locator.table) : NULL);
+	location_index_bind(index, modules, resolver, kernel_image);
+}
+
+void location_index_bind(struct location_index *index, const struct module_table *modules,
+                         struct resolver *resolver, const struct module *kernel_image)
+{
 	vec_extend_to(&index->modules, modules->modules.count);
 	sort_by_module(index);
 	index->offsets = NEW_ARRAY(struct sampled_offset, index->order.count);

@@ -21,6 +21,9 @@ struct location_index {
 void location_index_build(struct location_index *index, const struct counted_stacks *counted,
                           const struct module_table *modules, struct resolver *resolver,
                           const struct module *kernel_image);
+/* The second half of that, for an index that has only its table. */
+void location_index_bind(struct location_index *index, const struct module_table *modules,
+                         struct resolver *resolver, const struct module *kernel_image);
 /* Checks the files of every module. True if one that the reading relied on was refuted. */
 bool location_index_check_files(struct location_index *index, struct pool *pool, bool unwound);
 void location_index_release(struct location_index *index);

@@ -1,6 +1,7 @@
 #include "ingest/locator.h"
 
 #include "ingest/false_returns.h"
+#include "ingest/jit_time.h"
 
 /* The recorded mapping ends with the kernel's text, but the idle loop is called from beyond it. */
 #define KERNEL_IMAGE_REACH (128 * MIB)
@@ -26,17 +27,6 @@ void locator_finish(struct locator *locator)
 	vec_free(&locator->source_frames);
 }
 
-/* A jitdump has the times of CLOCK_MONOTONIC or of the cycle counter. */
-static bool shares_clock(const struct capture *capture, const struct event *event,
-                         const struct jit_code *code)
-{
-	if (!code->has_times || !(event->sample_type & SAMPLE_TIME))
-		return false;
-	if (code->counts_cycles)
-		return event->clock == EVENT_CLOCK_DEFAULT && capture->time_conversion.multiplier;
-	return event->clock == EVENT_CLOCK_MONOTONIC;
-}
-
 static void add_module(struct locator *locator, const struct sample_context *context,
                        const struct module *module)
 {
@@ -50,27 +40,8 @@ static void add_module(struct locator *locator, const struct sample_context *con
 		resolver_bind(locator->preloader->resolver, module, context->kernel_image)->chosen;
 	const struct jit_code *code = files ? &files->table->jit : NULL;
 
-	/* Without a clock in common with the jitdump, the last function at an address wins. */
-	if (code && shares_clock(locator->capture, context->event, code))
+	if (code && jit_shares_clock(code, sample_clock_of(locator->capture, context->event)))
 		use->timed_code = code;
-}
-
-static u64 cycles_at(const struct time_conversion *conversion, u64 time)
-{
-	u64 elapsed = time - conversion->zero, shift = conversion->shift % 64;
-
-	return (elapsed / conversion->multiplier << shift) +
-	       (elapsed % conversion->multiplier << shift) / conversion->multiplier;
-}
-
-static u32 version_at(const struct capture *capture, const struct jit_code *code, u64 address,
-                      u64 time)
-{
-	u32 function =
-		jit_find(code, address,
-	                 code->counts_cycles ? cycles_at(&capture->time_conversion, time) : time);
-
-	return MIN(function, JIT_MOST_FUNCTIONS) + 1;
 }
 
 static const struct space *space_of_frame(const struct sample_context *context, u8 flags)
@@ -113,7 +84,7 @@ static void locate(struct locator *locator, const struct sample_context *context
 
 	if (code)
 		request->version =
-			version_at(locator->capture, code, address, context->sample->time);
+			jit_version_at(locator->capture, code, address, context->sample->time);
 }
 
 struct chain_facts locator_request(struct locator *locator, const struct sample_context *context,

@@ -76,9 +76,12 @@ static void named_frames_release(struct named_frames *named)
 static struct location describe_address(const struct code_address *address,
                                         const struct binding *binding, bool finds_function)
 {
-	struct location location = {address->offset, address->offset, .mapping = NO_ID,
+	struct location location = {address->offset,
+	                            address->offset,
+	                            .mapping = NO_ID,
 	                            .is_caller = address->flags & FRAME_IS_CALLER,
-	                            .is_in_kernel = address->flags & FRAME_IN_KERNEL};
+	                            .is_in_kernel = address->flags & FRAME_IN_KERNEL,
+	                            .is_unwound = address->flags & FRAME_UNWOUND};
 	u64 in_file;
 
 	if (binding && binding->chosen &&
@@ -91,6 +94,7 @@ static struct location describe_address(const struct code_address *address,
 		location.function_start = symbol ? symbol->start : 0;
 	}
 	location.address += location.is_caller;
+	location.is_doubtful = binding && location.is_caller && !is_credible_call(address);
 	location.is_outside_mapping = binding && is_beyond_kernel(binding->module, address);
 	return location;
 }

@@ -48,6 +48,8 @@ struct location {
 	u8 kind;                    /* an enum frame_kind */
 	bool is_caller, is_in_kernel, has_symbol;
 	bool is_outside_mapping; /* beyond the kernel's text, and so perhaps not the kernel's */
+	bool is_unwound;         /* found by unwind rules, and not in a recorded chain */
+	bool is_doubtful;        /* a caller that may be junk, and so is no evidence about files */
 };
 
 #define TRUNCATED_NAME "[truncated]"

@@ -33,6 +33,13 @@ enum wait_evidence {
 	WAITS_MEASURED,               /* perf's offcpu-time: the weight is the length of a wait */
 };
 
+/* The clocks by which a jitdump can be read. */
+enum sample_clock {
+	SAMPLE_CLOCK_OTHER,
+	SAMPLE_CLOCK_MONOTONIC,
+	SAMPLE_CLOCK_CYCLES, /* the source's `cycle_clock` turns its times into cycles */
+};
+
 struct source_event {
 	const char *name;
 	/* Events that are equal in both count the same thing, as those of perf_event_attr do. */
@@ -56,6 +63,7 @@ struct source_event {
 	bool is_tracepoint, samples_have_fields;
 	struct field_list fields;
 	enum wait_evidence waits;
+	enum sample_clock clock;
 
 	struct amount recorded; /* all its samples, counted or not */
 	struct span span;    /* of its own records; empty for a member of a group, and if unknown */
@@ -80,6 +88,23 @@ enum symbol_status {
 	SYMBOLS_VERIFIED,
 };
 
+/* What a capture recorded of a mapping, by which its files can be found and checked later. */
+struct mapping_origin {
+	/* Unlike other strings these are as recorded, and may not be printable. */
+	const char *path;
+	const char *jitdump_path;     /* or null */
+	const char *reference_symbol; /* the kernel's, at the address `offset`; else null */
+	/* If the header had several ids for the path: each in hex, followed by a space. */
+	const char *rival_ids;
+	u64 start, size, offset; /* of its first executable mapping */
+	u64 inode, inode_generation;
+	u32 device_major, device_minor;
+	u32 pid;             /* of generated code */
+	bool id_from_kernel; /* and not from the header, which is written later */
+	bool is_32_bit;      /* of the vdso */
+	bool is_remapped;    /* anonymous memory that was taken for the file's text */
+};
+
 /* One build of a program, library or kernel, wherever it was mapped. */
 struct source_mapping {
 	const char *path, *name;
@@ -88,6 +113,12 @@ struct source_mapping {
 	struct build_id id;
 	enum mapping_kind kind;
 	enum symbol_status status;
+	struct mapping_origin origin; /* all zeros unless the source has HAS_RECORDS */
+};
+
+/* cycles = ((time - zero) << shift) / multiplier */
+struct cycle_clock {
+	u64 shift, multiplier, zero;
 };
 
 /* What a source can tell. An option that needs more is turned down by these alone. */
@@ -145,6 +176,10 @@ struct source {
 
 	VEC(struct source_event) events;
 	VEC(struct source_mapping) mappings;
+	/* Even if it has no samples, since it vouches for its modules and the vdso. */
+	struct mapping_origin kernel_origin;
+	struct build_id kernel_id;
+	struct cycle_clock cycle_clock;
 	u64 lost, throttled;
 	struct wait_counts waits;
 
