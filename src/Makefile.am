@@ -163,6 +163,7 @@ libcoldflame_a_SOURCES = \
 	ingest/span.c ingest/span.h \
 	ingest/stack_counter.c ingest/stack_counter.h \
 	ingest/waits.c ingest/waits.h \
+	formats/cpuprofile_writer.c formats/cpuprofile_writer.h \
 	formats/decimal.c formats/decimal.h \
 	formats/folded_reader.c formats/folded_reader.h \
 	formats/folded_writer.c formats/folded_writer.h \
@@ -187,6 +188,7 @@ libcoldflame_a_SOURCES = \
 	view/edits.c view/edits.h \
 	view/entry_points.c view/entry_points.h \
 	view/health.c view/health.h \
+	view/idle.c view/idle.h \
 	view/labels.c view/labels.h \
 	view/module_index.c view/module_index.h \
 	view/options.c view/options.h \

@@ -40,3 +40,14 @@ void write_json(json_t *document, struct writer *writer)
 	text_format(&writer->text, "%s\n", text);
 	json_decref(document);
 }
+
+void add_json_string(struct text *out, const char *string)
+{
+	json_t *value = json_text(string);
+	SCOPED(memory) char *quoted = json_dumps(value, JSON_ENCODE_ANY);
+
+	if (!quoted)
+		out_of_memory();
+	text_add(out, quoted);
+	json_decref(value);
+}

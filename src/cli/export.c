@@ -9,8 +9,8 @@ static enum exit_status run(struct session *session)
 const struct command command_export = {
 	.name = "export",
 	.arguments = "[INPUT...]",
-	.summary = "write a profile for pprof, speedscope or the readers of perf script",
-	.formats = "pprof|speedscope|script",
+	.summary = "write a profile for pprof, speedscope, DevTools or readers of perf script",
+	.formats = "pprof|speedscope|cpuprofile|script",
 	.examples = "  coldflame export perf.data -o cpu.pb.gz\n"
 		    "  coldflame export perf.data --format script > flamescope.txt\n",
 	.options = OPTIONS_OUTPUT | OPTIONS_READING,

@@ -85,6 +85,7 @@ const struct product products[] = {
 	{"info", ".info.json", info, {.processes = true}},
 	{"timeline", ".timeline.svg", timeline, {.samples = true, .aligned_recordings = true}},
 	{"speedscope", ".speedscope.json", .suits_terminal = true},
+	{"cpuprofile", ".cpuprofile", .suits_terminal = true},
 	{"script", ".script", .suits_terminal = true},
 	{"svg", ".svg", svg, .is_graph = true},
 	{"html", ".html", html, .is_graph = true},

@@ -4,7 +4,7 @@
 #include "analysis/burst_text.h"
 #include "cli/session.h"
 
-#define PRODUCT_NAMES "svg|html|folded|top|info|timeline|pprof|speedscope|script"
+#define PRODUCT_NAMES "svg|html|folded|top|info|timeline|pprof|speedscope|cpuprofile|script"
 
 struct product {
 	const char *name, *suffix;

@@ -114,7 +114,7 @@ bool check_support(const struct settings *settings, struct source *source, struc
 	for (size_t i = 0; i < COUNT_OF(requirements); i++)
 		if (!check_requirement(&requirements[i], source, error))
 			return false;
-	if (view->root == ROOT_HOST && !source->host)
+	if (view->root == ROOT_HOST && !source->host && !source_has(source, HAS_SAMPLE_HOSTS))
 		notes_add(&source->warnings,
 		          "%s has no host name, so --root host shows the input's name",
 		          describe_format(source));

@@ -24,6 +24,7 @@ struct pprof_reader {
 struct sample_labels {
 	struct profile_thread thread;
 	u32 cpu;
+	u32 host; /* an id in the strings; 0 if it has none */
 };
 
 static struct bytes string_at(const struct pprof_reader *reader, i64 index)
@@ -203,6 +204,9 @@ static struct sample_labels labels_of(struct pprof_reader *reader, const Pprof__
 			labels.thread.tid = id_in_label(reader, label);
 		else if (string_is(reader, label->key, "cpu"))
 			labels.cpu = id_in_label(reader, label);
+		else if (string_is(reader, label->key, PPROF_HOST_LABEL))
+			labels.host =
+				intern(&reader->profile->strings, string_at(reader, label->text));
 	}
 	return labels;
 }
@@ -222,6 +226,8 @@ static void note_labels(struct pprof_reader *reader)
 			source->content |= HAS_TIDS;
 		if (labels.cpu != NO_ID)
 			source->content |= HAS_CPUS;
+		if (labels.host)
+			source->content |= HAS_SAMPLE_HOSTS;
 	}
 }
 
@@ -231,6 +237,7 @@ static struct context context_of(struct pprof_reader *reader, const Pprof__Sampl
 	struct context context = plain_context(0, NO_ID);
 
 	context.cpu = labels.cpu;
+	context.host = labels.host;
 	if (labels.thread.name != NO_ID || reader->profile->source.content & (HAS_PIDS | HAS_TIDS))
 		context.thread = profile_thread(reader->profile, labels.thread);
 	return context;

@@ -14,6 +14,7 @@ struct pprof_writer {
 	const struct view *view;
 	struct module_index modules;
 	bool has_one_perf_map; /* which its own name and EVERY_PERF_MAP then both mean */
+	bool labels_hosts;
 	struct arena arena;
 	struct interner strings;
 	struct numbering mapping_keys, function_keys;
@@ -155,9 +156,19 @@ static bool has_weight_column(const struct view *view)
 	return !view->counts_samples || view->unit != UNIT_SAMPLES;
 }
 
+static void add_label(struct pprof_writer *pprof, Pprof__Sample *sample, const char *key,
+                      const char *text)
+{
+	Pprof__Label *label = MAKE(pprof, Pprof__Label, PPROF__LABEL__INIT);
+
+	label->key = string_index(pprof, key);
+	label->text = string_index(pprof, text);
+	sample->labels[sample->n_labels++] = label;
+}
+
 /* `chains` has one for each node of the path, and ROOT for a root frame that becomes a label. */
 static void add_sample(struct pprof_writer *pprof, const struct traversal *traversal,
-                       const u32 *chains, struct amount amount)
+                       const u32 *chains, const struct host_amount *part)
 {
 	const struct view *view = pprof->view;
 	Pprof__Sample *sample = MAKE(pprof, Pprof__Sample, PPROF__SAMPLE__INIT);
@@ -172,27 +183,61 @@ static void add_sample(struct pprof_writer *pprof, const struct traversal *trave
 			sample->locations[sample->n_locations++] =
 				location_of(pprof, chains[level]);
 	}
-	if (chains[1] == ROOT) {
-		sample->n_labels = 1;
-		sample->labels = MAKE_ARRAY(pprof, Pprof__Label *, 1);
-		sample->labels[0] = MAKE(pprof, Pprof__Label, PPROF__LABEL__INIT);
-		sample->labels[0]->key = string_index(pprof, PPROF_ROOT_LABEL);
-		sample->labels[0]->text = string_index(
-			pprof,
-			frame_name(view,
-		                   view->tree.nodes.items[traversal->path.items[1].node].item));
-	}
+	sample->labels = MAKE_ARRAY(pprof, Pprof__Label *, 2);
+	if (chains[1] == ROOT)
+		add_label(pprof, sample, PPROF_ROOT_LABEL,
+		          frame_name(view,
+		                     view->tree.nodes.items[traversal->path.items[1].node].item));
+	if (pprof->labels_hosts && part->host)
+		add_label(pprof, sample, PPROF_HOST_LABEL, interned(&view->strings, part->host));
 	sample->values = MAKE_ARRAY(pprof, i64, 2);
 	if (view->counts_samples)
-		sample->values[sample->n_values++] = (i64)amount.samples;
+		sample->values[sample->n_values++] = (i64)part->amount.samples;
 	if (has_weight_column(view))
-		sample->values[sample->n_values++] = (i64)amount.weight;
+		sample->values[sample->n_values++] = (i64)part->amount.weight;
 	vec_push(&pprof->samples, sample);
+}
+
+static int compare_hosts(const void *left, const void *right, void *strings)
+{
+	const struct host_amount *a = left, *b = right;
+
+	return strcmp(interned(strings, a->host), interned(strings, b->host));
+}
+
+/* One for each host on which the stack was seen. `parts` may have a host several times. */
+static void add_stack_samples(struct pprof_writer *pprof, const struct traversal *traversal,
+                              const u32 *chains, struct host_amount *parts, size_t count)
+{
+	qsort_r(parts, count, sizeof(*parts), compare_hosts, (void *)&pprof->view->strings);
+	for (size_t i = 0; i < count; i++) {
+		if (i + 1 < count && parts[i + 1].host == parts[i].host)
+			amount_add(&parts[i + 1].amount, parts[i].amount);
+		else if (!amount_is_empty(parts[i].amount))
+			add_sample(pprof, traversal, chains, &parts[i]);
+	}
+}
+
+/* Those of node N are from starts[N] up to starts[N + 1]. `starts` has two more than there are
+ * nodes, all 0. */
+static struct host_amount *host_amounts_by_node(const struct view *view, u32 *starts)
+{
+	struct host_amount *parts = NEW_ARRAY(struct host_amount, view->host_amounts.count);
+
+	vec_each(part, &view->host_amounts)
+		starts[part->node + 2]++;
+	for (size_t node = 0; node < view->tree.nodes.count; node++)
+		starts[node + 2] += starts[node + 1];
+	vec_each(part, &view->host_amounts)
+		parts[starts[part->node + 1]++] = *part;
+	return parts;
 }
 
 static void add_samples(struct pprof_writer *pprof)
 {
 	const struct view *view = pprof->view;
+	SCOPED(memory) u32 *starts = NEW_ARRAY(u32, view->tree.nodes.count + 2);
+	SCOPED(memory) struct host_amount *parts = host_amounts_by_node(view, starts);
 	SCOPED(children) struct children children = children_by_name(view, &view->tree);
 	SCOPED(traversal) struct traversal traversal = traversal_start(&children);
 	SCOPED(vec) id_vec chains = {0};
@@ -212,7 +257,8 @@ static void add_samples(struct pprof_writer *pprof)
 		else
 			chains.items[depth] = tree_child(&pprof->chains, ROOT, frame);
 		if (!amount_is_empty(view->tree.own.items[node]))
-			add_sample(pprof, &traversal, chains.items, view->tree.own.items[node]);
+			add_stack_samples(pprof, &traversal, chains.items, parts + starts[node],
+			                  starts[node + 1] - starts[node]);
 	}
 }
 
@@ -241,10 +287,23 @@ static const char *weight_unit(const struct view *view)
 	return view->unit == UNIT_NANOSECONDS ? "nanoseconds" : "count";
 }
 
+/* Null unless every source names the same one. */
+static const char *common_host(const struct view *view)
+{
+	const char *host = NULL;
+
+	vec_each(added, &view->sources) {
+		if (!added->source->host || (host && !same_string(host, added->source->host)))
+			return NULL;
+		host = added->source->host;
+	}
+	return host;
+}
+
 static void describe(struct pprof_writer *pprof, const char *comment, Pprof__Profile *message)
 {
 	const struct view *view = pprof->view;
-	const char *host = view->sources.items->source->host;
+	const char *host = common_host(view);
 
 	message->sample_types = MAKE_ARRAY(pprof, Pprof__ValueType *, 2);
 	if (view->counts_samples)
@@ -256,7 +315,7 @@ static void describe(struct pprof_writer *pprof, const char *comment, Pprof__Pro
 	message->comments = MAKE_ARRAY(pprof, i64, 2);
 	if (comment && *comment)
 		message->comments[message->n_comments++] = string_index(pprof, comment);
-	if (host && view->sources.count == 1) {
+	if (host) {
 		SCOPED(memory) char *host_comment = string_format(PPROF_HOST_COMMENT "%s", host);
 
 		message->comments[message->n_comments++] = string_index(pprof, host_comment);
@@ -298,9 +357,11 @@ bool write_pprof(const struct view *view, const struct write_options *options,
 	SCOPED(pprof_writer) struct pprof_writer pprof = {.view = view};
 	Pprof__Profile message = PPROF__PROFILE__INIT;
 
-	if (view->decimals || view_total(view).weight > INT64_MAX)
-		return FAIL(error, "%s: pprof holds only whole weights of up to 63 bits",
-		            view->sources.items->source->name);
+	if (view->decimals || view_total(view).weight > INT64_MAX) {
+		error_set(error, "pprof holds only whole weights of up to 63 bits");
+		return fail_about_view(view, error);
+	}
+	pprof.labels_hosts = view->sources.count > 1 || view_has(view, HAS_SAMPLE_HOSTS);
 	pprof.modules = module_index_of(view);
 	pprof.has_one_perf_map = module_index_find(&pprof.modules, EVERY_PERF_MAP);
 	tree_init(&pprof.chains);

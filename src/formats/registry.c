@@ -1,5 +1,6 @@
 #include "formats/registry.h"
 
+#include "formats/cpuprofile_writer.h"
 #include "formats/folded_reader.h"
 #include "formats/folded_writer.h"
 #include "formats/pprof_reader.h"
@@ -24,10 +25,15 @@ static const struct input_format input_formats[] = {
 };
 
 static const struct output_format output_formats[] = {
+	{"cpuprofile",
+         write_cpuprofile,
+         {.samples = true, .threads = true, .lines = true, .aligned_recordings = true}},
 	{"folded", write_folded},
-	{"pprof", write_pprof, {.lines = true}},
-	{"script", write_script, {.samples = true, .threads = true}},
-	{"speedscope", write_speedscope, {.samples = true, .threads = true}},
+	{"pprof", write_pprof, {.lines = true, .hosts = true}},
+	{"script", write_script, {.samples = true, .threads = true, .origins = true}},
+	{"speedscope",
+         write_speedscope,
+         {.samples = true, .threads = true, .aligned_recordings = true}},
 };
 
 const struct output_format *find_output_format(const char *name)

@@ -31,9 +31,14 @@ static const char *module_path(const struct script_writer *script, u32 frame)
 
 	if (script->view->frames.items[frame].inlined)
 		return "inlined";
+	if (script->view->frames.items[frame].location) {
+		u32 path = frame_address(script->view, frame).path;
+
+		return path ? interned(&script->view->strings, path) : "[unknown]";
+	}
 	if (module)
 		return module->path;
-	/* Readers know generated code by a path of this form. */
+	/* A frame for the generated code of several processes. Readers know it by such a path. */
 	if (same_string(name, EVERY_PERF_MAP))
 		return "/tmp/perf-0.map";
 	return *name ? name : "[unknown]";
@@ -48,13 +53,28 @@ static const char *frame_line(struct script_writer *script, u32 frame)
 	const char *name =
 		view->frames.items[frame].nameless ? "[unknown]" : frame_name(view, frame);
 	struct bytes path = bytes_of(module_path(script, frame));
+	struct frame_address at = frame_address(view, frame);
+	SCOPED(text) struct text offset = {0};
 
+	if (at.has_symbol && !view->frames.items[frame].nameless)
+		text_format(&offset, "+0x%" PRIx64, at.symbol_offset);
 	/* The usual readers take the module to be one word. */
 	if (bytes_end_with(path, DELETED_SUFFIX))
 		path.size -= strlen(DELETED_SUFFIX);
 	script->frame_lines[frame] =
-		string_format("\t%16d %s (%.*s)\n", 0, name, (int)path.size, path.data);
+		string_format("\t%16" PRIx64 " %s%s (%.*s)\n", at.address, name,
+	                      text_string(&offset), (int)path.size, path.data);
 	return script->frame_lines[frame];
+}
+
+static void add_task(struct view_task task, struct text *out)
+{
+	if (task.pid == NO_ID)
+		text_format(out, " %7d", (int)task.tid);
+	else
+		text_format(out, " %5d/%-5d", (int)task.pid, (int)task.tid);
+	if (task.cpu != NO_ID)
+		text_format(out, " [%03u]", task.cpu);
 }
 
 static void add_sample(struct script_writer *script, const struct view_sample *sample,
@@ -70,10 +90,11 @@ static void add_sample(struct script_writer *script, const struct view_sample *s
 	/* Readers would take the line for a comment, or the id for the name. */
 	if (*thread == '#' || !*thread)
 		text_add_char(out, '_');
-	text_format(out, "%s %7d %5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %s: \n", thread,
-	            (int)sample->tid, sample->time / NS_PER_SECOND,
-	            sample->time % NS_PER_SECOND / 1000, sample->weight,
-	            text_string(&script->event));
+	text_add(out, thread);
+	add_task(sample_task(view, sample), out);
+	text_format(out, " %5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %s: \n",
+	            sample->time / NS_PER_SECOND, sample->time % NS_PER_SECOND / 1000,
+	            sample->weight, text_string(&script->event));
 	vec_each(frame, path)
 		text_add(out, frame_line(script, *frame));
 	text_add_char(out, '\n');
@@ -83,9 +104,11 @@ bool write_script(const struct view *view, const struct write_options *options,
                   struct writer *writer, struct error *error)
 {
 	(void)options;
-	if (!view_has(view, HAS_TIMES) || view->decimals)
-		return FAIL(error, "%s: has no times, which perf script text needs",
-		            view->sources.items->source->name);
+	vec_each(added, &view->sources)
+		if (added->source->decimals ||
+		    (added->emptiness == NOT_EMPTY && !source_has(added->source, HAS_TIMES)))
+			return FAIL(error, "%s: has no times, which perf script text needs",
+			            added->source->name);
 	SCOPED(script_writer)
 	struct script_writer script = {view, module_index_of(view),
 	                               NEW_ARRAY(char *, view->frames.count)};

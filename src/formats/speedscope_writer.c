@@ -3,23 +3,14 @@
 #include "base/json.h"
 #include "base/sort.h"
 #include "base/weight.h"
+#include "view/idle.h"
 
 struct speedscope {
 	const struct view *view;
 	struct numbering names; /* in order of use */
 	id_vec path;
+	struct span span; /* that every profile covers; empty if there is no time axis */
 };
-
-static void add_string(struct text *out, const char *string)
-{
-	json_t *value = json_text(string);
-	SCOPED(memory) char *quoted = json_dumps(value, JSON_ENCODE_ANY);
-
-	if (!quoted)
-		out_of_memory();
-	text_add(out, quoted);
-	json_decref(value);
-}
 
 /* Leaves out the thread unless it is all there is. Returns its name, or "all". */
 static const char *add_stack(struct speedscope *speedscope, u32 node, struct text *out)
@@ -65,8 +56,8 @@ static keyed_vec samples_by_profile(const struct view *view)
 	vec_each(entry, &order) {
 		const struct view_sample *sample = &view->samples.items[entry->value];
 
-		entry->key = numbering_add(&profiles,
-		                           pack_pair(sample->tid, group_of(view, sample->node)));
+		entry->key = numbering_add(&profiles, pack_pair(sample_task(view, sample).tid,
+		                                                group_of(view, sample->node)));
 	}
 	keyed_sort(order.items, order.count);
 	return order;
@@ -79,16 +70,27 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 	SCOPED(text) struct text weights = {0}, name = {0};
 	struct text *out = &writer->text;
 	const char *thread = "";
-	u32 tid = view->samples.items[first->value].tid;
+	u32 tid = sample_task(view, &view->samples.items[first->value]).tid;
 	u64 total = 0;
 
 	text_format(out, "{\"type\":\"sampled\",\"unit\":\"%s\",\"samples\":[",
 	            view->unit == UNIT_NANOSECONDS ? "nanoseconds" : "none");
 	for (const struct keyed *entry = first; entry < end && writer_drain(writer); entry++) {
 		const struct view_sample *sample = &view->samples.items[entry->value];
+		u64 idle =
+			speedscope->span.first
+				? idle_before(sample, saturating_add(speedscope->span.first, total))
+				: 0;
 
 		text_add(out, entry > first ? ",\n" : "\n");
 		text_add(&weights, entry > first ? "," : "");
+		/* An empty stack is idle time, and in no total. */
+		if (idle) {
+			text_add(out, "[],\n");
+			text_add_number(&weights, idle);
+			text_add_char(&weights, ',');
+			total = saturating_add(total, idle);
+		}
 		thread = add_stack(speedscope, sample->node, out);
 		add_weight(&weights, sample->weight, view->decimals);
 		total = saturating_add(total, sample->weight);
@@ -98,16 +100,17 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 		text_format(&name, " (%d)", (int)tid);
 	text_format(out,
 	            "],\n\"weights\":[%s],\"startValue\":0,\"endValue\":", text_string(&weights));
-	add_weight(out, total, view->decimals);
+	add_weight(out, MAX(total, speedscope->span.last - speedscope->span.first), view->decimals);
 	text_add(out, ",\"name\":");
-	add_string(out, text_string(&name));
+	add_json_string(out, text_string(&name));
 	text_add_char(out, '}');
 }
 
 bool write_speedscope(const struct view *view, const struct write_options *options,
                       struct writer *writer, struct error *error)
 {
-	struct speedscope speedscope = {.view = view};
+	struct speedscope speedscope = {.view = view, .span = time_axis(view)};
+	SCOPED(text) struct text title = {0};
 	SCOPED(vec) keyed_vec order = samples_by_profile(view);
 	struct text *out = &writer->text;
 
@@ -115,7 +118,8 @@ bool write_speedscope(const struct view *view, const struct write_options *optio
 	(void)error;
 	text_add(out, "{\"$schema\":\"https://www.speedscope.app/"
 	              "file-format-schema.json\",\"exporter\":\"coldflame\",\"name\":");
-	add_string(out, path_base(view->sources.items->source->name));
+	add_view_name(view, false, &title);
+	add_json_string(out, text_string(&title));
 	text_add(out, ",\"profiles\":[");
 	for (size_t first = 0, end = 0; first < order.count; first = end) {
 		while (end < order.count && order.items[end].key == order.items[first].key)
@@ -127,7 +131,7 @@ bool write_speedscope(const struct view *view, const struct write_options *optio
 	vec_each(name, &speedscope.names.keys) {
 		text_add(out,
 		         name > speedscope.names.keys.items ? ",\n{\"name\":" : "\n{\"name\":");
-		add_string(out, interned(&view->strings, (u32)*name));
+		add_json_string(out, interned(&view->strings, (u32)*name));
 		text_add_char(out, '}');
 	}
 	text_add(out, "]}}\n");

@@ -1,4 +1,4 @@
-/* Writes speedscope's format, with one profile for each thread. */
+/* Writes speedscope's format, with one profile for each thread, all on one time axis. */
 #pragma once
 
 #include "formats/write_options.h"

@@ -111,7 +111,8 @@ u32 profile_context(struct profile *profile, struct context context)
 {
 	struct index *index = &profile->contexts.index;
 	u64 rare = hash_pair(pack_pair(context.cgroup, context.values),
-	                     pack_pair(context.event, context.wait));
+	                     pack_pair(context.event, context.wait)) +
+	           context.host;
 	struct probe probe =
 		index_probe(index, hash_pair(pack_pair(context.thread, context.cpu), rare));
 
@@ -175,4 +176,13 @@ enum frame_kind kind_of_user_module(struct bytes name)
 	    bytes_equal(name, bytes_of("vdso")))
 		return CODE_LIBRARY;
 	return CODE_PROGRAM;
+}
+
+struct bytes context_host(const struct profile *profile, const struct context *context)
+{
+	const struct source *source = &profile->source;
+
+	if (source_has(source, HAS_SAMPLE_HOSTS) || !source_has(source, HAS_HOST))
+		return profile_string(profile, context->host);
+	return bytes_of(source->host ? source->host : path_base(source->name));
 }

@@ -107,6 +107,7 @@ struct context {
 	u32 cgroup; /* an id in the strings */
 	u32 values; /* of the event's fields: an id in `field_values` */
 	u32 wait;   /* an enum wait_reason; the weight of a wait is its length */
+	u32 host;   /* an id in the strings; 0 unless the source has HAS_SAMPLE_HOSTS */
 };
 
 /* The samples of one context and stack. Equal pairs may recur. */
@@ -208,6 +209,8 @@ static inline struct bytes profile_string(const struct profile *profile, u32 id)
 
 /* The length of a wait is its weight, so a time range can cut it. */
 bool context_is_wait(const struct profile *profile, const struct context *context);
+/* Empty if unknown. A killed recording does not name its host, so the file's name stands in. */
+struct bytes context_host(const struct profile *profile, const struct context *context);
 /* Such as "[sleeping]". */
 const char *wait_reason_name(enum wait_reason reason);
 /* Tells a library from a program, and both from perf inject's files, by the base name. */

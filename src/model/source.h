@@ -143,6 +143,7 @@ enum source_content {
 	HAS_CODE_KINDS = 1 << 16,   /* it says which frames are in the kernel or generated */
 	/* It comes from perf's own records: offsets, build ids, why stacks end, waits, losses. */
 	HAS_RECORDS = 1 << 17,
+	HAS_SAMPLE_HOSTS = 1 << 18, /* it is a merge, whose contexts name their hosts */
 };
 
 /* Counts of the waits that were paired from context switches. */

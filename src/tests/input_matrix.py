@@ -20,8 +20,7 @@ NO_TIMES = "--time, --flamechart, timeline, export script"
 KINDS = {
     "pack": Kind("pack", ""),
     "perf": Kind("", f"{RECORDS}, --cpus, --root cpu, --root host, --by line", "--no-inline"),
-    "script": Kind("export --format script", f"{RECORDS}, --cpus, --root cpu, --root host, --by line, "
-                                             "--pids, --pid, --tid, --addrs"),
+    "script": Kind("export --format script", f"{RECORDS}, --root host, --by line"),
     "pprof": Kind("export --format pprof", f"{RECORDS}, {NO_TIMES}, --cpus, --root cpu, --pids, --tids, --pid, --tid, --addrs, "
                                            "--full-names"),
     "folded": Kind("fold", f"{RECORDS}, {NO_TIMES}, --cpus, --root cpu, --pids, --tids, --pid, --tid, --addrs, --full-names, "
@@ -51,9 +50,22 @@ def speedscope_stacks(text: str) -> object:
     for profile in document["profiles"]:
         group = re.sub(r" \(\d+\)$", "", profile["name"])
         for stack, weight in zip(profile["samples"], profile["weights"]):
+            if not stack:
+                continue  # idle time, which only inputs with times have
             names = tuple(document["shared"]["frames"][frame]["name"] for frame in stack)
             stacks[names if group == "all" or names == (group,) else (group, *names)] += weight
     return stacks
+
+
+def cpuprofile_stacks(text: str) -> object:
+    nodes = {node["id"]: node for node in json.loads(text)["nodes"]}
+    paths, stacks = {1: ()}, collections.Counter()
+    for number, node in nodes.items():
+        paths.update({child: (*paths[number], nodes[child]["callFrame"]["functionName"]) for child in node["children"]})
+        stacks[paths[number]] += node["hitCount"]
+    del stacks["(idle)",]
+    # As shares, since folded text does not say that its weights are time.
+    return {path: round(hits / stacks.total(), 3) for path, hits in stacks.items() if hits}
 
 
 def unnamed_share(text: str) -> object:
@@ -78,6 +90,7 @@ COMMANDS = {
     "info": ("info --json INPUT", of_text(unnamed_share)),
     "annotate": ("annotate scan_index --json INPUT", bytes),
     "export speedscope": ("export --format speedscope INPUT", of_text(speedscope_stacks)),
+    "export cpuprofile": ("export --format cpuprofile INPUT", of_text(cpuprofile_stacks)),
     "export pprof": ("export --format pprof INPUT", read_back),
     "export script": ("export --format script INPUT", read_back),
     "batch": ("batch --force --format folded --out-dir out INPUT", of_text(parse_folded)),

@@ -42,6 +42,8 @@ static void raise_decimals(struct view *view, unsigned decimals)
 		sample->weight = saturating_product(sample->weight, factor);
 	vec_each(slice, &view->slices)
 		slice->weight = saturating_product(slice->weight, factor);
+	vec_each(part, &view->host_amounts)
+		part->amount.weight = saturating_product(part->amount.weight, factor);
 	vec_each(source, &view->sources) {
 		source->health.weight = saturating_product(source->health.weight, factor);
 		source->health.unnamed = saturating_product(source->health.unnamed, factor);

@@ -1,20 +1,76 @@
 #include "view/counting.h"
 
+/* What the view keeps of a context, as ids in its tables. */
+struct context_ids {
+	u32 task, host;
+};
+
 struct counting {
 	struct view *view;
 	const struct selection *selection;
 	const u32 *nodes;
 	struct view_needs needs;
 	u64 shift;
+	const struct context_ids *contexts;
 };
+
+static u32 task_of(struct view *view, const struct profile *profile, const struct context *context,
+                   struct view_needs needs)
+{
+	const struct source *source = &profile->source;
+	struct view_task task = {.pid = NO_ID, .cpu = NO_ID};
+
+	if (needs.threads && context->thread != NO_ID && source_has(source, HAS_TIDS))
+		task.tid = profile->threads.rows.items[context->thread].tid;
+	if (needs.origins && context->thread != NO_ID && source_has(source, HAS_PIDS))
+		task.pid = profile->threads.rows.items[context->thread].pid;
+	if (needs.origins && source_has(source, HAS_CPUS))
+		task.cpu = context->cpu;
+	return intern(&view->tasks, (struct bytes){(const u8 *)&task, sizeof(task)});
+}
+
+static struct context_ids *ids_of_contexts(struct view *view, const struct profile *profile,
+                                           struct view_needs needs)
+{
+	struct context_ids *ids = NEW_ARRAY(struct context_ids, profile->contexts.rows.count);
+
+	for (size_t i = 0; i < profile->contexts.rows.count; i++) {
+		const struct context *context = &profile->contexts.rows.items[i];
+
+		if (needs.samples)
+			ids[i].task = task_of(view, profile, context, needs);
+		if (needs.hosts)
+			ids[i].host = view_string(view, context_host(profile, context));
+	}
+	return ids;
+}
+
+static struct context_ids ids_of_total(const struct counting *counting, u32 total)
+{
+	return counting->contexts[counting->selection->profile->totals.items[total].context];
+}
+
+static void count_amount(const struct counting *counting, u32 total, struct amount amount)
+{
+	struct view *view = counting->view;
+	u32 node = counting->nodes[total];
+
+	amount_add(&view->tree.own.items[node], amount);
+	if (!counting->needs.hosts)
+		return;
+	u32 host = ids_of_total(counting, total).host;
+	u32 number = numbering_add(&view->host_keys, pack_pair(node, host));
+
+	if (number == view->host_amounts.count)
+		vec_push(&view->host_amounts, (struct host_amount){node, host});
+	amount_add(&view->host_amounts.items[number].amount, amount);
+}
 
 static void count_totals(const struct counting *counting)
 {
 	vec_each(selected, &counting->selection->totals)
 		if (counting->nodes[selected->total] != NO_ID)
-			amount_add(
-				&counting->view->tree.own.items[counting->nodes[selected->total]],
-				selected->amount);
+			count_amount(counting, selected->total, selected->amount);
 }
 
 /* False if the view is of the other side of the time range. */
@@ -27,7 +83,7 @@ static bool count_in_slice(const struct counting *counting, u32 total, u32 slice
 	if (node == NO_ID || (slice >= slice_count) != counting->needs.outside_range)
 		return false;
 	*amount = selection_weigh(counting->selection, total, *amount);
-	amount_add(&view->tree.own.items[node], *amount);
+	count_amount(counting, total, *amount);
 	if (counting->needs.slices)
 		vec_push(&view->slices,
 		         (struct view_slice){node, slice % slice_count, amount->weight});
@@ -48,14 +104,11 @@ static void count_slices(const struct counting *counting)
 
 static void keep_sample(const struct counting *counting, u32 total, u64 time, u64 weight)
 {
-	const struct profile *profile = counting->selection->profile;
-	u32 thread = profile->contexts.rows.items[profile->totals.items[total].context].thread;
-	struct view_sample sample = {time, weight, counting->nodes[total]};
+	struct view_sample sample = {time, weight, counting->nodes[total],
+	                             ids_of_total(counting, total).task};
 
 	if (time && time < FIRST_MADE_UP_TIME)
 		sample.time += counting->shift;
-	if (counting->needs.threads && thread != NO_ID && source_has(&profile->source, HAS_TIDS))
-		sample.tid = profile->threads.rows.items[thread].tid;
 	vec_push(&counting->view->samples, sample);
 }
 
@@ -128,7 +181,8 @@ void count_selection(struct view *view, const struct selection *selection, const
                      const struct request *request, struct view_needs needs, u64 shift)
 {
 	const struct profile *profile = selection->profile;
-	const struct counting counting = {view, selection, nodes, needs, shift};
+	SCOPED(memory) struct context_ids *contexts = ids_of_contexts(view, profile, needs);
+	const struct counting counting = {view, selection, nodes, needs, shift, contexts};
 
 	if (request->slice_count && profile->keeps_slices) {
 		count_slices(&counting);

@@ -108,6 +108,28 @@ static struct frame frame_in_module(const struct labeller *labeller,
 	return frame;
 }
 
+/*
+ * perf shows the offset in the file for user code, and the address for the kernel and generated
+ * code. A caller is at its return address, or one byte before if perf unwound it with DWARF.
+ */
+static u32 address_id(struct labeller *labeller, const struct location *location)
+{
+	const struct source *source = &labeller->profile->source;
+	struct view *view = labeller->view;
+	bool is_unwound = location->is_caller && !location->is_in_kernel &&
+	                  vec_last(&view->sources).event->call_graph == CALL_GRAPH_DWARF;
+	struct frame_address shown = {location->address, .has_symbol = location->has_symbol};
+
+	if (source_has(source, HAS_RECORDS) && !location->is_in_kernel)
+		shown.address = location->offset + location->is_caller - is_unwound;
+	if (location->has_symbol)
+		shown.symbol_offset = location->address - is_unwound - location->function_start;
+	if (location->mapping != NO_ID && !(location->is_outside_mapping && !location->has_symbol))
+		shown.path =
+			view_string(view, bytes_of(source->mappings.items[location->mapping].path));
+	return intern(&view->addresses, (struct bytes){(const u8 *)&shown, sizeof(shown)});
+}
+
 static u32 make_line_frame(struct labeller *labeller, u32 id, const struct line *line,
                            bool is_innermost)
 {
@@ -125,6 +147,8 @@ static u32 make_line_frame(struct labeller *labeller, u32 id, const struct line 
 	}
 	if (labeller->needs.locations && location->mapping != NO_ID)
 		frame.location = id + 1;
+	else if (labeller->needs.origins)
+		frame.location = address_id(labeller, location) + 1;
 	return view_frame(labeller->view, frame);
 }
 
@@ -134,7 +158,7 @@ static u32 line_frame(struct labeller *labeller, u32 id, const struct line *line
 
 	if (line->function == NO_ID || location->mapping == NO_ID ||
 	    labeller->options->detail != BY_FUNCTION || labeller->needs.lines ||
-	    labeller->needs.locations)
+	    labeller->needs.locations || labeller->needs.origins)
 		return make_line_frame(labeller, id, line, is_innermost);
 	struct known_frame *known = &labeller->of_functions[2 * line->function + line->is_inlined];
 
@@ -218,7 +242,6 @@ static void make_task_label(struct labeller *labeller, const struct profile_thre
 
 static void make_place_label(struct labeller *labeller, const struct context *context)
 {
-	const struct source *source = &labeller->profile->source;
 	enum grouping root = labeller->options->root;
 	struct text *label = &labeller->scratch;
 
@@ -227,9 +250,8 @@ static void make_place_label(struct labeller *labeller, const struct context *co
 		text_format(label, "cpu%u", context->cpu);
 	else if (root == ROOT_CGROUP)
 		text_add_bytes(label, profile_string(labeller->profile, context->cgroup));
-	/* A killed recording does not name its host, so the file's name stands in. */
 	else if (root == ROOT_HOST)
-		text_add(label, source->host ? source->host : path_base(source->name));
+		text_add_bytes(label, context_host(labeller->profile, context));
 	if (!label->count)
 		text_add(label, "[unknown]");
 	text_replace(label, 0, ' ', '_');

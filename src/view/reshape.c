@@ -80,6 +80,8 @@ void view_replace_tree(struct view *view, struct tree tree, const u32 *new_nodes
 		sample->node = new_nodes[sample->node];
 	vec_each(slice, &view->slices)
 		slice->node = new_nodes[slice->node];
+	vec_each(part, &view->host_amounts)
+		part->node = new_nodes[part->node];
 }
 
 void view_reverse(struct view *view)

@@ -18,6 +18,10 @@ void view_release(struct view *view)
 	vec_free(&view->frames);
 	vec_free(&view->samples);
 	vec_free(&view->slices);
+	interner_release(&view->tasks);
+	interner_release(&view->addresses);
+	vec_free(&view->host_amounts);
+	numbering_release(&view->host_keys);
 	vec_free(&view->rule_has_matched);
 	vec_free(&view->dropped_by_leaf);
 	index_release(&view->frame_index);
@@ -210,12 +214,31 @@ void view_path(const struct view *view, u32 node, id_vec *frames)
 		vec_push(frames, view->tree.nodes.items[node].item);
 }
 
+struct view_task sample_task(const struct view *view, const struct view_sample *sample)
+{
+	struct view_task task;
+
+	memcpy(&task, view->tasks.strings.items[sample->task].data, sizeof(task));
+	return task;
+}
+
+struct frame_address frame_address(const struct view *view, u32 frame)
+{
+	u32 location = view->frames.items[frame].location;
+	struct frame_address address = {0};
+
+	if (location)
+		memcpy(&address, view->addresses.strings.items[location - 1].data, sizeof(address));
+	return address;
+}
+
 keyed_vec samples_by_thread(const struct view *view)
 {
 	keyed_vec by_thread = {0};
 
 	for (size_t i = 0; i < view->samples.count; i++)
-		vec_push(&by_thread, (struct keyed){view->samples.items[i].tid, i});
+		vec_push(&by_thread,
+		         (struct keyed){sample_task(view, &view->samples.items[i]).tid, i});
 	keyed_sort(by_thread.items, by_thread.count);
 	return by_thread;
 }

@@ -10,15 +10,35 @@
 struct frame {
 	u32 name, module; /* ids in the view's strings; the module may be the empty string */
 	u32 file, line;   /* 0 unless lines are kept; the file is an id in the strings */
-	u32 location;     /* its id in the profile plus one, if locations are kept */
+	u32 location;     /* plus one: its id in the profile or in `addresses`, if either is kept */
 	u8 kind;          /* an enum frame_kind */
 	bool inlined;
 	bool nameless; /* it stands for a module, or for nothing known */
 };
 
+/* Where a frame's code is, as perf script shows it. It has no padding, since it is interned. */
+struct frame_address {
+	u64 address, symbol_offset;
+	u32 path; /* of its module: an id in the view's strings; 0 if it has none */
+	u32 has_symbol;
+};
+
+/* Where a sample was taken. What is not known or not needed is NO_ID, but 0 for the thread. */
+struct view_task {
+	u32 pid, tid, cpu;
+};
+
 struct view_sample {
 	u64 time, weight;
-	u32 node, tid;
+	u32 node;
+	u32 task; /* an id in the view's `tasks` */
+};
+
+/* What one host adds to a node's own amount. Equal pairs may recur. */
+struct host_amount {
+	u32 node;
+	u32 host; /* an id in the view's strings; 0 if unknown */
+	struct amount amount;
 };
 
 /* The weight of a stack in one of VIEW_SLICES parts of its source's time. */
@@ -63,6 +83,10 @@ struct view {
 	VEC(struct view_sample) samples; /* in time order */
 	u64 start_time;                  /* of all recordings, if they were aligned; else 0 */
 	VEC(struct view_slice) slices;
+	struct interner tasks;     /* each a struct view_task */
+	struct interner addresses; /* each a struct frame_address */
+	VEC(struct host_amount) host_amounts;
+	struct numbering host_keys; /* numbers those by node and host while the view is built */
 
 	const char *event;       /* null if no source names one */
 	const char *weight_name; /* of the field that is the weight, or null */
@@ -137,6 +161,10 @@ static inline const char *frame_module(const struct view *view, u32 frame)
 {
 	return interned(&view->strings, view->frames.items[frame].module);
 }
+
+struct view_task sample_task(const struct view *view, const struct view_sample *sample);
+/* Of a view with origins. All zero for a frame that is not at one address. */
+struct frame_address frame_address(const struct view *view, u32 frame);
 
 static inline bool frame_is_code(const struct frame *frame)
 {

@@ -12,6 +12,33 @@ const SMALL = 'p;hit;hit 10\np;miss 90\nq;hit 100\n';
 const KINDS = 'program;[truncated];kernel_[k];jit_[j];inlined_[i];[libx.so];[sleeping] 1\n';
 const CHANGES = ['more 1001\nless 1000\nsame 1000\n', 'more 2002\nless 500\nsame 1001\n'];
 
+const TESTDATA = `${__dirname}/../../../testdata`;
+
+// The samples of perf's own text of a capture, in milliseconds, with their functions leaf first.
+function perfSamples(name) {
+	return execFileSync('xzcat', [`${TESTDATA}/${name}.script.xz`]).toString().trim().split('\n\n').map((text) => ({
+		weight: text.match(/: +(\d+) /)[1] / 1e6,
+		functions: [...text.matchAll(/^\t *\w+ (\S+)/gm)].map((match) => match[1]),
+	}));
+}
+
+// Two milliseconds of work, three of nothing, and one more of work.
+function stalled(name) {
+	fs.writeFileSync(`${folder}/stall`, ['0', '1', '5'].map((ms) => `p 7 1.00${ms}000: 1000000 cpu-clock:\n\t10 work (/p)\n\n`).join(''));
+	execFileSync(process.env.COLDFLAME, ['export', `${folder}/stall`, '-o', `${folder}/${name}`]);
+	return `${folder}/${name}`;
+}
+
+// What DevTools' own parser makes of a cpuprofile: self time by function, on its timeline and in its tree.
+async function readAsDevTools(path) {
+	const {CPUProfileDataModel} = await import(require.resolve('@paulirish/trace_engine/models/cpu_profile/CPUProfileDataModel.js'));
+	const model = new CPUProfileDataModel(JSON.parse(fs.readFileSync(path))), timeline = {}, tree = {};
+	const add = (times, node, time) => times[node.functionName] = (times[node.functionName] ?? 0) + time;
+	model.forEachFrame(() => {}, (...[, node, , , , self]) => add(timeline, node, self));
+	for (const node of model.nodes()) add(tree, node, node.self);
+	return [timeline, tree];
+}
+
 function draw(stacks, options = [], name = 'graph.svg') {
 	const inputs = [stacks].flat().map((text, i) => (fs.writeFileSync(`${folder}/in${i}`, text), `${folder}/in${i}`));
 	execFileSync(process.env.COLDFLAME, [inputs.length > 1 ? 'diff' : 'svg', ...inputs, ...options, '-o', `${folder}/${name}`]);
@@ -222,6 +249,25 @@ const tests = {
 		await page.locator('tr', {hasText: 'main'}).filter({hasText: '1,234'}).waitFor();
 		// Its own complaints, about fonts and WebGL, are not ours.
 		errors.length = 0;
+	},
+	async 'speedscope counts a stall for no function'(page, errors) {
+		await page.route(/^http/, (route) => route.abort());
+		await page.goto(`file://${require.resolve('speedscope/dist/release/index.html')}`);
+		await page.setInputFiles('input[type=file]', stalled('stall.json'));
+		await page.getByText('Sandwich').click();
+		await page.locator('tr', {hasText: 'work'}).filter({hasText: '3.00ms (100%)'}).waitFor();
+		errors.length = 0;
+	},
+	async 'DevTools reads the totals of perf from a cpuprofile'() {
+		const path = `${folder}/fp.cpuprofile`, expected = {};
+		execFileSync(process.env.COLDFLAME, ['export', `${TESTDATA}/fp.data`, '-s', `${TESTDATA}/symbols`, '--no-inline', '-o', path]);
+		for (const {weight, functions: [leaf]} of perfSamples('fp')) expected[leaf] = (expected[leaf] ?? 0) + weight;
+		assert.ok(expected.scan_index > 10);
+		for (const times of await readAsDevTools(path))
+			for (const name of new Set([...Object.keys(expected), ...Object.keys(times)]))
+				assert.ok(name === '(idle)' || Math.abs(times[name] - (expected[name] ?? 0)) < 0.01, `${name}: ${times[name]}`);
+		const [, tree] = await readAsDevTools(stalled('stall.cpuprofile'));
+		assert.deepEqual([tree.work, tree['(idle)']], [3, 3]);
 	},
 	async 'under a strict policy the picture stays'(page, errors) {
 		const svg = fs.readFileSync(new URL(draw(SMALL)));

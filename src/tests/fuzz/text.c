@@ -5,7 +5,7 @@
 
 static void write_every_format(const struct view *view)
 {
-	static const char *const names[] = {"pprof", "script", "speedscope"};
+	static const char *const names[] = {"pprof", "script", "speedscope", "cpuprofile"};
 	struct error error;
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -30,7 +30,11 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		input.kind = KIND_PPROF;
 	vec_push(&input.parts, (struct input_part){blob.bytes, &blob});
 	collector_add_view(&collector, &view, &options,
-	                   (struct view_needs){.samples = true, .threads = true, .lines = true});
+	                   (struct view_needs){.samples = true,
+	                                       .threads = true,
+	                                       .lines = true,
+	                                       .origins = true,
+	                                       .hosts = true});
 	if (read_named_stacks(&input, &collector.request, &collector.sink, &error)) {
 		check_and_write(&collector, &view);
 		if (view.samples.count)
