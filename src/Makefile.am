@@ -149,6 +149,8 @@ libcoldflame_a_SOURCES = \
 	ingest/interrupts.c ingest/interrupts.h \
 	ingest/jit_time.c ingest/jit_time.h \
 	ingest/job_queue.c ingest/job_queue.h \
+	ingest/late_jit.c ingest/late_jit.h \
+	ingest/late_symbols.c ingest/late_symbols.h \
 	ingest/load.c ingest/load.h \
 	ingest/location_index.c ingest/location_index.h \
 	ingest/locator.c ingest/locator.h \
@@ -159,9 +161,11 @@ libcoldflame_a_SOURCES = \
 	ingest/pack.c ingest/pack.h \
 	ingest/pass.c ingest/pass.h \
 	ingest/plan.c ingest/plan.h \
+	ingest/possible_callers.c ingest/possible_callers.h \
 	ingest/preload.c ingest/preload.h \
 	ingest/span.c ingest/span.h \
 	ingest/stack_counter.c ingest/stack_counter.h \
+	ingest/stored_input.c ingest/stored_input.h \
 	ingest/waits.c ingest/waits.h \
 	formats/cpuprofile_writer.c formats/cpuprofile_writer.h \
 	formats/decimal.c formats/decimal.h \

@@ -137,6 +137,12 @@ bool annotation_choose(struct annotation *annotation, const char *wanted, const 
 	return true;
 }
 
+static bool is_in_function(const struct annotation *annotation, const struct location *location)
+{
+	return location->has_symbol && location->mapping == annotation->location->mapping &&
+	       location->function_start == annotation->location->function_start;
+}
+
 /* Null unless the location is in the function. */
 static struct instruction_samples *samples_at(const struct annotation *annotation,
                                               const struct location *location)
@@ -144,9 +150,7 @@ static struct instruction_samples *samples_at(const struct annotation *annotatio
 	const struct listed_instruction *instructions = annotation->instructions.rows.items;
 	size_t low = 0, high = annotation->instructions.rows.count;
 
-	if (!location || !location->has_symbol ||
-	    location->mapping != annotation->location->mapping ||
-	    location->function_start != annotation->location->function_start)
+	if (!location || !is_in_function(annotation, location))
 		return NULL;
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
@@ -192,6 +196,106 @@ void annotation_count(struct annotation *annotation, const struct view *view,
 			count_in(&annotation->total, is_leaf[i], tree->own.items[i]);
 		}
 	}
+}
+
+/* Null for an empty one. */
+static const char *listed_string(struct instruction_list *list, struct bytes string)
+{
+	return string.size ? interned(&list->strings, intern_printable(&list->strings, string))
+	                   : NULL;
+}
+
+static struct listed_instruction row_of(const struct profile *profile,
+                                        const struct location *location,
+                                        struct instruction_list *list)
+{
+	const struct line *lines = location_lines(profile, location);
+	const struct line *innermost = &lines[location->line_count - 1];
+	SCOPED(text) struct text inlined = {0};
+
+	for (u32 i = 1; i < location->line_count; i++) {
+		text_add(&inlined, i > 1 ? " > " : "");
+		if (lines[i].function != NO_ID)
+			text_add_bytes(&inlined, profile->functions.items[lines[i].function].name);
+	}
+	return (struct listed_instruction){
+		.address = location->address - location->is_caller,
+		.inlined = listed_string(list, text_bytes(&inlined)),
+		.file = listed_string(list, profile_string(profile, innermost->file)),
+		.line = innermost->number};
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+	const struct listed_instruction *a = left, *b = right;
+
+	return COMPARE(a->address, b->address);
+}
+
+struct counted_line {
+	struct listed_instruction row;
+	struct instruction_samples samples;
+};
+
+/* Null comes first. */
+static int compare_optional(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) : COMPARE(a != NULL, b != NULL);
+}
+
+/* The function's own lines come before those of what is inlined into it. */
+static int compare_lines(const void *left, const void *right)
+{
+	const struct listed_instruction *a = &((const struct counted_line *)left)->row;
+	const struct listed_instruction *b = &((const struct counted_line *)right)->row;
+	int order = compare_optional(a->inlined, b->inlined);
+
+	if (!order)
+		order = compare_optional(a->file, b->file);
+	return order ? order : COMPARE(a->line, b->line);
+}
+
+/* Replaces the rows of addresses with one for each line that has samples. */
+static void sum_by_line(struct annotation *annotation)
+{
+	struct instruction_list *list = &annotation->instructions;
+	SCOPED(vec) VEC(struct counted_line) lines = {0};
+
+	for (size_t i = 0; i < list->rows.count; i++) {
+		struct instruction_samples samples = annotation->samples[i];
+
+		if (!amount_is_empty(samples.self) || !amount_is_empty(samples.calls))
+			vec_push(&lines, (struct counted_line){list->rows.items[i], samples});
+	}
+	vec_sort(&lines, compare_lines);
+	list->rows.count = 0;
+	vec_each(line, &lines) {
+		if (line == lines.items || compare_lines(line - 1, line)) {
+			annotation->samples[list->rows.count] = (struct instruction_samples){0};
+			vec_push(&list->rows, line->row);
+		}
+		amount_add(&annotation->samples[list->rows.count - 1].self, line->samples.self);
+		amount_add(&annotation->samples[list->rows.count - 1].calls, line->samples.calls);
+	}
+}
+
+bool annotation_count_lines(struct annotation *annotation, const struct view *view,
+                            const struct profile *profile)
+{
+	struct instruction_list *list = &annotation->instructions;
+
+	vec_each(location, &profile->locations) {
+		if (!annotation->location->has_symbol || !is_in_function(annotation, location))
+			continue;
+		vec_push(&list->rows, row_of(profile, location, list));
+		annotation->is_by_line |= vec_last(&list->rows).file != NULL;
+	}
+	if (!annotation->is_by_line)
+		return false;
+	vec_sort(&list->rows, compare_addresses);
+	annotation_count(annotation, view, profile);
+	sum_by_line(annotation);
+	return true;
 }
 
 void annotation_release(struct annotation *annotation)

@@ -15,6 +15,7 @@ struct annotation {
 	struct instruction_list instructions;
 	struct instruction_samples *samples; /* for each instruction */
 	struct instruction_samples total;
+	bool is_by_line; /* each row is a source line with samples, and has no address or text */
 };
 
 /*
@@ -26,4 +27,7 @@ bool annotation_choose(struct annotation *annotation, const char *wanted, const 
 /* Once it has its instructions, of which there must be some. */
 void annotation_count(struct annotation *annotation, const struct view *view,
                       const struct profile *profile);
+/* Instead of that, from the lines that the profile has. False if it has none for the function. */
+bool annotation_count_lines(struct annotation *annotation, const struct view *view,
+                            const struct profile *profile);
 void annotation_release(struct annotation *annotation);

@@ -69,3 +69,9 @@ static inline struct recipe register_plus(unsigned source, i32 offset)
 	return (struct recipe){
 		.source = (u8)source, .how = RECOVER_FROM_REGISTER, .offset = offset};
 }
+
+/* Once it is saved, the register may hold the return address of a later call. */
+static inline bool rule_returns_by_link_register(const struct rule *rule)
+{
+	return rule->kind == RULE_STEP && !rule->saves_return;
+}

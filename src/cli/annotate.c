@@ -2,24 +2,43 @@
 #include "ingest/disassembly.h"
 #include "report/listing.h"
 
+/* A stored profile has lines without the binary. `why` says what the instructions would take. */
+static bool fall_back_on_lines(const struct view *view, struct profile *profile,
+                               struct source_files *sources, struct annotation *annotation,
+                               const struct error *why)
+{
+	if (!annotation_count_lines(annotation, view, profile))
+		return false;
+	if (sources)
+		add_source_text(sources, &annotation->instructions);
+	notes_add_with(&profile->source.warnings, why->advice, "showing only lines; %s",
+	               why->message);
+	return true;
+}
+
 static bool annotate(struct session *session, const struct loaded_view *loaded,
                      const struct open_capture *capture, struct annotation *annotation)
 {
 	const struct settings *settings = session->settings;
-	const struct profile *profile = loaded->collector.profiles.items[0];
-	SCOPED(source_files) struct source_files sources = {&settings->source_folders};
+	struct profile *profile = loaded->collector.profiles.items[0];
+	SCOPED(source_files) struct source_files files = {&settings->source_folders};
+	struct source_files *sources = session_format_is(session, "json") ? NULL : &files;
 	struct error *error = &session->error;
 
 	if (!annotation_choose(annotation, settings->arguments.items[0], &loaded->view, profile,
-	                       error) ||
-	    !disassemble_function(&capture->ingestion, annotation->location, annotation->name,
-	                          session_format_is(session, "json") ? NULL : &sources,
-	                          &annotation->instructions, error))
+	                       error))
 		return false;
-	vec_each(file, &sources.files)
+	if (disassemble_function(capture, profile, annotation->location, annotation->name, sources,
+	                         &annotation->instructions, error))
+		annotation_count(annotation, &loaded->view, profile);
+	else if (capture->input.kind != KIND_CAPTURE &&
+	         fall_back_on_lines(&loaded->view, profile, sources, annotation, error))
+		*error = (struct error){0};
+	else
+		return false;
+	vec_each(file, &files.files)
 		if (file->location)
 			output_protect(session, file->location);
-	annotation_count(annotation, &loaded->view, profile);
 	return input_is_unchanged(&capture->input, error);
 }
 

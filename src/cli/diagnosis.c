@@ -124,7 +124,9 @@ static void explain_cut(const struct view_source *source, enum stack_end end, st
 	} else if (end == END_NO_FILE) {
 		text_add(text, "stop in a missing binary (");
 		list_modules(source, cut_of, text);
-		text_add(text, "); give it to -s");
+		text_add(text, source->source->is_stored ? "); only the capture can give their "
+		                                           "callers, if that binary is given to -s"
+		                                         : "); give it to -s");
 	} else if (end == END_NO_USER_CHAIN) {
 		text_add(text, "never got their deferred user frames");
 	} else {

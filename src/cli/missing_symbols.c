@@ -17,11 +17,15 @@ static void add_pin(const struct source_mapping *module, struct text *text)
 	text_add_shell_word(text, pin);
 }
 
-static void add_jit_fix(const struct missing_names *missing, struct text *text)
+static void add_jit_fix(const struct source *source, const struct missing_names *missing,
+                        struct text *text)
 {
 	if (mapping_has_file(missing->module)) {
 		text_add(text, "its map does not cover these addresses; copy the map or jitdump "
 		               "again once the recording has ended");
+	} else if (source->is_stored) {
+		text_add(text, "add -s with the folder of the perf maps or jitdumps that the "
+		               "runtime wrote");
 	} else if (missing->family) {
 		text_add(text, "have the runtime write perf maps or jitdumps, and put them beside "
 		               "the capture, or add -s with their folder");
@@ -37,7 +41,7 @@ static void add_capture_name(const struct source *source, struct text *text)
 {
 	struct bytes name = without_compression_suffix(bytes_of(path_base(source->name)));
 	SCOPED(memory) char *plain = string_copy(name);
-	bool is_named_file = source->file_time && !ends_with(plain, "/");
+	bool is_named_file = source->file_time && !source->is_stored && !ends_with(plain, "/");
 
 	text_add_shell_word(text, is_named_file ? plain : "perf.data");
 }
@@ -58,7 +62,7 @@ void add_missing_fix(const struct missing_list *list, const struct missing_names
 	const struct source_mapping *module = missing->module;
 
 	if (module->kind == MAPPING_JIT) {
-		add_jit_fix(missing, text);
+		add_jit_fix(list->source, missing, text);
 	} else if (is_injected_file(module)) {
 		text_add(
 			text,
@@ -80,11 +84,14 @@ void add_missing_fix(const struct missing_list *list, const struct missing_names
 		         "add -s with a file or folder that has that build, or run perf archive ");
 		add_capture_name(list->source, text);
 		text_add(text, " on the recording machine and add -s with its .tar.bz2");
+	} else if (module->kind == MAPPING_VDSO && list->source->is_stored) {
+		text_add(text, "add -s '[vdso]=FILE' with a copy of the recorded kernel's vdso");
 	} else if (module->kind == MAPPING_VDSO) {
 		text_add(text, "run coldflame pack on the recording machine, and open the pack");
 	} else if (count_files_without_id(list) > MOST_FILES_NAMED) {
-		text_add(text, "add --symfs with a copy of the recording machine's files, or run "
-		               "coldflame pack on that machine and open the pack");
+		text_add(text, "add --symfs with a copy of the recording machine's files");
+		if (!list->source->is_stored)
+			text_add(text, ", or run coldflame pack on that machine and open the pack");
 	} else {
 		text_add(text, "name the file that ran with -s ");
 		add_pin(module, text);

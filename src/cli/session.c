@@ -191,7 +191,8 @@ bool session_load_capture(struct session *session, const char *path, struct coll
 	struct loader loader = session_loader(session, collector);
 
 	collector->keeps_tables = true;
-	return load_capture(&loader, path, session->settings->command->name, capture,
+	return load_capture(&loader, path, session->settings->command->name,
+	                    session->settings->command != &command_pack, capture,
 	                    &session->error) &&
 	       finish_views(session, collector);
 }

@@ -49,6 +49,7 @@ static struct source_event describe_event(const struct event *event, const struc
 		.period = sampler->period,
 		.by_frequency = sampler->by_frequency,
 		.call_graph = call_graphs[event_stack_method(sampler)],
+		.is_precise = sampler->precision != 0,
 		.stack_bytes = sampler->stack_bytes,
 		.is_tracepoint = event->type == EVENT_TRACEPOINT,
 		.waits = wait_evidence_of(event, source->waits.has_switch_records)};

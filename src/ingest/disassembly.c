@@ -48,7 +48,7 @@ static struct listed_instruction describe(struct symbolizer *symbolizer,
 	return row;
 }
 
-static void add_source_text(struct source_files *sources, struct instruction_list *list)
+void add_source_text(struct source_files *sources, struct instruction_list *list)
 {
 	SCOPED(text) struct text code = {0};
 
@@ -64,46 +64,63 @@ static void add_source_text(struct source_files *sources, struct instruction_lis
 	list->lacks_source = sources->files.count && !sources->found_count;
 }
 
-static bool refuse(const struct binding *binding, const char *name, struct error *error)
+static bool refuse(const struct source_mapping *mapping, bool has_binary, const char *name,
+                   struct error *error)
 {
 	const char *problem = "the instructions of %s are not to be had%s";
 
-	if (module_is_in_kernel(binding->module))
+	if (mapping_is_in_kernel(mapping))
 		return FAIL_WITH(error, ADVICE_ADD_VMLINUX, problem, name, "");
-	if (binding->module->kind == MODULE_JIT)
+	if (mapping->kind == MAPPING_JIT)
 		return FAIL(error, problem, name, ": it is generated code");
-	if (binding->chosen && binding->chosen->code)
+	if (has_binary)
 		return FAIL(error, problem, name,
 		            ": it has no symbol, or its architecture is not supported");
 	return FAIL_WITH(error, ADVICE_GIVE_BINARY, problem, name, "");
 }
 
-static const struct binding *binding_of(const struct ingestion *ingestion, u32 mapping)
+/* Null for a stored profile that was given no files for the mapping. */
+static const struct binding *binding_of(const struct open_capture *capture, u32 mapping)
 {
+	const struct ingestion *ingestion = &capture->ingestion;
 	size_t module = 0;
 
+	if (capture->input.kind != KIND_CAPTURE)
+		return late_symbols_binding(&capture->late, mapping);
 	while (ingestion->mappings[module] != mapping)
 		module++;
 	return ingestion->index.modules.items[module].binding;
 }
 
-bool disassemble_function(const struct ingestion *ingestion, const struct location *location,
-                          const char *name, struct source_files *sources,
-                          struct instruction_list *list, struct error *error)
+static struct source_access access_to_sources(const struct open_capture *capture,
+                                              const struct binding *binding)
 {
-	const struct binding *binding = binding_of(ingestion, location->mapping);
-	const struct candidate *files = binding->chosen;
-	struct disassembler *disassembler = NULL;
+	if (capture->input.kind != KIND_CAPTURE)
+		return source_access_for(resolver_options(capture->late.resolver),
+		                         &capture->late.recalled.capture, binding);
+	return source_access_for(resolver_options(capture->ingestion.resolver),
+	                         &capture->ingestion.capture, binding);
+}
+
+bool disassemble_function(const struct open_capture *capture, const struct profile *profile,
+                          const struct location *location, const char *name,
+                          struct source_files *sources, struct instruction_list *list,
+                          struct error *error)
+{
+	const struct binding *binding = binding_of(capture, location->mapping);
+	const struct candidate *files = binding ? binding->chosen : NULL;
+	bool has_binary = files && files->code;
+	const struct symbol *symbol =
+		has_binary && location->has_symbol
+			? candidate_symbol(files, location->address - location->is_caller)
+			: NULL;
+	struct disassembler *disassembler = symbol ? disassembler_create(&files->code->elf) : NULL;
 	struct instruction instruction;
 	struct symbolizer symbolizer;
 
-	if (location->has_symbol && files->code)
-		disassembler = disassembler_create(&files->code->elf);
 	if (!disassembler)
-		return refuse(binding, name, error);
-	const struct symbol *symbol =
-		candidate_symbol(files, location->address - location->is_caller);
-
+		return refuse(&profile->source.mappings.items[location->mapping], has_binary, name,
+		              error);
 	symbolizer_start(&symbolizer, binding,
 	                 (struct symbolizer_options){NAMES_SHORT, true, true});
 	for (u64 address = symbol->start;
@@ -114,8 +131,7 @@ bool disassemble_function(const struct ingestion *ingestion, const struct locati
 	symbolizer_release(&symbolizer);
 	disassembler_destroy(disassembler);
 	if (sources) {
-		sources->access = source_access_for(resolver_options(ingestion->resolver),
-		                                    &ingestion->capture, binding);
+		sources->access = access_to_sources(capture, binding);
 		add_source_text(sources, list);
 	}
 	return list->rows.count ||

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "ingest/pack.h"
+#include "ingest/stored_input.h"
 
 /* Where an input belongs among the others. */
 struct series_place {
@@ -95,6 +96,9 @@ static bool load_input(struct loading *loading, const char *path, struct error *
 		return false;
 	if (input.kind == KIND_CAPTURE)
 		return finish_input(&input, read_capture(loading, &input, error), error);
+	if (input_is_stored(&input))
+		return finish_input(&input, read_stored_input(loader, &input, NULL, NULL, error),
+		                    error);
 	return finish_input(
 		&input,
 		loader->read_named_stacks(&input, loader->options.request, loader->sink, error),
@@ -153,13 +157,23 @@ bool load_inputs(const struct loader *loader, const char *const *paths, size_t c
 }
 
 bool load_capture(const struct loader *loader, const char *path, const char *command,
-                  struct open_capture *capture, struct error *error)
+                  bool takes_stored, struct open_capture *capture, struct error *error)
 {
 	const struct input *input = &capture->input;
 
 	capture->ingestion = (struct ingestion){0};
+	capture->late = (struct late_symbols){0};
 	if (!open_input(loader, path, &capture->input, error))
 		return false;
+	if (input_is_stored(input) && takes_stored)
+		return finish_input(
+			input, read_stored_input(loader, input, &capture->late, command, error),
+			error);
+	if (input_is_stored(input))
+		return FAIL(error,
+		            "%s: %s needs the capture; this is a stored profile, which has its "
+		            "names and can be sent as it is",
+		            input->name, command);
 	if (input->kind != KIND_CAPTURE)
 		return FAIL(error, "%s: %s needs a capture, and this is not one", input->name,
 		            command);
@@ -173,5 +187,6 @@ bool load_capture(const struct loader *loader, const char *path, const char *com
 void open_capture_release(struct open_capture *capture)
 {
 	ingestion_release(&capture->ingestion);
+	late_symbols_release(&capture->late);
 	input_release(&capture->input);
 }

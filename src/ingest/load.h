@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/ingestion.h"
+#include "ingest/late_symbols.h"
 
 struct loader {
 	struct ingest_options options;
@@ -21,9 +22,10 @@ bool load_inputs(const struct loader *loader, const char *const *paths, size_t c
 struct open_capture {
 	struct input input;
 	struct ingestion ingestion;
+	struct late_symbols late; /* instead, if the input is a stored profile */
 };
 
 /* Needs open_capture_release() even if it fails. `command` is for the error if it is no capture. */
 bool load_capture(const struct loader *loader, const char *path, const char *command,
-                  struct open_capture *capture, struct error *error);
+                  bool takes_stored, struct open_capture *capture, struct error *error);
 void open_capture_release(struct open_capture *capture);

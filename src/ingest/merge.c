@@ -1,5 +1,7 @@
 #include "ingest/merge.h"
 
+#include "ingest/possible_callers.h"
+
 /* Returns what is added to the counter's ids of stacks. */
 static u32 move_stacks(struct stack_counter *counter, const u32 *addresses, const u32 *locations,
                        struct profile *profile)
@@ -68,4 +70,5 @@ void merge_counters(struct counted_stacks *counted, const struct location_index 
 		counted->counters.items[worker] = NULL;
 	}
 	move_samples(counted, total_bases, profile);
+	set_aside_possible_callers(&index->table, locations, profile);
 }

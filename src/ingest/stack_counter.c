@@ -36,6 +36,7 @@ struct stack_counter *stack_counter_create(const struct capture *capture,
 	struct stack_counter *counter = NEW(struct stack_counter);
 
 	counter->profile = profile;
+	counter->wants_possible_callers = options->request->possible_callers;
 	locator_init(&counter->locator, capture, preloader, options);
 	counter->builder =
 		stack_builder_create(capture, preloader->resolver, &counter->locator.spaces,
@@ -147,9 +148,13 @@ static void walk_stack(struct stage *stage, struct staged *staged)
 {
 	struct stack_counter *counter = stage->counter;
 	const struct sample_job *job = staged->job;
-	struct sample_context context = {
-		job->event,  &staged->sample,     job->user,
-		job->kernel, stage->kernel_image, {job->deferred_chain, job->deferred_bytes}};
+	struct sample_context context = {job->event,
+	                                 &staged->sample,
+	                                 job->user,
+	                                 job->kernel,
+	                                 stage->kernel_image,
+	                                 {job->deferred_chain, job->deferred_bytes},
+	                                 counter->wants_possible_callers};
 	const struct walk *walk = stack_builder_build(counter->builder, &context);
 	u32 *deepest = &counter->deepest_chains[job->counted_event];
 

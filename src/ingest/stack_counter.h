@@ -53,6 +53,7 @@ struct stack_counter {
 	VEC(struct counted_total) totals;
 	struct index total_index;
 	struct slice_table slices;
+	bool wants_possible_callers;
 	bool saw_rewrite;    /* a sample was no longer the one that the reader had checked */
 	u32 *deepest_chains; /* by event */
 	struct chain_cache chains;

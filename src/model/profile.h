@@ -50,6 +50,12 @@ struct location {
 	bool is_outside_mapping; /* beyond the kernel's text, and so perhaps not the kernel's */
 	bool is_unwound;         /* found by unwind rules, and not in a recorded chain */
 	bool is_doubtful;        /* a caller that may be junk, and so is no evidence about files */
+	/*
+	 * A leaf whose binary is missing may have had its caller only in the link register. No
+	 * stack has that location until the binary's unwind rules say so.
+	 */
+	bool has_possible_caller;
+	u32 possible_caller;
 };
 
 #define TRUNCATED_NAME "[truncated]"

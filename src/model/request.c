@@ -10,6 +10,7 @@ struct request request_everything(void)
 	                        .addresses = true,
 	                        .short_names = true,
 	                        .full_names = true,
+	                        .possible_callers = true,
 	                        .samples = true};
 }
 
@@ -22,6 +23,7 @@ void request_add(struct request *request, const struct request *other)
 	request->short_names |= other->short_names;
 	request->full_names |= other->full_names;
 	request->keeps_method_chains |= other->keeps_method_chains;
+	request->possible_callers |= other->possible_callers;
 	request->samples |= other->samples;
 	request->slice_count = MAX(request->slice_count, other->slice_count);
 	request->outside_range |= other->outside_range;

@@ -22,6 +22,7 @@ struct request {
 	unsigned context;          /* a set of enum context_detail */
 	bool inlined_calls, lines, addresses;
 	bool short_names, full_names;
+	bool possible_callers;    /* see struct location */
 	bool keeps_method_chains; /* a JVM's A->B->C stays one function, as in perf */
 
 	bool samples;

@@ -57,6 +57,7 @@ struct source_event {
 	bool by_frequency;
 
 	enum call_graph call_graph;
+	bool is_precise;   /* its stacks were corrected for skid */
 	u32 stack_bytes;   /* copied for each DWARF sample */
 	u32 deepest_chain; /* as recorded, among the samples that were counted */
 
@@ -170,6 +171,7 @@ struct source {
 	u64 recording_id; /* 0 if unknown */
 	u64 recording_start, recording_end;
 	bool continues_previous;
+	bool is_stored; /* it was read from a stored profile, and its capture is not at hand */
 
 	unsigned decimals;  /* weights are multiplied by ten to this power */
 	bool has_marks;     /* it had _[k] and the like, which folded output then keeps */

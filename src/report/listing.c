@@ -9,16 +9,24 @@
 #define SHORTEST_FOLD 6
 #define GUTTER 18
 
+static void describe_line(const struct listed_instruction *row, struct text *line)
+{
+	if (row->file)
+		text_format(line, "%s:%u", path_base(row->file), row->line);
+	else
+		text_add(line, "(no line)");
+	if (row->inlined)
+		text_format(line, " (inlined %s)", row->inlined);
+	if (row->source_text)
+		text_format(line, "  %s", row->source_text);
+}
+
 static void add_source_line(const struct listed_instruction *row, const struct terminal *terminal,
                             struct text *out)
 {
 	SCOPED(text) struct text line = {0};
 
-	text_format(&line, "%s:%u", path_base(row->file), row->line);
-	if (row->inlined)
-		text_format(&line, " (inlined %s)", row->inlined);
-	if (row->source_text)
-		text_format(&line, "  %s", row->source_text);
+	describe_line(row, &line);
 	set_tone(out, terminal, TONE_FAINT);
 	text_format(out, "%*s", GUTTER, "");
 	add_fitted_line(out, terminal, GUTTER, text_string(&line));
@@ -32,8 +40,8 @@ static void add_share(struct text *out, struct amount part, struct amount whole)
 		text_format(out, "%8s", "");
 }
 
-static void add_instruction(const struct annotation *annotation, size_t at,
-                            const struct terminal *terminal, struct text *out)
+static void add_row(const struct annotation *annotation, size_t at, const struct terminal *terminal,
+                    struct text *out)
 {
 	const struct listed_instruction *row = &annotation->instructions.rows.items[at];
 	struct instruction_samples samples = annotation->samples[at], total = annotation->total;
@@ -42,8 +50,11 @@ static void add_instruction(const struct annotation *annotation, size_t at,
 	set_tone(out, terminal, tone_of_share(share_of(samples.self.weight, total.self.weight)));
 	add_share(out, samples.self, total.self);
 	add_share(out, samples.calls, total.calls);
-	text_format(&line, row->target ? "%8" PRIx64 ":  %s <%s>" : "%8" PRIx64 ":  %s",
-	            row->address, row->text, row->target);
+	if (annotation->is_by_line)
+		describe_line(row, &line);
+	else
+		text_format(&line, row->target ? "%8" PRIx64 ":  %s <%s>" : "%8" PRIx64 ":  %s",
+		            row->address, row->text, row->target);
 	text_add(out, "  ");
 	add_fitted_line(out, terminal, GUTTER, text_string(&line));
 }
@@ -96,38 +107,47 @@ void write_listing_text(const struct annotation *annotation, const struct view *
 			shown_line = NULL;
 			continue;
 		}
-		if (row->file && (!shown_line || shown_line->file != row->file ||
-		                  shown_line->line != row->line)) {
+		if (!annotation->is_by_line && row->file &&
+		    (!shown_line || shown_line->file != row->file ||
+		     shown_line->line != row->line)) {
 			add_source_line(row, terminal, out);
 			shown_line = row;
 		}
-		add_instruction(annotation, i, terminal, out);
+		add_row(annotation, i, terminal, out);
 		if (has_samples(annotation, i))
 			next_fold = i + CONTEXT + 1;
 	}
 }
 
+static json_t *json_of_row(const struct annotation *annotation, size_t at)
+{
+	const struct listed_instruction *row = &annotation->instructions.rows.items[at];
+	const struct instruction_samples *samples = &annotation->samples[at];
+	SCOPED(memory) char *address = string_format("0x%" PRIx64, row->address);
+	json_t *object = annotation->is_by_line
+	                         ? json_object()
+	                         : json_pack("{ss ss ss?}", "address", address, "text", row->text,
+	                                     "target", row->target);
+
+	json_object_update_new(
+		object, json_pack("{sf so so ss? so ss?}", "share",
+	                          share_of(samples->self.weight, annotation->total.self.weight),
+	                          "samples", json_count(samples->self.samples), "call_samples",
+	                          json_count(samples->calls.samples), "file", row->file, "line",
+	                          row->file ? json_count(row->line) : json_null(), "inlined",
+	                          row->inlined));
+	return object;
+}
+
 void write_listing_json(const struct annotation *annotation, struct writer *writer)
 {
 	json_t *rows = json_array();
+	json_t *listing = json_pack("{si ss ss so s[]}", "version", JSON_VERSION, "function",
+	                            annotation->name, "module", annotation->module, "samples",
+	                            json_count(annotation->total.self.samples), "instructions");
 
-	for (size_t i = 0; i < annotation->instructions.rows.count; i++) {
-		const struct listed_instruction *row = &annotation->instructions.rows.items[i];
-		const struct instruction_samples *samples = &annotation->samples[i];
-		SCOPED(memory) char *address = string_format("0x%" PRIx64, row->address);
-
-		json_array_append_new(
-			rows,
-			json_pack("{ss ss ss? sf so so ss? so ss?}", "address", address, "text",
-		                  row->text, "target", row->target, "share",
-		                  share_of(samples->self.weight, annotation->total.self.weight),
-		                  "samples", json_count(samples->self.samples), "call_samples",
-		                  json_count(samples->calls.samples), "file", row->file, "line",
-		                  row->file ? json_count(row->line) : json_null(), "inlined",
-		                  row->inlined));
-	}
-	write_json(json_pack("{si ss ss so so}", "version", JSON_VERSION, "function",
-	                     annotation->name, "module", annotation->module, "samples",
-	                     json_count(annotation->total.self.samples), "instructions", rows),
-	           writer);
+	for (size_t i = 0; i < annotation->instructions.rows.count; i++)
+		json_array_append_new(rows, json_of_row(annotation, i));
+	json_object_set_new(listing, annotation->is_by_line ? "lines" : "instructions", rows);
+	write_json(listing, writer);
 }

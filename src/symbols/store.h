@@ -11,6 +11,13 @@ struct symbol_options {
 	const char *spool_limit_name; /* for messages */
 };
 
+/* Whether they name any place to look, besides those that are always searched. */
+static inline bool symbol_options_name_a_place(const struct symbol_options *options)
+{
+	return options->paths.count || options->buildid_dir || options->symfs ||
+	       options->kallsyms || options->vmlinux || options->use_debuginfod;
+}
+
 /* A file that the user gave for one module. */
 struct pin {
 	const char *module;

@@ -153,11 +153,12 @@ void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sam
 }
 
 u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct sample_context *context,
-                            u64 leaf)
+                            u64 leaf, bool *is_certain)
 {
 	const struct arch *arch = unwinder->capture->arch;
 	u64 link;
 
+	*is_certain = true;
 	if (!(context->sample->registers_abi & REGS_64_BIT) ||
 	    !sample_register(context->sample, context->event,
 	                     arch_perf_number(arch, arch->return_register), &link))
@@ -166,8 +167,13 @@ u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct sample_conte
 
 	if (rule && rule->kind == RULE_UNKNOWN)
 		return caller_of_vdso(unwinder, context, arch, leaf, link);
-	/* Once it is saved, the register may hold the return address of a later call. */
-	if (!rule || rule->kind != RULE_STEP || rule->saves_return)
-		return 0;
-	return plain_return_address(unwinder, context, arch, link);
+	u64 caller = plain_return_address(unwinder, context, arch, link);
+
+	if (rule && rule->kind == RULE_NO_FILE) {
+		*is_certain = false;
+		return space_cache_find(unwinder->spaces, context->user, caller - 1)->module
+		               ? caller
+		               : 0;
+	}
+	return rule && rule_returns_by_link_register(rule) ? caller : 0;
 }

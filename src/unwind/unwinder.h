@@ -19,6 +19,9 @@ const struct rule *unwinder_rule_at(struct unwinder *unwinder, const struct samp
 /* Appends at most `most_frames` user frames to the walk. */
 void unwinder_unwind(struct unwinder *unwinder, const struct sample_context *context,
                      u32 most_frames, struct walk *walk);
-/* The caller of a leaf that still has it in the link register, as a return address; else 0. */
+/*
+ * The caller of a leaf that still has it in the link register, as a return address; else 0. It is
+ * not certain if the leaf's binary is missing.
+ */
 u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct sample_context *context,
-                            u64 leaf);
+                            u64 leaf, bool *is_certain);

@@ -111,6 +111,14 @@ static void use_branch_stack(struct stack_builder *builder, const struct sample_
 		walk->end = WALK_AT_LIMIT;
 }
 
+/* Not where a later step would take it for a frame. */
+static bool keeps_possible_caller(const struct stack_builder *builder,
+                                  const struct sample_context *context)
+{
+	return context->wants_possible_caller && !(context->sample->misc & MISC_EXACT_IP) &&
+	       !(builder->like_perf && builder->walk.depth >= DEFAULT_MAX_STACK);
+}
+
 static void insert_caller_of_leaf(struct stack_builder *builder,
                                   const struct sample_context *context)
 {
@@ -119,14 +127,20 @@ static void insert_caller_of_leaf(struct stack_builder *builder,
 	if (builder->first_user >= walk->depth)
 		return;
 	u32 at = builder->first_user + 1;
-	u64 caller = unwinder_caller_of_leaf(&builder->unwinder, context, walk->addresses[at - 1]);
+	bool is_certain;
+	u64 caller = unwinder_caller_of_leaf(&builder->unwinder, context, walk->addresses[at - 1],
+	                                     &is_certain);
 
+	if (!is_certain && !keeps_possible_caller(builder, context))
+		return;
 	if (!caller || (at < walk->depth && walk->addresses[at] == caller - 1))
 		return;
 	memmove(walk->addresses + at + 1, walk->addresses + at, (walk->depth - at) * sizeof(u64));
 	memmove(walk->flags + at + 1, walk->flags + at, walk->depth - at);
 	walk->addresses[at] = caller - 1;
 	walk->flags[at] = FRAME_IS_CALLER | FRAME_UNWOUND;
+	if (!is_certain)
+		walk->flags[at] |= FRAME_POSSIBLE | FRAME_DOUBTFUL;
 	walk->depth++;
 }
 

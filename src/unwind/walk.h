@@ -24,9 +24,11 @@ enum frame_flag {
 	FRAME_IS_CALLER = 1 << 2, /* the address is a return address less one */
 	FRAME_UNWOUND = 1 << 3,
 	FRAME_DOUBTFUL = 1 << 4, /* found by a means that may also find junk */
+	FRAME_POSSIBLE =
+		1 << 5, /* only the missing binary of its callee can tell if it is a frame */
 };
 
-#define FRAME_FLAG_BITS 5
+#define FRAME_FLAG_BITS 6
 
 /* Leaf first. */
 struct walk {
@@ -45,6 +47,7 @@ struct sample_context {
 	const struct space *user, *kernel;
 	const struct module *kernel_image;
 	struct bytes deferred_chain;
+	bool wants_possible_caller;
 };
 
 /* Builds walks from recorded chains, the LBR or the unwinder's frames. For one thread. */
