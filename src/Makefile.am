@@ -37,6 +37,7 @@ libcoldflame_a_SOURCES = \
 	names/stable_name.c names/stable_name.h \
 	names/tidy.c names/tidy.h \
 	model/amount.h \
+	model/canonical.c model/canonical.h \
 	model/condition.c model/condition.h \
 	model/event_choice.c model/event_choice.h \
 	model/field_query.c model/field_query.h \
@@ -167,6 +168,11 @@ libcoldflame_a_SOURCES = \
 	ingest/stack_counter.c ingest/stack_counter.h \
 	ingest/stored_input.c ingest/stored_input.h \
 	ingest/waits.c ingest/waits.h \
+	formats/cfp_blocks.c formats/cfp_blocks.h \
+	formats/cfp_columns.h \
+	formats/cfp_reader.c formats/cfp_reader.h \
+	formats/cfp_source.c formats/cfp_source.h \
+	formats/cfp_writer.c formats/cfp_writer.h \
 	formats/cpuprofile_writer.c formats/cpuprofile_writer.h \
 	formats/decimal.c formats/decimal.h \
 	formats/folded_reader.c formats/folded_reader.h \
@@ -282,8 +288,9 @@ viewer_files = graph/viewer/viewer.css graph/viewer/model.js graph/viewer/chart.
 BUILT_SOURCES = $(viewer_files:=.inc) $(nodist_libcoldflame_a_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = $(viewer_files) formats/pprof.proto
+dist_pkgdata_DATA = formats/cfp.proto
 
-nodist_libcoldflame_a_SOURCES = formats/pprof.pb-c.c formats/pprof.pb-c.h
+nodist_libcoldflame_a_SOURCES = formats/cfp.pb-c.c formats/cfp.pb-c.h formats/pprof.pb-c.c formats/pprof.pb-c.h
 formats/%.pb-c.c formats/%.pb-c.h: formats/%.proto
 	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $<
 

@@ -10,6 +10,8 @@
 #define LIMIT_ARCHIVE_NESTING 3
 #define LIMIT_DIRECTORY_DEPTH 64
 #define LIMIT_DEFAULT_SPOOL (256 * GIB)
+#define LIMIT_CFP_BLOCK_BYTES (64 * MIB)
+#define LIMIT_CFP_DECODED_BYTES (256 * MIB)
 /* Decompressed data may be this many times its source, after a free allowance. */
 #define LIMIT_EXPANSION 5000
 #define LIMIT_EXPANSION_ALLOWANCE (256 * MIB)

@@ -22,6 +22,7 @@ static const struct suffix suffixes[] = {
 	{".folded", "folded"},
 	{".script", "script"},
 	{".perf", "script", .may_hold_capture = true},
+	{".cfp", "cfp"},
 	{".pprof", "pprof"},
 	{".pb.gz", "pprof"},
 	{".png", ""},

@@ -1,5 +1,6 @@
 #include "formats/registry.h"
 
+#include "formats/cfp_reader.h"
 #include "formats/cpuprofile_writer.h"
 #include "formats/folded_reader.h"
 #include "formats/folded_writer.h"
@@ -61,6 +62,9 @@ bool read_named_stacks(const struct input *input, const struct request *request,
 	SCOPED(text) struct text decoded = {0};
 	struct bytes data = input->parts.items[0].bytes;
 
+	/* The one format that holds several profiles. */
+	if (input->kind == KIND_CFP)
+		return read_cfp(input, request, sink, error);
 	if (input->kind == KIND_TEXT)
 		data = text_as_lines(data, &decoded);
 	const struct input_format *format = find_input_format(input->kind, data);

@@ -355,7 +355,8 @@ bool input_open(const char *path, const struct spool_options *options, struct in
 	if (input->kind == KIND_PERF_MAP)
 		input->kind = KIND_TEXT;
 	return input->kind == KIND_CAPTURE || input->kind == KIND_TEXT ||
-	       input->kind == KIND_PPROF || refuse_kind(input->kind, error);
+	       input->kind == KIND_PPROF || input->kind == KIND_CFP ||
+	       refuse_kind(input->kind, error);
 }
 
 void input_release(struct input *input)

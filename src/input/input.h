@@ -16,7 +16,7 @@ struct input_part {
 struct input {
 	const char *path; /* as given */
 	const char *name; /* for messages */
-	enum kind kind;   /* KIND_CAPTURE, KIND_TEXT or KIND_PPROF */
+	enum kind kind;   /* KIND_CAPTURE, KIND_TEXT, KIND_PPROF or KIND_CFP */
 	/* The file itself, then the data.N streams of a directory capture in the order of N. */
 	VEC(struct input_part) parts;
 	char *folder;            /* where it lies; null for stdin */

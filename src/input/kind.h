@@ -6,6 +6,9 @@
 /* So many bytes are enough for kind_of(). */
 #define KIND_HEAD_BYTES 4096
 
+/* The start of a skippable zstd frame, which the version of the format completes. */
+#define CFP_MAGIC "\x5c\x2a\x4d\x18\x10\0\0\0coldflame\0\0\0"
+
 enum kind {
 	KIND_UNKNOWN,
 	KIND_EMPTY,
@@ -17,6 +20,7 @@ enum kind {
 	KIND_PERF_MAP,
 	KIND_TEXT,
 	KIND_PPROF,
+	KIND_CFP,
 	KIND_GZIP,
 	KIND_XZ,
 	KIND_ZSTD,

@@ -138,17 +138,25 @@ static u32 find_total(struct profile *profile, u32 context, u32 stack)
 	return (u32)profile->totals.count - 1;
 }
 
+void profile_keep_sample(struct profile *profile, struct profile_sample sample)
+{
+	if (profile->keeps_samples)
+		vec_push(&profile->samples, sample);
+	if (!profile->keeps_slices)
+		return;
+	u32 context = profile->totals.items[sample.total].context;
+
+	slice_table_count(&profile->slices, &profile->time_slices, sample.total, sample.time,
+	                  sample.weight,
+	                  context_is_wait(profile, &profile->contexts.rows.items[context]));
+}
+
 void profile_count(struct profile *profile, u32 context, u32 stack, u64 time, struct amount amount)
 {
 	u32 total = find_total(profile, context, stack);
 
 	amount_add(&profile->totals.items[total].amount, amount);
-	if (profile->keeps_samples)
-		vec_push(&profile->samples, (struct profile_sample){time, amount.weight, total});
-	if (profile->keeps_slices)
-		slice_table_count(&profile->slices, &profile->time_slices, total, time,
-		                  amount.weight,
-		                  context_is_wait(profile, &profile->contexts.rows.items[context]));
+	profile_keep_sample(profile, (struct profile_sample){time, amount.weight, total});
 }
 
 bool context_is_wait(const struct profile *profile, const struct context *context)

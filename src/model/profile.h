@@ -179,6 +179,8 @@ u32 profile_stack(struct profile *profile, u32 parent, u32 location);
 u32 profile_thread(struct profile *profile, struct profile_thread thread);
 u32 profile_context(struct profile *profile, struct context context);
 
+/* Adds to the slices or the samples, if those are kept, but not to its total. */
+void profile_keep_sample(struct profile *profile, struct profile_sample sample);
 /* Adds to the totals, and to the slices or the samples if those are kept. */
 void profile_count(struct profile *profile, u32 context, u32 stack, u64 time, struct amount amount);
 

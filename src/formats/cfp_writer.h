@@ -1,0 +1,20 @@
+/* Writes profiles as a .cfp. The bytes depend on what they hold, and never on their ids. */
+#pragma once
+
+#include "base/pool.h"
+#include "base/writer.h"
+#include "model/profile.h"
+
+/* The part of a profile that is written. Nothing that only the rest uses is in the file. */
+struct cfp_excerpt {
+	const bool *keeps_total; /* by total; null for all */
+	struct window window;    /* ALL_TIME for all; waits are cut at its edges */
+};
+
+struct cfp_writer *cfp_writer_create(struct writer *out, struct pool *pool);
+/* One source, read with request_everything(). The profile may be freed afterwards. */
+bool cfp_writer_add(struct cfp_writer *writer, const struct profile *profile,
+                    struct cfp_excerpt excerpt, struct error *error);
+/* A failure to write is left in `out`. */
+bool cfp_writer_finish(struct cfp_writer *writer, struct error *error);
+void cfp_writer_destroy(struct cfp_writer *writer);
