@@ -133,22 +133,23 @@ static void add_busy_period(struct cpuprofile *profile, keyed_vec *by_thread)
 	by_thread->count = 0;
 }
 
-static void add_samples_by_time(struct cpuprofile *profile, struct span axis)
+static void add_samples_by_time(struct cpuprofile *profile)
 {
 	const struct view *view = profile->view;
 	SCOPED(vec) keyed_vec by_thread = {0};
-	u64 busy_until = axis.first;
+	struct time_axis axis = time_axis_of(view);
+	u64 busy_until = 0;
 
 	for (size_t i = 0; i < view->samples.count; i++) {
 		const struct view_sample *sample = &view->samples.items[i];
-		u64 idle = axis.first ? idle_before(sample, busy_until) : 0;
+		u64 idle = idle_before(&axis, sample, busy_until);
 
 		if (idle) {
 			add_busy_period(profile, &by_thread);
 			add_sample(profile, &profile->idle, idle);
 		}
 		vec_push(&by_thread, (struct keyed){sample_task(view, sample).tid, i});
-		busy_until = MAX(busy_until, sample_end(sample));
+		busy_until = MAX(busy_until, sample_end(&axis, sample));
 	}
 	add_busy_period(profile, &by_thread);
 }
@@ -215,10 +216,10 @@ static void add_nodes(struct cpuprofile *profile)
 	}
 }
 
-/* DevTools shows milliseconds, so what is not time becomes one for each, and reads as its count. */
+/* DevTools shows milliseconds, which then read as millions of cycles or as single events. */
 static double microseconds_per_weight(const struct view *view)
 {
-	double per_unit = view->unit == UNIT_NANOSECONDS ? 0.001 : 1000;
+	double per_unit = view->unit == UNIT_NANOSECONDS || view_weighs_cycles(view) ? 0.001 : 1000;
 
 	return per_unit / (double)power_of_ten(view->decimals);
 }
@@ -240,7 +241,7 @@ bool write_cpuprofile(const struct view *view, const struct write_options *optio
 	number_calls(&profile);
 	text_add(out, "{\"samples\":[");
 	if (view_has(view, HAS_TIMES))
-		add_samples_by_time(&profile, time_axis(view));
+		add_samples_by_time(&profile);
 	else
 		add_samples_by_name(&profile);
 	/* The last sample needs one after it to have a length. */

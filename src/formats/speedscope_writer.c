@@ -9,7 +9,7 @@ struct speedscope {
 	const struct view *view;
 	struct numbering names; /* in order of use */
 	id_vec path;
-	struct span span; /* that every profile covers; empty if there is no time axis */
+	struct time_axis axis;
 };
 
 /* Leaves out the thread unless it is all there is. Returns its name, or "all". */
@@ -77,10 +77,7 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 	            view->unit == UNIT_NANOSECONDS ? "nanoseconds" : "none");
 	for (const struct keyed *entry = first; entry < end && writer_drain(writer); entry++) {
 		const struct view_sample *sample = &view->samples.items[entry->value];
-		u64 idle =
-			speedscope->span.first
-				? idle_before(sample, saturating_add(speedscope->span.first, total))
-				: 0;
+		u64 idle = idle_before(&speedscope->axis, sample, total);
 
 		text_add(out, entry > first ? ",\n" : "\n");
 		text_add(&weights, entry > first ? "," : "");
@@ -100,7 +97,7 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 		text_format(&name, " (%d)", (int)tid);
 	text_format(out,
 	            "],\n\"weights\":[%s],\"startValue\":0,\"endValue\":", text_string(&weights));
-	add_weight(out, MAX(total, speedscope->span.last - speedscope->span.first), view->decimals);
+	add_weight(out, MAX(total, speedscope->axis.length), view->decimals);
 	text_add(out, ",\"name\":");
 	add_json_string(out, text_string(&name));
 	text_add_char(out, '}');
@@ -109,7 +106,7 @@ static void add_thread(struct speedscope *speedscope, const struct keyed *first,
 bool write_speedscope(const struct view *view, const struct write_options *options,
                       struct writer *writer, struct error *error)
 {
-	struct speedscope speedscope = {.view = view, .span = time_axis(view)};
+	struct speedscope speedscope = {.view = view, .axis = time_axis_of(view)};
 	SCOPED(text) struct text title = {0};
 	SCOPED(vec) keyed_vec order = samples_by_profile(view);
 	struct text *out = &writer->text;

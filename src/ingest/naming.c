@@ -92,6 +92,9 @@ static struct location describe_address(const struct code_address *address,
 		location.address = in_file;
 		location.has_symbol = symbol != NULL;
 		location.function_start = symbol ? symbol->start : 0;
+		if (finds_function && binding->module->kind == MODULE_JIT && binding->chosen->table)
+			location.function_start = generated_function_start(
+				binding->chosen, address->offset, address->version);
 	}
 	location.address += location.is_caller;
 	location.is_doubtful = binding && location.is_caller && !is_credible_call(address);

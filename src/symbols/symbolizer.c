@@ -60,6 +60,14 @@ static u32 generated_function(const struct candidate *files, u64 address, u32 ve
 	return version ? version - 1 : jit_find(&files->table->jit, address, UINT64_MAX);
 }
 
+u64 generated_function_start(const struct candidate *files, u64 address, u32 version)
+{
+	const struct jit_code *code = &files->table->jit;
+	u32 function = generated_function(files, address, version);
+
+	return function < code->functions.count ? code->functions.items[function].start : 0;
+}
+
 /* Sets the frames. perf shows a chain of inlined methods as one. */
 static void name_methods(struct symbolizer *symbolizer, struct bytes readable)
 {

@@ -48,6 +48,8 @@ void symbolizer_release(struct symbolizer *symbolizer);
  * one, 0 for the last at that address, or more than it has for none.
  */
 void symbolizer_lookup(struct symbolizer *symbolizer, u64 offset, u32 version);
+/* Where the function starts that it finds in generated code; 0 if it finds none. */
+u64 generated_function_start(const struct candidate *files, u64 address, u32 version);
 /* The function or PLT stub at an address of the module's files, or null; `into` gets how far in it
  * lies. */
 const char *symbolizer_function_at(struct symbolizer *symbolizer, u64 address, u64 *into);

@@ -3,12 +3,17 @@
 
 #include "view/view.h"
 
-/*
- * From the start of the first sample to the end of the last. Empty unless the samples have times
- * and weigh time, since a gap cannot be measured in events.
- */
-struct span time_axis(const struct view *view);
-/* When the sample ends; 0 if its time is not known. */
-u64 sample_end(const struct view_sample *sample);
-/* The time from `busy_until` to the sample; 0 if that is no more than a timer's jitter. */
-u64 idle_before(const struct view_sample *sample, u64 busy_until);
+/* Time since the first sample, measured in the view's weights. */
+struct time_axis {
+	bool exists; /* the samples have times, and weigh time or cycles */
+	u64 start;   /* on the recording's clock */
+	double weight_per_nanosecond;
+	u64 length; /* to the end of the last sample */
+};
+
+bool view_weighs_cycles(const struct view *view);
+struct time_axis time_axis_of(const struct view *view);
+/* Where on the axis the sample ends; 0 if it has no place there. */
+u64 sample_end(const struct time_axis *axis, const struct view_sample *sample);
+/* From `busy_until` on the axis to the sample; 0 if that is no more than a timer's jitter. */
+u64 idle_before(const struct time_axis *axis, const struct view_sample *sample, u64 busy_until);

@@ -112,18 +112,31 @@ static struct frame frame_in_module(const struct labeller *labeller,
  * perf shows the offset in the file for user code, and the address for the kernel and generated
  * code. A caller is at its return address, or one byte before if perf unwound it with DWARF.
  */
+static u64 address_as_in_perf(const struct source *source, const struct location *location)
+{
+	if (!source_has(source, HAS_RECORDS))
+		return location->address;
+	u64 address = location->offset + (location->is_caller && !location->is_unwound);
+
+	if (location->mapping == NO_ID)
+		return address;
+	const struct source_mapping *mapping = &source->mappings.items[location->mapping];
+
+	return mapping->kind == MAPPING_KERNEL_MODULE ? mapping->origin.start + address : address;
+}
+
 static u32 address_id(struct labeller *labeller, const struct location *location)
 {
 	const struct source *source = &labeller->profile->source;
 	struct view *view = labeller->view;
-	bool is_unwound = location->is_caller && !location->is_in_kernel &&
-	                  vec_last(&view->sources).event->call_graph == CALL_GRAPH_DWARF;
-	struct frame_address shown = {location->address, .has_symbol = location->has_symbol};
+	struct frame_address shown = {address_as_in_perf(source, location),
+	                              .has_symbol =
+	                                      location->has_symbol || location->function_start};
 
-	if (source_has(source, HAS_RECORDS) && !location->is_in_kernel)
-		shown.address = location->offset + location->is_caller - is_unwound;
-	if (location->has_symbol)
-		shown.symbol_offset = location->address - is_unwound - location->function_start;
+	if (shown.has_symbol)
+		shown.symbol_offset = location->address -
+		                      (location->is_caller && location->is_unwound) -
+		                      location->function_start;
 	if (location->mapping != NO_ID && !(location->is_outside_mapping && !location->has_symbol))
 		shown.path =
 			view_string(view, bytes_of(source->mappings.items[location->mapping].path));

@@ -74,6 +74,15 @@ class Export(Case):
             theirs = read(TESTDATA / f"{name.split('.')[0]}.script.xz").decode()
             self.assertEqual(sorted(re.findall(frame, ours)), sorted(re.findall(frame, theirs)), name)
 
+    def test_script_has_offsets_in_generated_code(self):
+        capture = cw.Capture().event().process()
+        address = cw.at(0)[0] + 5
+        capture.sample([address])
+        self.write("perf-7.map", cw.perf_map("main"))
+        start = int(read("perf-7.map").split()[0], 16)
+        self.assertIn(f"{address:x} main+{address - start:#x} (/tmp/perf-7.map)",
+                      self.coldflame("export", self.write("c.data", capture), "--format=script"))
+
     def test_script_has_the_perf_map_of_each_process(self):
         text = "".join(f"p {pid}/{pid + 1} [003] 1.00000{pid}: 1 cpu-clock: \n\t7f00 run (/tmp/perf-{pid}.map)\n\n"
                        for pid in (4, 6))
@@ -88,6 +97,12 @@ class Export(Case):
     def test_cpuprofile_has_threads_in_turn_between_gaps(self):
         self.assertEqual(timeline(self.coldflame("export", self.write("text", STALL), "--format=cpuprofile")),
                          [("a", 1000), ("a", 1000), ("b", 1000), ("(idle)", 3000000), ("c", 1000)])
+
+    def test_cycles_have_gaps_at_their_usual_rate(self):
+        text = "".join(f"p 7 {time:.6f}: 2000000 cycles:u:\n\t10 a (/p)\n\n" for time in (1, 1.001, 1.002, 1.003, 2.004))
+        self.assertEqual(timeline(self.coldflame("export", self.write("text", text), "--format=cpuprofile")),
+                         [*[("a", 2000)] * 4, ("(idle)", 2000000), ("a", 2000)])
+        self.assertEqual(timeline(self.coldflame("export", "text", "--weight=samples", "--format=cpuprofile")), [("a", 1000)] * 5)
 
     def test_cpuprofile_shows_a_count_as_milliseconds(self):
         self.assertEqual(timeline(self.coldflame("export", self.write("stacks", "m;b 2\nm;a 0.5\n"), "--format=cpuprofile")),
