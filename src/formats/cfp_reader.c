@@ -117,7 +117,7 @@ static bool read_locations(struct profile *profile, const Cfp__Locations *messag
 		                            .is_outside_mapping =
 		                                    flags & LOCATION_IS_OUTSIDE_MAPPING};
 
-		if (location.has_symbol)
+		if (location.has_symbol || location.kind == CODE_JIT)
 			location.function_start =
 				location.address - (u64)message->function_offsets[i];
 		if (message->kinds[i] > FRAME_WAIT || !is_valid_location(profile, &location))
@@ -233,7 +233,7 @@ static bool is_valid_context(const struct profile *profile, const struct context
 	       is_row_or_none(context->thread, profile->threads.rows.count) &&
 	       (context->thread != NO_ID || !source_has(&profile->source, HAS_PROCESS_NAMES)) &&
 	       is_row_or_none(context->cgroup, profile->strings.strings.count) &&
-	       context->wait < WAIT_REASON_COUNT;
+	       context->host < profile->strings.strings.count && context->wait < WAIT_REASON_COUNT;
 }
 
 static bool read_contexts(struct profile *profile, const Cfp__Contexts *message)
@@ -242,7 +242,7 @@ static bool read_contexts(struct profile *profile, const Cfp__Contexts *message)
 
 	if (message->n_threads != count || message->n_cpus != count ||
 	    message->n_cgroups != count || message->n_waits != count ||
-	    message->n_has_values != count)
+	    message->n_has_values != count || (message->n_hosts && message->n_hosts != count))
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		struct context context = {.event = message->events[i],
@@ -250,7 +250,8 @@ static bool read_contexts(struct profile *profile, const Cfp__Contexts *message)
 		                          .cpu = from_optional(message->cpus[i]),
 		                          .cgroup = from_optional(message->cgroups[i]),
 		                          .values = NO_ID,
-		                          .wait = message->waits[i]};
+		                          .wait = message->waits[i],
+		                          .host = message->n_hosts ? message->hosts[i] : 0};
 
 		if (!is_valid_context(profile, &context) ||
 		    (message->has_values[i] &&

@@ -151,7 +151,9 @@ static size_t write_locations(const struct table_writer *out, size_t row, size_t
 		ADD(&message, offset_steps, (i64)(location->offset - offset));
 		ADD(&message, address_gaps, (i64)(location->address - location->offset));
 		ADD(&message, function_offsets,
-		    location->has_symbol ? (i64)(location->address - location->function_start) : 0);
+		    location->has_symbol || location->kind == CODE_JIT
+		            ? (i64)(location->address - location->function_start)
+		            : 0);
 		ADD(&message, kinds, location->kind);
 		ADD(&message, flags,
 		    flag_if(location->is_caller, LOCATION_IS_CALLER) |
@@ -245,6 +247,7 @@ static size_t write_contexts(const struct table_writer *out, size_t row, size_t 
 	START_COLUMN(out->writer, &message, threads, end - row);
 	START_COLUMN(out->writer, &message, cpus, end - row);
 	START_COLUMN(out->writer, &message, cgroups, end - row);
+	START_COLUMN(out->writer, &message, hosts, end - row);
 	START_COLUMN(out->writer, &message, waits, end - row);
 	START_COLUMN(out->writer, &message, has_values, end - row);
 	for (; row < end && values.count < 8 * BLOCK_ROWS; row++) {
@@ -256,6 +259,8 @@ static size_t write_contexts(const struct table_writer *out, size_t row, size_t 
 		ADD(&message, cpus, to_optional(context->cpu));
 		ADD(&message, cgroups, to_optional(context->cgroup));
 		ADD(&message, waits, context->wait);
+		if (source_has(out->source, HAS_SAMPLE_HOSTS))
+			ADD(&message, hosts, context->host);
 		ADD(&message, has_values, context->values != NO_ID);
 		for (size_t i = 0; context->values != NO_ID && i < fields->types.count; i++)
 			vec_push(&values, context_values(out->tables, context)[i]);

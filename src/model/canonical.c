@@ -201,6 +201,7 @@ static struct context new_context(const struct copying *copying, u32 id)
 
 	context.thread = new_id(&copying->threads, context.thread);
 	context.cgroup = new_id(&copying->strings, context.cgroup);
+	context.host = new_id(&copying->strings, context.host);
 	if (!copying->is_whole)
 		context.values = NO_ID;
 	return context;
@@ -230,8 +231,8 @@ static int compare_contexts(const void *left, const void *right, void *copying)
 {
 	struct context a = new_context(copying, id_at(left));
 	struct context b = new_context(copying, id_at(right));
-	const u64 a_key[] = {a.event, a.wait, a.thread, a.cpu, a.cgroup, a.values == NO_ID};
-	const u64 b_key[] = {b.event, b.wait, b.thread, b.cpu, b.cgroup, b.values == NO_ID};
+	const u64 a_key[] = {a.event, a.wait, a.thread, a.cpu, a.cgroup, a.host, a.values == NO_ID};
+	const u64 b_key[] = {b.event, b.wait, b.thread, b.cpu, b.cgroup, b.host, b.values == NO_ID};
 	int order = compare_words(a_key, b_key, COUNT_OF(a_key));
 
 	for (size_t i = 0; !order && i < value_count(copying, &a); i++)
@@ -284,6 +285,7 @@ static void mark_context(struct copying *copying, const struct context *context)
 	const struct profile *from = copying->from;
 
 	mark(&copying->strings, context->cgroup);
+	mark(&copying->strings, context->host);
 	for (size_t i = 0; i < value_count(copying, context); i++)
 		if (is_string(copying, context, i))
 			mark(&copying->strings, context_values(from, context)[i]);

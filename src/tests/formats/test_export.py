@@ -80,8 +80,10 @@ class Export(Case):
         capture.sample([address])
         self.write("perf-7.map", cw.perf_map("main"))
         start = int(read("perf-7.map").split()[0], 16)
-        self.assertIn(f"{address:x} main+{address - start:#x} (/tmp/perf-7.map)",
-                      self.coldflame("export", self.write("c.data", capture), "--format=script"))
+        self.coldflame("export", self.write("c.data", capture), "-o", "c.cfp")
+        for name in "c.data", "c.cfp":
+            self.assertIn(f"{address:x} main+{address - start:#x} (/tmp/perf-7.map)",
+                          self.coldflame("export", name, "--format=script"))
 
     def test_script_has_the_perf_map_of_each_process(self):
         text = "".join(f"p {pid}/{pid + 1} [003] 1.00000{pid}: 1 cpu-clock: \n\t7f00 run (/tmp/perf-{pid}.map)\n\n"
@@ -121,7 +123,8 @@ class Export(Case):
         self.coldflame("export", *inputs, "-o", "both.pb.gz")
         self.coldflame("export", "both.pb.gz", "-o", "again.pb.gz")
         self.coldflame("batch", *inputs, "--out-dir=out", "--merge=batch.pb.gz")
-        for merged in "both.pb.gz", "again.pb.gz", "batch.pb.gz":
+        self.coldflame("export", "both.pb.gz", "-o", "both.cfp")
+        for merged in "both.pb.gz", "again.pb.gz", "both.cfp", "batch.pb.gz":
             self.assertEqual(self.fold(merged, "--root=host", "--by=thread"), {"east-host": 4000000, "west-host": 4000000})
             self.assertEqual(self.stderr, "")
         self.coldflame("export", *inputs, "--hide=^[abc]$", "-o", "hidden.pb.gz")
