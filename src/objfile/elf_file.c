@@ -106,12 +106,21 @@ static void restore_offsets(struct elf_file *elf)
 	}
 }
 
-/* perf inject --jit wrote no program headers before version 6.0. */
-static void take_sections_as_segments(struct elf_file *elf)
+static bool is_in_a_segment(const struct elf_file *elf, u64 address, u64 size)
+{
+	vec_each(segment, &elf->segments)
+		if (size <= segment->size && address - segment->address <= segment->size - size)
+			return true;
+	return false;
+}
+
+/* perf inject --jit wrote no segment before version 6.0, and in 6.3 one that ends too soon. */
+static void cover_code_sections(struct elf_file *elf)
 {
 	vec_each(section, &elf->sections)
 		if (section->flags & SHF_EXECINSTR && section->bytes.size &&
-		    elf->segments.count < MOST_SEGMENTS)
+		    elf->segments.count < MOST_SEGMENTS &&
+		    !is_in_a_segment(elf, section->address, section->bytes.size))
 			vec_push(&elf->segments,
 			         (struct segment){section->address,
 			                          (u64)(section->bytes.data - elf->bytes.data),
@@ -151,8 +160,8 @@ static bool read_outline(struct elf_file *elf, Elf *handle, struct error *error)
 		return false;
 	if (!elf->has_code)
 		restore_offsets(elf);
-	else if (!elf->segments.count && elf->type == ET_DYN)
-		take_sections_as_segments(elf);
+	else if (elf->segments.count <= 1 && elf->type == ET_DYN)
+		cover_code_sections(elf);
 	return true;
 }
 

@@ -1,5 +1,7 @@
 """Captures that perf inject has rewritten."""
-from capture_writer import CODE, TEXT, Capture
+import struct
+
+from capture_writer import CODE, TEXT, Capture, elf
 from hardware_records import A, ENTRY, KALLSYMS, MAIN, READ, Records
 
 
@@ -24,6 +26,17 @@ class Injected(Records):
         capture.mmap(7, TEXT + 0x40000000, 0x80, "bpf_prog_1_filter", misc=1)
         capture.sample([A, MAIN], [TEXT + 0x40000010, ENTRY])
         self.assertEqual(self.stacks(capture), {"app;main;a;entry;bpf_prog_1_filter": 1})
+
+    def test_generated_code_lies_beyond_its_segment(self):
+        # perf 6.3 gives the segment the size of the code, but starts it at the ELF header.
+        image = bytearray(elf(("generated", bytes(0x40))))
+        struct.pack_into("<QQ", image, 64 + 32, 0x40, 0x40)
+        self.write("jit/jitted-7-1.so", image)
+        capture = Capture().event()
+        capture.comm(7, "app")
+        capture.mmap(7, CODE, 0x40, "/gone/jitted-7-1.so", 0x1000)
+        capture.sample([CODE + 0x10])
+        self.assertEqual(self.count(self.write("c", capture), "-s", "jit"), {"app;generated": 1})
 
     def test_mappings_first_met_as_callers_have_wrong_modes(self):
         for mode in 3, 5:
