@@ -197,6 +197,7 @@ libcoldflame_a_SOURCES = \
 	view/counting.c view/counting.h \
 	view/edits.c view/edits.h \
 	view/entry_points.c view/entry_points.h \
+	view/excerpt.c view/excerpt.h \
 	view/health.c view/health.h \
 	view/idle.c view/idle.h \
 	view/labels.c view/labels.h \
@@ -262,6 +263,7 @@ coldflame_SOURCES = \
 	cli/diff.c \
 	cli/export.c \
 	cli/findings.c cli/findings.h \
+	cli/fixed_options.c cli/fixed_options.h \
 	cli/fold.c \
 	cli/format_choice.c cli/format_choice.h \
 	cli/help.c cli/help.h \
@@ -278,6 +280,7 @@ coldflame_SOURCES = \
 	cli/products.c cli/products.h \
 	cli/session.c cli/session.h \
 	cli/settings.h \
+	cli/storing.c cli/storing.h \
 	cli/support.c cli/support.h \
 	cli/svg.c \
 	cli/timeline.c \
@@ -310,6 +313,7 @@ portable_scripts = \
 	tests/cli/cli.bats \
 	tests/cli/test_option_warnings.py \
 	tests/cli/test_overwriting.py \
+	tests/cli/test_storing.py \
 	tests/formats/test_export.py \
 	tests/formats/test_pprof.py \
 	tests/formats/test_script_fields.py \
@@ -348,6 +352,7 @@ portable_scripts = \
 	tests/unwind/test_walks.py \
 	tests/view/test_filters.py \
 	tests/view/test_matrix.py \
+	tests/view/test_stored_matrix.py \
 	tests/view/test_time_ranges.py \
 	tests/view/test_totals.py \
 	tests/view/test_unlike_inputs.py

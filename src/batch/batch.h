@@ -17,7 +17,7 @@ struct batch_callbacks {
 	/* In a worker process. Writes each wanted format, and returns a manifest entry. */
 	json_t *(*convert)(void *context, const char *input, const string_vec *outputs,
 	                   unsigned threads);
-	/* Writes the sum of these pprof files to the file that the options name. */
+	/* Writes the sum of these outputs to the file that the options name. */
 	bool (*merge)(void *context, const string_vec *parts);
 	/* From now on no output may replace this file. */
 	void (*protect)(void *context, const char *path);
@@ -29,9 +29,11 @@ struct batch_callbacks {
 
 struct batch {
 	const struct batch_options *options;
-	const string_vec *arguments;      /* files and folders */
-	VEC(struct batch_format) formats; /* all that there are, in the order of writing */
-	u64 settings_fingerprint;         /* of the version, and the options that bear on results */
+	const string_vec *arguments;       /* files and folders */
+	VEC(struct batch_format) formats;  /* all that there are, in the order of writing */
+	struct batch_format merged_format; /* of the outputs that are merged */
+	struct batch_format stored_format; /* the one that a search finds as an input too */
+	u64 settings_fingerprint; /* of the version, and the options that bear on results */
 	unsigned cores;
 	struct symbol_store *symbols;
 	const struct spool_options *spooling;

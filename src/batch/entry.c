@@ -39,7 +39,7 @@ json_t *converted_entry(const char *path, const struct view *view, const char *m
 		text_format(&widest, " %.0f%%",
 		            100 * share_of(ranks.items[0].self.weight, view_total(view).weight));
 	}
-	json_object_update_new(entry, json_pack("{ss? ss ss ss}", "host", source->host, "time",
+	json_object_update_new(entry, json_pack("{ss? ss ss ss}", "host", view_host(view), "time",
 	                                        text_string(&time), "health",
 	                                        summary.count ? text_string(&summary) : "good",
 	                                        "widest", text_string(&widest)));

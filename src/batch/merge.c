@@ -32,18 +32,35 @@ static void protect_files(const struct batch *batch, const json_t *entry)
 	}
 }
 
+/* Its place, or the number of outputs if none has the suffix. */
+static size_t find_output(const json_t *outputs, const char *suffix)
+{
+	size_t place = 0;
+
+	for (; place < json_array_size(outputs); place++) {
+		const char *name = json_string_value(json_array_get(outputs, place));
+
+		if (name && ends_with(name, suffix))
+			break;
+	}
+	return place;
+}
+
 static bool add_part(const struct batch *batch, const json_t *entry, struct parts *parts)
 {
-	/* pprof is the first format to be written. Version 1 has no checksums. */
-	const char *name = json_string_value(json_array_get(json_object_get(entry, "outputs"), 0));
-	const json_t *checksum = json_array_get(json_object_get(entry, "checksums"), 0);
+	const json_t *outputs = json_object_get(entry, "outputs");
+	size_t place = find_output(outputs, batch->merged_format.suffix);
+	const char *name = json_string_value(json_array_get(outputs, place));
+	/* Version 1 has no checksums. */
+	const json_t *checksum = json_array_get(json_object_get(entry, "checksums"), place);
 	struct stat input;
 
-	if (!name)
+	if (!json_array_size(outputs))
 		return true;
-	if (!ends_with(name, ".pb.gz"))
+	if (!name)
 		return FAIL_WITH(batch->error, ADVICE_ABOUT_MERGE,
-		                 "needs pprof among the formats of every shard");
+		                 "needs %s among the formats of every shard",
+		                 batch->merged_format.name);
 	SCOPED(memory) char *path = string_format("%s/%s", batch->options->out_dir, name);
 
 	if (checksum && !has_checksum(path, checksum))

@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/lines.h"
 #include "base/new_file.h"
+#include "batch/record.h"
 #include "input/input.h"
 #include "input/unwrap.h"
 
@@ -15,6 +16,7 @@
 
 struct finder {
 	struct found_files *found;
+	const struct batch *batch;
 	struct stat out_dir;
 };
 
@@ -65,7 +67,8 @@ static void meet_unreadable(struct finder *finder, const char *path, const char 
 	const char *suffix = strstr(path_base(path), ".data.");
 
 	/* perf record --switch-output adds the time. */
-	if (ends_like_capture(path) || (suffix && is_digit((u8)suffix[strlen(".data.")])))
+	if (ends_like_capture(path) || ends_with(path, finder->batch->stored_format.suffix) ||
+	    (suffix && is_digit((u8)suffix[strlen(".data.")])))
 		take(finder, path);
 	else
 		pass_over(finder, path, reason, true);
@@ -83,6 +86,48 @@ static bool starts_like_capture(const char *path)
 
 	close(fd);
 	return is_whole && kind_of((struct bytes){magic, sizeof(magic)}) == KIND_CAPTURE;
+}
+
+static bool is_merged_profile(const struct batch *batch, const char *real_path)
+{
+	const char *target = batch->options->merge;
+	SCOPED(memory) char *real_target = target ? realpath(target, NULL) : NULL;
+
+	return same_string(real_target, real_path);
+}
+
+static bool is_stored_output(const struct batch *batch, const char *real_path)
+{
+	const struct batch_format *format = &batch->stored_format;
+	SCOPED(memory) char *out_dir = realpath(batch->options->out_dir, NULL);
+	SCOPED(memory) char *prefix = out_dir ? string_format("%s/", out_dir) : NULL;
+
+	if (!prefix || !starts_with(real_path, prefix) || !ends_with(real_path, format->suffix))
+		return false;
+	/* Another shard may have written it, and not yet its record. */
+	if (format->is_wanted)
+		return true;
+	struct bytes name = bytes_from(bytes_of(real_path), strlen(prefix));
+	SCOPED(memory)
+	char *stem = string_copy(bytes_slice(name, 0, name.size - strlen(format->suffix)));
+	SCOPED(record_store) struct record_store records = record_store_start(out_dir);
+	SCOPED(batch_record) struct batch_record record = batch_record_load(&records, stem);
+
+	return record.facts;
+}
+
+static void meet_stored_profile(struct finder *finder, const char *path)
+{
+	SCOPED(memory) char *real_path = realpath(path, NULL);
+
+	if (real_path && (is_merged_profile(finder->batch, real_path) ||
+	                  is_stored_output(finder->batch, real_path)))
+		pass_over(finder, path,
+		          "a .cfp where this batch writes, which is converted only if named as an "
+		          "input",
+		          false);
+	else
+		take(finder, path);
 }
 
 static void meet_file(struct finder *finder, const char *path)
@@ -103,6 +148,8 @@ static void meet_file(struct finder *finder, const char *path)
 	    (kind == KIND_ARCHIVE && bytes_start_with(head, PACK_MANIFEST)) ||
 	    (kind <= KIND_EMPTY && ends_like_capture(path)))
 		take(finder, path);
+	else if (kind == KIND_CFP || ends_with(path, finder->batch->stored_format.suffix))
+		meet_stored_profile(finder, path);
 	else if (is_stream_beside_header(path))
 		return;
 	else if (kind == KIND_ARCHIVE)
@@ -315,7 +362,7 @@ bool search_for_inputs(struct found_files *found, const struct batch *batch)
 {
 
 	const char *list = batch->options->files_from;
-	struct finder finder = {found};
+	struct finder finder = {found, batch};
 	SCOPED(text) struct text others = {0};
 
 	*found = (struct found_files){0};

@@ -3,7 +3,7 @@
 #include "batch/run.h"
 #include "cli/advice.h"
 #include "cli/batch_conversion.h"
-#include "cli/output.h"
+#include "cli/storing.h"
 #include "symbols/fingerprint.h"
 
 static json_t *convert(void *context, const char *input, const string_vec *outputs,
@@ -54,12 +54,20 @@ static u64 fingerprint_settings(const struct settings *settings)
 	return fingerprint_number(fingerprint, settings->spool_limit);
 }
 
+static bool stores_profiles(const struct settings *settings)
+{
+	return batch_wants(settings, find_product(bytes_of(STORED_FORMAT)));
+}
+
 static bool run_batch(struct session *session, struct batch_outcome *outcome)
 {
 	const struct settings *settings = session->settings;
 	struct batch batch = {
 		.options = &settings->batch,
 		.arguments = &settings->arguments,
+		.merged_format = {product_to_merge(settings)->name,
+	                          product_to_merge(settings)->suffix},
+		.stored_format = {STORED_FORMAT, STORED_SUFFIX, stores_profiles(settings)},
 		.settings_fingerprint = fingerprint_settings(settings),
 		.cores = settings->jobs ? (unsigned)settings->jobs : usable_cores(),
 		.symbols = session->resources.symbols,
@@ -92,6 +100,8 @@ static enum exit_status run(struct session *session)
 		          "coldflame batch --help)");
 		return session_fail(session);
 	}
+	if (stores_profiles(session->settings) && !check_storing_options(session))
+		return session_fail(session);
 	bool ok = run_batch(session, &outcome);
 
 	symbol_store_damage(session->resources.symbols, &about_symbols);

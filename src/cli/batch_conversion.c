@@ -7,16 +7,25 @@
 #include "cli/findings.h"
 #include "cli/format_choice.h"
 #include "cli/missing_symbols.h"
+#include "cli/storing.h"
 
 #define WARNINGS_AT_EACH_END 5
 #define LONGEST_WARNING 500U
+
+const struct product *product_to_merge(const struct settings *settings)
+{
+	const char *target = settings->batch.merge;
+	bool is_stored = target && same_string(merge_format(target), STORED_FORMAT);
+
+	return find_product(bytes_of(is_stored ? STORED_FORMAT : "pprof"));
+}
 
 bool batch_wants(const struct settings *settings, const struct product *product)
 {
 	for (struct bytes rest = bytes_of(settings->format ? settings->format : "svg"); rest.size;)
 		if (find_product(take_until(&rest, ',')) == product)
 			return true;
-	return settings->batch.merge && same_string(product->name, "pprof");
+	return settings->batch.merge && product == product_to_merge(settings);
 }
 
 struct planned_output {
@@ -27,6 +36,7 @@ struct planned_output {
 /* The views of one input. Products that need the same of it share one. */
 struct input_views {
 	struct collector collector;
+	struct storing storing;
 	VEC(struct planned_output) outputs;
 };
 
@@ -38,6 +48,7 @@ static void input_views_release(struct input_views *views)
 		view_release(builder->view);
 		vec_push(&owned, builder->view);
 	}
+	storing_release(&views->storing);
 	collector_release(&views->collector);
 	vec_each(view, &owned)
 		free(*view);
@@ -66,15 +77,21 @@ static void plan_views(struct session *session, struct input_views *views)
 
 		vec_push(&views->outputs, (struct planned_output){product, view});
 	}
+	if (batch_wants(session->settings, find_product(bytes_of(STORED_FORMAT))))
+		storing_start(&views->storing, session, &views->collector);
 }
 
-static bool write_products(struct session *session, const struct input_views *views,
+static bool write_products(struct session *session, struct input_views *views,
                            const string_vec *paths)
 {
 	for (size_t i = 0; i < views->outputs.count; i++) {
 		const struct planned_output *output = &views->outputs.items[i];
+		const char *path = paths->items[i];
+		bool is_saved = output->product->is_stored ? storing_save(&views->storing, path)
+		                                           : product_save(output->product, session,
+		                                                          output->view, path);
 
-		if (!product_save(output->product, session, output->view, paths->items[i]))
+		if (!is_saved)
 			return false;
 	}
 	return true;
@@ -91,7 +108,12 @@ static void describe_flaws(const struct session *session, const struct view *vie
 	if (fix.count)
 		summarize_health(view, message);
 	add_view_warnings(session, view, &warnings);
-	add_source_warnings(session, view->sources.items, &warnings);
+	vec_each(added, &view->sources) {
+		if (added->source->storage.filters)
+			notes_add(&warnings, "is an excerpt, stored with %s",
+			          added->source->storage.filters);
+		add_source_warnings(session, added, &warnings);
+	}
 	for (size_t i = 0; i < warnings.count; i++) {
 		SCOPED(memory) char *warning = note_in_words(&warnings.items[i]);
 
@@ -135,6 +157,8 @@ bool merge_parts(struct session *session, const string_vec *parts)
 	const struct view_options options = {0};
 	SCOPED(loaded_view) struct loaded_view sum = {0};
 
+	if (product->is_stored)
+		return join_stored(session, parts, target);
 	loaded_view_start(&sum, session, &options, product_needs(product, session->settings));
 	sum.collector.check = NULL;
 	struct loader loader = session_loader(session, &sum.collector);

@@ -273,7 +273,7 @@ void note_other_events(const struct view_source *source, struct notes *notes)
 		struct text *list = is_chosen ? &used : &others;
 
 		used_count += is_chosen && event->recorded.samples;
-		if (event->recorded.samples)
+		if (event->recorded.samples && !event->is_left_out)
 			text_format(list, "%s%s (%" PRIu64 " sample%s)", list->count ? ", " : "",
 			            event->name, event->recorded.samples,
 			            plural(event->recorded.samples));

@@ -18,8 +18,13 @@ static void explain_no_event(const struct session *session, const struct view_so
 	const char *wanted = added->event ? added->event->name : session->options.query.event;
 	SCOPED(text) struct text others = {0};
 
+	if (!wanted && source->storage.event) {
+		error_set(why, "has no samples of '%s', for which it was stored",
+		          source->storage.event);
+		return;
+	}
 	vec_each(event, &source->events) {
-		if (amount_is_empty(event->recorded))
+		if (amount_is_empty(event->recorded) || event->is_left_out)
 			continue;
 		text_format(&others, "%s%s", others.count ? ", " : "", event->name);
 		if (source_has(source, HAS_RECORDS))
@@ -64,6 +69,9 @@ static void explain_empty(const struct session *session, const struct view_sourc
 			why,
 			"no sample of %s matches --where; --field shows the values that there are",
 			added->event->name);
+	} else if (added->source->storage.filters) {
+		error_set(why, "has no such sample: it was stored with %s",
+		          added->source->storage.filters);
 	} else {
 		error_set(why, "has no wait that ended during the recording");
 		why->advice = ADVICE_RECORD_WAITS;
@@ -129,6 +137,12 @@ static bool refuse_empty_view(struct session *session, const struct view *view,
 		          needs.outside_range ? "outside" : "within", session->settings->time,
 		          kept);
 	}
+	if (view->sources.items->source->storage.filters) {
+		SCOPED(memory) char *cause = string_copy(bytes_of(error->message));
+
+		error_set(error, "%s (it was stored with %s)", cause,
+		          view->sources.items->source->storage.filters);
+	}
 	return fail_about_view(view, error);
 }
 
@@ -183,6 +197,7 @@ void add_source_warnings(const struct session *session, const struct view_source
 	struct error why;
 
 	notes_append(warnings, NULL, &added->source->warnings);
+	notes_append(warnings, NULL, &added->source->unmet_options);
 	if (query->measure != MEASURE_EVENT)
 		warn_of_waits(added->source, warnings);
 	if (added->event)
@@ -229,6 +244,16 @@ static void warn_of_unknown_units(const struct view *view, struct notes *warning
 		          unknown->name, known->name);
 }
 
+/* Of one event, over all sources. The others describe or keep whatever they are given. */
+static bool shows_sum(const struct session *session)
+{
+	const struct command *command = session->settings->command;
+
+	if (command == &command_export)
+		return !session_format_is(session, "cfp");
+	return command != &command_info && command != &command_pack;
+}
+
 void add_view_warnings(const struct session *session, const struct view *view,
                        struct notes *warnings)
 {
@@ -239,8 +264,10 @@ void add_view_warnings(const struct session *session, const struct view *view,
 			notes_add(warnings, "%s %s matches no frame", rule_option(rule->kind),
 			          rule->source);
 	}
-	warn_of_unlike_inlining(view, view, warnings);
-	warn_of_unknown_units(view, warnings);
+	if (shows_sum(session)) {
+		warn_of_unlike_inlining(view, view, warnings);
+		warn_of_unknown_units(view, warnings);
+	}
 	if (view_total(view).weight == UINT64_MAX)
 		notes_add(warnings, OVERFLOW);
 }
@@ -277,8 +304,11 @@ static void add_remarks(const struct session *session, const struct view_source 
 	const struct command *command = session->settings->command;
 	const struct query *query = &session->options.query;
 
-	if (!query->event && query->measure == MEASURE_EVENT && command != &command_info &&
-	    command != &command_pack && source_has(added->source, HAS_SAMPLE_ORDER))
+	if (added->source->storage.filters)
+		notes_add(remarks, "%s has an excerpt of it, stored with %s",
+		          added->source->storage.file, added->source->storage.filters);
+	if (!query->event && query->measure == MEASURE_EVENT && shows_sum(session) &&
+	    source_has(added->source, HAS_SAMPLE_ORDER))
 		note_other_events(added, remarks);
 	if (same_string(added->source->format, "differential") && command != &command_diff)
 		notes_add(remarks,

@@ -65,7 +65,7 @@ struct bytes chosen_format(const struct settings *settings)
 
 const char *merge_format(const char *path)
 {
-	static const char *const formats[] = {"svg", "html", "folded"};
+	static const char *const formats[] = {"svg", "html", "folded", "cfp"};
 	const char *dot = strrchr(path, '.');
 
 	for (size_t i = 0; dot && i < COUNT_OF(formats); i++)

@@ -10,7 +10,8 @@ static enum exit_status run(struct session *session)
 
 	/* No function is shown, so inlined ones matter only to the filters. */
 	options.hides_inlined |= !rules_have_filters(options.rules);
-	loaded_view_start(&loaded, session, &options, (struct view_needs){.processes = true});
+	loaded_view_start(&loaded, session, &options,
+	                  (struct view_needs){.processes = true, .unlike_sources = true});
 	if (!session_load(session, session->settings->arguments.items, 1, &loaded.collector) ||
 	    !output_open(session, NULL, &output))
 		return session_fail(session);

@@ -32,6 +32,24 @@ static bool selects_by_frame(const struct settings *settings)
 
 /* Each of these functions gives the words that follow "has no effect", or null. */
 
+static const char *no_effect_in_cfp(const struct settings *settings, const struct option_spec *spec)
+{
+	const struct query *query = &settings->view.query;
+	/* Some options change what the filters match. */
+	bool labels_frames = is_one_of(spec, "by|no-inline|full-names|root|pid|tid|addrs|field");
+	bool chooses_event = is_one_of(spec, "off-cpu|wall");
+
+	if (writes_any(settings, "svg|html|folded|top|info|timeline|pprof|speedscope|script|"
+	                         "cpuprofile") ||
+	    !writes_any(settings, "cfp"))
+		return NULL;
+	if (is_one_of(spec, "weight|collapse-recursion") ||
+	    (labels_frames && !selects_by_frame(settings)) ||
+	    (chooses_event && !query->event && !query->condition))
+		return "on what cfp stores; give it to the command that reads the file";
+	return NULL;
+}
+
 static const char *no_effect_in_format(const struct settings *settings,
                                        const struct option_spec *spec)
 {
@@ -44,7 +62,7 @@ static const char *no_effect_in_format(const struct settings *settings,
 		return "except on the formats svg and html";
 	if (is_one_of(spec, "source-dir") && !writes_any(settings, "text"))
 		return "except on text";
-	return NULL;
+	return no_effect_in_cfp(settings, spec);
 }
 
 static const char *no_effect_in_diff(const struct settings *settings,

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/format_choice.h"
 #include "cli/overwrite.h"
 
 #define USUAL_COLUMNS 80
@@ -18,17 +19,32 @@ static bool is_stdout(const char *path)
 	return !path || same_string(path, "-");
 }
 
-bool output_is_safe(struct session *session, const char *path)
+static bool check_path(struct session *session, const char *path, bool writes_cfp)
 {
 	const struct file_set *inputs = &session->inputs;
-	const char *reason =
-		is_stdout(path) ? reason_to_keep_stdout(inputs) : reason_to_keep(inputs, path);
+	const char *reason = is_stdout(path) ? reason_to_keep_stdout(inputs)
+	                                     : reason_to_keep(inputs, path, writes_cfp);
 
 	if (!reason)
 		return true;
 	if (is_stdout(path))
 		return FAIL(&session->error, "stdout: %s, and will not be written to", reason);
 	return FAIL(&session->error, "%s: %s, and will not be overwritten", path, reason);
+}
+
+/* A name that we chose is not the user's word that an earlier .cfp may go. */
+static bool is_named_for_cfp(const struct session *session, const char *path)
+{
+	const struct settings *settings = session->settings;
+
+	if (same_string(path, settings->batch.merge))
+		return same_string(merge_format(path), "cfp");
+	return same_string(path, settings->output) && session_format_is(session, "cfp");
+}
+
+bool output_is_safe(struct session *session, const char *path)
+{
+	return check_path(session, path, is_named_for_cfp(session, path));
 }
 
 /* In the current directory, since the input's may be an archive that is not to be touched. */
@@ -61,8 +77,6 @@ static bool open_file(struct session *session, const char *path, struct readers 
                       struct output *output)
 {
 	*output = (struct output){.terminal.width = SIZE_MAX};
-	if (!output_is_safe(session, path))
-		return false;
 	output->path = string_copy(bytes_of(path));
 	if (!new_file_create_restricted(path, readers, &output->file, &session->error))
 		return FAIL_ABOUT(&session->error, path);
@@ -72,7 +86,9 @@ static bool open_file(struct session *session, const char *path, struct readers 
 
 bool output_open_path(struct session *session, const char *path, struct output *output)
 {
-	return open_file(session, path, EVERY_READER, output);
+	*output = (struct output){0};
+	return check_path(session, path, ends_with(path, ".cfp")) &&
+	       open_file(session, path, EVERY_READER, output);
 }
 
 bool output_open_restricted(struct session *session, const char *suffix, struct readers readers,
@@ -83,14 +99,14 @@ bool output_open_restricted(struct session *session, const char *suffix, struct 
 	*output = (struct output){.writer.fd = STDOUT_FILENO, .terminal = describe_stdout()};
 	messages_clear_progress(&session->messages);
 	if (!is_stdout(path))
-		return open_file(session, path, readers, output);
+		return output_is_safe(session, path) && open_file(session, path, readers, output);
 	if (path || !suffix || !isatty(STDOUT_FILENO))
 		return output_is_safe(session, NULL) &&
 		       (restrict_to_readers(STDOUT_FILENO, readers, &session->error) ||
 		        FAIL_ABOUT(&session->error, "stdout"));
 	SCOPED(memory) char *chosen = name_after_input(session->settings, suffix);
 
-	if (!open_file(session, chosen, readers, output))
+	if (!output_is_safe(session, chosen) || !open_file(session, chosen, readers, output))
 		return false;
 	output->was_chosen = true;
 	return true;

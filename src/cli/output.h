@@ -29,7 +29,7 @@ bool output_open(struct session *session, const char *suffix, struct output *out
 /* The same for a copy of what only `readers` may read. */
 bool output_open_restricted(struct session *session, const char *suffix, struct readers readers,
                             struct output *output);
-/* The same for a path that is not the user's -o. */
+/* The same for a path that is not the user's -o, and whose suffix is that of its format. */
 bool output_open_path(struct session *session, const char *path, struct output *output);
 bool output_commit(struct session *session, struct output *output);
 /* Commits it, and then ends the command. */

@@ -97,6 +97,8 @@ static const char *reason_for_kind(enum kind kind)
 	switch (kind) {
 	case KIND_CAPTURE:
 		return "is a capture";
+	case KIND_CFP:
+		return "is a stored profile";
 	case KIND_ARCHIVE:
 		return "is a pack or another archive";
 	case KIND_ELF:
@@ -140,13 +142,15 @@ static bool is_stream_of_capture(const char *path)
 	return false;
 }
 
-static const char *reason_in_contents(const char *path)
+static const char *reason_in_contents(const char *path, bool writes_cfp)
 {
 	SCOPED(blob) struct blob blob;
 	struct error ignored;
 	bool is_readable = blob_open(path, &blob, &ignored);
 	enum kind kind = is_readable ? innermost_kind(blob.bytes) : KIND_UNKNOWN;
 
+	if (kind == KIND_CFP && writes_cfp)
+		return NULL;
 	if (kind != KIND_UNKNOWN)
 		return reason_for_kind(kind);
 	/* It may be a damaged or encrypted capture, unless its name says otherwise. */
@@ -156,7 +160,7 @@ static const char *reason_in_contents(const char *path)
 	                   : "cannot be read and may be a capture";
 }
 
-const char *reason_to_keep(const struct file_set *inputs, const char *path)
+const char *reason_to_keep(const struct file_set *inputs, const char *path, bool writes_cfp)
 {
 	struct stat status;
 
@@ -176,7 +180,7 @@ const char *reason_to_keep(const struct file_set *inputs, const char *path)
 		return NULL;
 	if (is_named_like_symbols(path) || is_named_like_symbols(target))
 		return "is a symbol file";
-	return reason_in_contents(target);
+	return reason_in_contents(target, writes_cfp);
 }
 
 const char *reason_to_keep_stdout(const struct file_set *inputs)

@@ -71,7 +71,9 @@ static bool timeline(struct session *session, const struct view *view, struct wr
 
 	if (!timeline_build(&found, view, &session->error))
 		return false;
-	add_burst_arguments(session->settings, &view->sources.items->source->name, 1, &arguments);
+	const char *input = source_file(view->sources.items->source);
+
+	add_burst_arguments(session->settings, &input, 1, &arguments);
 	struct timeline_report report = timeline_report_of(view, &found, &arguments);
 
 	write_timeline_svg(&report, writer);
@@ -80,9 +82,10 @@ static bool timeline(struct session *session, const struct view *view, struct wr
 
 const struct product products[] = {
 	{"pprof", ".pb.gz"},
+	{"cfp", ".cfp", .needs.unlike_sources = true, .is_stored = true},
 	{"folded", ".folded", .suits_terminal = true},
 	{"top", ".top.json", top},
-	{"info", ".info.json", info, {.processes = true}},
+	{"info", ".info.json", info, {.processes = true, .unlike_sources = true}},
 	{"timeline", ".timeline.svg", timeline, {.samples = true, .aligned_recordings = true}},
 	{"speedscope", ".speedscope.json", .suits_terminal = true},
 	{"cpuprofile", ".cpuprofile", .suits_terminal = true},
@@ -102,6 +105,8 @@ const struct product *find_product(struct bytes name)
 
 struct view_needs product_needs(const struct product *product, const struct settings *settings)
 {
+	if (product->is_stored)
+		return product->needs;
 	struct view_needs needs =
 		product->write ? product->needs : find_output_format(product->name)->needs;
 

@@ -4,7 +4,7 @@
 #include "analysis/burst_text.h"
 #include "cli/session.h"
 
-#define PRODUCT_NAMES "svg|html|folded|top|info|timeline|pprof|speedscope|cpuprofile|script"
+#define PRODUCT_NAMES "svg|html|folded|top|info|timeline|cfp|pprof|speedscope|cpuprofile|script"
 
 struct product {
 	const char *name, *suffix;
@@ -12,6 +12,7 @@ struct product {
 	bool (*write)(struct session *session, const struct view *view, struct writer *writer);
 	struct view_needs needs;
 	bool is_graph, suits_terminal;
+	bool is_stored; /* cli/storing.h writes it from the profiles; its view gives the warnings */
 };
 
 /* In the order in which one view can be written as several. Ends with a null name. */

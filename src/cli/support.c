@@ -1,5 +1,6 @@
 #include "cli/support.h"
 
+#include "cli/fixed_options.h"
 #include "cli/options.h"
 
 enum consequence { WARN, WARN_OF_GAP, REFUSE };
@@ -28,7 +29,7 @@ static bool check_requirement(const struct requirement *requirement, struct sour
 	if (!requirement->applies || source_has(source, requirement->content))
 		return true;
 	if (requirement->consequence != REFUSE) {
-		notes_add(&source->warnings, "%s %s: %s has no %s", requirement->option,
+		notes_add(&source->unmet_options, "%s %s: %s has no %s", requirement->option,
 		          requirement->consequence == WARN ? "has no effect" : "is incomplete",
 		          describe_format(source), requirement->what);
 		return true;
@@ -111,11 +112,13 @@ bool check_support(const struct settings *settings, struct source *source, struc
 	};
 	/* clang-format on */
 
+	if (!check_fixed_options(settings, source, error))
+		return false;
 	for (size_t i = 0; i < COUNT_OF(requirements); i++)
 		if (!check_requirement(&requirements[i], source, error))
 			return false;
 	if (view->root == ROOT_HOST && !source->host && !source_has(source, HAS_SAMPLE_HOSTS))
-		notes_add(&source->warnings,
+		notes_add(&source->unmet_options,
 		          "%s has no host name, so --root host shows the input's name",
 		          describe_format(source));
 	return check_wall_clock(settings, source, error);

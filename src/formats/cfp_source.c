@@ -64,6 +64,7 @@ static Cfp__Event *write_event(struct source_writer *writer, const struct source
 	PUT(message, rank, event->rank);
 	PUT(message, is_dummy, event->is_dummy);
 	PUT(message, is_anonymous, event->is_anonymous);
+	PUT(message, is_left_out, event->is_left_out);
 	PUT(message, unit, event->unit);
 	PUT_TEXT(message, unit_name, event->unit_name);
 	PUT(message, period, event->period);
@@ -134,6 +135,16 @@ static Cfp__Note **write_notes(struct source_writer *writer, const struct notes 
 	return messages;
 }
 
+static void write_storage(const struct storage *storage, Cfp__Source *message)
+{
+	PUT_TEXT(message, reading_options, storage->reading);
+	PUT_TEXT(message, filters, storage->filters);
+	PUT_TEXT(message, default_event, storage->event);
+	message->has_window_start = message->has_window_end = storage->has_window;
+	message->window_start = storage->window.from;
+	message->window_end = storage->window.to;
+}
+
 static void write_facts(const struct source *source, Cfp__Source *message)
 {
 	PUT_TEXT(message, name, source->name);
@@ -174,6 +185,7 @@ void cfp_write_source(struct block_writer *blocks, const struct source *source,
 	Cfp__Block block = CFP__BLOCK__INIT;
 
 	write_facts(source, message);
+	write_storage(&source->storage, message);
 	message->events = new_list(&writer, source->events.count);
 	vec_each(event, &source->events)
 		message->events[message->n_events++] = write_event(&writer, event);
@@ -218,6 +230,7 @@ static bool read_event(const Cfp__Event *message, struct source *source)
 		.rank = message->rank,
 		.is_dummy = message->is_dummy,
 		.is_anonymous = message->is_anonymous,
+		.is_left_out = message->is_left_out,
 		.unit = message->unit,
 		.unit_name = source_string(source, message->unit_name),
 		.period = message->period,
@@ -269,6 +282,15 @@ static void read_notes(Cfp__Note *const *messages, size_t count, struct notes *n
 	}
 }
 
+static struct storage read_storage(const Cfp__Source *message, struct source *source)
+{
+	return (struct storage){.reading = source_string(source, message->reading_options),
+	                        .filters = source_string(source, message->filters),
+	                        .event = source_string(source, message->default_event),
+	                        .has_window = message->has_window_end,
+	                        .window = {message->window_start, message->window_end}};
+}
+
 static void read_facts(const Cfp__Source *message, struct source *source)
 {
 	source->name = source_string(source, message->name);
@@ -302,11 +324,12 @@ static void read_facts(const Cfp__Source *message, struct source *source)
 bool cfp_read_source(const Cfp__Source *message, struct source *source, struct error *error)
 {
 	if (!message || !message->name || !message->format || message->decimals > MOST_DECIMALS ||
-	    message->first_time > message->last_time)
+	    message->first_time > message->last_time || message->window_start > message->window_end)
 		return FAIL_CORRUPT(error, "a source is not valid");
 	if (message->n_events > LIMIT_EVENTS)
 		return FAIL(error, "has more than %d events", LIMIT_EVENTS);
 	read_facts(message, source);
+	source->storage = read_storage(message, source);
 	for (size_t i = 0; i < message->n_events; i++)
 		if (!read_event(message->events[i], source))
 			return FAIL_CORRUPT(error, "an event is not valid");

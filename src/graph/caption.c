@@ -30,16 +30,13 @@ static void start(struct graph *graph, const char *title)
 
 static void add_facts(const struct view *view, const char *count_name, struct text *line)
 {
-	const char *first_host = view->sources.items->source->host, *host = first_host;
+	const char *host = view_host(view);
 
 	add_total(line, view, count_name);
 	if (view_seconds(view) > 0) {
 		text_add(line, SEPARATOR "over ");
 		add_duration(line, view_seconds(view) * NS_PER_SECOND);
 	}
-	vec_each(other, &view->sources)
-		host = host && !same_string(other->source->host, first_host) ? "several hosts"
-		                                                             : host;
 	if (host)
 		text_format(line, SEPARATOR "on %s", host);
 	if (view_wall_clock(view)) {

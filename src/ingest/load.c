@@ -114,7 +114,7 @@ static int compare_places(const void *left, const void *right)
 	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->given, b->given);
 }
 
-static bool can_be_read_again(const char *path)
+bool can_be_read_again(const char *path)
 {
 	struct stat status;
 

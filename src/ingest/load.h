@@ -14,6 +14,8 @@ struct loader {
 	struct profile_sink *sink;
 };
 
+/* False for a pipe. */
+bool can_be_read_again(const char *path);
 /* The files of a series may come in any order. Errors name the input. */
 bool load_inputs(const struct loader *loader, const char *const *paths, size_t count,
                  struct error *error);

@@ -171,8 +171,11 @@ struct event_choice choose_events(const struct source *source, const struct quer
                                   bool has_counts)
 {
 	struct event_choice choice = {.roles = NEW_ARRAY(u8, source->events.count)};
+	struct query completed = *query;
 
-	choice.problem = choose(&choice, source, query, has_counts);
+	if (!query->event && query->measure == MEASURE_EVENT && !query->takes_every_event)
+		completed.event = source->storage.event;
+	choice.problem = choose(&choice, source, &completed, has_counts);
 	return choice;
 }
 

@@ -61,10 +61,11 @@ struct time_slices request_time_slices(const struct request *request, const stru
 	const struct time_range *range = time_range_of(request);
 
 	struct span span = span_of_chosen_events(request->query, source);
+	struct window stored = source_window(source);
 
 	return (struct time_slices){.window = range ? time_range_window(range, source) : ALL_TIME,
-	                            .first_time = span.first,
-	                            .last_time = span.last,
+	                            .first_time = MAX(span.first, stored.from),
+	                            .last_time = MIN(span.last, stored.to),
 	                            .count = request->slice_count,
 	                            .keeps_inside = true,
 	                            .keeps_outside = request->outside_range,

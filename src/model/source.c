@@ -8,6 +8,7 @@ void source_release(struct source *source)
 	vec_free(&source->mappings);
 	notes_release(&source->damage);
 	notes_release(&source->warnings);
+	notes_release(&source->unmet_options);
 	notes_release(&source->trace);
 	interner_release(&source->strings);
 }

@@ -50,6 +50,7 @@ struct source_event {
 	u32 rank;          /* the lowest that has samples is shown by default */
 	bool is_dummy;     /* it only carries the records about processes */
 	bool is_anonymous; /* its name is made up, or says only that samples are counted */
+	bool is_left_out;  /* its samples were recorded, but not stored */
 
 	enum unit unit;
 	const char *unit_name; /* such as "bytes"; null unless the input gives one */
@@ -155,6 +156,16 @@ struct wait_counts {
 	bool has_switch_records;
 };
 
+/* The choices with which a stored profile was written. All zeros for any other input. */
+struct storage {
+	const char *file;    /* the name of the .cfp, whereas the source keeps its own */
+	const char *reading; /* the options that changed how it was read, between spaces; or null */
+	const char *filters; /* as the user gave them, or null */
+	const char *event;   /* that is shown by default; null for the usual one */
+	bool has_window;     /* it has only the samples of that time */
+	struct window window;
+};
+
 /* What an input does not say is null or 0. Strings are printable UTF-8, and belong to it. */
 struct source {
 	const char *name;   /* for messages */
@@ -185,11 +196,13 @@ struct source {
 	struct cycle_clock cycle_clock;
 	u64 lost, throttled;
 	struct wait_counts waits;
+	struct storage storage;
 
 	const char *why_empty; /* if no event has samples */
 	struct notes damage;   /* what was recovered from */
 	struct notes warnings;
-	struct notes trace; /* every symbol file tried */
+	struct notes unmet_options; /* warnings about this command alone, which are never stored */
+	struct notes trace;         /* every symbol file tried */
 	struct interner strings;
 };
 
@@ -204,6 +217,18 @@ u64 source_recorded_samples(const struct source *source);
 static inline bool source_has(const struct source *source, unsigned content)
 {
 	return (source->content & content) == content;
+}
+
+/* The input that it was read from this time. */
+static inline const char *source_file(const struct source *source)
+{
+	return source->storage.file ? source->storage.file : source->name;
+}
+
+/* The time of which it has the samples. */
+static inline struct window source_window(const struct source *source)
+{
+	return source->storage.has_window ? source->storage.window : ALL_TIME;
 }
 
 static inline bool mapping_is_in_kernel(const struct source_mapping *mapping)

@@ -2,11 +2,18 @@
 
 #include <math.h>
 
-u64 window_overlap(struct window a, struct window b)
+struct window window_intersection(struct window a, struct window b)
 {
 	u64 from = MAX(a.from, b.from), to = MIN(a.to, b.to);
 
-	return to > from ? to - from : 0;
+	return (struct window){from, MAX(from, to)};
+}
+
+u64 window_overlap(struct window a, struct window b)
+{
+	struct window both = window_intersection(a, b);
+
+	return both.to - both.from;
 }
 
 u32 slice_at(double position, u32 count)

@@ -44,6 +44,7 @@ size_t time_slices_split(const struct time_slices *slices, u64 time, u64 weight,
                          struct slice_part parts[2]);
 /* Which of `count` slices holds a position from 0 to 1. */
 u32 slice_at(double position, u32 count);
+struct window window_intersection(struct window a, struct window b);
 u64 window_overlap(struct window a, struct window b);
 
 /* The part of a total that lies in one slice. */

@@ -75,6 +75,17 @@ static void add_recording(const struct view_source *added, struct text *out)
 		            (double)added->source->last_time / NS_PER_SECOND);
 }
 
+static void add_storage(const struct source *source, struct text *out)
+{
+	const struct storage *storage = &source->storage;
+
+	if (!storage->file)
+		return;
+	add_field(out, "stored in", storage->file);
+	add_field(out, "excerpt", storage->filters);
+	add_field(out, "read with", storage->reading);
+}
+
 static bool is_own_field(const struct field_type *field)
 {
 	return !starts_with(field->name, "common_");
@@ -116,6 +127,8 @@ static void add_events(const struct view_source *added, struct text *out)
 			text_format(out, ", %s", methods[event->call_graph]);
 		if (event->call_graph == CALL_GRAPH_DWARF)
 			text_format(out, " from %u bytes", event->stack_bytes);
+		if (event->is_left_out)
+			text_add(out, "; not stored");
 		add_field_names(event, out);
 		text_add_char(out, '\n');
 	}
@@ -213,22 +226,33 @@ static void add_health(const struct view_source *added, struct text *out)
 		            "", 100 * share_of(health->system_leaves, health->samples));
 }
 
-void write_info_text(const struct view *view, struct writer *writer)
+static void add_source(const struct view *view, const struct view_source *added, struct text *out)
 {
-	const struct view_source *added = view->sources.items;
-	struct text *out = &writer->text;
-
 	add_recording(added, out);
+	add_storage(added->source, out);
 	if (lists_events(added)) {
 		add_events(added, out);
 	} else {
+		u64 total =
+			view->sources.count > 1 ? added->health.weight : view_total(view).weight;
+
 		text_format(out, "%-10s ", "total");
-		add_quantity(out, view, view_total(view).weight, NULL);
+		add_quantity(out, view, total, NULL);
 		text_add_char(out, '\n');
 	}
 	add_processes(added, out);
 	add_modules(added, out);
 	add_health(added, out);
+}
+
+void write_info_text(const struct view *view, struct writer *writer)
+{
+	for (size_t i = 0; i < view->sources.count; i++) {
+		if (view->sources.count > 1)
+			text_format(&writer->text, "%s%-10s %zu of %zu\n", i ? "\n" : "", "source",
+			            i + 1, view->sources.count);
+		add_source(view, &view->sources.items[i], &writer->text);
+	}
 }
 
 static json_t *events_json(const struct view_source *added)
@@ -297,9 +321,20 @@ static json_t *flaw_json(const struct view_source *added, u64 samples)
 	return if_known(counts_flaws(added), json_real(share_of(samples, added->health.samples)));
 }
 
-void write_info_json(const struct view *view, struct writer *writer)
+static json_t *storage_json(const struct source *source)
 {
-	const struct view_source *added = view->sources.items;
+	json_t *left_out = json_array();
+
+	vec_each(event, &source->events)
+		if (event->is_left_out && !amount_is_empty(event->recorded))
+			json_array_append_new(left_out, json_string(event->name));
+	return json_pack("{ss ss? ss? so}", "file", source->storage.file, "filters",
+	                 source->storage.filters, "read_with", source->storage.reading,
+	                 "events_left_out", left_out);
+}
+
+static json_t *source_json(const struct view_source *added)
+{
 	const struct health *health = &added->health;
 	json_t *causes = json_object();
 
@@ -337,5 +372,23 @@ void write_info_json(const struct view *view, struct writer *writer)
 	                  if_known(is_capture(added), json_real(health_short_share(health))),
 	                  "events", events_json(added), "processes", processes_json(added),
 	                  "modules", modules_json(added)));
-	write_json(document, writer);
+	if (added->source->storage.file)
+		json_object_set_new(document, "stored", storage_json(added->source));
+	return document;
+}
+
+void write_info_json(const struct view *view, struct writer *writer)
+{
+	if (view->sources.count == 1) {
+		write_json(source_json(view->sources.items), writer);
+		return;
+	}
+	json_t *sources = json_array();
+
+	vec_each(added, &view->sources)
+		json_array_append_new(sources, source_json(added));
+	write_json(json_pack("{si ss ss so}", "version", JSON_VERSION, "input",
+	                     source_file(view->sources.items->source), "format", "cfp", "sources",
+	                     sources),
+	           writer);
 }

@@ -1,10 +1,15 @@
 """One recording as every kind of input. Each gives the capture's result, or says what it lacks."""
 import collections
+import gzip
+import itertools
 import json
+import os
+import random
 import re
+import shutil
 import subprocess
 from pathlib import Path
-from typing import Callable, NamedTuple, Sequence
+from typing import Callable, Collection, NamedTuple, Sequence
 
 from support import COLDFLAME, Case, parse_folded
 
@@ -19,6 +24,7 @@ RECORDS = "--off-cpu, --wall, --field, --where, --weight FIELD, --by address, --
 NO_TIMES = "--time, --flamechart, timeline, export script"
 KINDS = {
     "pack": Kind("pack", ""),
+    "cfp": Kind("export --format cfp", ""),
     "perf": Kind("", f"{RECORDS}, --cpus, --root cpu, --root host, --by line", "--no-inline"),
     "script": Kind("export --format script", f"{RECORDS}, --root host, --by line"),
     "pprof": Kind("export --format pprof", f"{RECORDS}, {NO_TIMES}, --cpus, --root cpu, --pids, --tids, --pid, --tid, --addrs, "
@@ -27,6 +33,14 @@ KINDS = {
                            "--event, --weight samples, --by module, --by line, --root host, --no-inline, --perf-compat, "
                            "--kernel, --jit, --all"),
 }
+FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--time 50.5ms,150.5ms", "--time 20.1%,70.1%",
+           "--comms log.*,work.*", "--cpus 1", "--cgroups /pods/web", "--focus query_database", "--ignore scan_index",
+           "--no-idle", "--by function", "--by module", "--by line", "--by address", "--by thread", "--no-inline",
+           "--full-names", "--hide serve", "--rename _(.)=-$1", "--collapse-recursion", "--root thread", "--root process",
+           "--root cpu", "--root cgroup", "--root host", "--root none", "--pid", "--tid", "--kernel", "--jit", "--all",
+           "--addrs", "--perf-compat", "--off-cpu", "--wall", "--field prev_state", "--where prev_state==1",
+           "--by thread --ignore scan_index", "--root none --comms log.*,work.*", "--hide serve --focus serve"]
+FIXED_WHEN_STORED = ["--perf-compat"]
 SAYS_IT_LACKS = r"has no |does not record|needs a capture|needs .*times"
 
 
@@ -80,6 +94,11 @@ def of_text(digest: Callable[[str], object]) -> Callable[[bytes], object]:
     return lambda data: digest(data.decode())
 
 
+def nothing(_: bytes) -> object:
+    """For outputs that describe the input throughout, which only a .cfp has to match."""
+    return None
+
+
 # The arguments, and the part of the output that does not describe the input itself.
 COMMANDS = {
     "fold": ("fold INPUT", of_text(parse_folded)),
@@ -88,12 +107,14 @@ COMMANDS = {
     "diff": ("diff --format folded INPUT INPUT", bytes),
     "timeline": ("timeline --json INPUT", of_text(bursts)),
     "info": ("info --json INPUT", of_text(unnamed_share)),
+    "info text": ("info INPUT", nothing),
+    "diff json": ("diff --json INPUT INPUT", nothing),
     "annotate": ("annotate scan_index --json INPUT", bytes),
     "export speedscope": ("export --format speedscope INPUT", of_text(speedscope_stacks)),
     "export cpuprofile": ("export --format cpuprofile INPUT", of_text(cpuprofile_stacks)),
     "export pprof": ("export --format pprof INPUT", read_back),
     "export script": ("export --format script INPUT", read_back),
-    "batch": ("batch --force --format folded --out-dir out INPUT", of_text(parse_folded)),
+    "batch": ("batch --force --format folded --out-dir OUT INPUT", of_text(parse_folded)),
 }
 
 
@@ -101,6 +122,18 @@ class Cell(NamedTuple):
     status: int
     result: object
     stderr: str
+    whole: bytes
+
+
+def without_storage(text: bytes) -> bytes:
+    """Drops what `info` says of the .cfp itself."""
+    return re.sub(rb'^(stored in|read with) [^\n]*\n|,\s*"stored": ?{.*?}', b"", text, flags=re.S | re.M)
+
+
+def first_difference(expected: Cell, got: Cell) -> str:
+    texts = [cell.stderr + cell.whole.decode(errors="replace") for cell in (expected, got)]
+    start = max(len(os.path.commonprefix(texts)) - 30, 0)
+    return " != ".join(repr(text[start:start + 100]) for text in texts)
 
 
 def names_of(option: Sequence[str]) -> set[str]:
@@ -112,33 +145,56 @@ def names_of(option: Sequence[str]) -> set[str]:
 
 
 class Matrix(Case):
-    def convert(self, capture: Path, symbols: Sequence, perf_text: Path | None = None) -> None:
+    def convert(self, capture: Path, symbols: Sequence, perf_text: Path | None = None, kinds: Collection[str] = KINDS) -> None:
         """Sets `inputs` to the arguments that give each kind."""
-        self.inputs = {"capture": [capture, *symbols]}
-        for name, kind in KINDS.items():
-            if kind.made_by:
-                Path(name).write_bytes(self.run_program(*kind.made_by.split(), capture, *symbols).stdout)
+        self.inputs = {"capture": [Path(capture).absolute(), *symbols]}
+        for name in kinds:
+            if KINDS[name].made_by:
+                Path(name).write_bytes(self.run_program(*KINDS[name].made_by.split(), capture, *symbols).stdout)
                 self.inputs[name] = [name]
             elif perf_text:
                 self.inputs[name] = [perf_text]
+        shutil.rmtree("stored", ignore_errors=True)
 
-    def run_program(self, *arguments: object) -> subprocess.CompletedProcess:
-        return subprocess.run([COLDFLAME, *map(str, arguments), "-j1"], env=self.env, capture_output=True, timeout=120)
+    def run_program(self, *arguments: object, folder: Path = Path()) -> subprocess.CompletedProcess:
+        return subprocess.run([COLDFLAME, *map(str, arguments), "-j1"], env=self.env, capture_output=True, timeout=120,
+                              cwd=folder)
+
+    def stored_as_capture(self, option: Sequence[str]) -> Path:
+        """A .cfp that has the capture's name, so that whole outputs can be equal."""
+        capture, *symbols = self.inputs["capture"]
+        fixed = [word for word in option if word in FIXED_WHEN_STORED]
+        path = Path("stored", "with" + "".join(fixed), capture.name)
+        if not path.exists():
+            self.write(path, self.run_program("export", "--format", "cfp", capture.name, *symbols, *fixed,
+                                              folder=capture.parent).stdout)
+        return path
 
     def cell(self, kind: str, command: str, option: Sequence[str]) -> Cell:
         template, digest = COMMANDS[command]
         path, *symbols = self.inputs[kind]
-        done = self.run_program(*(path if word == "INPUT" else word for word in template.split()), *symbols, *option)
+        if kind == "cfp":
+            path = self.stored_as_capture(option)
+            # Instructions are not stored.
+            symbols = self.inputs["capture"][1:] if command == "annotate" else ["--no-host-symbols"]
+        words = {"INPUT": Path(path).name, "OUT": Path("out").absolute()}
+        done = self.run_program(*(words.get(word, word) for word in template.split()), *symbols, *option,
+                                folder=Path(path).parent)
         output, stderr = done.stdout, done.stderr.decode(errors="replace")
         self.assertIn(done.returncode, (0, 1), stderr)
         self.assertNotRegex(stderr, "Sanitizer|runtime error")
         if done.returncode:
-            return Cell(done.returncode, None, stderr)
+            return Cell(done.returncode, None, stderr, b"")
         if command == "batch":
             [written] = Path("out").rglob("*.folded")
             output = written.read_bytes()
             written.unlink()
-        return Cell(0, digest(output), stderr)
+        whole = gzip.decompress(output) if command == "export pprof" else output
+        # A command that an output suggests repeats the options about symbols.
+        whole = re.sub(rb" --no-host-symbols| (-s|--symbols|--kallsyms)[ =][^ \"<\n]+", b"", whole)
+        if command.startswith("info"):
+            whole = without_storage(whole)
+        return Cell(0, digest(output) if self.inputs.keys() - {"capture", "cfp"} else None, stderr, whole)
 
     def faults(self, command: str, option: Sequence[str]) -> list[str]:
         """Of one row. Only where the table says that a kind lacks something may it differ, and then it must say so."""
@@ -152,8 +208,24 @@ class Matrix(Case):
                 expected[kind.like] = self.cell("capture", command, [*option, *kind.like.split()])
             if cell[:2] != expected[kind.like][:2]:
                 faults.append(f"{name}: {command} {' '.join(option)}: {cell.stderr.strip() or 'differs silently'}")
+            elif name == "cfp" and cell != expected[""]:
+                faults.append(f"cfp: {command} {' '.join(option)}: {first_difference(expected[''], cell)}")
         return faults
 
     def check(self, commands: Sequence[str], options: Sequence[str]) -> None:
         faults = [fault for command in commands for option in options for fault in self.faults(command, option.split())]
         self.assertFalse(len(faults), "\n" + "\n".join(sorted(faults)))
+
+    def check_stored(self, capture: Path, symbols: Sequence, place: int, cells: int) -> None:
+        """The column of .cfp alone: so many cells, which vary with `place`, or all with WHOLE_MATRIX=1."""
+        self.convert(capture, symbols, kinds=["cfp"])
+        if not Path("cfp").stat().st_size:
+            self.assertEqual(self.cell("capture", "fold", []).status, 1)
+            return
+        events = [event["name"] for event in self.json("info", "cfp")["events"] if event["samples"]]
+        options = [option.split() for option in FOR_ANY] + [["--event", event] for event in events]
+        rows = list(itertools.product(COMMANDS, options))
+        if not os.environ.get("WHOLE_MATRIX"):
+            rows = [("info", []), ("fold", options[-1]), *random.Random(place).sample(rows, cells)]
+        faults = [fault for command, option in rows for fault in self.faults(command, option)]
+        self.assertFalse(len(faults), "\n" + "\n".join(faults))

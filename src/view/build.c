@@ -11,13 +11,6 @@ struct view_builder view_builder_start(struct view *view, const struct view_opti
 {
 	view_init(view);
 	view->weight_name = view_copy(view, options->query.weight_field);
-	if (options->filters) {
-		SCOPED(memory)
-		char *filters = string_format("%s%s", options->filters,
-		                              needs.outside_range ? " left out" : "");
-
-		view->filters = view_copy(view, filters);
-	}
 	vec_extend_to(&view->rule_has_matched, options->rules ? options->rules->list.count : 0);
 	return (struct view_builder){view, options, needs};
 }
@@ -133,17 +126,6 @@ static void count_processes(struct view *view, const struct selection *selection
 	vec_sort(&added->processes, compare_processes);
 }
 
-static u32 deepest_chain(const struct selection *selection)
-{
-	const struct source *source = &selection->profile->source;
-	u32 deepest = 0;
-
-	for (size_t i = 0; i < source->events.count; i++)
-		if (selection->events.roles[i] != ROLE_NONE)
-			deepest = MAX(deepest, source->events.items[i].deepest_chain);
-	return deepest;
-}
-
 static enum emptiness emptiness_of(const struct selection *selection)
 {
 	const struct source_event *event = selection->events.first;
@@ -153,14 +135,16 @@ static enum emptiness emptiness_of(const struct selection *selection)
 	return event && !amount_is_empty(event->recorded) ? EMPTY_NO_MATCH : EMPTY_NO_EVENT;
 }
 
-static void apply_time_range(const struct view_builder *builder, struct view_source *added)
+static u64 excluded_time(const struct view_builder *builder, const struct source *source)
 {
-	const struct source *source = added->source;
-	struct window window = time_range_window(builder->options->query.time_range, source);
+	const struct time_range *range = builder->options->query.time_range;
 	struct window own = {source->first_time, source->last_time};
-	u64 overlap = window_overlap(window, own);
+	struct window stored = window_intersection(own, source_window(source));
+	u64 shown = window_overlap(stored, range ? time_range_window(range, source) : ALL_TIME);
 
-	added->excluded_time = builder->needs.outside_range ? overlap : own.to - own.from - overlap;
+	if (builder->needs.outside_range)
+		shown = stored.to - stored.from - shown;
+	return own.to - own.from - shown;
 }
 
 static u64 shift_for(struct view_builder *builder, const struct source *source)
@@ -208,9 +192,13 @@ bool view_builder_add(struct view_builder *builder, const struct profile *profil
 	if (!select_totals(&selection, profile, query,
 	                   power_of_ten(view->decimals - source->decimals), error))
 		return false;
-	if (selection.events.first &&
-	    !(accept_events(builder, &selection, error) && accept_unit(builder, &selection, error)))
-		return false;
+	if (selection.events.first && !(accept_events(builder, &selection, error) &&
+	                                accept_unit(builder, &selection, error))) {
+		if (!builder->needs.unlike_sources)
+			return false;
+		view->unit = UNIT_UNKNOWN;
+		view->unit_name = NULL;
+	}
 	vec_push(&view->sources,
 	         (struct view_source){source, NEW_ARRAY(u8, source->events.count),
 	                              selection.events.first, emptiness_of(&selection)});
@@ -218,16 +206,15 @@ bool view_builder_add(struct view_builder *builder, const struct profile *profil
 
 	for (size_t i = 0; i < source->events.count; i++)
 		added->event_roles[i] = selection.events.roles[i];
-	assess_health(profile, deepest_chain(&selection), &selection.totals, &added->health,
-	              &added->modules);
+	assess_health(profile, selection_deepest_chain(&selection), &selection.totals,
+	              &added->health, &added->modules);
+	added->excluded_time = excluded_time(builder, source);
 	if (added->emptiness != NOT_EMPTY)
 		return true;
 	view->counts_samples &= source_has(source, HAS_SAMPLE_COUNTS);
 	view->has_marks |= source->has_marks;
 	if (builder->needs.processes && source_has(source, HAS_PROCESS_NAMES))
 		count_processes(view, &selection, added);
-	if (query->time_range)
-		apply_time_range(builder, added);
 	added->shows_inlined = shows_inlined(builder->options, profile);
 	add_stacks(builder, &selection);
 	return true;
@@ -271,6 +258,33 @@ static const char *event_label(const struct view_builder *builder)
 	return view_copy(builder->view, text_string(&name));
 }
 
+static const char *stored_filters(const struct view *view)
+{
+	const char *filters = NULL;
+
+	vec_each(added, &view->sources) {
+		const char *own = added->source->storage.filters;
+
+		if (added == view->sources.items)
+			filters = own;
+		else if (own != filters && !same_string(own, filters))
+			return "filters that differ between its sources";
+	}
+	return filters;
+}
+
+static const char *filters_label(const struct view_builder *builder)
+{
+	const char *stored = stored_filters(builder->view), *given = builder->options->filters;
+	SCOPED(text) struct text label = {0};
+
+	if (stored)
+		text_format(&label, "%s%s", stored, given ? " " : "");
+	if (given)
+		text_format(&label, "%s%s", given, builder->needs.outside_range ? " left out" : "");
+	return label.count ? view_copy(builder->view, text_string(&label)) : NULL;
+}
+
 bool view_builder_finish(struct view_builder *builder, struct error *error)
 {
 	struct view *view = builder->view;
@@ -280,6 +294,7 @@ bool view_builder_finish(struct view_builder *builder, struct error *error)
 	if (builder->options->query.time_range)
 		mark_sources_out_of_range(builder);
 	vec_sort(&view->sources, compare_sources);
+	view->filters = filters_label(builder);
 	vec_merge_runs(&view->samples);
 	return !builder->options->rules || apply_edits(builder->options->rules, view, error);
 }

@@ -5,6 +5,9 @@ static bool add_to_views(struct collector *collector, struct profile *profile, s
 	vec_each(builder, &collector->builders)
 		if (!view_builder_add(builder, profile, error))
 			return false;
+	if (collector->observer &&
+	    !collector->observer->observe(collector->observer, profile, error))
+		return false;
 	if (!collector->keeps_tables)
 		profile_drop_tables(profile);
 	return true;
@@ -35,6 +38,8 @@ static void start_again(struct profile_sink *sink)
 		view_release(builder->view);
 		*builder = view_builder_start(builder->view, builder->options, builder->needs);
 	}
+	if (collector->observer)
+		collector->observer->start_again(collector->observer);
 	drop_profiles(collector);
 }
 
@@ -63,7 +68,7 @@ void collector_add_view(struct collector *collector, struct view *view,
 
 void collector_expect(struct collector *collector, size_t input_count)
 {
-	const struct time_range *range = collector->request.query->time_range;
+	const struct time_range *range = collector->builders.items->options->query.time_range;
 
 	/* A share of a series is known only once its last file has been read. */
 	collector->waits_for_all = input_count > 1 && range && time_range_is_in_percent(range);

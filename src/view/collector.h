@@ -3,13 +3,21 @@
 
 #include "view/build.h"
 
+/* Is shown each profile after the views, while it has its tables. */
+struct profile_observer {
+	bool (*observe)(struct profile_observer *observer, const struct profile *profile,
+	                struct error *error);
+	void (*start_again)(struct profile_observer *observer);
+};
+
 struct collector {
 	struct profile_sink sink;
 	struct request request; /* what the views need together */
 	/* Called before a profile is added. It may refuse the source, or add warnings to it. */
 	bool (*check)(void *context, struct source *source, struct error *error);
 	void *context;
-	bool keeps_tables; /* else only the sources outlast the adding */
+	struct profile_observer *observer; /* or null */
+	bool keeps_tables;                 /* else only the sources outlast the adding */
 
 	VEC(struct view_builder) builders;
 	VEC(struct profile *) profiles;

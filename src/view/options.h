@@ -37,6 +37,7 @@ struct view_needs {
 	bool processes;          /* the totals of each */
 	bool outside_range;      /* it holds what the time range leaves out */
 	bool aligned_recordings; /* unrelated recordings are moved to start together */
+	bool unlike_sources;     /* no sum is shown, so sources may differ in event and unit */
 };
 
 #define VIEW_SLICES 24

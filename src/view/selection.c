@@ -23,13 +23,11 @@ static bool passes_thread_filter(const struct profile *profile, struct thread_fi
 	                                              thread.pid, thread.tid, context->cpu});
 }
 
-static bool is_selected(const struct selection *selection, const struct context *context)
+bool selection_filters_pass(const struct selection *selection, const struct context *context)
 {
 	const struct profile *profile = selection->profile;
 	struct thread_filter *filter = selection->query->threads;
 
-	if (!event_choice_includes(&selection->events, &profile->source, context))
-		return false;
 	if (profile->has_query_applied)
 		return true;
 	if (filter && !passes_thread_filter(profile, filter, context))
@@ -38,6 +36,23 @@ static bool is_selected(const struct selection *selection, const struct context 
 
 	return !values || condition_holds(&selection->fields.condition, selection->fields.fields,
 	                                  values, &profile->strings);
+}
+
+static bool is_selected(const struct selection *selection, const struct context *context)
+{
+	return event_choice_includes(&selection->events, &selection->profile->source, context) &&
+	       selection_filters_pass(selection, context);
+}
+
+u32 selection_deepest_chain(const struct selection *selection)
+{
+	const struct source *source = &selection->profile->source;
+	u32 deepest = 0;
+
+	for (size_t i = 0; i < source->events.count; i++)
+		if (selection->events.roles[i] != ROLE_NONE)
+			deepest = MAX(deepest, source->events.items[i].deepest_chain);
+	return deepest;
 }
 
 struct amount selection_weigh(const struct selection *selection, u32 total, struct amount amount)
@@ -82,6 +97,18 @@ static bool check_waits(const struct selection *selection, struct error *error)
 	                 "known");
 }
 
+static bool check_events_were_stored(const struct selection *selection, struct error *error)
+{
+	const struct source *source = &selection->profile->source;
+
+	vec_each(event, &source->events)
+		if (event->is_left_out && !amount_is_empty(event->recorded) &&
+		    selection->events.roles[event - source->events.items] != ROLE_NONE)
+			return FAIL(error, "the samples of %s were left out when it was stored",
+			            event->name);
+	return true;
+}
+
 bool select_totals(struct selection *selection, const struct profile *profile,
                    const struct query *query, u64 factor, struct error *error)
 {
@@ -94,6 +121,8 @@ bool select_totals(struct selection *selection, const struct profile *profile,
 	                                .weighs_samples = query->weighs_samples &&
 	                                                  source_has(source, HAS_SAMPLE_COUNTS),
 	                                .factor = factor};
+	if (!query->takes_every_event && !check_events_were_stored(selection, error))
+		return false;
 	if (query->measure != MEASURE_EVENT && !check_waits(selection, error))
 		return false;
 	if (!selection->events.with_fields)

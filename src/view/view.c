@@ -115,6 +115,16 @@ u64 view_wall_clock(const struct view *view)
 	return earliest;
 }
 
+const char *view_host(const struct view *view)
+{
+	const char *first = view->sources.items->source->host;
+
+	vec_each(added, &view->sources)
+		if (first && !same_string(added->source->host, first))
+			return "several hosts";
+	return first;
+}
+
 bool view_has(const struct view *view, unsigned content)
 {
 	vec_each(added, &view->sources)

@@ -96,7 +96,7 @@ struct view {
 	bool counts_samples; /* false if a source gives only weights */
 	bool has_marks;      /* a source had _[k] and the like, so folded output keeps them */
 	bool is_reversed;    /* its stacks start at their leaves */
-	const char *filters; /* as the user gave them, or null */
+	const char *filters; /* as the user gave them, now or when a source was stored; or null */
 	VEC(bool) rule_has_matched;
 	u64_vec dropped_by_leaf; /* the weight that the rules dropped, by its innermost frame */
 
@@ -131,6 +131,8 @@ double view_source_seconds(const struct view_source *source);
 double view_seconds(const struct view *view);
 /* When the earliest source started, since 1970; 0 if none says. */
 u64 view_wall_clock(const struct view *view);
+/* Or "several hosts"; null if the first source names none. */
+const char *view_host(const struct view *view);
 /* Whether every source that adds to it has that set of enum source_content. */
 bool view_has(const struct view *view, unsigned content);
 /* A source that has inlined frames, or null. */

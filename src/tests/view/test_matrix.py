@@ -6,17 +6,10 @@ import itertools
 import os
 import re
 
-from input_matrix import COMMANDS, Matrix
+from input_matrix import COMMANDS, FOR_ANY, Matrix
 from support import SHOP, TESTDATA, read
 from varied_capture import SYMBOL_FILES, varied_capture
 
-FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--time 50.5ms,150.5ms", "--time 20.1%,70.1%",
-           "--comms log.*,work.*", "--cpus 1", "--cgroups /pods/web", "--focus query_database", "--ignore scan_index",
-           "--no-idle", "--by function", "--by module", "--by line", "--by address", "--by thread", "--no-inline",
-           "--full-names", "--hide serve", "--rename _(.)=-$1", "--collapse-recursion", "--root thread", "--root process",
-           "--root cpu", "--root cgroup", "--root host", "--root none", "--pid", "--tid", "--kernel", "--jit", "--all",
-           "--addrs", "--perf-compat", "--off-cpu", "--wall", "--field prev_state", "--where prev_state==1",
-           "--by thread --ignore scan_index", "--root none --comms log.*,work.*", "--hide serve --focus serve"]
 FOR_SHOP = ["--pids 7420", "--tids 7419"]
 FOR_VARIED = ["--pids 9", "--tids 8", *(f"--event sched:sched_switch {option}" for option in (
     "--field prev_state", "--where prev_state==1", "--weight prev_pid"))]
@@ -63,7 +56,7 @@ class Varied(Matrix):
         super().setUp()
         for name, text in SYMBOL_FILES.items():
             self.write(name, text)
-        self.convert(self.write("c.data", varied_capture()), [*SHOP, "--kallsyms", "kallsyms"])
+        self.convert(self.write("c.data", varied_capture()), [*SHOP, "--kallsyms", os.path.abspath("kallsyms")])
 
     def test_every_command_with_every_option(self):
         for place, command in enumerate(COMMANDS):

@@ -1,0 +1,162 @@
+"""Writing .cfp files: excerpts, options, several sources, batches, and what may replace what."""
+import json
+import os
+import pty
+import re
+import subprocess
+from pathlib import Path
+
+from support import COLDFLAME, SHOP, TESTDATA, Case, read
+from varied_capture import SYMBOL_FILES, varied_capture
+
+FP = TESTDATA / "fp.data"
+
+
+class Storing(Case):
+    def store(self, *arguments, to="x.cfp", **options):
+        self.coldflame("export", *arguments, *SHOP, "-o", to, **options)
+        return to
+
+    def varied(self):
+        for name, text in SYMBOL_FILES.items():
+            self.write(name, text)
+        return self.write("c.data", varied_capture())
+
+
+class Excerpts(Storing):
+    def test_an_excerpt_is_the_capture_with_its_filters(self):
+        capture = self.varied()
+        for filters in ("--time 50.5ms,150.5ms", "--time 20.1%,70.1%", "--comms log.*,work.*", "--cpus 1", "--no-idle",
+                        "--cgroups /pods/web", "--focus query_database", "--ignore scan_index", "--pids 9",
+                        "--where prev_state==1", "-e sched:sched_switch"):
+            self.store(capture, *filters.split())
+            for options in [[], ["--off-cpu"]]:
+                with self.subTest(filters, options=options):
+                    expected = self.coldflame("fold", capture, *SHOP, *filters.split(), *options, status=(0, 1))
+                    self.assertEqual(self.coldflame("fold", "x.cfp", *options, status=self.status), expected)
+
+    def test_captions_and_durations(self):
+        filters = ["--time", "20%,60%", "--ignore", "scan_index"]
+        self.store(FP, *filters)
+        caption = r">([^<]* over [^<]* with --time[^<]*)<"
+        [expected] = {*re.findall(caption, self.coldflame("svg", FP, *SHOP, *filters))}
+        self.assertIn(expected, self.coldflame("svg", "x.cfp"))
+        self.assertIn("x.cfp has an excerpt of it, stored with --time", self.stderr)
+        self.assertEqual(self.json("info", "x.cfp")["duration"], self.json("info", FP, *filters)["duration"])
+
+    def test_filters_add_up(self):
+        self.store(self.store(FP, "--time", "20%,60%"), "--time", "40%,90%", to="y.cfp")
+        self.assertEqual(self.fold("y.cfp"), self.fold(FP, *SHOP, "--time", "40%,60%"))
+        self.assertEqual(self.json("info", "y.cfp")["duration"], self.json("info", FP, "--time", "40%,60%")["duration"])
+        self.assertRegex(self.json("info", "y.cfp")["stored"]["filters"], "20%,60%.*40%,90%")
+
+    def test_events_that_were_left_out(self):
+        self.store(self.varied(), "-e", "cpu-clock")
+        for options in ["-e", "sched:sched_switch"], ["--off-cpu"]:
+            self.refuses("sched:sched_switch were left out", "fold", "x.cfp", *options)
+        self.assertIn("sched:sched_switch", self.json("info", "x.cfp")["stored"]["events_left_out"])
+
+    def test_names_of_dropped_stacks_are_not_stored(self):
+        self.assertIn("scan_index", self.shell(f"zstd -dc <{self.store(FP)}"))
+        self.assertNotIn("scan_index", self.shell(f"zstd -dc <{self.store(FP, '--ignore', 'scan.index')}"))
+
+
+class Options(Storing):
+    def test_edits_of_names_are_refused(self):
+        for option in ["--hide", "serve"], ["--rename", "serve=x"]:
+            self.refuses(option[0], "export", FP, "-o", "x.cfp", *option, status=2)
+            self.refuses(option[0], "batch", FP, "--out-dir", "out", "--merge", "x.cfp", *option, status=2)
+        self.assertEqual(os.listdir(), [])
+
+    def test_options_for_the_reader_warn_and_are_not_stored(self):
+        whole = Path(self.store(FP)).read_bytes()
+        for option in "--by module", "--root host", "--weight samples", "--full-names", "--no-inline":
+            self.assertEqual(Path(self.store(FP, *option.split())).read_bytes(), whole)
+            self.assertIn(f"{option.split()[0]} has no effect", self.stderr)
+
+    def test_the_reading_is_fixed(self):
+        self.refuses("stored without --perf-compat", "fold", self.store(FP), "--perf-compat")
+        self.refuses("stored with --perf-compat", "fold", self.store(FP, "--perf-compat"))
+
+    def test_strict(self):
+        self.coldflame("export", FP, "--no-host-symbols", "--strict", "-o", "x.cfp", status=3)
+        self.assertEqual(self.count("x.cfp").total(), self.count(FP).total())
+
+
+class Sources(Storing):
+    def test_inputs_stay_apart_in_any_order(self):
+        inputs = [FP, self.varied(), self.write("text", read(TESTDATA / "fp.script.xz"))]
+        self.assertEqual(Path(self.store(*inputs)).read_bytes(), Path(self.store(*inputs[::-1], to="y.cfp")).read_bytes())
+        self.assertEqual(self.fold("x.cfp"), self.fold(*inputs, *SHOP))
+        self.assertEqual(len(self.json("info", "x.cfp")["sources"]), 3)
+        self.assertEqual(self.fold(self.store(*inputs[:2]), "--root", "host"), self.fold(*inputs[:2], *SHOP, "--root", "host"))
+
+    def test_text_and_pprof(self):
+        self.coldflame("export", FP, *SHOP, "-o", "p.pb.gz")
+        for path in "p.pb.gz", self.write("f", "a;b_[k] 1.5\na 2\n"), self.write("two", "a;b 1 4\na 2 0\n"):
+            for command in ["fold"], ["top"], ["export", "--format=speedscope"]:
+                self.assertEqual(self.coldflame(*command, self.store(path)), self.coldflame(*command, path))
+
+
+class Batches(Storing):
+    def setUp(self):
+        super().setUp()
+        self.inputs = [self.write("in/a.data", read(FP)), self.write("in/b.data", read(TESTDATA / "burst.data.xz"))]
+
+    def converted(self, folder):
+        return [entry["path"] for entry in json.loads(Path(folder, "manifest.json").read_text())["inputs"]]
+
+    def test_beside_other_formats(self):
+        filters = ["--ignore", "scan_index"]
+        self.coldflame("batch", "in", *SHOP, "--out-dir", "out", "--format", "folded", "--merge", "all.cfp", *filters)
+        self.assertEqual(self.coldflame("fold", "out/in/a.data.cfp"), self.coldflame("fold", FP, *SHOP, *filters))
+        self.assertEqual(self.fold("out/in/a.data.folded"), self.fold(FP, *SHOP, *filters))
+        self.assertEqual(self.fold("all.cfp"), self.fold(*self.inputs, *SHOP, *filters))
+        self.assertIn("stored with --ignore scan_index\n", self.coldflame("fold", "all.cfp") and self.stderr)
+
+    def test_shards(self):
+        for shard in "1/2", "2/2":
+            self.coldflame("batch", "in", *SHOP, "--out-dir", "out", "--format", "cfp", "--shard", shard, "--perf-compat")
+        self.coldflame("batch", "--out-dir", "out", "--join", "--merge", "all.cfp")
+        self.assertEqual(self.fold("all.cfp", "--perf-compat"), self.fold(*self.inputs, *SHOP, "--perf-compat"))
+        self.coldflame("batch", "--out-dir", "out", "--join", "--merge", "all.svg", status=1)
+        self.assertIn("needs pprof", self.stderr)
+
+    def test_finds_stored_profiles_but_not_its_own(self):
+        self.store(FP, to="in/old.cfp")
+        for formats in "cfp", "cfp", "svg":
+            self.coldflame("batch", "in", "--out-dir", "in/out", "--format", formats, "--merge", "in/all.cfp")
+            self.assertEqual(self.converted("in/out"), [*self.inputs, "in/old.cfp"])
+
+    def test_in_place(self):
+        for formats in "cfp", "cfp", "svg":
+            self.coldflame("batch", "in", "--out-dir", ".", "--format", formats)
+            self.assertEqual(self.converted("."), self.inputs)
+
+    def test_the_stored_profile_outlasts_its_capture(self):
+        self.coldflame("batch", "in", *SHOP, "--out-dir", "out", "--format", "cfp")
+        self.write("in/a.data", "")
+        self.coldflame("batch", "in", *SHOP, "--out-dir", "out", "--format", "cfp", status=1)
+        self.assertEqual(self.fold("out/in/a.data.cfp"), self.fold(FP, *SHOP))
+
+
+class Replacing(Storing):
+    def test_only_a_cfp_replaces_one_and_never_an_input(self):
+        before = Path(self.store(FP)).read_bytes()
+        self.refuses("is an input", "export", "x.cfp", "--time", "0,50%", "-o", "./x.cfp")
+        for command in ["svg"], ["export", "--format", "pprof"], ["pack"]:
+            self.coldflame(*command, FP, "-o", "x.cfp", status=1)
+            self.assertIn("is a stored profile", self.stderr)
+        self.assertEqual(Path("x.cfp").read_bytes(), before)
+        self.assertNotEqual(Path(self.store(FP, "--time", "0,50%")).read_bytes(), before)
+
+    def test_terminals(self):
+        ends = pty.openpty()
+        for end in ends:
+            self.addCleanup(os.close, end)
+        for options, status, message in (([], 0, "wrote fp.cfp"), ([], 1, "is a stored profile"),
+                                         (["-o", "-"], 1, "is a terminal")):
+            done = subprocess.run([COLDFLAME, "export", "--format", "cfp", FP, *options], stdout=ends[1],
+                                  stderr=subprocess.PIPE, text=True, env=self.env, timeout=60)
+            self.assertEqual(done.returncode, status)
+            self.assertIn(message, done.stderr)

@@ -1,0 +1,10 @@
+"""The .cfp of every shared capture gives the capture's outputs and warnings."""
+from input_matrix import Matrix
+from shared_captures import CAPTURES, Shared, symbols
+
+
+class Stored(Shared, Matrix):
+    def test_every_capture(self):
+        for place, path in enumerate(sorted([*CAPTURES.rglob("*.data"), *CAPTURES.rglob("*.data.xz")])):
+            with self.subTest(str(path.relative_to(CAPTURES))):
+                self.check_stored(path, symbols(path), place, cells=2)
