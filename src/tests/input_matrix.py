@@ -71,6 +71,21 @@ def speedscope_stacks(text: str) -> object:
     return stacks
 
 
+class RoundedTimes:
+    """Whole microseconds by stack. Folded text does not say that its weights are time, so the scale may differ."""
+
+    def __init__(self, times: collections.Counter) -> None:
+        self.times = +times
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, RoundedTimes):
+            return NotImplemented
+        coarse, fine = sorted((self.times, other.times), key=collections.Counter.total)
+        # A weight that has no unit counts as a millisecond, where the capture's is a nanosecond.
+        rounded = collections.Counter({path: (time + 500_000) // 1_000_000 for path, time in fine.items()})
+        return coarse in (fine, +rounded)
+
+
 def cpuprofile_stacks(text: str) -> object:
     nodes = {node["id"]: node for node in json.loads(text)["nodes"]}
     paths, stacks = {1: ()}, collections.Counter()
@@ -78,8 +93,7 @@ def cpuprofile_stacks(text: str) -> object:
         paths.update({child: (*paths[number], nodes[child]["callFrame"]["functionName"]) for child in node["children"]})
         stacks[paths[number]] += node["hitCount"]
     del stacks["(idle)",]
-    # As shares, since folded text does not say that its weights are time.
-    return {path: round(hits / stacks.total(), 3) for path, hits in stacks.items() if hits}
+    return RoundedTimes(stacks)
 
 
 def unnamed_share(text: str) -> object:
