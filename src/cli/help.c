@@ -13,16 +13,17 @@ void write_overview(const struct command *const *commands, struct text *out)
 	              "commands:\n");
 	for (; *commands; commands++)
 		text_format(out, "  %-9s %s\n", (*commands)->name, (*commands)->summary);
-	text_add(out,
-	         "\nINPUT is a capture, a pack, folded stacks, perf script text or pprof, plain or "
-	         "compressed.\n"
-	         "It defaults to perf.data, and - is standard input.\n\n"
-	         "examples:\n"
-	         "  perf record -g ./server && coldflame svg -o server.svg\n"
-	         "  coldflame fold prod.data.zst -s prod-symbols.tar.bz2 > prod.folded\n"
-	         "  coldflame diff monday.data tuesday.data -o change.svg\n"
-	         "  coldflame info incident.data\n\n"
-	         "coldflame COMMAND --help lists its options; see also man coldflame.\n");
+	text_add(
+		out,
+		"\nINPUT is a capture, a pack, a stored profile (.cfp), folded stacks, perf script "
+		"text or pprof,\n"
+		"plain or compressed. It defaults to perf.data, and - is standard input.\n\n"
+		"examples:\n"
+		"  perf record -g ./server && coldflame svg -o server.svg\n"
+		"  coldflame fold prod.data.zst -s prod-symbols.tar.bz2 > prod.folded\n"
+		"  coldflame diff monday.data tuesday.data -o change.svg\n"
+		"  coldflame info incident.data\n\n"
+		"coldflame COMMAND --help lists its options; see also man coldflame.\n");
 }
 
 static void write_option(const struct command *command, const struct option_spec *spec,

@@ -41,7 +41,7 @@ static void add_capture_name(const struct source *source, struct text *text)
 {
 	struct bytes name = without_compression_suffix(bytes_of(path_base(source->name)));
 	SCOPED(memory) char *plain = string_copy(name);
-	bool is_named_file = source->file_time && !source->is_stored && !ends_with(plain, "/");
+	bool is_named_file = source->file_time && !ends_with(plain, "/");
 
 	text_add_shell_word(text, is_named_file ? plain : "perf.data");
 }

@@ -84,7 +84,7 @@ const struct option_spec option_specs[] = {
 	{"force", 0, OPTIONS_BATCH, NULL, "convert what is up to date too", AT(FLAG, batch.force)},
 	{"shard", 0, OPTIONS_BATCH, "I/N", "do part I of N", BY(parse_shard)},
 	{"join", 0, OPTIONS_BATCH, NULL, "only join the manifests of the shards", AT(FLAG, batch.join)},
-	{"merge", 0, OPTIONS_BATCH, "FILE", "also merge all inputs into one profile", AT(STRING, batch.merge)},
+	{"merge", 0, OPTIONS_BATCH, "FILE", "also merge all inputs: .cfp, .pb.gz, .svg, .html or .folded", AT(STRING, batch.merge)},
 
 	{"title", 0, OPTIONS_GRAPH, "TEXT", "the heading (default: the input's name)", AT(STRING, graph.title)},
 	{"subtitle", 0, OPTIONS_GRAPH, "TEXT", "a line under the heading", AT(STRING, graph.subtitle)},

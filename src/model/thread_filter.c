@@ -141,19 +141,44 @@ bool thread_filter_accepts(struct thread_filter *threads, const struct traits *t
 	return accepted;
 }
 
+static int compare_names(const void *left, const void *right)
+{
+	return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void list_names(const struct trait_filter *filter, struct text *text)
+{
+	SCOPED(vec) string_vec names = {0};
+
+	for (u32 i = 0; i < filter->verdicts.count; i++)
+		vec_push(&names, interned(&filter->names, i));
+	vec_sort(&names, compare_names);
+	for (size_t i = 0; i < MIN(names.count, VALUES_LISTED); i++)
+		text_format(text, "%s%s", i ? ", " : "", names.items[i]);
+}
+
+static void list_numbers(const struct trait_filter *filter, struct text *text)
+{
+	SCOPED(vec) keyed_vec numbers = {0};
+
+	vec_each(number, &filter->numbers.keys)
+		vec_push(&numbers, (struct keyed){*number});
+	keyed_sort(numbers.items, numbers.count);
+	for (size_t i = 0; i < MIN(numbers.count, VALUES_LISTED); i++)
+		text_format(text, "%s%d", i ? ", " : "", (int)numbers.items[i].key);
+}
+
+/* Sorted, since the order in which they were met depends on the kind of input. */
 void thread_filter_list_values(const struct thread_filter *threads, enum trait trait,
                                struct text *text)
 {
 	const struct trait_filter *filter = &threads->traits[trait];
 	size_t count = filter->verdicts.count;
 
-	for (u32 i = 0; i < MIN(count, VALUES_LISTED); i++) {
-		text_add(text, i ? ", " : "");
-		if (is_named(trait))
-			text_add(text, interned(&filter->names, i));
-		else
-			text_format(text, "%d", (int)filter->numbers.keys.items[i]);
-	}
+	if (is_named(trait))
+		list_names(filter, text);
+	else
+		list_numbers(filter, text);
 	if (count > VALUES_LISTED)
 		text_format(text, " or %zu others", count - VALUES_LISTED);
 }

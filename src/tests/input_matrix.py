@@ -41,6 +41,15 @@ FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--ti
            "--addrs", "--perf-compat", "--off-cpu", "--wall", "--field prev_state", "--where prev_state==1",
            "--by thread --ignore scan_index", "--root none --comms log.*,work.*", "--hide serve --focus serve"]
 FIXED_WHEN_STORED = ["--perf-compat"]
+# Advice that works only for a capture, and what a .cfp says instead.
+ADVICE_WHEN_STORED = {
+    r", or run coldflame pack on that machine and open the pack": "",
+    r"run coldflame pack on the recording machine, and open the pack":
+        "add -s '[vdso]=FILE' with a copy of the recorded kernel's vdso",
+    r"have the runtime write (perf maps or jitdumps|a perf map or jitdump), and put \w+ beside the capture, or add -s "
+    r"(with their folder|[^ \"<\n]+)": "add -s with the folder of the perf maps or jitdumps that the runtime wrote",
+    r"\); give it to -s": "); only the capture can give their callers, if that binary is given to -s",
+}
 SAYS_IT_LACKS = r"has no |does not record|needs a capture|needs .*times"
 
 
@@ -144,6 +153,12 @@ def without_storage(text: bytes) -> bytes:
     return re.sub(rb'^(stored in|read with) [^\n]*\n|,\s*"stored": ?{.*?}', b"", text, flags=re.S | re.M)
 
 
+def with_stored_advice(text: bytes) -> bytes:
+    for pattern, advice in ADVICE_WHEN_STORED.items():
+        text = re.sub(pattern.encode(), advice.encode(), text)
+    return text
+
+
 def first_difference(expected: Cell, got: Cell) -> str:
     texts = [cell.stderr + cell.whole.decode(errors="replace") for cell in (expected, got)]
     start = max(len(os.path.commonprefix(texts)) - 30, 0)
@@ -194,7 +209,7 @@ class Matrix(Case):
         words = {"INPUT": Path(path).name, "OUT": Path("out").absolute()}
         done = self.run_program(*(words.get(word, word) for word in template.split()), *symbols, *option,
                                 folder=Path(path).parent)
-        output, stderr = done.stdout, done.stderr.decode(errors="replace")
+        output, stderr = done.stdout, with_stored_advice(done.stderr).decode(errors="replace")
         self.assertIn(done.returncode, (0, 1), stderr)
         self.assertNotRegex(stderr, "Sanitizer|runtime error")
         if done.returncode:
@@ -205,7 +220,7 @@ class Matrix(Case):
             written.unlink()
         whole = gzip.decompress(output) if command == "export pprof" else output
         # A command that an output suggests repeats the options about symbols.
-        whole = re.sub(rb" --no-host-symbols| (-s|--symbols|--kallsyms)[ =][^ \"<\n]+", b"", whole)
+        whole = re.sub(rb" --no-host-symbols| (-s|--symbols|--kallsyms)[ =][^ \"<\n]+", b"", with_stored_advice(whole))
         if command.startswith("info"):
             whole = without_storage(whole)
         return Cell(0, digest(output) if self.inputs.keys() - {"capture", "cfp"} else None, stderr, whole)

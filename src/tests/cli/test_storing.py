@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,16 @@ from support import COLDFLAME, SHOP, TESTDATA, Case, read
 from varied_capture import SYMBOL_FILES, varied_capture
 
 FP = TESTDATA / "fp.data"
+SBATCH = """#!/bin/bash -e
+export SLURM_ARRAY_TASK_COUNT=1 SLURM_ARRAY_TASK_ID
+while [[ $1 != /dev/stdin ]]; do
+    if [[ $1 == --array ]]; then SLURM_ARRAY_TASK_COUNT=${2#1-}; fi
+    shift
+done
+script=$(cat)
+for SLURM_ARRAY_TASK_ID in $(seq "$SLURM_ARRAY_TASK_COUNT"); do sh -c "$script" "$@" >&2; done
+echo 1
+"""
 
 
 class Storing(Case):
@@ -121,6 +132,16 @@ class Batches(Storing):
         self.assertEqual(self.fold("all.cfp", "--perf-compat"), self.fold(*self.inputs, *SHOP, "--perf-compat"))
         self.coldflame("batch", "--out-dir", "out", "--join", "--merge", "all.svg", status=1)
         self.assertIn("needs pprof", self.stderr)
+
+    def test_the_slurm_script(self):
+        """With an sbatch that runs each task at once; slurm.bats has the real one."""
+        Path(self.write("bin/sbatch", SBATCH)).chmod(0o755)
+        self.env |= {"PATH": f"{Path('bin').absolute()}:{self.env['PATH']}", "COLDFLAME": str(COLDFLAME)}
+        self.shell(shlex.join(map(str, [TESTDATA.parent / "scripts/slurm-batch", 2, "in", *SHOP, "--out-dir", "out",
+                                        "--format=cfp"])))
+        self.assertEqual(len(self.json("info", "out/fleet.cfp")["sources"]), 2)
+        for merged in "out/fleet.cfp", "out/fleet.pb.gz":
+            self.assertEqual(self.fold(merged), self.fold(*self.inputs, *SHOP))
 
     def test_finds_stored_profiles_but_not_its_own(self):
         self.store(FP, to="in/old.cfp")

@@ -83,4 +83,4 @@ class Text(Case):
             self.assertEqual(self.folded(text, option), expected)
         for option in "--by=module", "--by=line", "--off-cpu", "--pid":
             self.refuses("use the capture", "fold", "in", option)
-        self.refuses("could be web, db", "fold", "in", "--comms=nope")
+        self.refuses("could be db, web", "fold", "in", "--comms=nope")
