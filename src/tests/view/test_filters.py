@@ -40,7 +40,7 @@ class Filters(Named):
         self.assertRegex(self.coldflame("info", "c.data", "--time", "0,500ms"), r"53\.3% +0  swapper\n +46\.7% +7  app\n")
 
     def test_no_match_lists_what_is_there(self):
-        self.refuses("app, work 1, swapper", "fold", "c.data", "--comms", "nope")
+        self.refuses("app, swapper, work 1", "fold", "c.data", "--comms", "nope")
         self.refuses("widest functions are .*c, b", "fold", "c.data", "--focus", "nope")
         self.refuses(r"range is 0,3\.000", "fold", "c.data", "--time", "9,10")
         self.refuses("--sample-cpu", "fold", TESTDATA / "fp.data", "--cpus", "0")
