@@ -387,9 +387,10 @@ need-cmocka:
 endif
 
 # Built only by scripts/fuzz, since they need clang's libFuzzer.
-EXTRA_PROGRAMS = fuzz-archive fuzz-capture fuzz-elf fuzz-tables fuzz-text
+EXTRA_PROGRAMS = fuzz-archive fuzz-capture fuzz-cfp fuzz-elf fuzz-tables fuzz-text
 fuzz_archive_SOURCES = tests/fuzz/archive.c tests/fuzz/harness.h tests/fuzz/viewing.h
 fuzz_capture_SOURCES = tests/fuzz/capture.c
+fuzz_cfp_SOURCES = tests/fuzz/cfp.c
 fuzz_elf_SOURCES = tests/fuzz/elf.c
 fuzz_tables_SOURCES = tests/fuzz/tables.c
 fuzz_text_SOURCES = tests/fuzz/text.c

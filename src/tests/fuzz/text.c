@@ -3,20 +3,6 @@
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/viewing.h"
 
-static void write_every_format(const struct view *view)
-{
-	static const char *const names[] = {"pprof", "script", "speedscope", "cpuprofile"};
-	struct error error;
-
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		struct writer writer = {.fd = -1};
-
-		find_output_format(names[i])->write(view, &(struct write_options){0}, &writer,
-		                                    &error);
-		text_release(&writer.text);
-	}
-}
-
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	const struct view_options options = {.detail = size % 4 == 1 ? BY_MODULE : BY_FUNCTION};
@@ -30,11 +16,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		input.kind = KIND_PPROF;
 	vec_push(&input.parts, (struct input_part){blob.bytes, &blob});
 	collector_add_view(&collector, &view, &options,
-	                   (struct view_needs){.samples = true,
-	                                       .threads = true,
-	                                       .lines = true,
-	                                       .origins = true,
-	                                       .hosts = true});
+	                   EVERY_FORMAT_NEEDS);
 	if (read_named_stacks(&input, &collector.request, &collector.sink, &error)) {
 		check_and_write(&collector, &view);
 		if (view.samples.count)
