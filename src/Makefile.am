@@ -46,6 +46,7 @@ libcoldflame_a_SOURCES = \
 	model/profile.c model/profile.h \
 	model/query.h \
 	model/request.c model/request.h \
+	model/sample_list.c model/sample_list.h \
 	model/source.c model/source.h \
 	model/thread_filter.c model/thread_filter.h \
 	model/time_range.c model/time_range.h \
@@ -314,6 +315,7 @@ portable_scripts = \
 	tests/cli/test_option_warnings.py \
 	tests/cli/test_overwriting.py \
 	tests/cli/test_storing.py \
+	tests/formats/test_cfp.py \
 	tests/formats/test_export.py \
 	tests/formats/test_pprof.py \
 	tests/formats/test_script_fields.py \

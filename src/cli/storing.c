@@ -7,8 +7,6 @@
 #include "formats/cfp_writer.h"
 #include "view/excerpt.h"
 
-#define MOST_BYTES_IN_MEMORY (16 * MIB)
-
 bool check_storing_options(struct session *session)
 {
 	static const enum rule_kind edits[] = {RULE_HIDE, RULE_RENAME};
@@ -62,33 +60,23 @@ static bool add_excerpt(struct storing *storing, const struct profile *profile, 
 	                      (struct cfp_excerpt){excerpt.keeps_total, excerpt.window}, error);
 }
 
-static bool add_profile(struct storing *storing, const struct profile *profile, struct error *error)
+static bool observe(struct profile_observer *observer, const struct profile *profile,
+                    struct error *error)
 {
+	struct storing *storing = (struct storing *)observer;
+
 	if (storing->applies_options)
 		return add_excerpt(storing, profile, error);
 	return cfp_writer_add(storing->encoder, profile, (struct cfp_excerpt){NULL, ALL_TIME},
 	                      error);
 }
 
-static bool observe(struct profile_observer *observer, const struct profile *profile,
-                    struct error *error)
-{
-	struct storing *storing = (struct storing *)observer;
-	struct text *encoded = &storing->encoded.text;
-
-	if (encoded->count > MOST_BYTES_IN_MEMORY) {
-		if (!spool_append(&storing->spooled, text_bytes(encoded), error))
-			return false;
-		encoded->count = 0;
-	}
-	return add_profile(storing, profile, error);
-}
-
 static void start_file(struct storing *storing)
 {
 	storing->encoded = (struct writer){.fd = -1};
 	storing->spooled = spool_start(&storing->session->spooling);
-	storing->encoder = cfp_writer_create(&storing->encoded, storing->session->resources.pool);
+	storing->encoder = cfp_writer_create(&storing->encoded, &storing->spooled,
+	                                     storing->session->resources.pool);
 }
 
 static void start_again(struct profile_observer *observer)
@@ -103,6 +91,7 @@ void storing_start(struct storing *storing, struct session *session, struct coll
 	start_file(storing);
 	collector->observer = &storing->observer;
 	collector->request = request_everything();
+	collector->request.spool_limit = session->spooling.limit;
 	collector->request.keeps_method_chains = session->options.keeps_method_chains;
 }
 
@@ -113,6 +102,19 @@ void storing_release(struct storing *storing)
 	cfp_writer_destroy(storing->encoder);
 	text_release(&storing->encoded.text);
 	spool_release(&storing->spooled);
+}
+
+/* A part at a time, so that it is never all in memory. */
+static bool write_blob(int fd, const struct blob *blob)
+{
+	for (u64 at = 0; at < blob->bytes.size; at += MIB) {
+		struct bytes part = bytes_slice(blob->bytes, at, MIB);
+
+		if (!write_fully(fd, part))
+			return false;
+		blob_give_back(blob, part);
+	}
+	return true;
 }
 
 static bool write_and_commit(struct storing *storing, struct output *output)
@@ -127,7 +129,7 @@ static bool write_and_commit(struct storing *storing, struct output *output)
 	if (!cfp_writer_finish(storing->encoder, error) ||
 	    (storing->spooled.size && !spool_finish(&storing->spooled, &start, error)))
 		return false;
-	if (!write_fully(writer->fd, start.bytes) ||
+	if (!write_blob(writer->fd, &start) ||
 	    !write_fully(writer->fd, text_bytes(&storing->encoded.text)))
 		writer->failure = errno;
 	return output_commit(storing->session, output);

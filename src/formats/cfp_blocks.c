@@ -16,6 +16,7 @@
 #define TRAILER_BYTES (8 + TRAILER_CONTENT_BYTES)
 #define COMPRESSION_LEVEL 3
 #define BLOCKS_IN_FLIGHT 4
+#define MOST_BYTES_IN_MEMORY (4 * MIB)
 #define BYTES_CHECKED_AT_ONCE MIB
 
 struct compression {
@@ -28,12 +29,14 @@ struct compression {
 
 struct block_writer {
 	struct writer *out;
+	struct spool *spool;
 	struct pool *pool;
 	struct compression ring[BLOCKS_IN_FLIGHT];
 	size_t next;
 	u64 size;
 	u32 checksum;
-	bool has_oversized_block;
+	bool has_oversized_block, has_spool_failed;
+	struct error spool_error;
 };
 
 static void put_bytes(struct block_writer *writer, struct bytes bytes)
@@ -62,11 +65,11 @@ static void compress_block(struct task *task, unsigned worker)
 		out_of_memory();
 }
 
-struct block_writer *block_writer_create(struct writer *out, struct pool *pool)
+struct block_writer *block_writer_create(struct writer *out, struct spool *spool, struct pool *pool)
 {
 	struct block_writer *writer = NEW(struct block_writer);
 
-	*writer = (struct block_writer){out, pool};
+	*writer = (struct block_writer){out, spool, pool};
 	for (struct compression *block = writer->ring; block < writer->ring + BLOCKS_IN_FLIGHT;
 	     block++) {
 		*block =
@@ -81,6 +84,20 @@ struct block_writer *block_writer_create(struct writer *out, struct pool *pool)
 	return writer;
 }
 
+static void drain(struct block_writer *writer)
+{
+	struct text *text = &writer->out->text;
+
+	if (!writer->spool) {
+		writer_drain(writer->out);
+	} else if (text->count > MOST_BYTES_IN_MEMORY) {
+		if (!writer->has_spool_failed)
+			writer->has_spool_failed = !spool_append(writer->spool, text_bytes(text),
+			                                         &writer->spool_error);
+		text->count = 0;
+	}
+}
+
 /* Writes out the oldest block of the ring, and returns its place. */
 static struct compression *retire_block(struct block_writer *writer)
 {
@@ -93,7 +110,7 @@ static struct compression *retire_block(struct block_writer *writer)
 		put_u32(writer, block->kind);
 		put_u32(writer, (u32)block->frame.count);
 		put_bytes(writer, text_bytes(&block->frame));
-		writer_drain(writer->out);
+		drain(writer);
 	}
 	block->is_in_use = false;
 	block->plain.count = 0;
@@ -143,6 +160,10 @@ void block_writer_finish(struct block_writer *writer)
 
 bool block_writer_check(const struct block_writer *writer, struct error *error)
 {
+	if (writer->has_spool_failed) {
+		*error = writer->spool_error;
+		return false;
+	}
 	return !writer->has_oversized_block ||
 	       FAIL(error, "cannot be stored: a part of it is larger than %d MiB",
 	            (int)(LIMIT_CFP_BLOCK_BYTES / MIB));

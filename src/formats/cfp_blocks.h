@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/blob.h"
 #include "base/pool.h"
+#include "base/spool.h"
 #include "base/writer.h"
 #include "formats/cfp.pb-c.h"
 
@@ -21,7 +22,9 @@ enum block_kind {
 
 #define FAIL_CORRUPT(error, what) FAIL(error, "is corrupt: %s", what)
 
-struct block_writer *block_writer_create(struct writer *out, struct pool *pool);
+/* The spool is as in cfp_writer_create(). */
+struct block_writer *block_writer_create(struct writer *out, struct spool *spool,
+                                         struct pool *pool);
 /* The message may be freed afterwards. A failure shows in block_writer_check(). */
 void block_writer_add(struct block_writer *writer, enum block_kind kind, Cfp__Block *block);
 /* The same for the encoded File of one block. */

@@ -27,11 +27,11 @@ struct table_writer {
 	enum block_kind kind;
 };
 
-struct cfp_writer *cfp_writer_create(struct writer *out, struct pool *pool)
+struct cfp_writer *cfp_writer_create(struct writer *out, struct spool *spool, struct pool *pool)
 {
 	struct cfp_writer *writer = NEW(struct cfp_writer);
 
-	writer->blocks = block_writer_create(out, pool);
+	writer->blocks = block_writer_create(out, spool, pool);
 	return writer;
 }
 
@@ -369,13 +369,13 @@ static struct amount *amounts_in(const struct profile *profile, struct cfp_excer
 		for (size_t i = 0; i < profile->totals.count; i++)
 			amounts[i] = profile->totals.items[i].amount;
 	} else {
-		for (size_t i = 0; i < profile->samples.count; i++) {
-			struct profile_sample sample = profile->samples.items[i];
+		SCOPED(sample_reader)
+		struct sample_reader reader = sample_reader_start(&profile->samples);
 
+		for (struct profile_sample sample; sample_reader_next(&reader, &sample);)
 			if (cut_to_window(profile, excerpt.window, &sample))
 				amount_add(&amounts[sample.total],
 				           (struct amount){sample.weight, 1});
-		}
 	}
 	for (size_t i = 0; excerpt.keeps_total && i < profile->totals.count; i++)
 		if (!excerpt.keeps_total[i])
@@ -386,6 +386,9 @@ static struct amount *amounts_in(const struct profile *profile, struct cfp_excer
 static void write_samples(struct cfp_writer *writer, const struct profile *profile,
                           struct window window, const u32 *totals)
 {
+	SCOPED(sample_reader) struct sample_reader reader = sample_reader_start(&profile->samples);
+	struct profile_sample sample;
+
 	for (size_t row = 0; row < profile->samples.count;) {
 		size_t rows = MIN(BLOCK_ROWS, profile->samples.count - row);
 		Cfp__Block block = CFP__BLOCK__INIT;
@@ -394,9 +397,8 @@ static void write_samples(struct cfp_writer *writer, const struct profile *profi
 		START_COLUMN(writer, &message, totals, rows);
 		START_COLUMN(writer, &message, time_steps, rows);
 		START_COLUMN(writer, &message, weights, rows);
-		for (u64 time = 0; row < profile->samples.count && message.n_totals < rows; row++) {
-			struct profile_sample sample = profile->samples.items[row];
-
+		for (u64 time = 0; message.n_totals < rows && sample_reader_next(&reader, &sample);
+		     row++) {
 			if (totals[sample.total] == NO_ID ||
 			    !cut_to_window(profile, window, &sample))
 				continue;

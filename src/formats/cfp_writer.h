@@ -11,7 +11,8 @@ struct cfp_excerpt {
 	struct window window;    /* ALL_TIME for all; waits are cut at its edges */
 };
 
-struct cfp_writer *cfp_writer_create(struct writer *out, struct pool *pool);
+/* Unless `spool` is null, the start of a large file is moved there from the memory of `out`. */
+struct cfp_writer *cfp_writer_create(struct writer *out, struct spool *spool, struct pool *pool);
 /* One source, read with request_everything(). The profile may be freed afterwards. */
 bool cfp_writer_add(struct cfp_writer *writer, const struct profile *profile,
                     struct cfp_excerpt excerpt, struct error *error);

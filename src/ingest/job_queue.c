@@ -17,7 +17,6 @@ struct job_batch {
 	size_t bytes;
 	const struct module *kernel_image;
 	u64 records_delivered; /* when it was handed over */
-	unsigned worker;
 	profile_sample_vec samples;
 };
 
@@ -42,9 +41,10 @@ static void run_batch(struct task *task, unsigned worker)
 	if (!*counter)
 		*counter = stack_counter_create(queue->capture, &queue->preloader, queue->options,
 		                                queue->profile);
-	batch->worker = worker;
 	stack_counter_count(*counter, batch->jobs.items, batch->jobs.count, batch->kernel_image,
 	                    &batch->samples);
+	vec_each(sample, &batch->samples)
+		sample->worker = worker;
 }
 
 struct job_queue *job_queue_create(const struct capture *capture, struct resolver *resolver,
@@ -63,6 +63,7 @@ struct job_queue *job_queue_create(const struct capture *capture, struct resolve
 		queue->batch_count =
 			MIN(BATCHES_PER_WORKER * workers, MAX(MOST_BATCHES, 2 * workers));
 	vec_extend_to(&queue->counted.counters, workers);
+	queue->counted.samples.spool_limit = profile->samples.spool_limit;
 	queue->batches = NEW_ARRAY(struct job_batch, queue->batch_count);
 	for (size_t i = 0; i < queue->batch_count; i++)
 		queue->batches[i] = (struct job_batch){.task.run = run_batch, .queue = queue};
@@ -74,11 +75,8 @@ static void collect(struct job_queue *queue, struct job_batch *batch)
 	struct counted_stacks *counted = &queue->counted;
 
 	pool_wait(queue->pool, &batch->task);
-	if (batch->samples.count) {
-		vec_append(&counted->samples, &batch->samples);
-		vec_push(&counted->spans,
-		         (struct worker_span){batch->worker, (u32)batch->samples.count});
-	}
+	if (batch->samples.count)
+		sample_list_add(&counted->samples, batch->samples.items, batch->samples.count);
 	vec_each(space, &batch->spaces)
 		space_drop(*space);
 	memset(batch->recently_held, 0, sizeof(batch->recently_held));
@@ -153,6 +151,5 @@ void counted_stacks_release(struct counted_stacks *counted)
 	vec_each(counter, &counted->counters)
 		stack_counter_destroy(*counter);
 	vec_free(&counted->counters);
-	vec_free(&counted->samples);
-	vec_free(&counted->spans);
+	sample_list_release(&counted->samples);
 }

@@ -4,16 +4,10 @@
 #include "ingest/stack_counter.h"
 #include "perfdata/reader.h"
 
-/* Consecutive samples counted by one worker. Their totals are its own until the merge. */
-struct worker_span {
-	u32 worker, sample_count;
-};
-
 /* What the workers have counted. */
 struct counted_stacks {
 	VEC(struct stack_counter *) counters; /* null for a worker that got no job */
-	profile_sample_vec samples;
-	VEC(struct worker_span) spans;
+	struct sample_list samples;
 };
 
 struct job_queue;

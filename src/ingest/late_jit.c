@@ -64,19 +64,20 @@ static void count_anew(struct splitting *splitting)
 {
 	struct profile *profile = splitting->profile;
 	SCOPED(memory) struct total *totals = profile->totals.items;
-	SCOPED(vec) profile_sample_vec samples = profile->samples;
+	SCOPED(sample_list) struct sample_list samples = profile->samples;
+	SCOPED(sample_reader) struct sample_reader reader = sample_reader_start(&samples);
 
 	memset(&profile->totals, 0, sizeof(profile->totals));
-	profile->samples = (profile_sample_vec){0};
+	profile->samples = (struct sample_list){.spool_limit = samples.spool_limit};
 	index_release(&profile->total_index);
-	vec_each(sample, &samples) {
-		struct total total = totals[sample->total];
+	for (struct profile_sample sample; sample_reader_next(&reader, &sample);) {
+		struct total total = totals[sample.total];
 		u32 event = profile->contexts.rows.items[total.context].event;
 		u32 stack = stack_at(splitting, total.stack,
-		                     profile->source.events.items[event].clock, sample->time);
+		                     profile->source.events.items[event].clock, sample.time);
 
-		profile_count(profile, total.context, stack, sample->time,
-		              (struct amount){sample->weight, 1});
+		profile_count(profile, total.context, stack, sample.time,
+		              (struct amount){sample.weight, 1});
 	}
 }
 

@@ -34,23 +34,12 @@ static void move_totals(struct stack_counter *counter, u32 stack_base, struct pr
 	vec_append(&profile->slices.rows, &counter->slices.rows);
 }
 
-static void move_samples(struct counted_stacks *counted, const u32 *total_bases,
-                         struct profile *profile)
-{
-	struct profile_sample *sample = counted->samples.items;
-
-	vec_each(span, &counted->spans)
-		for (u32 i = 0; i < span->sample_count; i++)
-			sample++->total += total_bases[span->worker];
-	profile->samples = counted->samples;
-	counted->samples = (profile_sample_vec){0};
-}
-
 void merge_counters(struct counted_stacks *counted, const struct location_index *index,
                     const u32 *locations, struct profile *profile)
 {
-	SCOPED(memory) u32 *total_bases = NEW_ARRAY(u32, counted->counters.count);
-
+	profile->samples = counted->samples;
+	counted->samples = (struct sample_list){0};
+	vec_extend_to(&profile->samples.first_totals, counted->counters.count);
 	for (size_t worker = 0; worker < counted->counters.count; worker++) {
 		struct stack_counter *counter = counted->counters.items[worker];
 
@@ -62,13 +51,12 @@ void merge_counters(struct counted_stacks *counted, const struct location_index 
 			event->deepest_chain =
 				MAX(event->deepest_chain, counter->deepest_chains[i]);
 		}
-		total_bases[worker] = (u32)profile->totals.count;
+		profile->samples.first_totals.items[worker] = (u32)profile->totals.count;
 		move_totals(counter,
 		            move_stacks(counter, index->ids.items[worker], locations, profile),
 		            profile);
 		stack_counter_destroy(counter);
 		counted->counters.items[worker] = NULL;
 	}
-	move_samples(counted, total_bases, profile);
 	set_aside_possible_callers(&index->table, locations, profile);
 }

@@ -27,7 +27,7 @@ void profile_drop_tables(struct profile *profile)
 	index_release(&profile->contexts.index);
 	vec_free(&profile->totals);
 	slice_table_release(&profile->slices);
-	vec_free(&profile->samples);
+	sample_list_release(&profile->samples);
 	index_release(&profile->stack_index);
 	index_release(&profile->total_index);
 
@@ -141,7 +141,7 @@ static u32 find_total(struct profile *profile, u32 context, u32 stack)
 void profile_keep_sample(struct profile *profile, struct profile_sample sample)
 {
 	if (profile->keeps_samples)
-		vec_push(&profile->samples, sample);
+		sample_list_add(&profile->samples, &sample, 1);
 	if (!profile->keeps_slices)
 		return;
 	u32 context = profile->totals.items[sample.total].context;

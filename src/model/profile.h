@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "model/sample_list.h"
 #include "model/source.h"
 #include "model/time_slices.h"
 
@@ -122,14 +123,6 @@ struct total {
 	struct amount amount;
 };
 
-struct profile_sample {
-	u64 time; /* 0 if it has none */
-	u64 weight;
-	u32 total;
-};
-
-typedef VEC(struct profile_sample) profile_sample_vec;
-
 /* A table of distinct rows, for the small ones. */
 #define DISTINCT(type)                                                                             \
 	struct {                                                                                   \
@@ -157,7 +150,7 @@ struct profile {
 	bool keeps_slices, keeps_samples;
 	struct time_slices time_slices;
 	struct slice_table slices;
-	profile_sample_vec samples; /* nearly in time order */
+	struct sample_list samples; /* nearly in time order */
 
 	/* Of what profile_stack() and profile_count() have added. */
 	struct index stack_index, total_index;

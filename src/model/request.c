@@ -77,6 +77,7 @@ void request_prepare(const struct request *request, struct profile *profile)
 	const struct source *source = &profile->source;
 
 	profile->keeps_samples = request->samples;
+	profile->samples.spool_limit = request->spool_limit;
 	profile->keeps_slices = false;
 	if (request->samples || !request->slice_count)
 		return;

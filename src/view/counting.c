@@ -115,6 +115,7 @@ static void keep_sample(const struct counting *counting, u32 total, u64 time, u6
 static void keep_all_samples(const struct counting *counting)
 {
 	const struct profile *profile = counting->selection->profile;
+	SCOPED(sample_reader) struct sample_reader reader = sample_reader_start(&profile->samples);
 
 	/* A row of pprof stands for many samples, and only its total has their number. */
 	if (counting->selection->weighs_samples &&
@@ -125,39 +126,40 @@ static void keep_all_samples(const struct counting *counting)
 		return;
 	}
 	vec_reserve(&counting->view->samples, profile->samples.count);
-	vec_each(sample, &profile->samples) {
-		struct amount amount = {sample->weight, 1};
+	for (struct profile_sample sample; sample_reader_next(&reader, &sample);) {
+		struct amount amount = {sample.weight, 1};
 
-		if (counting->nodes[sample->total] != NO_ID)
+		if (counting->nodes[sample.total] != NO_ID)
 			keep_sample(
-				counting, sample->total, sample->time,
-				selection_weigh(counting->selection, sample->total, amount).weight);
+				counting, sample.total, sample.time,
+				selection_weigh(counting->selection, sample.total, amount).weight);
 	}
 }
 
 static void count_timed_samples(const struct counting *counting, const struct time_slices *slices)
 {
 	const struct profile *profile = counting->selection->profile;
+	SCOPED(sample_reader) struct sample_reader reader = sample_reader_start(&profile->samples);
 
-	vec_each(sample, &profile->samples) {
+	for (struct profile_sample sample; sample_reader_next(&reader, &sample);) {
 		const struct context *context =
-			&profile->contexts.rows.items[profile->totals.items[sample->total].context];
+			&profile->contexts.rows.items[profile->totals.items[sample.total].context];
 		bool is_wait = context_is_wait(profile, context);
 		struct slice_part parts[2];
 		size_t count =
-			time_slices_split(slices, sample->time, sample->weight, is_wait, parts);
+			time_slices_split(slices, sample.time, sample.weight, is_wait, parts);
 
 		for (size_t i = 0; i < count; i++) {
 			struct amount amount = {parts[i].weight, 1};
 			/* A wait that began before the range is cut to start with it. */
 			u64 time = counting->needs.outside_range
-			                   ? sample->time
-			                   : MAX(sample->time, slices->window.from);
+			                   ? sample.time
+			                   : MAX(sample.time, slices->window.from);
 
-			if (count_in_slice(counting, sample->total, parts[i].slice, slices->count,
+			if (count_in_slice(counting, sample.total, parts[i].slice, slices->count,
 			                   &amount) &&
 			    counting->needs.samples)
-				keep_sample(counting, sample->total, time, amount.weight);
+				keep_sample(counting, sample.total, time, amount.weight);
 		}
 	}
 }
@@ -165,15 +167,18 @@ static void count_timed_samples(const struct counting *counting, const struct ti
 static void count_samples_by_order(const struct counting *counting)
 {
 	const struct profile *profile = counting->selection->profile;
+	SCOPED(sample_reader) struct sample_reader reader = sample_reader_start(&profile->samples);
 	u64 count = 0, done = 0;
 
-	vec_each(sample, &profile->samples)
-		count += counting->nodes[sample->total] != NO_ID;
-	vec_each(sample, &profile->samples) {
-		struct amount amount = {sample->weight, 1};
+	for (struct profile_sample sample; sample_reader_next(&reader, &sample);)
+		count += counting->nodes[sample.total] != NO_ID;
+	sample_reader_release(&reader);
+	reader = sample_reader_start(&profile->samples);
+	for (struct profile_sample sample; sample_reader_next(&reader, &sample);) {
+		struct amount amount = {sample.weight, 1};
 		u32 slice = slice_at(share_of(done, count), VIEW_SLICES);
 
-		done += count_in_slice(counting, sample->total, slice, VIEW_SLICES, &amount);
+		done += count_in_slice(counting, sample.total, slice, VIEW_SLICES, &amount);
 	}
 }
 

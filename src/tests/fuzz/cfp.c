@@ -10,7 +10,7 @@
 /* Each field of the outermost message becomes a block, of the kind that its first field says. */
 static void wrap(struct bytes message, struct pool *pool, struct writer *file)
 {
-	struct block_writer *blocks = block_writer_create(file, pool);
+	struct block_writer *blocks = block_writer_create(file, NULL, pool);
 	struct cursor cursor = cursor_over(message, false);
 
 	while (cursor.left) {
@@ -30,7 +30,8 @@ static bool read_into(struct bytes file, struct collector *collector)
 {
 	struct blob blob = {file, false};
 	struct input_part part = {file, &blob};
-	struct input input = {.path = "-", .name = "fuzz", .kind = KIND_CFP, .parts = {&part, 1, 1}};
+	struct input input = {
+		.path = "-", .name = "fuzz", .kind = KIND_CFP, .parts = {&part, 1, 1}};
 	struct error error;
 
 	return read_cfp(&input, &collector->request, &collector->sink, &error);
@@ -65,7 +66,7 @@ static void store_again(struct bytes file, struct pool *pool)
 	first.keeps_tables = true;
 	if (!read_into(file, &first))
 		return;
-	struct cfp_writer *writer = cfp_writer_create(&copy, pool);
+	struct cfp_writer *writer = cfp_writer_create(&copy, NULL, pool);
 
 	vec_each(profile, &first.profiles)
 		cfp_writer_add(writer, *profile, (struct cfp_excerpt){NULL, ALL_TIME}, &error);

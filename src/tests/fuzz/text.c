@@ -15,8 +15,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (kind_of(blob.bytes) == KIND_PPROF)
 		input.kind = KIND_PPROF;
 	vec_push(&input.parts, (struct input_part){blob.bytes, &blob});
-	collector_add_view(&collector, &view, &options,
-	                   EVERY_FORMAT_NEEDS);
+	collector_add_view(&collector, &view, &options, EVERY_FORMAT_NEEDS);
 	if (read_named_stacks(&input, &collector.request, &collector.sink, &error)) {
 		check_and_write(&collector, &view);
 		if (view.samples.count)

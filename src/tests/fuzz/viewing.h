@@ -6,7 +6,9 @@
 #include "report/info.h"
 #include "view/collector.h"
 
-#define EVERY_FORMAT_NEEDS ((struct view_needs){.samples = true, .threads = true, .lines = true, .origins = true, .hosts = true})
+#define EVERY_FORMAT_NEEDS                                                                         \
+	((struct view_needs){                                                                      \
+		.samples = true, .threads = true, .lines = true, .origins = true, .hosts = true})
 
 static inline void write_every_format(const struct view *view)
 {
