@@ -6,6 +6,7 @@ dist_man_MANS = \
 	man/coldflame-architecture.7 \
 	man/coldflame-batch.1 \
 	man/coldflame-cache.1 \
+	man/coldflame-cfp.5 \
 	man/coldflame-diff.1 \
 	man/coldflame-export.1 \
 	man/coldflame-fold.1 \
