@@ -26,9 +26,8 @@ struct request {
 	bool keeps_method_chains; /* a JVM's A->B->C stays one function, as in perf */
 
 	bool samples;
-	u64 spool_limit; /* the bytes of samples that may be kept in a spool rather than in memory
-	                  */
-	u32 slice_count; /* 0 unless the samples are wanted by time, or there is a time range */
+	u64 spool_limit;    /* how many bytes of samples may go to a spool */
+	u32 slice_count;    /* 0 unless the samples are wanted by time, or there is a time range */
 	bool outside_range; /* slices of what the time range leaves out are wanted too */
 };
 

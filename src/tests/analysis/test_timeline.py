@@ -43,4 +43,5 @@ class Timeline(Named):
         commands = re.findall(r"^\$ coldflame (.*)", page, re.M)
         self.assertGreaterEqual(len(commands), 6)
         outputs = [html.unescape(self.shell(f"{COLDFLAME} {command}")) for command in commands]
-        self.assertRegex(outputs[-1], r"collect_garbage in shop(.|\n)*WORK\(600\)(.|\n)*imul")
+        annotated = next(output for command, output in zip(commands, outputs) if command.startswith("annotate"))
+        self.assertRegex(annotated, r"collect_garbage in shop(.|\n)*WORK\(600\)(.|\n)*imul")
