@@ -43,7 +43,7 @@ FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--ti
 FIXED_WHEN_STORED = ["--perf-compat"]
 # Advice that works only for a capture, and what a .cfp says instead.
 ADVICE_WHEN_STORED = {
-    r", or run coldflame pack on that machine and open the pack": "",
+    r"recording machine's files, or run coldflame pack on that machine and open the pack": "recording machine's files",
     r"run coldflame pack on the recording machine, and open the pack":
         "add -s '[vdso]=FILE' with a copy of the recorded kernel's vdso",
     r"have the runtime write (perf maps or jitdumps|a perf map or jitdump), and put \w+ beside the capture, or add -s "
@@ -221,6 +221,9 @@ class Matrix(Case):
         whole = gzip.decompress(output) if command == "export pprof" else output
         # A command that an output suggests repeats the options about symbols.
         whole = re.sub(rb" --no-host-symbols| (-s|--symbols|--kallsyms)[ =][^ \"<\n]+", b"", with_stored_advice(whole))
+        if command == "svg" and any(advice in stderr for advice in ADVICE_WHEN_STORED.values()):
+            # The advice is also in the viewer's compressed data, and the rows move with its length.
+            whole = repr([(name, share, x, width) for name, share, x, _, width in boxes(output.decode())]).encode()
         if command.startswith("info"):
             whole = without_storage(whole)
         return Cell(0, digest(output) if self.inputs.keys() - {"capture", "cfp"} else None, stderr, whole)
