@@ -40,15 +40,31 @@ static void explain_no_event(const struct session *session, const struct view_so
 		          source->why_empty ? source->why_empty : "has no stacks with any weight");
 }
 
-static void explain_thread_filter(const struct thread_filter *threads, struct error *why)
+/* While a capture is read, the filter also meets the samples of events that are not chosen in the
+ * end. */
+static u64 chosen_events(const struct source *source, const struct query *query)
+{
+	SCOPED(event_choice) struct event_choice choice = choose_events(source, query, true);
+	u64 events = 0;
+
+	for (size_t i = 0; i < source->events.count; i++)
+		if (choice.roles[i] != ROLE_NONE)
+			events |= EVENT_BIT(i);
+	return events;
+}
+
+static void explain_thread_filter(const struct thread_filter *threads, u64 events,
+                                  struct error *why)
 {
 	SCOPED(text) struct text values = {0};
 
 	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
-		if (!threads->traits[trait].verdicts.count)
-			continue;
-		text_format(&values, "; %s could be ", trait_option(trait));
-		thread_filter_list_values(threads, trait, &values);
+		SCOPED(text) struct text list = {0};
+
+		thread_filter_list_values(threads, trait, events, &list);
+		if (list.count)
+			text_format(&values, "; %s could be %s", trait_option(trait),
+			            text_string(&list));
 	}
 	if (!values.count && threads->drops_idle)
 		text_add(&values, "; all are idle");
@@ -63,7 +79,7 @@ static void explain_empty(const struct session *session, const struct view_sourc
 	if (added->emptiness == EMPTY_NO_EVENT) {
 		explain_no_event(session, added, why);
 	} else if (query->threads) {
-		explain_thread_filter(query->threads, why);
+		explain_thread_filter(query->threads, chosen_events(added->source, query), why);
 	} else if (query->condition && added->event) {
 		error_set(
 			why,

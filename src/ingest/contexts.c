@@ -41,7 +41,7 @@ static bool read_fields(struct context_finder *finder, const struct sample *samp
 }
 
 static bool passes_thread_filter(const struct context_finder *finder, const struct sample *sample,
-                                 u32 name, u32 cgroup)
+                                 u32 event, u32 name, u32 cgroup)
 {
 	const struct query *query = finder->plan->request->query;
 
@@ -49,7 +49,8 @@ static bool passes_thread_filter(const struct context_finder *finder, const stru
 	       thread_filter_accepts(query->threads,
 	                             &(struct traits){profile_string(finder->profile, name),
 	                                              profile_string(finder->profile, cgroup),
-	                                              sample->pid, sample->tid, sample->cpu});
+	                                              sample->pid, sample->tid, sample->cpu,
+	                                              event});
 }
 
 u32 find_context(struct context_finder *finder, const struct record *record,
@@ -65,7 +66,7 @@ u32 find_context(struct context_finder *finder, const struct record *record,
 
 	if (sample->cgroup)
 		cgroup = string_of(finder, machine_cgroup_name(machine, sample->cgroup));
-	if (!passes_thread_filter(finder, sample, kept.name, cgroup))
+	if (!passes_thread_filter(finder, sample, event->index, kept.name, cgroup))
 		return NO_ID;
 	/* The raw data of a group's record is its leader's. */
 	if (finder->plan->events.items[event->index].reads_fields &&

@@ -95,7 +95,8 @@ static bool judge_number(const struct trait_filter *filter, u32 number)
 	return false;
 }
 
-static bool accepts_name(struct thread_filter *threads, enum trait trait, struct bytes name)
+static bool accepts_name(struct thread_filter *threads, enum trait trait, struct bytes name,
+                         u32 event)
 {
 	struct trait_filter *filter = &threads->traits[trait];
 
@@ -104,11 +105,13 @@ static bool accepts_name(struct thread_filter *threads, enum trait trait, struct
 	u32 id = intern(&filter->names, name);
 
 	if (id == filter->verdicts.count)
-		vec_push(&filter->verdicts, judge_name(filter, trait, name));
-	return filter->verdicts.items[id];
+		vec_push(&filter->verdicts,
+		         (struct trait_verdict){judge_name(filter, trait, name)});
+	filter->verdicts.items[id].events |= EVENT_BIT(event);
+	return filter->verdicts.items[id].accepts;
 }
 
-static bool accepts_number(struct thread_filter *threads, enum trait trait, u32 number)
+static bool accepts_number(struct thread_filter *threads, enum trait trait, u32 number, u32 event)
 {
 	struct trait_filter *filter = &threads->traits[trait];
 
@@ -117,8 +120,9 @@ static bool accepts_number(struct thread_filter *threads, enum trait trait, u32 
 	u32 id = numbering_add(&filter->numbers, number);
 
 	if (id == filter->verdicts.count)
-		vec_push(&filter->verdicts, judge_number(filter, number));
-	return filter->verdicts.items[id];
+		vec_push(&filter->verdicts, (struct trait_verdict){judge_number(filter, number)});
+	filter->verdicts.items[id].events |= EVENT_BIT(event);
+	return filter->verdicts.items[id].accepts;
 }
 
 static bool is_idle(const struct traits *traits)
@@ -133,11 +137,11 @@ bool thread_filter_accepts(struct thread_filter *threads, const struct traits *t
 	bool accepted = !threads->drops_idle || !is_idle(traits);
 
 	/* Each is asked, so that its values can be listed if nothing matches. */
-	accepted &= accepts_name(threads, TRAIT_COMM, traits->comm);
-	accepted &= accepts_name(threads, TRAIT_CGROUP, traits->cgroup);
-	accepted &= accepts_number(threads, TRAIT_PID, traits->pid);
-	accepted &= accepts_number(threads, TRAIT_TID, traits->tid);
-	accepted &= accepts_number(threads, TRAIT_CPU, traits->cpu);
+	accepted &= accepts_name(threads, TRAIT_COMM, traits->comm, traits->event);
+	accepted &= accepts_name(threads, TRAIT_CGROUP, traits->cgroup, traits->event);
+	accepted &= accepts_number(threads, TRAIT_PID, traits->pid, traits->event);
+	accepted &= accepts_number(threads, TRAIT_TID, traits->tid, traits->event);
+	accepted &= accepts_number(threads, TRAIT_CPU, traits->cpu, traits->event);
 	return accepted;
 }
 
@@ -146,39 +150,41 @@ static int compare_names(const void *left, const void *right)
 	return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void list_names(const struct trait_filter *filter, struct text *text)
+/* Both return how many there are, listed or not. */
+static size_t list_names(const struct trait_filter *filter, u64 events, struct text *text)
 {
 	SCOPED(vec) string_vec names = {0};
 
 	for (u32 i = 0; i < filter->verdicts.count; i++)
-		vec_push(&names, interned(&filter->names, i));
+		if (filter->verdicts.items[i].events & events)
+			vec_push(&names, interned(&filter->names, i));
 	vec_sort(&names, compare_names);
 	for (size_t i = 0; i < MIN(names.count, VALUES_LISTED); i++)
 		text_format(text, "%s%s", i ? ", " : "", names.items[i]);
+	return names.count;
 }
 
-static void list_numbers(const struct trait_filter *filter, struct text *text)
+static size_t list_numbers(const struct trait_filter *filter, u64 events, struct text *text)
 {
 	SCOPED(vec) keyed_vec numbers = {0};
 
-	vec_each(number, &filter->numbers.keys)
-		vec_push(&numbers, (struct keyed){*number});
+	for (size_t i = 0; i < filter->verdicts.count; i++)
+		if (filter->verdicts.items[i].events & events)
+			vec_push(&numbers, (struct keyed){filter->numbers.keys.items[i]});
 	keyed_sort(numbers.items, numbers.count);
 	for (size_t i = 0; i < MIN(numbers.count, VALUES_LISTED); i++)
 		text_format(text, "%s%d", i ? ", " : "", (int)numbers.items[i].key);
+	return numbers.count;
 }
 
 /* Sorted, since the order in which they were met depends on the kind of input. */
-void thread_filter_list_values(const struct thread_filter *threads, enum trait trait,
+void thread_filter_list_values(const struct thread_filter *threads, enum trait trait, u64 events,
                                struct text *text)
 {
 	const struct trait_filter *filter = &threads->traits[trait];
-	size_t count = filter->verdicts.count;
+	size_t count = is_named(trait) ? list_names(filter, events, text)
+	                               : list_numbers(filter, events, text);
 
-	if (is_named(trait))
-		list_names(filter, text);
-	else
-		list_numbers(filter, text);
 	if (count > VALUES_LISTED)
 		text_format(text, " or %zu others", count - VALUES_LISTED);
 }

@@ -7,6 +7,14 @@
 
 enum trait { TRAIT_COMM, TRAIT_CGROUP, TRAIT_PID, TRAIT_TID, TRAIT_CPU, TRAIT_COUNT };
 
+/* Sets of events have a bit for each, which events 64 places apart share. */
+#define EVENT_BIT(index) ((u64)1 << ((index) % 64))
+
+struct trait_verdict {
+	bool accepts;
+	u64 events; /* whose samples had the value */
+};
+
 struct trait_filter {
 	const char *list; /* separated by commas; null if every value is wanted */
 	VEC(struct pattern *) patterns;
@@ -14,7 +22,7 @@ struct trait_filter {
 	/* Every value met, with its verdict: so that each is matched once, and can be listed. */
 	struct interner names;
 	struct numbering numbers;
-	VEC(bool) verdicts;
+	VEC(struct trait_verdict) verdicts;
 };
 
 /* All zeros accepts everything. */
@@ -27,6 +35,7 @@ struct thread_filter {
 struct traits {
 	struct bytes comm, cgroup;
 	u32 pid, tid, cpu;
+	u32 event;
 };
 
 /* False if the trait is a number, and the list has anything but numbers and ranges. */
@@ -34,6 +43,6 @@ bool thread_filter_restrict(struct thread_filter *threads, enum trait trait, con
 void thread_filter_release(struct thread_filter *threads);
 
 bool thread_filter_accepts(struct thread_filter *threads, const struct traits *traits);
-/* The values of a restricted trait that it has been asked about. */
-void thread_filter_list_values(const struct thread_filter *threads, enum trait trait,
+/* The values of a restricted trait that it has been asked about, for a set of events. */
+void thread_filter_list_values(const struct thread_filter *threads, enum trait trait, u64 events,
                                struct text *text);

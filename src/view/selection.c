@@ -17,10 +17,10 @@ static bool passes_thread_filter(const struct profile *profile, struct thread_fi
 
 	if (context->thread != NO_ID)
 		thread = profile->threads.rows.items[context->thread];
-	return thread_filter_accepts(filter,
-	                             &(struct traits){profile_string(profile, thread.name),
-	                                              profile_string(profile, context->cgroup),
-	                                              thread.pid, thread.tid, context->cpu});
+	return thread_filter_accepts(
+		filter, &(struct traits){profile_string(profile, thread.name),
+	                                 profile_string(profile, context->cgroup), thread.pid,
+	                                 thread.tid, context->cpu, context->event});
 }
 
 bool selection_filters_pass(const struct selection *selection, const struct context *context)

@@ -39,6 +39,13 @@ class Filters(Named):
     def test_shares_of_processes_are_of_the_whole_capture(self):
         self.assertRegex(self.coldflame("info", "c.data", "--time", "0,500ms"), r"53\.3% +0  swapper\n +46\.7% +7  app\n")
 
+    def test_no_match_lists_only_the_chosen_event(self):
+        capture = cw.Capture().event().event("page-faults", 1, 2).process()
+        capture.comm(9, "faulting")
+        capture.sample(event=1, pid=9)
+        capture.sample()
+        self.refuses("could be app$", "fold", self.write("two.data", capture), "--comms", "nope")
+
     def test_no_match_lists_what_is_there(self):
         self.refuses("app, swapper, work 1", "fold", "c.data", "--comms", "nope")
         self.refuses("widest functions are .*c, b", "fold", "c.data", "--focus", "nope")
