@@ -348,6 +348,7 @@ portable_scripts = \
 	tests/symbols/test_host.py \
 	tests/symbols/test_jitdump_times.py \
 	tests/symbols/test_kernel.py \
+	tests/symbols/test_late_symbols.py \
 	tests/symbols/test_split_dwarf.py \
 	tests/unwind/test_precise.py \
 	tests/unwind/test_trampolines.py \

@@ -31,7 +31,7 @@ static bool annotate(struct session *session, const struct loaded_view *loaded,
 	if (disassemble_function(capture, profile, annotation->location, annotation->name, sources,
 	                         &annotation->instructions, error))
 		annotation_count(annotation, &loaded->view, profile);
-	else if (capture->input.kind != KIND_CAPTURE &&
+	else if (capture->input.kind == KIND_CFP &&
 	         fall_back_on_lines(&loaded->view, profile, sources, annotation, error))
 		*error = (struct error){0};
 	else

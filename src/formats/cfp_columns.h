@@ -8,6 +8,9 @@ enum location_flag {
 	LOCATION_IS_IN_KERNEL = 2,
 	LOCATION_HAS_SYMBOL = 4,
 	LOCATION_IS_OUTSIDE_MAPPING = 8,
+	LOCATION_IS_UNWOUND = 16,
+	LOCATION_IS_DOUBTFUL = 32,
+	LOCATION_HAS_POSSIBLE_CALLER = 64,
 };
 
 enum line_flag {
@@ -19,7 +22,7 @@ enum line_flag {
 _Static_assert(FRAME_WAIT == 7 && END_NO_USER_CHAIN == 7 && WAIT_PREEMPTED == 4, "see cfp.proto");
 _Static_assert(UNIT_EVENTS == 3 && CALL_GRAPH_UNKNOWN == 4 && WAITS_MEASURED == 3, "see cfp.proto");
 _Static_assert(VALUE_STRING == 3 && MAPPING_OTHER == 6 && SYMBOLS_VERIFIED == 4, "see cfp.proto");
-_Static_assert(HAS_RECORDS == 1 << 17, "see cfp.proto");
+_Static_assert(HAS_RECORDS == 1 << 17 && SAMPLE_CLOCK_CYCLES == 2, "see cfp.proto");
 
 /* NO_ID becomes 0, and back. */
 static inline u32 to_optional(u32 id)

@@ -90,9 +90,20 @@ static bool is_valid_location(const struct profile *profile, const struct locati
 	return outermost->is_nameless || outermost->function != NO_ID;
 }
 
+/* Takes it from the column, of which `*used` are gone. */
+static bool read_possible_caller(const struct profile *profile, const Cfp__Locations *message,
+                                 size_t *used, struct location *location)
+{
+	if (*used == message->n_possible_callers)
+		return false;
+	location->possible_caller = message->possible_callers[(*used)++];
+	return location->possible_caller < profile->locations.count &&
+	       !profile->locations.items[location->possible_caller].has_possible_caller;
+}
+
 static bool read_locations(struct profile *profile, const Cfp__Locations *message)
 {
-	size_t count = message->n_mappings;
+	size_t count = message->n_mappings, callers = 0;
 	u32 line = (u32)profile->lines.count;
 	u64 offset = 0;
 
@@ -105,18 +116,24 @@ static bool read_locations(struct profile *profile, const Cfp__Locations *messag
 		u32 flags = message->flags[i];
 
 		offset += (u64)message->offset_steps[i];
-		struct location location = {.offset = offset,
-		                            .address = offset + (u64)message->address_gaps[i],
-		                            .mapping = from_optional(message->mappings[i]),
-		                            .first_line = line,
-		                            .line_count = message->line_counts[i],
-		                            .kind = (u8)message->kinds[i],
-		                            .is_caller = flags & LOCATION_IS_CALLER,
-		                            .is_in_kernel = flags & LOCATION_IS_IN_KERNEL,
-		                            .has_symbol = flags & LOCATION_HAS_SYMBOL,
-		                            .is_outside_mapping =
-		                                    flags & LOCATION_IS_OUTSIDE_MAPPING};
+		struct location location = {
+			.offset = offset,
+			.address = offset + (u64)message->address_gaps[i],
+			.mapping = from_optional(message->mappings[i]),
+			.first_line = line,
+			.line_count = message->line_counts[i],
+			.kind = (u8)message->kinds[i],
+			.is_caller = flags & LOCATION_IS_CALLER,
+			.is_in_kernel = flags & LOCATION_IS_IN_KERNEL,
+			.has_symbol = flags & LOCATION_HAS_SYMBOL,
+			.is_outside_mapping = flags & LOCATION_IS_OUTSIDE_MAPPING,
+			.is_unwound = flags & LOCATION_IS_UNWOUND,
+			.is_doubtful = flags & LOCATION_IS_DOUBTFUL,
+			.has_possible_caller = flags & LOCATION_HAS_POSSIBLE_CALLER};
 
+		if (location.has_possible_caller &&
+		    !read_possible_caller(profile, message, &callers, &location))
+			return false;
 		if (location.has_symbol || location.kind == CODE_JIT)
 			location.function_start =
 				location.address - (u64)message->function_offsets[i];
@@ -125,7 +142,7 @@ static bool read_locations(struct profile *profile, const Cfp__Locations *messag
 		vec_push(&profile->locations, location);
 		line += location.line_count;
 	}
-	return line == profile->lines.count;
+	return line == profile->lines.count && callers == message->n_possible_callers;
 }
 
 static bool read_root(struct profile *profile, const Cfp__Root *message)

@@ -86,6 +86,39 @@ static Cfp__Event *write_event(struct source_writer *writer, const struct source
 	PUT(message, first_time, event->span.first);
 	PUT(message, last_time, event->span.last);
 	PUT_TEXT(message, warning, event->warning);
+	PUT(message, is_precise, event->is_precise);
+	PUT(message, clock, event->clock);
+	return message;
+}
+
+static void put_bytes(const char *string, protobuf_c_boolean *has, ProtobufCBinaryData *field)
+{
+	*has = string != NULL;
+	*field = (ProtobufCBinaryData){string ? strlen(string) : 0, (u8 *)string};
+}
+
+static Cfp__Origin *write_origin(struct source_writer *writer, const struct mapping_origin *origin)
+{
+	if (!origin->path)
+		return NULL;
+	Cfp__Origin *message = new_message(writer, &cfp__origin__descriptor);
+
+	put_bytes(origin->path, &message->has_path, &message->path);
+	put_bytes(origin->jitdump_path, &message->has_jitdump_path, &message->jitdump_path);
+	put_bytes(origin->reference_symbol, &message->has_reference_symbol,
+	          &message->reference_symbol);
+	put_bytes(origin->rival_ids, &message->has_rival_ids, &message->rival_ids);
+	PUT(message, start, origin->start);
+	PUT(message, size, origin->size);
+	PUT(message, offset, origin->offset);
+	PUT(message, inode, origin->inode);
+	PUT(message, inode_generation, origin->inode_generation);
+	PUT(message, device_major, origin->device_major);
+	PUT(message, device_minor, origin->device_minor);
+	PUT(message, pid, origin->pid);
+	PUT(message, id_from_kernel, origin->id_from_kernel);
+	PUT(message, is_32_bit, origin->is_32_bit);
+	PUT(message, is_remapped, origin->is_remapped);
 	return message;
 }
 
@@ -102,6 +135,7 @@ static Cfp__Mapping *write_mapping(struct source_writer *writer,
 	message->build_id = (ProtobufCBinaryData){mapping->id.size, (u8 *)mapping->id.bytes};
 	PUT(message, kind, mapping->kind);
 	PUT(message, status, mapping->status);
+	message->origin = write_origin(writer, &mapping->origin);
 	return message;
 }
 
@@ -175,6 +209,12 @@ static void write_facts(const struct source *source, Cfp__Source *message)
 	PUT(message, open_waits, source->waits.open);
 	PUT(message, records_switches, source->waits.has_switch_records);
 	PUT_TEXT(message, why_empty, source->why_empty);
+	message->has_kernel_build_id = source->kernel_id.size > 0;
+	message->kernel_build_id =
+		(ProtobufCBinaryData){source->kernel_id.size, (u8 *)source->kernel_id.bytes};
+	PUT(message, cycle_shift, source->cycle_clock.shift);
+	PUT(message, cycle_multiplier, source->cycle_clock.multiplier);
+	PUT(message, cycle_zero, source->cycle_clock.zero);
 }
 
 void cfp_write_source(struct block_writer *blocks, const struct source *source,
@@ -186,6 +226,7 @@ void cfp_write_source(struct block_writer *blocks, const struct source *source,
 
 	write_facts(source, message);
 	write_storage(&source->storage, message);
+	message->kernel_origin = write_origin(&writer, &source->kernel_origin);
 	message->events = new_list(&writer, source->events.count);
 	vec_each(event, &source->events)
 		message->events[message->n_events++] = write_event(&writer, event);
@@ -219,7 +260,8 @@ static bool read_fields(const Cfp__Event *message, struct source *source, struct
 static bool read_event(const Cfp__Event *message, struct source *source)
 {
 	if (!message->name || message->unit > UNIT_EVENTS ||
-	    message->call_graph > CALL_GRAPH_UNKNOWN || message->waits > WAITS_MEASURED)
+	    message->call_graph > CALL_GRAPH_UNKNOWN || message->waits > WAITS_MEASURED ||
+	    message->clock > SAMPLE_CLOCK_CYCLES)
 		return false;
 	struct source_event event = {
 		.name = source_string(source, message->name),
@@ -241,12 +283,43 @@ static bool read_event(const Cfp__Event *message, struct source *source)
 		.is_tracepoint = message->is_tracepoint,
 		.samples_have_fields = message->samples_have_fields,
 		.waits = message->waits,
+		.is_precise = message->is_precise,
+		.clock = message->clock,
 		.recorded = {message->recorded_weight, message->recorded_samples},
 		.span = {message->first_time, message->last_time},
 		.warning = source_string(source, message->warning)};
 
 	vec_push(&source->events, event);
 	return read_fields(message, source, &vec_last(&source->events).fields);
+}
+
+/* Null if the field is absent or empty. */
+static const char *read_bytes(ProtobufCBinaryData field, struct source *source)
+{
+	return field.len ? intern_string(&source->strings, (struct bytes){field.data, field.len})
+	                 : NULL;
+}
+
+static struct mapping_origin read_origin(const Cfp__Origin *message, struct source *source)
+{
+	if (!message)
+		return (struct mapping_origin){0};
+	return (struct mapping_origin){.path = read_bytes(message->path, source),
+	                               .jitdump_path = read_bytes(message->jitdump_path, source),
+	                               .reference_symbol =
+	                                       read_bytes(message->reference_symbol, source),
+	                               .rival_ids = read_bytes(message->rival_ids, source),
+	                               .start = message->start,
+	                               .size = message->size,
+	                               .offset = message->offset,
+	                               .inode = message->inode,
+	                               .inode_generation = message->inode_generation,
+	                               .device_major = message->device_major,
+	                               .device_minor = message->device_minor,
+	                               .pid = message->pid,
+	                               .id_from_kernel = message->id_from_kernel,
+	                               .is_32_bit = message->is_32_bit,
+	                               .is_remapped = message->is_remapped};
 }
 
 static bool read_mapping(const Cfp__Mapping *message, struct source *source)
@@ -261,7 +334,8 @@ static bool read_mapping(const Cfp__Mapping *message, struct source *source)
 		.reason = source_string(source, message->reason),
 		.id = build_id_of((struct bytes){message->build_id.data, message->build_id.len}),
 		.kind = message->kind,
-		.status = message->status};
+		.status = message->status,
+		.origin = read_origin(message->origin, source)};
 
 	vec_push(&source->mappings, mapping);
 	return true;
@@ -319,6 +393,11 @@ static void read_facts(const Cfp__Source *message, struct source *source)
 	source->waits = (struct wait_counts){message->ended_waits, message->unpaired_waits,
 	                                     message->open_waits, message->records_switches};
 	source->why_empty = source_string(source, message->why_empty);
+	source->kernel_origin = read_origin(message->kernel_origin, source);
+	source->kernel_id = build_id_of(
+		(struct bytes){message->kernel_build_id.data, message->kernel_build_id.len});
+	source->cycle_clock = (struct cycle_clock){message->cycle_shift, message->cycle_multiplier,
+	                                           message->cycle_zero};
 }
 
 bool cfp_read_source(const Cfp__Source *message, struct source *source, struct error *error)

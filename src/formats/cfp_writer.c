@@ -141,6 +141,7 @@ static size_t write_locations(const struct table_writer *out, size_t row, size_t
 	START_COLUMN(out->writer, &message, kinds, end - row);
 	START_COLUMN(out->writer, &message, flags, end - row);
 	START_COLUMN(out->writer, &message, line_counts, end - row);
+	START_COLUMN(out->writer, &message, possible_callers, end - row);
 	add_lines(out, row, end, &message);
 	for (u64 offset = 0; row < end; row++) {
 		const struct location *location = &out->tables->locations.items[row];
@@ -159,7 +160,12 @@ static size_t write_locations(const struct table_writer *out, size_t row, size_t
 		    flag_if(location->is_caller, LOCATION_IS_CALLER) |
 		            flag_if(location->is_in_kernel, LOCATION_IS_IN_KERNEL) |
 		            flag_if(location->has_symbol, LOCATION_HAS_SYMBOL) |
-		            flag_if(location->is_outside_mapping, LOCATION_IS_OUTSIDE_MAPPING));
+		            flag_if(location->is_outside_mapping, LOCATION_IS_OUTSIDE_MAPPING) |
+		            flag_if(location->is_unwound, LOCATION_IS_UNWOUND) |
+		            flag_if(location->is_doubtful, LOCATION_IS_DOUBTFUL) |
+		            flag_if(location->has_possible_caller, LOCATION_HAS_POSSIBLE_CALLER));
+		if (location->has_possible_caller)
+			ADD(&message, possible_callers, location->possible_caller);
 		ADD(&message, line_counts, location->line_count);
 		offset = location->offset;
 	}

@@ -85,7 +85,7 @@ static const struct binding *binding_of(const struct open_capture *capture, u32 
 	const struct ingestion *ingestion = &capture->ingestion;
 	size_t module = 0;
 
-	if (capture->input.kind != KIND_CAPTURE)
+	if (capture->input.kind == KIND_CFP)
 		return late_symbols_binding(&capture->late, mapping);
 	while (ingestion->mappings[module] != mapping)
 		module++;
@@ -95,7 +95,7 @@ static const struct binding *binding_of(const struct open_capture *capture, u32 
 static struct source_access access_to_sources(const struct open_capture *capture,
                                               const struct binding *binding)
 {
-	if (capture->input.kind != KIND_CAPTURE)
+	if (capture->input.kind == KIND_CFP)
 		return source_access_for(resolver_options(capture->late.resolver),
 		                         &capture->late.recalled.capture, binding);
 	return source_access_for(resolver_options(capture->ingestion.resolver),

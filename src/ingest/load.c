@@ -96,7 +96,7 @@ static bool load_input(struct loading *loading, const char *path, struct error *
 		return false;
 	if (input.kind == KIND_CAPTURE)
 		return finish_input(&input, read_capture(loading, &input, error), error);
-	if (input_is_stored(&input))
+	if (input.kind == KIND_CFP)
 		return finish_input(&input, read_stored_input(loader, &input, NULL, NULL, error),
 		                    error);
 	return finish_input(
@@ -165,11 +165,11 @@ bool load_capture(const struct loader *loader, const char *path, const char *com
 	capture->late = (struct late_symbols){0};
 	if (!open_input(loader, path, &capture->input, error))
 		return false;
-	if (input_is_stored(input) && takes_stored)
+	if (input->kind == KIND_CFP && takes_stored)
 		return finish_input(
 			input, read_stored_input(loader, input, &capture->late, command, error),
 			error);
-	if (input_is_stored(input))
+	if (input->kind == KIND_CFP)
 		return FAIL(error,
 		            "%s: %s needs the capture; this is a stored profile, which has its "
 		            "names and can be sent as it is",

@@ -3,11 +3,6 @@
 
 #include "ingest/load.h"
 
-static inline bool input_is_stored(const struct input *input)
-{
-	return input->kind != KIND_CAPTURE && input->kind != KIND_TEXT && input->kind != KIND_PPROF;
-}
-
 /*
  * Nothing is searched unless an option names a place. With `kept`, which gets the files that were
  * found, the input must have only one source; `command` is for the error if it has more.

@@ -125,25 +125,28 @@ static struct location new_location(const struct copying *copying, u32 id)
 	if (copying->is_whole)
 		return location;
 	location.offset = location.address = location.function_start = 0;
-	location.has_symbol = false;
+	location.has_symbol = location.is_unwound = location.is_doubtful = false;
+	location.has_possible_caller = false;
 	/* Where a frame has no name, a stack's health depends on this. */
 	location.is_caller &= location_lines(copying->from, &location)->is_nameless;
 	return location;
 }
 
+/* A possible caller has none itself, and so comes before the locations that refer to it. */
 #define LOCATION_KEY(location)                                                                     \
 	{                                                                                          \
-		(location).mapping, (location).offset, (location).address,                         \
-			(location).function_start, (location).kind, (location).is_caller,          \
-			(location).is_in_kernel, (location).has_symbol,                            \
-			(location).is_outside_mapping, (location).line_count                       \
+		(location).has_possible_caller, (location).mapping, (location).offset,             \
+			(location).address, (location).function_start, (location).kind,            \
+			(location).is_caller, (location).is_in_kernel, (location).has_symbol,      \
+			(location).is_outside_mapping, (location).line_count,                      \
+			(location).is_unwound, (location).is_doubtful                              \
 	}
 #define LINE_KEY(line)                                                                             \
 	{                                                                                          \
 		(line).function, (line).file, (line).number, (line).is_inlined, (line).is_nameless \
 	}
 
-static int compare_locations(const void *left, const void *right, void *copying)
+static int compare_own_facts(const void *left, const void *right, void *copying)
 {
 	struct location a = new_location(copying, id_at(left));
 	struct location b = new_location(copying, id_at(right));
@@ -160,6 +163,20 @@ static int compare_locations(const void *left, const void *right, void *copying)
 	return order;
 }
 
+static int compare_locations(const void *left, const void *right, void *copying)
+{
+	int order = compare_own_facts(left, right, copying);
+
+	if (order)
+		return order;
+	struct location a = new_location(copying, id_at(left));
+	struct location b = new_location(copying, id_at(right));
+
+	return a.has_possible_caller
+	               ? compare_own_facts(&a.possible_caller, &b.possible_caller, copying)
+	               : 0;
+}
+
 static u32 copy_location(struct copying *copying, u32 id)
 {
 	struct location location = new_location(copying, id);
@@ -167,6 +184,8 @@ static u32 copy_location(struct copying *copying, u32 id)
 
 	for (u32 i = 0; i < location.line_count; i++)
 		vec_push(&lines, new_line(copying, location.first_line + i));
+	if (location.has_possible_caller)
+		location.possible_caller = copying->locations.ids[location.possible_caller];
 	return profile_add_location(copying->to, location, lines.items, lines.count);
 }
 
@@ -307,6 +326,9 @@ static void mark_used_rows(struct copying *copying)
 		mark(&copying->contexts, from->totals.items[i].context);
 	}
 	mark_stacks(copying);
+	for (size_t i = 0; copying->is_whole && i < from->locations.count; i++)
+		if (copying->locations.ids[i] && from->locations.items[i].has_possible_caller)
+			mark(&copying->locations, from->locations.items[i].possible_caller);
 	for (size_t i = 0; i < from->locations.count; i++)
 		if (copying->locations.ids[i])
 			mark_location(copying, &from->locations.items[i]);
