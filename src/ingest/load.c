@@ -171,8 +171,8 @@ bool load_capture(const struct loader *loader, const char *path, const char *com
 			error);
 	if (input->kind == KIND_CFP)
 		return FAIL(error,
-		            "%s: %s needs the capture; this is a stored profile, which has its "
-		            "names and can be sent as it is",
+		            "%s: %s needs the capture; this is a stored profile, which can "
+		            "be sent as it is",
 		            input->name, command);
 	if (input->kind != KIND_CAPTURE)
 		return FAIL(error, "%s: %s needs a capture, and this is not one", input->name,

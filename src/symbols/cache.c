@@ -91,8 +91,14 @@ bool cache_add(const char *cache, const char *path, const struct spool_options *
                char **added, struct error *error)
 {
 	struct symbol_file *file = symbol_file_create(path, (struct bytes){0}, spooling);
-	bool ok = symbol_file_open(file, KIND_ELF) ? add_open_file(cache, file, added, error)
-	                                           : FAIL(error, "%s", file->problem.message);
+	bool ok;
+
+	if (symbol_file_open(file, KIND_ELF))
+		ok = add_open_file(cache, file, added, error);
+	else if (kind_of(file->bytes) == KIND_CFP)
+		ok = FAIL(error, "it is a stored profile, which holds no binaries");
+	else
+		ok = FAIL(error, "%s", file->problem.message);
 
 	symbol_file_destroy(file);
 	return ok;

@@ -18,7 +18,7 @@ class Shop(Case):
 
     def test_every_command_answers_as_from_the_capture(self):
         self.coldflame("export", *SHOP, "bare.cfp", "-o", "later.cfp")
-        for command in ["fold", "fold --by line", "fold --by address --tid", "fold --time 20%-60% --full-names",
+        for command in ["fold", "fold --by line", "fold --by address --tid", "fold --time 20%,60% --full-names",
                         "top --json", "export --format script", "annotate probe", "annotate sort_rows --json"]:
             with self.subTest(command):
                 truth = self.coldflame(*command.split(), *SHOP, FP).replace(str(FP), "fp.data")
@@ -45,7 +45,8 @@ class Shop(Case):
         self.assertEqual(self.fold(*other, "named.cfp"), self.fold("named.cfp"))
 
     def test_lesser_files_take_nothing_away_and_a_debug_file_adds(self):
-        self.shell(f"mkdir all debug only; strip {TESTDATA}/symbols/shop -o all/shop; strip -g {TESTDATA}/symbols/shop -o debug/shop;"
+        self.shell(f"mkdir all debug only; strip {TESTDATA}/symbols/shop -o all/shop;"
+                   f"strip -g {TESTDATA}/symbols/shop -o debug/shop;"
                    f"objcopy --only-keep-debug {TESTDATA}/symbols/shop only/shop.debug")
         truth = self.fold("--by", "line", *SHOP, FP)
         for folder in "all", "debug":
