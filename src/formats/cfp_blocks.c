@@ -18,6 +18,7 @@
 #define BLOCKS_IN_FLIGHT 4
 #define MOST_BYTES_IN_MEMORY (4 * MIB)
 #define BYTES_CHECKED_AT_ONCE MIB
+#define BYTES_GIVEN_BACK_AT_ONCE (4 * MIB)
 
 struct compression {
 	struct task task;
@@ -181,6 +182,14 @@ void block_writer_destroy(struct block_writer *writer)
 	free(writer);
 }
 
+/* A page fault also maps the pages around it, some of which were given back already. */
+static void give_back_before(const struct blob *blob, struct bytes file, u64 end)
+{
+	u64 size = MIN(end, BYTES_GIVEN_BACK_AT_ONCE);
+
+	blob_give_back(blob, bytes_slice(file, end - size, size));
+}
+
 static u32 checksum_of(struct bytes bytes, const struct blob *blob)
 {
 	u32 checksum = 0;
@@ -189,7 +198,7 @@ static u32 checksum_of(struct bytes bytes, const struct blob *blob)
 		struct bytes part = bytes_slice(bytes, at, BYTES_CHECKED_AT_ONCE);
 
 		checksum = libdeflate_crc32(checksum, part.data, part.size);
-		blob_give_back(blob, part);
+		give_back_before(blob, bytes, at + part.size);
 	}
 	return checksum;
 }
@@ -199,7 +208,7 @@ bool block_reader_open(struct block_reader *reader, struct bytes file, const str
 {
 	struct cursor cursor = cursor_over(file, HOST_IS_BIG_ENDIAN);
 
-	*reader = (struct block_reader){blob, .file_size = file.size, .zstd = ZSTD_createDCtx()};
+	*reader = (struct block_reader){blob, file, .zstd = ZSTD_createDCtx()};
 	if (!reader->zstd)
 		out_of_memory();
 	cursor_take(&cursor, sizeof(CFP_MAGIC) - 1);
@@ -232,6 +241,7 @@ bool block_reader_next(struct block_reader *reader, struct error *error)
 {
 	struct cursor cursor = cursor_over(reader->rest, HOST_IS_BIG_ENDIAN);
 
+	give_back_before(reader->blob, reader->file, (u64)(reader->rest.data - reader->file.data));
 	if (cursor_u32(&cursor) != LABEL_MAGIC || cursor_u32(&cursor) != LABEL_CONTENT_BYTES)
 		return FAIL_CORRUPT(error, "a block has no label");
 	reader->kind = cursor_u32(&cursor);
@@ -271,7 +281,6 @@ static bool decompress_block(struct block_reader *reader, struct error *error)
 	                        frame.size) != size)
 		return FAIL_CORRUPT(error, "a block cannot be decompressed");
 	reader->plain.count = (size_t)size;
-	blob_give_back(reader->blob, frame);
 	return true;
 }
 
@@ -287,7 +296,7 @@ const Cfp__Block *block_reader_decode(struct block_reader *reader, struct error 
 		cfp__file__unpack(&allocator, reader->plain.count, (const u8 *)reader->plain.items);
 
 	reader->decoded_size += MAX(reader->message_size, reader->plain.count);
-	if (expands_too_much(reader->file_size, reader->decoded_size))
+	if (expands_too_much(reader->file.size, reader->decoded_size))
 		error_set(error, "is corrupt: it expands more than %d times", LIMIT_EXPANSION);
 	else if (!file || file->n_blocks != 1)
 		error_set(error, "is corrupt: a block cannot be decoded");

@@ -36,10 +36,11 @@ void block_writer_destroy(struct block_writer *writer);
 
 struct block_reader {
 	const struct blob *blob;
+	struct bytes file;
 	struct bytes rest;  /* the labels and blocks that are still to come */
 	struct bytes frame; /* of the current block */
 	u32 kind;           /* likewise */
-	u64 file_size, decoded_size;
+	u64 decoded_size;
 	struct ZSTD_DCtx_s *zstd;
 	struct text plain;
 	struct arena messages;

@@ -10,8 +10,8 @@
 
 /* Makes room for a column of a message, in the memory of the block that is being filled. */
 #define START_COLUMN(writer, message, column, capacity)                                            \
-	((message)->column =                                                                       \
-	         arena_alloc(&(writer)->columns, (capacity) * sizeof(*(message)->column)))
+	((message)->column = arena_alloc(&(writer)->columns,                                       \
+	                                 (capacity) * sizeof(__typeof__(*(message)->column))))
 #define ADD(message, column, value) ((message)->column[(message)->n_##column++] = (value))
 
 struct cfp_writer {
