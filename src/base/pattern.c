@@ -116,15 +116,18 @@ bool pattern_replace(struct pattern *pattern, struct bytes name, const char *rep
 	if (!matches_exactly(pattern, name) && bytes_to_characters(name, &characters) &&
 	    matches_exactly(pattern, text_bytes(&characters)))
 		name = text_bytes(&characters);
-	PCRE2_SIZE size = name.size + 1;
+	PCRE2_SIZE needed = name.size + 1, size;
 
+	/* The library is told the room that there is, and answers with what it used or needs. */
 	do {
-		vec_reserve(result, size);
+		vec_reserve(result, needed);
+		size = result->capacity - result->count;
 		status = pcre2_substitute(pattern->code, pointer_to(name), name.size, 0, options,
 		                          pattern->match, NULL, (PCRE2_SPTR)replacement,
 		                          PCRE2_ZERO_TERMINATED,
 		                          (u8 *)result->items + result->count, &size);
-	} while (status == PCRE2_ERROR_NOMEMORY && size > result->capacity - result->count);
+		needed = size;
+	} while (status == PCRE2_ERROR_NOMEMORY && needed > result->capacity - result->count);
 	result->count += status >= 0 ? size : 0;
 	return status >= 0;
 }

@@ -52,3 +52,10 @@ class Filters(Named):
         self.refuses(r"range is 0,3\.000", "fold", "c.data", "--time", "9,10")
         self.refuses("--sample-cpu", "fold", TESTDATA / "fp.data", "--cpus", "0")
         self.refuses("not a regular expression", "fold", "c.data", "--hide", "(", status=2)
+
+
+class Renaming(Named):
+    def test_a_name_may_grow_by_any_length(self):
+        self.write("f", "probe 1\n")
+        for added in range(0, 12):
+            self.assertEqual(self.fold("f", "--rename", "probe=probe" + "2" * added), {"probe" + "2" * added: 1})
