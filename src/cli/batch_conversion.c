@@ -137,6 +137,9 @@ json_t *convert_input(struct session *session, const char *input, const string_v
 	plan_views(session, &views);
 	if (!session_load(session, &input, 1, &views.collector) ||
 	    !write_products(session, &views, outputs)) {
+		/* A .cfp's sources have names of their own. */
+		if (!strstr(session->error.message, input))
+			error_prefix(&session->error, input);
 		spell_out_advice(&session->error);
 		return failed_entry(input, session->error.message);
 	}

@@ -39,13 +39,16 @@ static const char *no_effect_in_cfp(const struct settings *settings, const struc
 	bool labels_frames = is_one_of(spec, "by|no-inline|full-names|root|pid|tid|addrs|field");
 	bool chooses_event = is_one_of(spec, "off-cpu|wall");
 
-	if (writes_any(settings, "svg|html|folded|top|info|timeline|pprof|speedscope|script|"
-	                         "cpuprofile") ||
-	    !writes_any(settings, "cfp"))
-		return NULL;
-	if (is_one_of(spec, "weight|collapse-recursion") ||
-	    (labels_frames && !selects_by_frame(settings)) ||
-	    (chooses_event && !query->event && !query->condition))
+	const char *merged = settings->batch.merge;
+	bool merges_cfp = merged && same_string(merge_format(merged), "cfp");
+	bool is_for_reader = is_one_of(spec, "weight|collapse-recursion") ||
+	                     (labels_frames && !selects_by_frame(settings)) ||
+	                     (chooses_event && !query->event && !query->condition);
+	bool writes_only_cfp = writes_any(settings, "cfp") &&
+	                       !writes_any(settings, "svg|html|folded|top|info|timeline|pprof|"
+	                                             "speedscope|script|cpuprofile");
+
+	if (is_for_reader && (writes_only_cfp || merges_cfp))
 		return "on what cfp stores; give it to the command that reads the file";
 	return NULL;
 }

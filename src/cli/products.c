@@ -124,6 +124,8 @@ static bool write_product(const struct product *product, struct session *session
 	if (product->write)
 		return product->write(session, view, writer);
 	summarize_health(view, &health);
+	if (view->filters)
+		text_format(&health, "%sfiltered by %s", health.count ? "; " : "", view->filters);
 	struct write_options options = {session->settings->marks, text_string(&health)};
 
 	return find_output_format(product->name)->write(view, &options, writer, &session->error);

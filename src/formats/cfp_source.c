@@ -251,6 +251,8 @@ static bool read_fields(const Cfp__Event *message, struct source *source, struct
 			return false;
 		vec_push(&fields->types, (struct field_type){source_string(source, field->name),
 		                                             field->type, field->is_task_state});
+		vec_last(&fields->types).is_left_out =
+			field_holds_written_data(&vec_last(&fields->types));
 	}
 	for (size_t i = 0; i < MIN(message->state_letters.len, TASK_STATE_BITS); i++)
 		fields->state_letters[i] = (char)message->state_letters.data[i];

@@ -194,8 +194,9 @@ void caption_comparison(struct graph *graph)
 	const struct side *sides = comparison->alignment.sides;
 	SCOPED(text) struct text line = {0};
 
-	text_format(&line, "%s → %s", path_base(sides[BEFORE].view->sources.items->source->name),
-	            path_base(sides[AFTER].view->sources.items->source->name));
+	add_view_name(sides[BEFORE].view, false, &line);
+	text_add(&line, " → ");
+	add_view_name(sides[AFTER].view, false, &line);
 	start(graph, text_string(&line));
 	line.count = 0;
 	graph->is_healthy = !comparison->warnings.count;

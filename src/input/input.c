@@ -31,7 +31,8 @@ static bool refuse_kind(enum kind kind, struct error *error)
 		return FAIL(error, "is empty");
 	if (kind == KIND_ELF || kind == KIND_JITDUMP || kind == KIND_KALLSYMS)
 		return FAIL_WITH(error, ADVICE_HOLDS_SYMBOLS, "holds symbols, not samples");
-	return FAIL(error, "not a perf capture, a pack, folded stacks, perf script text or pprof");
+	return FAIL(error,
+	            "not a perf capture, a pack, a .cfp, folded stacks, perf script text or pprof");
 }
 
 static bool spool_stream(struct opening *opening, int fd, struct blob *blob)

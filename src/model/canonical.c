@@ -233,15 +233,28 @@ static size_t value_count(const struct copying *copying, const struct context *c
 	return copying->source->events.items[context->event].fields.types.count;
 }
 
+static const struct field_type *type_of(const struct copying *copying,
+                                        const struct context *context, size_t field)
+{
+	return &copying->source->events.items[context->event].fields.types.items[field];
+}
+
+/* The data of a write() becomes the empty string, so that no file's contents are passed on. */
+static u64 kept_value(const struct copying *copying, const struct context *context, size_t field)
+{
+	if (field_holds_written_data(type_of(copying, context, field)))
+		return 0;
+	return context_values(copying->from, context)[field];
+}
+
 static bool is_string(const struct copying *copying, const struct context *context, size_t field)
 {
-	return copying->source->events.items[context->event].fields.types.items[field].type ==
-	       VALUE_STRING;
+	return type_of(copying, context, field)->type == VALUE_STRING;
 }
 
 static u64 new_value(const struct copying *copying, const struct context *context, size_t field)
 {
-	u64 value = context_values(copying->from, context)[field];
+	u64 value = kept_value(copying, context, field);
 
 	return is_string(copying, context, field) ? copying->strings.ids[value] : value;
 }
@@ -307,7 +320,7 @@ static void mark_context(struct copying *copying, const struct context *context)
 	mark(&copying->strings, context->host);
 	for (size_t i = 0; i < value_count(copying, context); i++)
 		if (is_string(copying, context, i))
-			mark(&copying->strings, context_values(from, context)[i]);
+			mark(&copying->strings, kept_value(copying, context, i));
 	if (context->thread == NO_ID)
 		return;
 	mark(&copying->threads, context->thread);

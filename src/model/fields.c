@@ -2,6 +2,12 @@
 
 #include <inttypes.h>
 
+bool field_holds_written_data(const struct field_type *type)
+{
+	return type->type == VALUE_STRING &&
+	       (same_string(type->name, "__buf_val") || same_string(type->name, "__u_msg_ptr_val"));
+}
+
 u32 field_list_find(const struct field_list *fields, struct bytes name, struct error *error)
 {
 	SCOPED(text) struct text names = {0};
@@ -9,9 +15,17 @@ u32 field_list_find(const struct field_list *fields, struct bytes name, struct e
 	for (u32 i = 0; i < fields->types.count; i++) {
 		const char *known = fields->types.items[i].name;
 
-		if (bytes_equal(name, bytes_of(known)))
+		if (!bytes_equal(name, bytes_of(known))) {
+			text_format(&names, "%s%s", names.count ? ", " : "", known);
+			continue;
+		}
+		if (!fields->types.items[i].is_left_out)
 			return i;
-		text_format(&names, "%s%s", names.count ? ", " : "", known);
+		error_set(error,
+		          "the field %s is not stored, since it holds what the program wrote; "
+		          "use the capture",
+		          known);
+		return NO_ID;
 	}
 	error_set(error, "the event has no field '%.*s'; it has %s", (int)name.size,
 	          name.size ? (const char *)name.data : "", text_string(&names));

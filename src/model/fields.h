@@ -18,6 +18,7 @@ struct field_type {
 	const char *name;
 	enum value_type type;
 	bool is_task_state;
+	bool is_left_out; /* of the stored profile that was read */
 };
 
 struct field_list {
@@ -25,6 +26,8 @@ struct field_list {
 	char state_letters[TASK_STATE_BITS]; /* of each bit of a task's state, or 0 */
 };
 
+/* Since Linux 6.18, system calls such as write() are traced with the start of their data. */
+bool field_holds_written_data(const struct field_type *type);
 /* Its index, or NO_ID with an error that lists the fields. */
 u32 field_list_find(const struct field_list *fields, struct bytes name, struct error *error);
 /* R, S, D and so on. The numbers behind them differ between kernels. */

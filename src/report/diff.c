@@ -84,8 +84,9 @@ void write_diff_text(const struct comparison *comparison, const struct terminal 
 	for (int i = 0; i < SIDES; i++) {
 		const struct view *view = comparison->alignment.sides[i].view;
 
-		text_format(out, "%-7s %s: ", i == BEFORE ? "before" : "after",
-		            view->sources.items->source->name);
+		text_format(out, "%-7s ", i == BEFORE ? "before" : "after");
+		add_view_name(view, true, out);
+		text_add(out, ": ");
 		add_total(out, view, NULL);
 		if (view->filters)
 			text_format(out, ", with %s", view->filters);

@@ -33,6 +33,12 @@ static void add_path(const struct view *view, const struct terminal *terminal, s
 	}
 }
 
+/* "libc.so.6", "[libc.so.6]" or "[libc.so.6+0x10]", but not a function named after its module. */
+static bool stands_for_module(const char *name, const char *module)
+{
+	return same_string(name, module) || (name[0] == '[' && strstr(name, module));
+}
+
 void write_top_text(const struct top *top, const struct terminal *terminal, struct writer *writer)
 {
 	const struct view *view = top->view;
@@ -60,10 +66,9 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 			text_format(out, "%6.2f%% %6s %7.2f%% %9s  ", 100 * self, "-", all, "-");
 		set_tone(out, terminal, TONE_PLAIN);
 		name.count = 0;
-		text_format(&name,
-		            *module && !strstr(frame_name(view, rank->frame), module) ? "%s  (%s)"
-		                                                                      : "%s",
-		            frame_name(view, rank->frame), module);
+		text_add(&name, frame_name(view, rank->frame));
+		if (*module && !stands_for_module(text_string(&name), module))
+			text_format(&name, "  (%s)", module);
 		add_fitted_line(out, terminal, FIGURES_WIDTH, text_string(&name));
 	}
 	if (top->shown < top->ranks.count)

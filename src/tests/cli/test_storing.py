@@ -7,6 +7,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import capture_writer as cw
 from support import COLDFLAME, SHOP, TESTDATA, Case, read
 from varied_capture import SYMBOL_FILES, varied_capture
 
@@ -71,8 +72,36 @@ class Excerpts(Storing):
         self.assertIn("scan_index", self.shell(f"zstd -dc <{self.store(FP)}"))
         self.assertNotIn("scan_index", self.shell(f"zstd -dc <{self.store(FP, '--ignore', 'scan.index')}"))
 
+    def test_written_data_is_not_stored(self):
+        capture = cw.Capture().event("syscalls:sys_enter_write", 2, 9, cw.USUAL | cw.RAW).process()
+        capture.tracepoint(9, [("int fd", 8, 4, 1), ("__data_loc char[] __buf_val", 12, 4, 0)])
+        for data in b"password=1\0", b"password=2\0":
+            capture.sample(cw.at(1), tail=capture.raw(capture.pack("8xiI", 7, len(data) << 16 | 16) + data))
+        self.assertIn("password=2", self.coldflame("fold", self.write("c.data", capture), "--field", "__buf_val"))
+        self.store("c.data")
+        self.assertNotIn("password", self.shell("zstd -dc x.cfp"))
+        self.assertEqual(self.fold("x.cfp", "--field", "fd"), self.fold("c.data", "--field", "fd"))
+        self.refuses("__buf_val is not stored", "fold", "x.cfp", "--field", "__buf_val")
+        self.refuses("__buf_val is not stored", "fold", "x.cfp", "--where", "__buf_val ~ p*")
+
+    def test_pprof_of_an_excerpt_says_so(self):
+        self.coldflame("export", self.store(FP, "--focus", "scan_index"), "-o", "p.pb.gz")
+        self.assertIn("filtered by --focus scan_index", self.shell("gunzip <p.pb.gz"))
+
 
 class Options(Storing):
+    def test_a_gzip_suffix_does_not_hide_the_format(self):
+        self.store(FP, to="x.cfp.gz")
+        self.assertIn("the format is pprof, although the name ends in .cfp.gz", self.stderr)
+
+    def test_a_merged_cfp_beside_graphs_warns_too(self):
+        self.coldflame("batch", FP, *SHOP, "--out-dir", "out", "--merge", "all.cfp", "--by", "module")
+        self.assertIn("--by has no effect on what cfp stores", self.stderr)
+
+    def test_a_batch_names_the_stored_file_that_failed(self):
+        self.coldflame("batch", self.store(FP), "--out-dir", "out", "--comms", "nobody", status=1)
+        self.assertRegex(self.stderr, "x.cfp: .*fp.data: no sample")
+
     def test_edits_of_names_are_refused(self):
         for option in ["--hide", "serve"], ["--rename", "serve=x"]:
             self.refuses(option[0], "export", FP, "-o", "x.cfp", *option, status=2)
@@ -101,6 +130,10 @@ class Sources(Storing):
         self.assertEqual(self.fold("x.cfp"), self.fold(*inputs, *SHOP))
         self.assertEqual(len(self.json("info", "x.cfp")["sources"]), 3)
         self.assertEqual(self.fold(self.store(*inputs[:2]), "--root", "host"), self.fold(*inputs[:2], *SHOP, "--root", "host"))
+
+    def test_diff_names_a_side_of_several_sources(self):
+        self.store(self.write("a.data", read(FP)), self.write("b.data", read(FP)))
+        self.assertIn("before  a.data and 1 more: ", self.coldflame("diff", "x.cfp", FP, *SHOP, "--format", "text"))
 
     def test_text_and_pprof(self):
         self.coldflame("export", FP, *SHOP, "-o", "p.pb.gz")
