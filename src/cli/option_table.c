@@ -46,6 +46,21 @@ static bool parse_all(struct settings *settings, const char *value)
 	return true;
 }
 
+static bool parse_hidden_kinds(struct settings *settings, const char *value)
+{
+	struct bytes rest = bytes_of(value);
+
+	do {
+		/* In the order of enum hidden_kind. */
+		int kind = choice_index("kernel|library|inlined|jit", take_until(&rest, ','));
+
+		if (kind < 0)
+			return false;
+		settings->hidden_kinds |= 1U << kind;
+	} while (rest.size);
+	return true;
+}
+
 static bool parse_strict(struct settings *settings, const char *value)
 {
 	settings->strict = DEFAULT_STRICT_PERCENT;
@@ -140,6 +155,8 @@ const struct option_spec option_specs[] = {
 	{"no-inline", 0, OPTIONS_FRAMES, NULL, "leave out inlined frames", AT(FLAG, view.hides_inlined)},
 	{"full-names", 0, OPTIONS_FRAMES, NULL, "keep return types, parameters and Rust hashes", AT(FLAG, view.full_names)},
 	{"hide", 0, OPTIONS_FRAMES, "RE", "take matching frames out of their stacks; repeatable", AT(LIST, rules[RULE_HIDE])},
+	{"hide-module", 0, OPTIONS_FRAMES, "RE", "likewise, the frames of matching modules", AT(LIST, rules[RULE_HIDE_MODULE])},
+	{"hide-kind", 0, OPTIONS_FRAMES, "kernel|library|inlined|jit", "likewise, the frames of these kinds, separated by commas", BY(parse_hidden_kinds)},
 	{"rename", 0, OPTIONS_FRAMES, "RE=TEXT", "replace the matches in names; repeatable", AT(LIST, rules[RULE_RENAME])},
 	{"collapse-recursion", 0, OPTIONS_FRAMES, NULL, "show a function that calls itself once", AT(FLAG, collapse_recursion)},
 	{"root", 0, OPTIONS_FRAMES, "thread|process|cpu|cgroup|host|none", "what the first frame is", AT(CHOICE, view.root)},

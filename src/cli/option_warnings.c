@@ -143,6 +143,12 @@ static const char *no_effect_beside_others(const struct settings *settings,
 
 	if (is_one_of(spec, "no-inline|full-names|addrs") && !names_functions)
 		return "with --by module or --by thread";
+	if (is_one_of(spec, "hide-kind") && view->detail == BY_THREAD &&
+	    settings->command != &command_annotate)
+		return "with --by thread";
+	if (is_one_of(spec, "hide-kind") && settings->hidden_kinds == HIDE_INLINED &&
+	    view->detail == BY_MODULE && settings->command != &command_annotate)
+		return "on inlined frames with --by module, which shows none";
 	if (is_one_of(spec, "addrs") && view->detail == BY_ADDRESS)
 		return "with --by address";
 	if (is_one_of(spec, "pid|tid") && view->root != ROOT_THREAD && view->root != ROOT_PROCESS)
@@ -183,7 +189,7 @@ static void warn_if_overridden(const struct settings *settings, const struct giv
 {
 	const struct given_option *last = &vec_last(&settings->given);
 
-	if (option->spec->type == OPTION_LIST)
+	if (option->spec->type == OPTION_LIST || is_one_of(option->spec, "hide-kind"))
 		return;
 	while (!set_the_same(last->spec, option->spec))
 		last--;

@@ -171,7 +171,7 @@ static bool take_option(struct settings *settings, int value, const char *word, 
 		            settings->command->name);
 	vec_push(&settings->given, (struct given_option){spec, optarg});
 	if (spec->groups & OPTIONS_SAMPLES || same_string(spec->name, "where") ||
-	    same_string(spec->name, "hide"))
+	    starts_with(spec->name, "hide"))
 		repeat_option(&settings->filter_words, spec, optarg);
 	if (bears_on_reading(spec))
 		repeat_option(&settings->reading_words, spec, optarg);

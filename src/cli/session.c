@@ -18,7 +18,8 @@ const char *trait_option(enum trait trait)
 
 const char *rule_option(enum rule_kind kind)
 {
-	static const char *const names[] = {"--focus", "--ignore", "--hide", "--rename"};
+	static const char *const names[] = {"--focus", "--ignore", "--hide", "--hide-module",
+	                                    "--rename"};
 
 	return names[kind];
 }
@@ -47,6 +48,7 @@ static bool compile_thread_filter(struct session *session)
 static bool compile_rules(struct session *session)
 {
 	session->rules.collapses_recursion = session->settings->collapse_recursion;
+	session->rules.hidden_kinds = session->settings->hidden_kinds;
 	session->options.rules = &session->rules;
 	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
 		vec_each(source, &session->settings->rules[kind])

@@ -29,6 +29,7 @@ struct settings {
 	const char *trait_lists[TRAIT_COUNT];
 	bool no_idle;
 	string_vec rules[RULE_KINDS];
+	unsigned hidden_kinds; /* a set of enum hidden_kind */
 	bool collapse_recursion;
 	struct symbol_options symbols;
 	const char *time;

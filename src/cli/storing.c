@@ -4,22 +4,23 @@
 #include <unistd.h>
 
 #include "cli/fixed_options.h"
+#include "cli/options.h"
 #include "formats/cfp_writer.h"
 #include "view/excerpt.h"
 
 bool check_storing_options(struct session *session)
 {
-	static const enum rule_kind edits[] = {RULE_HIDE, RULE_RENAME};
+	vec_each(option, &session->settings->given) {
+		const char *name = option->spec->name;
 
-	for (size_t i = 0; i < COUNT_OF(edits); i++) {
-		if (!session->settings->rules[edits[i]].count)
+		if (choice_index("hide|hide-module|hide-kind|rename", bytes_of(name)) < 0)
 			continue;
 		session->is_usage_error = true;
 		return FAIL(
 			&session->error,
-			"%s cannot apply to cfp, which keeps every name; give it to the command "
+			"--%s cannot apply to cfp, which keeps every name; give it to the command "
 			"that reads the file, or write pprof",
-			rule_option(edits[i]));
+			name);
 	}
 	return true;
 }

@@ -31,7 +31,7 @@ KINDS = {
                                            "--full-names"),
     "folded": Kind("fold", f"{RECORDS}, {NO_TIMES}, --cpus, --root cpu, --pids, --tids, --pid, --tid, --addrs, --full-names, "
                            "--event, --weight samples, --by module, --by line, --root host, --no-inline, --perf-compat, "
-                           "--kernel, --jit, --all"),
+                           "--kernel, --jit, --all, --hide-module, --hide-kind"),
 }
 FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--time 50.5ms,150.5ms", "--time 20.1%,70.1%",
            "--comms log.*,work.*", "--cpus 1", "--cgroups /pods/web", "--focus query_database", "--ignore scan_index",
@@ -39,7 +39,8 @@ FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--ti
            "--full-names", "--hide serve", "--rename _(.)=-$1", "--collapse-recursion", "--root thread", "--root process",
            "--root cpu", "--root cgroup", "--root host", "--root none", "--pid", "--tid", "--kernel", "--jit", "--all",
            "--addrs", "--perf-compat", "--off-cpu", "--wall", "--field prev_state", "--where prev_state==1",
-           "--by thread --ignore scan_index", "--root none --comms log.*,work.*", "--hide serve --focus serve"]
+           "--by thread --ignore scan_index", "--root none --comms log.*,work.*", "--hide serve --focus serve",
+           "--hide-module libc|kernel", "--hide-kind kernel,library,inlined,jit"]
 FIXED_WHEN_STORED = ["--perf-compat"]
 # Advice that works only for a capture, and what a .cfp says instead.
 ADVICE_WHEN_STORED = {

@@ -8,6 +8,24 @@ struct frame_edit {
 	bool is_hidden;
 };
 
+static bool is_of_kinds(const struct frame *frame, unsigned kinds)
+{
+	return (kinds & HIDE_KERNEL && frame->kind == CODE_KERNEL) ||
+	       (kinds & HIDE_LIBRARY && frame_is_library(frame)) ||
+	       (kinds & HIDE_INLINED && frame->inlined) ||
+	       (kinds & HIDE_JIT && frame->kind == CODE_JIT);
+}
+
+static bool rule_matches(const struct name_rule *rule, const struct view *view,
+                         const struct frame *frame)
+{
+	const struct bytes *strings = view->strings.strings.items;
+
+	if (rule->kind == RULE_HIDE_MODULE)
+		return frame->module && pattern_matches(rule->pattern, strings[frame->module]);
+	return pattern_matches(rule->pattern, strings[frame->name]);
+}
+
 static bool apply_rule(const struct name_rule *rule, struct view *view, struct frame_edit *edits,
                        u32 count, bool *has_matched, struct error *error)
 {
@@ -17,10 +35,10 @@ static bool apply_rule(const struct name_rule *rule, struct view *view, struct f
 		struct frame frame = view->frames.items[edits[i].frame];
 		struct bytes name = view->strings.strings.items[frame.name];
 
-		if (!pattern_matches(rule->pattern, name))
+		if (!rule_matches(rule, view, &frame))
 			continue;
 		*has_matched = true;
-		if (rule->kind == RULE_HIDE) {
+		if (rule->kind != RULE_RENAME) {
 			edits[i].is_hidden = true;
 			continue;
 		}
@@ -70,16 +88,22 @@ static void rebuild(struct view *view, const struct frame_edit *edits, bool coll
 	view_replace_tree(view, tree, new_nodes);
 }
 
+static bool has_edits(const struct rules *rules)
+{
+	return rules_have(rules, RULE_HIDE) || rules_have(rules, RULE_HIDE_MODULE) ||
+	       rules_have(rules, RULE_RENAME) || rules->hidden_kinds || rules->collapses_recursion;
+}
+
 bool apply_edits(const struct rules *rules, struct view *view, struct error *error)
 {
-	if (!rules_have(rules, RULE_HIDE) && !rules_have(rules, RULE_RENAME) &&
-	    !rules->collapses_recursion)
+	if (!has_edits(rules))
 		return true;
 	u32 count = (u32)view->frames.count;
 	SCOPED(memory) struct frame_edit *edits = NEW_ARRAY(struct frame_edit, count);
 
 	for (u32 i = 0; i < count; i++)
-		edits[i].frame = i;
+		edits[i] = (struct frame_edit){
+			i, is_of_kinds(&view->frames.items[i], rules->hidden_kinds)};
 	for (enum rule_kind kind = RULE_HIDE; kind <= RULE_RENAME; kind++)
 		for (size_t i = 0; i < rules->list.count; i++)
 			if (rules->list.items[i].kind == kind &&

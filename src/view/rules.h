@@ -3,7 +3,15 @@
 
 #include "base/pattern.h"
 
-enum rule_kind { RULE_FOCUS, RULE_IGNORE, RULE_HIDE, RULE_RENAME, RULE_KINDS };
+enum rule_kind { RULE_FOCUS, RULE_IGNORE, RULE_HIDE, RULE_HIDE_MODULE, RULE_RENAME, RULE_KINDS };
+
+/* Kinds of frame that can be hidden. One frame may be of two. */
+enum hidden_kind {
+	HIDE_KERNEL = 1 << 0,
+	HIDE_LIBRARY = 1 << 1,
+	HIDE_INLINED = 1 << 2,
+	HIDE_JIT = 1 << 3,
+};
 
 struct name_rule {
 	enum rule_kind kind;
@@ -15,6 +23,7 @@ struct name_rule {
 /* All zeros is no rules. */
 struct rules {
 	VEC(struct name_rule) list; /* renamings apply in this order, and after all others */
+	unsigned hidden_kinds;      /* a set of enum hidden_kind */
 	bool collapses_recursion;
 };
 

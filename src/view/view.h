@@ -172,3 +172,9 @@ static inline bool frame_is_code(const struct frame *frame)
 {
 	return frame->kind < FRAME_GROUP;
 }
+
+/* Code of a shared object or the vdso, whether or not it is inlined or has a name. */
+static inline bool frame_is_library(const struct frame *frame)
+{
+	return frame->kind == CODE_LIBRARY;
+}

@@ -103,7 +103,7 @@ class Options(Storing):
         self.assertRegex(self.stderr, "x.cfp: .*fp.data: no sample")
 
     def test_edits_of_names_are_refused(self):
-        for option in ["--hide", "serve"], ["--rename", "serve=x"]:
+        for option in ["--hide", "serve"], ["--hide-kind", "jit"], ["--hide-module", "libc"], ["--rename", "serve=x"]:
             self.refuses(option[0], "export", FP, "-o", "x.cfp", *option, status=2)
             self.refuses(option[0], "batch", FP, "--out-dir", "out", "--merge", "x.cfp", *option, status=2)
         self.assertEqual(os.listdir(), [])

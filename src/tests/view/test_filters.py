@@ -54,6 +54,32 @@ class Filters(Named):
         self.refuses("not a regular expression", "fold", "c.data", "--hide", "(", status=2)
 
 
+class Hiding(Named):
+    def setUp(self):
+        super().setUp()
+        self.write("s", "app 7/7 1.0: 5 cpu-clock:\n\tffffffff81000010 sys_write+0x1 ([kernel.kallsyms])\n"
+                        "\t20 write+0x1 (/lib/libc.so.6)\n\t30 JS:*f+0x1 (/tmp/perf-7.map)\n"
+                        "\t40 small+0x1 (inlined)\n\t40 main+0x1 (/bin/app)\n\n")
+
+    def test_kinds_and_modules(self):
+        for options, stack in [("--hide-kind kernel", "app;main;small;JS:*f;write"),
+                               ("--hide-kind library,jit", "app;main;small;sys_write"),
+                               ("--hide-kind inlined --hide-kind jit", "app;main;write;sys_write"),
+                               ("--hide-kind inlined --focus small", "app;main;JS:*f;write;sys_write"),
+                               ("--hide-module ^libc --hide-module kernel", "app;main;small;JS:*f"),
+                               ("--hide-module .*", "app")]:
+            self.assertEqual(self.fold("s", *options.split()), {stack: 5}, options)
+            self.assertEqual(self.stderr, "")
+
+    def test_what_cannot_apply_is_said(self):
+        self.refuses(r"takes kernel\|library", "fold", "s", "--hide-kind", "kernel,user", status=2)
+        self.fold("s", "--hide-module", "nope")
+        self.assertIn("--hide-module nope matches no frame", self.stderr)
+        self.write("f", "main;read_[k] 1\n")
+        self.assertEqual(self.fold("f", "--hide-kind", "kernel"), {"main": 1})
+        self.refuses("has no modules", "fold", "f", "--hide-kind", "library")
+
+
 class Renaming(Named):
     def test_a_name_may_grow_by_any_length(self):
         self.write("f", "probe 1\n")
