@@ -287,9 +287,14 @@ coldflame_SOURCES = \
 	cli/timeline.c \
 	cli/top.c
 
-# The viewer is compiled in as arrays of bytes.
-viewer_files = graph/viewer/viewer.css graph/viewer/model.js graph/viewer/chart.js graph/viewer/viewer.js
-BUILT_SOURCES = $(viewer_files:=.inc) $(nodist_libcoldflame_a_SOURCES)
+# The viewer is compiled in as arrays of bytes. Modules are joined in this order, so their top-level names must differ.
+viewer_core = model.js chart.js viewer.js
+viewer_main =
+viewer_page =
+viewer_page_style =
+viewer_files = $(addprefix graph/viewer/,$(viewer_core) $(viewer_main) $(viewer_page) $(viewer_page_style) viewer.css bundle.sed package.json)
+viewer_bundles = graph/viewer/core.js.inc graph/viewer/main.js.inc graph/viewer/page.js.inc graph/viewer/core.css.inc graph/viewer/page.css.inc
+BUILT_SOURCES = $(viewer_bundles) $(nodist_libcoldflame_a_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = $(viewer_files) formats/pprof.proto
 dist_pkgdata_DATA = formats/cfp.proto
@@ -298,8 +303,14 @@ nodist_libcoldflame_a_SOURCES = formats/cfp.pb-c.c formats/cfp.pb-c.h formats/pp
 formats/%.pb-c.c formats/%.pb-c.h: formats/%.proto
 	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $<
 
-graph/viewer/%.inc: graph/viewer/%
-	$(AM_V_GEN)$(MKDIR_P) graph/viewer && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+graph/viewer/core.js.inc: parts = $(viewer_core)
+graph/viewer/main.js.inc: parts = $(viewer_main)
+graph/viewer/page.js.inc: parts = $(viewer_page)
+graph/viewer/core.css.inc: parts = viewer.css
+graph/viewer/page.css.inc: parts = $(viewer_page_style)
+$(viewer_bundles): $(viewer_files)
+	$(AM_V_GEN)$(MKDIR_P) graph/viewer && (cd $(srcdir)/graph/viewer && echo && sed -f bundle.sed $(parts) </dev/null) | \
+		od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
 
 # These need neither perf nor a browser. scripts/test adds the others.
 portable_scripts = \

@@ -57,6 +57,9 @@ struct graph {
 	bool is_healthy;
 	VEC(struct legend_entry) legend;
 	const char *how_to_read;
+
+	/* In zlib's format, and borrowed. If there is any, the page's script reads it. */
+	struct bytes page_data;
 };
 
 void graph_of_view(struct graph *graph, const struct view *view,

@@ -12,16 +12,20 @@
 #define HEADER_CHARACTER 6.6
 #define SWATCH 11.0
 
-static const u8 viewer_style[] = {
-#include "graph/viewer/viewer.css.inc"
+static const u8 core_style[] = {
+#include "graph/viewer/core.css.inc"
 };
-static const u8 viewer_script[] = {
-/* The model first, since the others use it as they load. */
-#include "graph/viewer/model.js.inc"
-
-#include "graph/viewer/chart.js.inc"
-
-#include "graph/viewer/viewer.js.inc"
+static const u8 page_style[] = {
+#include "graph/viewer/page.css.inc"
+};
+static const u8 core_script[] = {
+#include "graph/viewer/core.js.inc"
+};
+static const u8 main_script[] = {
+#include "graph/viewer/main.js.inc"
+};
+static const u8 page_script[] = {
+#include "graph/viewer/page.js.inc"
 };
 
 struct header {
@@ -102,14 +106,20 @@ static size_t draw_frames_as_asked(const struct graph *graph, struct text *out)
 	return draw_frames(graph, &layout, MARGIN, width, out);
 }
 
-static void add_viewer(struct bytes data, struct text *out)
+static void add_viewer(struct bytes data, bool is_page, struct text *out)
 {
 	text_add(out, "<style><![CDATA[\n");
-	text_add_bytes(out, (struct bytes){viewer_style, sizeof(viewer_style)});
+	text_add_bytes(out, (struct bytes){core_style, sizeof(core_style)});
+	if (is_page)
+		text_add_bytes(out, (struct bytes){page_style, sizeof(page_style)});
 	text_add(out, "]]></style>\n<metadata>\n");
 	text_add_bytes(out, data);
 	text_add(out, "\n</metadata>\n<script><![CDATA[\n(() => {\n'use strict';\n");
-	text_add_bytes(out, (struct bytes){viewer_script, sizeof(viewer_script)});
+	text_add_bytes(out, (struct bytes){core_script, sizeof(core_script)});
+	if (is_page)
+		text_add_bytes(out, (struct bytes){page_script, sizeof(page_script)});
+	else
+		text_add_bytes(out, (struct bytes){main_script, sizeof(main_script)});
 	text_add(out, "})();\n]]></script>\n");
 }
 
@@ -132,6 +142,8 @@ static void make_part(void *context, size_t part)
 
 	if (part)
 		body->rows = draw_frames_as_asked(body->graph, &body->frames);
+	else if (body->graph->page_data.size)
+		add_base64(&body->data, body->graph->page_data);
 	else
 		add_viewer_data(body->graph, &body->data);
 }
@@ -153,7 +165,7 @@ void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struc
 		              "<meta name=\"viewport\" content=\"width=device-width\"><link "
 		              "rel=\"icon\" href=\"data:,\"><title>");
 		add_xml(out, text_bytes(&graph->title));
-		text_add(out, "</title></head><body style=\"margin:0\">\n");
+		text_add(out, "</title></head><body id=\"coldflame-page\" style=\"margin:0\">\n");
 	} else {
 		text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
 	}
@@ -162,7 +174,7 @@ void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struc
 	            "height=\"%g\" viewBox=\"0 0 %g %g\">\n",
 	            options->width, height, options->width, height);
 	/* First, so that it can keep the browser from laying out the picture that it replaces. */
-	add_viewer(text_bytes(&body.data), out);
+	add_viewer(text_bytes(&body.data), graph->page_data.size, out);
 	text_add(out, "<g class=\"picture\">\n<rect class=\"paper\" width=\"100%\" height=\"100%\" "
 	              "fill=\"#fff\"/>\n");
 	text_add_bytes(out, text_bytes(&header));

@@ -234,7 +234,7 @@ static void encode(const struct graph *graph, double lightest, struct text *plai
 	free(encoding.number_of_frame);
 }
 
-static void add_base64(struct text *out, struct bytes bytes)
+void add_base64(struct text *out, struct bytes bytes)
 {
 	static const char digits[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

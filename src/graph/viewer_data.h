@@ -4,3 +4,4 @@
 #include "graph/graph.h"
 
 void add_viewer_data(const struct graph *graph, struct text *out);
+void add_base64(struct text *out, struct bytes bytes);
