@@ -152,6 +152,12 @@ void caption_view(struct graph *graph)
 	add_line(graph, &line);
 	add_widest(view, &line);
 	add_line(graph, &line);
+	if (graph->slice_weight) {
+		text_add(&line, "The samples are too many to draw one by one: within each ");
+		add_quantity(&line, view, graph->slice_weight, graph->options->count_name);
+		text_add(&line, " of a thread, stacks are merged and in the order of their names.");
+		add_line(graph, &line);
+	}
 	graph->is_healthy = true;
 	add_health(graph, "Health", view);
 	add_kinds_to_legend(graph);

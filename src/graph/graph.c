@@ -3,6 +3,9 @@
 #include "graph/caption.h"
 #include "view/reshape.h"
 
+/* Of a flame chart whose samples are too many to draw one by one. Each has room for a label. */
+#define CHART_SLICES 12
+
 struct layout layout_of(const struct view *view, const struct tree *tree, bool by_name)
 {
 	struct layout layout = {tree, by_name ? children_by_name(view, tree) : tree_children(tree),
@@ -43,6 +46,38 @@ static u32 *colors_of_wall_time(const struct view *view, const struct layout *la
 	return colors;
 }
 
+/* Whether most of the area of the boxes below the first row is in boxes under a pixel wide. */
+static bool is_mostly_too_thin(const struct layout *layout, double width)
+{
+	double pixel = layout->widths[ROOT] / width, thin = 0, all = 0;
+
+	for (size_t i = 1; i < layout->tree->nodes.count; i++) {
+		struct node node = layout->tree->nodes.items[i];
+
+		if (node.item == OWN_TIME || node.parent == ROOT)
+			continue;
+		all += layout->widths[i];
+		if (layout->widths[i] < pixel)
+			thin += layout->widths[i];
+	}
+	return thin > all / 2;
+}
+
+static void lay_out_in_time_order(struct graph *graph)
+{
+	const struct graph_options *options = graph->options;
+
+	graph->own_tree = chronological_tree(graph->view, 0);
+	graph->layout = layout_of(graph->view, &graph->own_tree, false);
+	if (options->min_width.value == 0 || !is_mostly_too_thin(&graph->layout, options->width))
+		return;
+	graph->slice_weight = graph->layout.totals[ROOT].weight / CHART_SLICES + 1;
+	layout_release(&graph->layout);
+	tree_release(&graph->own_tree);
+	graph->own_tree = chronological_tree(graph->view, graph->slice_weight);
+	graph->layout = layout_of(graph->view, &graph->own_tree, false);
+}
+
 void graph_of_view(struct graph *graph, const struct view *view,
                    const struct graph_options *options)
 {
@@ -50,9 +85,9 @@ void graph_of_view(struct graph *graph, const struct view *view,
 	                        .view = view,
 	                        .frame_colors = NEW_ARRAY(u32, view->frames.count)};
 	if (options->chronological)
-		graph->own_tree = chronological_tree(view);
-	graph->layout = layout_of(view, options->chronological ? &graph->own_tree : &view->tree,
-	                          !options->chronological);
+		lay_out_in_time_order(graph);
+	else
+		graph->layout = layout_of(view, &view->tree, true);
 	for (u32 i = 0; i < view->frames.count; i++)
 		graph->frame_colors[i] = frame_color(view, i, options->palette);
 	if (same_string(view->event, WALL_TIME_NAME) && options->palette == PALETTE_KIND &&

@@ -48,6 +48,7 @@ struct graph {
 	const struct view *view;             /* has the frames */
 	const struct comparison *comparison; /* null unless it is a differential */
 	struct tree own_tree;                /* if the view's does not serve */
+	u64 slice_weight;                    /* within which a flame chart merges stacks, or 0 */
 	struct layout layout;
 	u32 *frame_colors;
 

@@ -54,12 +54,49 @@ static void append_sample(struct tree *chart, const struct tree *tree,
 	amount_add(&chart->own.items[open->own_time], (struct amount){sample->weight, 1});
 }
 
-struct tree chronological_tree(const struct view *view)
+/* Each node's position in a walk of the tree by name. */
+static u32 *ranks_by_name(const struct view *view)
+{
+	SCOPED(children) struct children children = children_by_name(view, &view->tree);
+	SCOPED(traversal) struct traversal traversal = traversal_start(&children);
+	u32 *ranks = NEW_ARRAY(u32, view->tree.nodes.count), next = 1;
+
+	for (u32 node; traversal_next(&traversal, &node);)
+		if (!traversal.leaving)
+			ranks[node] = next++;
+	return ranks;
+}
+
+/* Makes neighbours of the equal stacks within each slice. */
+static void sort_slices(const struct view *view, keyed_vec *by_thread, u64 slice_weight)
+{
+	SCOPED(memory) u32 *ranks = ranks_by_name(view);
+
+	for (size_t first = 0, end = 0; first < by_thread->count; first = end) {
+		struct keyed *entries = by_thread->items;
+		u64 thread = entries[first].key, weight = 0;
+
+		while (end < by_thread->count && entries[end].key == thread &&
+		       weight < slice_weight) {
+			const struct view_sample *sample = &view->samples.items[entries[end].value];
+
+			weight = saturating_add(weight, sample->weight);
+			entries[end++].key = ranks[sample->node];
+		}
+		keyed_sort(entries + first, end - first);
+		for (size_t i = first; i < end; i++)
+			entries[i].key = thread;
+	}
+}
+
+struct tree chronological_tree(const struct view *view, u64 slice_weight)
 {
 	SCOPED(vec) keyed_vec by_thread = samples_by_thread(view);
 	struct open_path open = {0};
 	struct tree chart;
 
+	if (slice_weight)
+		sort_slices(view, &by_thread, slice_weight);
 	tree_init(&chart);
 	vec_each(entry, &by_thread) {
 		if (entry != by_thread.items && entry->key != entry[-1].key)

@@ -8,8 +8,11 @@
 
 /* Stacks merged from their leaves. `new_nodes`, if not null, gets the new place of each stack. */
 struct tree reversed_tree(const struct tree *tree, u32 *new_nodes);
-/* Each thread's samples, and each node's children, in time order. Only neighbours merge. */
-struct tree chronological_tree(const struct view *view);
+/*
+ * Each thread's samples, and each node's children, in time order. Only neighbours merge; but unless
+ * `slice_weight` is 0, so do a thread's consecutive samples until they weigh that much.
+ */
+struct tree chronological_tree(const struct view *view, u64 slice_weight);
 
 /* Makes `tree` the view's. Samples and slices follow their stacks by `new_nodes`. */
 void view_replace_tree(struct view *view, struct tree tree, const u32 *new_nodes);

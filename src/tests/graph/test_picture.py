@@ -27,6 +27,13 @@ class Picture(Graphs):
         places = [(tip[0], box["x"]) for tip, box in self.boxes("svg", "in", "--flamechart", "--width", 420)][2:]
         self.assertEqual(places, [("z", 10), ("a", 210), ("z", 310)])
 
+    def test_flamechart_of_many_samples_merges_within_slices(self):
+        self.write("in", "m;y 1\nm;z 1\n" * 6000 + "m;a 1\nm;b 1\n" * 6000)
+        names = "".join(tip[0] for tip, box in self.boxes("svg", "in", "--flamechart")[2:] if box["width"] > 40)
+        self.assertEqual(names, "yz" * 6 + "ab" * 6)
+        exact = self.boxes("svg", "in", "--flamechart", "--minwidth", 0)
+        self.assertEqual(len(exact), 2 + 24000)
+
     def test_thin_frames_do_not_look_like_self_time(self):
         self.write("in", folded({f"m;f{i}": 1 for i in range(10000)}))
         tip, box = self.boxes("svg", "in")[-1]
