@@ -34,6 +34,9 @@ libcoldflame_a_SOURCES = \
 	base/weight.c base/weight.h \
 	base/writer.c base/writer.h \
 	names/demangle.c names/demangle.h \
+	names/jit_tier.c names/jit_tier.h \
+	names/name_syntax.c names/name_syntax.h \
+	names/short_name.c names/short_name.h \
 	names/stable_name.c names/stable_name.h \
 	names/tidy.c names/tidy.h \
 	model/amount.h \
@@ -342,6 +345,7 @@ portable_scripts = \
 	tests/machine/test_processes.py \
 	tests/machine/test_series.py \
 	tests/names/test_readable.py \
+	tests/names/test_short_names.py \
 	tests/objfile/test_go.py \
 	tests/objfile/test_instructions.py \
 	tests/perfdata/test_damage.py \

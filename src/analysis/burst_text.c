@@ -1,5 +1,7 @@
 #include "analysis/burst_text.h"
 
+#include "names/short_name.h"
+
 #define MILLISECOND (NS_PER_SECOND / 1000)
 
 void describe_burst(const struct timeline_report *report, const struct burst *burst,
@@ -7,7 +9,7 @@ void describe_burst(const struct timeline_report *report, const struct burst *bu
 {
 	text_format(text, "%.3f s to %.3f s: ", in_seconds(burst->from), in_seconds(burst->to));
 	if (burst->function != NO_ID) {
-		text_add_shortened(text, frame_name(report->view, burst->function), 60);
+		add_fitted_name(text, frame_name(report->view, burst->function), 60);
 		text_format(text, " is in %.0f%% of its samples and %.0f%% of the rest; ",
 		            100 * burst->share_inside, 100 * burst->share_outside);
 	}

@@ -1,4 +1,5 @@
 #include "analysis/comparison_text.h"
+#include "names/short_name.h"
 
 #include <math.h>
 
@@ -62,10 +63,10 @@ void describe_what_is_left(const struct comparison *comparison, struct text *tex
 		if (comparison->widest_function != NO_ID) {
 			text_format(text, ", or %.0f%% more in the widest (",
 			            100 * comparison->detectable_in_widest);
-			text_add_shortened(text,
-			                   frame_name(&comparison->alignment.common,
-			                              comparison->widest_function),
-			                   LONGEST_NAME_IN_SENTENCE);
+			add_fitted_name(text,
+			                frame_name(&comparison->alignment.common,
+			                           comparison->widest_function),
+			                LONGEST_NAME_IN_SENTENCE);
 			text_add_char(text, ')');
 		}
 		text_add_char(text, '.');

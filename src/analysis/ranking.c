@@ -1,5 +1,7 @@
 #include "analysis/ranking.h"
 
+#include "names/short_name.h"
+
 #define FUNCTIONS_LISTED 10
 #define LONGEST_LISTED_NAME 60
 
@@ -166,8 +168,7 @@ static void list_ranks(const struct view *view, const rank_vec *ranks, struct te
 {
 	for (size_t i = 0; i < MIN(ranks->count, FUNCTIONS_LISTED); i++) {
 		text_add(text, i ? ", " : "; the widest functions are ");
-		text_add_shortened(text, frame_name(view, ranks->items[i].frame),
-		                   LONGEST_LISTED_NAME);
+		add_fitted_name(text, frame_name(view, ranks->items[i].frame), LONGEST_LISTED_NAME);
 	}
 }
 

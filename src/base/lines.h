@@ -13,6 +13,11 @@ static inline bool is_digit(u8 byte)
 	return byte >= '0' && byte <= '9';
 }
 
+static inline bool is_letter(u8 byte)
+{
+	return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
 /* Without a branch between digits and letters, which in addresses come at random. */
 static inline int hex_digit(u8 byte)
 {

@@ -4,6 +4,7 @@
 
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
+#include "names/short_name.h"
 #include "report/health.h"
 #include "view/quantity.h"
 
@@ -35,7 +36,7 @@ json_t *converted_entry(const char *path, const struct view *view, const char *m
 		text_add(&time, " (file time)");
 	summarize_health(view, &summary);
 	if (ranks.count) {
-		text_add_shortened(&widest, frame_name(view, ranks.items[0].frame), 100);
+		add_fitted_name(&widest, frame_name(view, ranks.items[0].frame), 100);
 		text_format(&widest, " %.0f%%",
 		            100 * share_of(ranks.items[0].self.weight, view_total(view).weight));
 	}

@@ -154,6 +154,8 @@ const struct option_spec option_specs[] = {
 	{"by", 0, OPTIONS_FRAMES, "function|module|line|address|thread", "what a frame is", AT(CHOICE, view.detail)},
 	{"no-inline", 0, OPTIONS_FRAMES, NULL, "leave out inlined frames", AT(FLAG, view.hides_inlined)},
 	{"full-names", 0, OPTIONS_FRAMES, NULL, "keep return types, parameters and Rust hashes", AT(FLAG, view.full_names)},
+	{"short-names", 0, OPTIONS_FRAMES, NULL, "drop template arguments, namespaces and folders, and merge equal names", AT(FLAG, short_names)},
+	{"merge-tiers", 0, OPTIONS_FRAMES, NULL, "show a function that a JIT compiled in several tiers as one", AT(FLAG, merge_tiers)},
 	{"hide", 0, OPTIONS_FRAMES, "RE", "take matching frames out of their stacks; repeatable", AT(LIST, rules[RULE_HIDE])},
 	{"hide-module", 0, OPTIONS_FRAMES, "RE", "likewise, the frames of matching modules", AT(LIST, rules[RULE_HIDE_MODULE])},
 	{"hide-kind", 0, OPTIONS_FRAMES, "kernel|library|inlined|jit", "likewise, the frames of these kinds, separated by commas", BY(parse_hidden_kinds)},

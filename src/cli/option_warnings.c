@@ -41,7 +41,7 @@ static const char *no_effect_in_cfp(const struct settings *settings, const struc
 
 	const char *merged = settings->batch.merge;
 	bool merges_cfp = merged && same_string(merge_format(merged), "cfp");
-	bool is_for_reader = is_one_of(spec, "weight|collapse-recursion") ||
+	bool is_for_reader = is_one_of(spec, "weight|collapse-recursion|merge-tiers") ||
 	                     (labels_frames && !selects_by_frame(settings)) ||
 	                     (chooses_event && !query->event && !query->condition);
 	bool writes_only_cfp = writes_any(settings, "cfp") &&
@@ -142,6 +142,9 @@ static const char *no_effect_beside_others(const struct settings *settings,
 	                       (view->detail != BY_MODULE && view->detail != BY_THREAD);
 
 	if (is_one_of(spec, "no-inline|full-names|addrs") && !names_functions)
+		return "with --by module or --by thread";
+	if (is_one_of(spec, "short-names|merge-tiers") && settings->command != &command_annotate &&
+	    (view->detail == BY_MODULE || view->detail == BY_THREAD))
 		return "with --by module or --by thread";
 	if (is_one_of(spec, "hide-kind") && view->detail == BY_THREAD &&
 	    settings->command != &command_annotate)

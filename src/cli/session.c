@@ -49,6 +49,8 @@ static bool compile_rules(struct session *session)
 {
 	session->rules.collapses_recursion = session->settings->collapse_recursion;
 	session->rules.hidden_kinds = session->settings->hidden_kinds;
+	session->rules.shortens_names = session->settings->short_names;
+	session->rules.merges_tiers = session->settings->merge_tiers;
 	session->options.rules = &session->rules;
 	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
 		vec_each(source, &session->settings->rules[kind])

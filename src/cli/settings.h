@@ -30,7 +30,7 @@ struct settings {
 	bool no_idle;
 	string_vec rules[RULE_KINDS];
 	unsigned hidden_kinds; /* a set of enum hidden_kind */
-	bool collapse_recursion;
+	bool short_names, merge_tiers, collapse_recursion;
 	struct symbol_options symbols;
 	const char *time;
 	struct time_range time_range;

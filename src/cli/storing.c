@@ -13,7 +13,8 @@ bool check_storing_options(struct session *session)
 	vec_each(option, &session->settings->given) {
 		const char *name = option->spec->name;
 
-		if (choice_index("hide|hide-module|hide-kind|rename", bytes_of(name)) < 0)
+		if (choice_index("hide|hide-module|hide-kind|rename|short-names", bytes_of(name)) <
+		    0)
 			continue;
 		session->is_usage_error = true;
 		return FAIL(

@@ -36,9 +36,7 @@ static bool is_kernel_module_name(struct bytes name)
 			return false;
 	for (size_t i = 0; i < name.size; i++) {
 		u8 byte = name.data[i];
-		bool is_letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-
-		if (!is_letter && !is_digit(byte) && byte != '_' && byte != '-')
+		if (!is_letter(byte) && !is_digit(byte) && byte != '_' && byte != '-')
 			return false;
 	}
 	return name.size > 0;

@@ -3,6 +3,7 @@
 #include "analysis/comparison_text.h"
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
+#include "names/short_name.h"
 #include "view/quantity.h"
 
 #define SEPARATOR " · "
@@ -93,8 +94,7 @@ static void add_widest(const struct view *view, struct text *line)
 
 	for (size_t i = 0; i < MIN(ranks.count, NAMES_LISTED) && ranks.items[i].self.weight; i++) {
 		text_add(line, i ? SEPARATOR : "Widest by self: ");
-		text_add_shortened(line, frame_name(view, ranks.items[i].frame),
-		                   LONGEST_LISTED_NAME);
+		add_fitted_name(line, frame_name(view, ranks.items[i].frame), LONGEST_LISTED_NAME);
 		text_format(line, " %.1f%%", 100 * share_of(ranks.items[i].self.weight, total));
 	}
 }
@@ -175,9 +175,9 @@ static void add_largest_changes(const struct comparison *comparison, const char 
 			text_add(line, ", ");
 		else
 			text_format(line, "%s%s: ", line->count ? SEPARATOR : "", label);
-		text_add_shortened(line,
-		                   frame_name(&comparison->alignment.common, functions->items[i]),
-		                   LONGEST_LISTED_NAME);
+		add_fitted_name(line,
+		                frame_name(&comparison->alignment.common, functions->items[i]),
+		                LONGEST_LISTED_NAME);
 		text_add_char(line, ' ');
 		add_change(line, relative_change(comparison,
 		                                 &comparison->functions[functions->items[i]]));

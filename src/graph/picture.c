@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/comparison_text.h"
+#include "names/short_name.h"
 #include "view/quantity.h"
 #include "view/reshape.h"
 
@@ -93,7 +94,7 @@ static void add_tooltip(struct drawing *drawing, u32 node)
 	struct text *tip = &drawing->scratch;
 
 	tip->count = 0;
-	text_add_shortened(tip, name_of(drawing, node), LONGEST_TOOLTIP_NAME);
+	add_fitted_name(tip, name_of(drawing, node), LONGEST_TOOLTIP_NAME);
 	text_add(tip, " (");
 	if (!comparison) {
 		describe_amount(drawing, node, tip);
@@ -156,10 +157,11 @@ static void add_label(struct drawing *drawing, u32 node, double x, size_t row, d
 		text_add(&change, difference == &graph->comparison->totals[node] ? " " : " self ");
 		add_change(&change, relative_change(graph->comparison, difference));
 	}
-	if ((double)change.count + 3 > room)
+	/* The colour and the outline tell of the change too, but nothing else names the frame. */
+	if (change.count && (double)(change.count + own_name_width(name_of(drawing, node))) > room)
 		change.count = 0;
 	label->count = 0;
-	text_add_shortened(label, name_of(drawing, node), (size_t)room - change.count);
+	add_fitted_name(label, name_of(drawing, node), (size_t)room - change.count);
 	text_add_bytes(label, text_bytes(&change));
 	text_add(out, "<text");
 	add_attribute(out, " x", x + LABEL_PADDING);

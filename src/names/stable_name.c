@@ -1,6 +1,7 @@
 #include "names/stable_name.h"
 
 #include "base/lines.h"
+#include "names/jit_tier.h"
 
 #define RUST_HASH_DIGITS 16
 
@@ -44,27 +45,10 @@ static struct bytes without_rust_hash(struct bytes name)
 
 void stable_name(struct bytes name, struct text *stable)
 {
-	static const char *const v8_tags[] = {
-		"JS:", "LazyCompile:", "Function:", "InterpretedFunction:"};
-	static const char *const dotnet_tiers[] = {"[QuickJitted]",  "[Optimized",
-	                                           "[MinOptJitted]", "[Tier",
-	                                           "[Instrumented",  "[PreJIT]"};
-
 	/* Nameless generated code is called after its process. */
 	if (bytes_start_with(name, "[perf-") && bytes_end_with(name, ".map]"))
 		name = bytes_of("[perf.map]");
-	name = without_rust_hash(without_clone_suffix(name));
-	for (size_t i = 0; i < COUNT_OF(dotnet_tiers); i++)
-		name = cut_at(name, dotnet_tiers[i]);
-	for (size_t i = 0; i < COUNT_OF(v8_tags); i++) {
-		if (!bytes_start_with(name, v8_tags[i]))
-			continue;
-		name = bytes_from(name, strlen(v8_tags[i]));
-		name = bytes_from(name, name.size && strchr("~^+*", name.data[0]) ? 1 : 0);
-		text_add(stable, "JS:");
-		break;
-	}
-	text_add_bytes(stable, name);
+	add_without_tier(stable, without_rust_hash(without_clone_suffix(name)));
 	/* One side may have been through folded text. */
 	text_replace(stable, 0, ';', ':');
 }

@@ -13,11 +13,6 @@ static size_t find(struct bytes text, const char *part)
 	return found ? (size_t)(found - text.data) : NOWHERE;
 }
 
-static bool is_letter(u8 byte)
-{
-	return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-}
-
 /* V8, CPython and others write "Tag:" or "py::" before text that may hold any bracket. */
 static bool is_tagged(struct bytes name)
 {

@@ -44,7 +44,7 @@ static void add_table(const struct comparison *comparison, const char *heading,
 		             common->unit == UNIT_NANOSECONDS ? NULL : "");
 		add_column(out, &cell, 14);
 		text_add(out, "  ");
-		add_fitted_line(out, terminal, FIGURES_WIDTH, frame_name(common, *id));
+		add_function_line(out, terminal, FIGURES_WIDTH, frame_name(common, *id), NULL);
 	}
 }
 

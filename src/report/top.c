@@ -29,7 +29,7 @@ static void add_path(const struct view *view, const struct terminal *terminal, s
 	add_fitted_line(out, terminal, 0, "");
 	for (size_t i = frames.count; i--;) {
 		text_add(out, "  ");
-		add_fitted_line(out, terminal, 2, frame_name(view, frames.items[i]));
+		add_function_line(out, terminal, 2, frame_name(view, frames.items[i]), NULL);
 	}
 }
 
@@ -43,7 +43,6 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 {
 	const struct view *view = top->view;
 	struct amount total = view_total(view);
-	SCOPED(text) struct text name = {0};
 	struct text *out = &writer->text;
 
 	add_total(out, view, NULL);
@@ -55,6 +54,7 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 	     rank < top->ranks.items + top->shown && writer_drain(writer); rank++) {
 		double self = share_of(rank->self.weight, total.weight),
 		       all = 100 * share_of(rank->total.weight, total.weight);
+		const char *name = frame_name(view, rank->frame);
 		const char *module = frame_module(view, rank->frame);
 
 		set_tone(out, terminal, tone_of_share(self));
@@ -65,11 +65,8 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 		else
 			text_format(out, "%6.2f%% %6s %7.2f%% %9s  ", 100 * self, "-", all, "-");
 		set_tone(out, terminal, TONE_PLAIN);
-		name.count = 0;
-		text_add(&name, frame_name(view, rank->frame));
-		if (*module && !stands_for_module(text_string(&name), module))
-			text_format(&name, "  (%s)", module);
-		add_fitted_line(out, terminal, FIGURES_WIDTH, text_string(&name));
+		add_function_line(out, terminal, FIGURES_WIDTH, name,
+		                  *module && !stands_for_module(name, module) ? module : NULL);
 	}
 	if (top->shown < top->ranks.count)
 		text_format(out, "%*s%zu more; %s\n", FIGURES_WIDTH, "",

@@ -1,5 +1,7 @@
 #include "view/edits.h"
 
+#include "names/jit_tier.h"
+#include "names/short_name.h"
 #include "view/reshape.h"
 
 /* What becomes of a frame. */
@@ -54,6 +56,39 @@ static bool apply_rule(const struct name_rule *rule, struct view *view, struct f
 	return true;
 }
 
+static struct frame without_tier(struct view *view, struct frame frame)
+{
+	SCOPED(text) struct text name = {0};
+	u32 before = frame.name;
+
+	add_without_tier(&name, view->strings.strings.items[frame.name]);
+	frame.name = view_string(view, text_bytes(&name));
+	/* Folded text marks only some tiers as generated code. */
+	if (frame.name != before && !frame.module && view->has_marks)
+		frame.kind = CODE_JIT;
+	/* perf inject makes a module of each compilation. */
+	if (frame.kind == CODE_JIT && !frame.location &&
+	    starts_with(interned(&view->strings, frame.module), "jitted-"))
+		frame.module = view_string(view, bytes_of("jitted-*.so"));
+	return frame;
+}
+
+static u32 simplify_name(const struct rules *rules, struct view *view, u32 id)
+{
+	struct frame frame = view->frames.items[id];
+	SCOPED(text) struct text name = {0};
+
+	if (!frame_is_code(&frame) || frame.nameless)
+		return id;
+	if (rules->merges_tiers)
+		frame = without_tier(view, frame);
+	if (rules->shortens_names) {
+		add_short_name(&name, view->strings.strings.items[frame.name], WITHOUT_PATHS);
+		frame.name = view_string(view, text_bytes(&name));
+	}
+	return view_frame(view, frame);
+}
+
 static bool is_repeat(const struct view *view, u32 before, u32 frame)
 {
 	return before != NO_ID &&
@@ -91,7 +126,8 @@ static void rebuild(struct view *view, const struct frame_edit *edits, bool coll
 static bool has_edits(const struct rules *rules)
 {
 	return rules_have(rules, RULE_HIDE) || rules_have(rules, RULE_HIDE_MODULE) ||
-	       rules_have(rules, RULE_RENAME) || rules->hidden_kinds || rules->collapses_recursion;
+	       rules_have(rules, RULE_RENAME) || rules->hidden_kinds || rules->shortens_names ||
+	       rules->merges_tiers || rules->collapses_recursion;
 }
 
 bool apply_edits(const struct rules *rules, struct view *view, struct error *error)
@@ -110,6 +146,9 @@ bool apply_edits(const struct rules *rules, struct view *view, struct error *err
 			    !apply_rule(&rules->list.items[i], view, edits, count,
 			                &view->rule_has_matched.items[i], error))
 				return false;
+	if (rules->shortens_names || rules->merges_tiers)
+		for (u32 i = 0; i < count; i++)
+			edits[i].frame = simplify_name(rules, view, edits[i].frame);
 	rebuild(view, edits, rules->collapses_recursion);
 	return true;
 }

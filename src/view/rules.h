@@ -22,8 +22,9 @@ struct name_rule {
 
 /* All zeros is no rules. */
 struct rules {
-	VEC(struct name_rule) list; /* renamings apply in this order, and after all others */
-	unsigned hidden_kinds;      /* a set of enum hidden_kind */
+	VEC(struct name_rule) list;        /* renamings apply in this order, and after all others */
+	unsigned hidden_kinds;             /* a set of enum hidden_kind */
+	bool shortens_names, merges_tiers; /* after the renamings */
 	bool collapses_recursion;
 };
 
