@@ -235,6 +235,7 @@ libcoldflame_a_SOURCES = \
 	graph/caption.c graph/caption.h \
 	graph/graph.c graph/graph.h \
 	graph/heat_map.c graph/heat_map.h \
+	graph/legend.c graph/legend.h \
 	graph/palette.c graph/palette.h \
 	graph/picture.c graph/picture.h \
 	graph/svg.c \

@@ -104,7 +104,7 @@ const struct option_spec option_specs[] = {
 	{"title", 0, OPTIONS_GRAPH, "TEXT", "the heading (default: the input's name)", AT(STRING, graph.title)},
 	{"subtitle", 0, OPTIONS_GRAPH, "TEXT", "a line under the heading", AT(STRING, graph.subtitle)},
 	{"width", 0, OPTIONS_GRAPH, "PIXELS", "of the picture without script (default: 1200)", AT(NUMBER, graph.width), 100, 100000},
-	{"height", 0, OPTIONS_GRAPH, "PIXELS", "of each row (default: 17)", AT(NUMBER, graph.row_height), 2, 1000},
+	{"height", 0, OPTIONS_GRAPH, "PIXELS", "of each row (default: 17, or what the font needs)", AT(NUMBER, graph.row_height), 2, 1000},
 	{"minwidth", 0, OPTIONS_GRAPH, "PIXELS|PERCENT%", "thinner frames appear only on zooming (default: 0.5)", BY(parse_min_width)},
 	{"fontsize", 0, OPTIONS_GRAPH, "PIXELS", "of the labels (default: 12)", AT(NUMBER, graph.font_size), 1, 1000},
 	{"countname", 0, OPTIONS_GRAPH, "TEXT", "what the weights count", AT(STRING, graph.count_name)},

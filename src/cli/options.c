@@ -8,6 +8,8 @@
 
 #define FIRST_LONG_VALUE 256
 #define PLAIN_ARGUMENT 1
+#define USUAL_ROW_HEIGHT 17
+#define USUAL_FONT_SIZE 12
 
 struct settings default_settings(const struct command *command)
 {
@@ -20,8 +22,6 @@ struct settings default_settings(const struct command *command)
 		.limit = UINT64_MAX,
 		.graph = {.advice = {"--off-cpu", summarize_fix},
 	                  .width = 1200,
-	                  .row_height = 17,
-	                  .font_size = 12,
 	                  .min_width = {0.5}},
 		.comparison = {.min_change = 1, .min_change_name = "--min-change"},
 		.failing_regression = -1,
@@ -215,6 +215,18 @@ static bool check(const struct settings *settings, struct error *error)
 	return !settings->format || check_formats(command, bytes_of(settings->format), error);
 }
 
+/* Whichever of the two was not given, and is still 0, makes room for the other. */
+static void fit_rows_and_font(struct graph_options *graph)
+{
+	if (graph->row_height == 0)
+		graph->row_height = MAX(USUAL_ROW_HEIGHT, ceil(graph->font_size * USUAL_ROW_HEIGHT /
+		                                               USUAL_FONT_SIZE));
+	/* Letters with their descenders take a fifth more than the font's size. */
+	if (graph->font_size == 0)
+		graph->font_size =
+			MIN(USUAL_FONT_SIZE, MAX(floor((graph->row_height - 1) / 1.2), 1));
+}
+
 bool parse_options(struct settings *settings, char **words, size_t count, struct error *error)
 {
 	SCOPED(vec) getopt_vec longs = {0};
@@ -235,6 +247,7 @@ bool parse_options(struct settings *settings, char **words, size_t count, struct
 		vec_push(&settings->arguments, vector[i]);
 	if (!check(settings, error))
 		return false;
+	fit_rows_and_font(&settings->graph);
 	if (!settings->arguments.count && settings->command != &command_batch)
 		vec_push(&settings->arguments, "perf.data");
 	return true;

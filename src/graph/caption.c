@@ -3,6 +3,7 @@
 #include "analysis/comparison_text.h"
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
+#include "graph/legend.h"
 #include "names/short_name.h"
 #include "view/quantity.h"
 
@@ -118,27 +119,6 @@ static void add_health(struct graph *graph, const char *label, const struct view
 		text_format(text, ". %s", text_string(&fix));
 }
 
-static void add_kinds_to_legend(struct graph *graph)
-{
-	const struct view *view = graph->view;
-	bool present[CLASS_COUNT] = {0};
-
-	for (size_t node = 1; node < view->tree.nodes.count; node++)
-		present[color_class_of(&view->frames.items[view->tree.nodes.items[node].item])] =
-			true;
-	if (graph->layout.colors) {
-		vec_push(&graph->legend, (struct legend_entry){"mostly on a CPU", COLOR_ON_CPU});
-		vec_push(&graph->legend, (struct legend_entry){"mostly off it", COLOR_OFF_CPU});
-		return;
-	}
-	for (enum color_class color_class = 0; color_class < CLASS_COUNT; color_class++)
-		if (present[color_class] &&
-		    (graph->options->palette == PALETTE_KIND || color_class >= CLASS_GROUP))
-			vec_push(&graph->legend,
-			         (struct legend_entry){color_class_name(color_class),
-			                               color_of_class(color_class)});
-}
-
 void caption_view(struct graph *graph)
 {
 	const struct view *view = graph->view;
@@ -160,11 +140,26 @@ void caption_view(struct graph *graph)
 	}
 	graph->is_healthy = true;
 	add_health(graph, "Health", view);
-	add_kinds_to_legend(graph);
+	add_view_legend(graph);
 	graph->how_to_read = graph->options->chronological
 	                             ? "Width is share of the total. Within each thread, order is "
 	                               "by time; idle time is left out."
 	                             : "Width is share of the total. Order is by name, not time.";
+}
+
+/* A function that is on one side only has no ratio, so it gets its share of that side. */
+static void add_size_of_change(const struct comparison *comparison,
+                               const struct difference *function, struct text *line)
+{
+	const struct amount *own = function->amounts, *all = comparison->totals[ROOT].amounts;
+
+	add_change(line, relative_change(comparison, function));
+	if (!own[BEFORE].weight)
+		text_format(line, " (%.1f%% of after)",
+		            100 * share_of(own[AFTER].weight, all[AFTER].weight));
+	else if (!own[AFTER].weight)
+		text_format(line, " (%.1f%% of before)",
+		            100 * share_of(own[BEFORE].weight, all[BEFORE].weight));
 }
 
 static void add_largest_changes(const struct comparison *comparison, const char *label,
@@ -179,8 +174,7 @@ static void add_largest_changes(const struct comparison *comparison, const char 
 		                frame_name(&comparison->alignment.common, functions->items[i]),
 		                LONGEST_LISTED_NAME);
 		text_add_char(line, ' ');
-		add_change(line, relative_change(comparison,
-		                                 &comparison->functions[functions->items[i]]));
+		add_size_of_change(comparison, &comparison->functions[functions->items[i]], line);
 	}
 	if (functions->count > NAMES_LISTED)
 		text_format(line, " and %zu more", functions->count - NAMES_LISTED);

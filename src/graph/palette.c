@@ -69,11 +69,17 @@ u32 shade(u32 color, const char *name)
 	return mix(color, 0xffffff, stable_hash(name) % 8 * 0.04);
 }
 
-u32 frame_color(const struct view *view, u32 frame, enum palette palette)
+u32 color_of_module(const char *module)
 {
 	static const u32 module_colors[] = {0xf0a23c, 0x6db4e6, 0x4cbf9b, 0xf3e27a,
 	                                    0xdd9cc1, 0xe8875f, 0xa99be0, 0xb5d178,
 	                                    0x8fd8dc, 0xcfae86, 0xf4b6ae};
+
+	return module_colors[stable_hash(module) % COUNT_OF(module_colors)];
+}
+
+u32 frame_color(const struct view *view, u32 frame, enum palette palette)
+{
 	enum color_class color_class = color_class_of(&view->frames.items[frame]);
 	const char *name = frame_name(view, frame);
 
@@ -82,9 +88,7 @@ u32 frame_color(const struct view *view, u32 frame, enum palette palette)
 	if (palette == PALETTE_HOT)
 		return mix(0xf0623c, 0xfad64b, stable_hash(name) % 32 / 31.0);
 	if (palette == PALETTE_MODULE)
-		return shade(module_colors[stable_hash(frame_module(view, frame)) %
-		                           COUNT_OF(module_colors)],
-		             name);
+		return shade(color_of_module(frame_module(view, frame)), name);
 	return shade(color_of_class(color_class), name);
 }
 

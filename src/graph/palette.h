@@ -29,6 +29,7 @@ enum color_class {
 enum color_class color_class_of(const struct frame *frame);
 const char *color_class_name(enum color_class color_class);
 u32 color_of_class(enum color_class color_class);
+u32 color_of_module(const char *module);
 /* It depends on nothing but the frame, so it is the same in every graph. */
 u32 frame_color(const struct view *view, u32 frame, enum palette palette);
 /* Lighter or darker by the name, so that neighbours stand apart. */

@@ -63,9 +63,11 @@ static void add_legend(struct header *header, const struct graph *graph)
 		}
 		text_format(header->out,
 		            "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" "
-		            "fill=\"#%06x\"/><text x=\"%g\" y=\"%g\">%s</text>\n",
+		            "fill=\"#%06x\"/><text x=\"%g\" y=\"%g\">",
 		            x, header->y - SWATCH + 1, SWATCH, SWATCH, entry->color, x + SWATCH + 4,
-		            header->y, entry->label);
+		            header->y);
+		add_xml(header->out, bytes_of(entry->label));
+		text_add(header->out, "</text>\n");
 		x += width;
 	}
 	add_paragraph(header, bytes_of(graph->how_to_read), "");
