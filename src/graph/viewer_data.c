@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 #include <math.h>
 
+#include "analysis/ranking.h"
 #include "base/json.h"
 #include "view/quantity.h"
 #include "view/reshape.h"
@@ -10,15 +11,23 @@
 /* Past these the lightest calls are merged, so that the file stays small enough to mail. */
 #define MOST_BYTES (2000 * KIB)
 #define MOST_NODES 1500000
+/* So many fit whatever their weight. */
+#define ALWAYS_LISTED_FUNCTIONS 10000
 #define DEFLATE_LEVEL 1
 #define LONGEST_VARINT 10
 
 /* The viewer's first frames, which the profile does not have. */
 enum special_frame { SPECIAL_ROOT, SPECIAL_OWN_TIME, SPECIAL_OMITTED, SPECIAL_COUNT };
 
+/* What a function comes to in the whole tree. */
+struct function_amounts {
+	struct amount self[SIDES], total[SIDES];
+};
+
 struct encoding {
 	const struct graph *graph;
-	double lightest; /* width of the nodes that are kept */
+	double lightest;                          /* width of the nodes that are kept */
+	const struct function_amounts *functions; /* by frame; null if every node is kept */
 	u64 divisor;
 	struct text names, frames, nodes;
 	u32 *number_of_frame; /* 0 until it is used */
@@ -26,6 +35,7 @@ struct encoding {
 	struct numbering modules;
 	json_t *module_names;
 	size_t node_count;
+	bool lacks_functions;
 };
 
 static void add_varint(struct text *out, u64 value)
@@ -37,6 +47,17 @@ static void add_varint(struct text *out, u64 value)
 		*at++ = (char)(value | 0x80);
 	*at++ = (char)value;
 	out->count = (size_t)(at - out->items);
+}
+
+static void add_amounts(const struct encoding *encoding, const struct amount *amounts,
+                        struct text *out)
+{
+	add_varint(out, amounts[AFTER].weight / encoding->divisor);
+	add_varint(out, amounts[AFTER].samples);
+	if (encoding->graph->comparison) {
+		add_varint(out, amounts[BEFORE].weight / encoding->divisor);
+		add_varint(out, amounts[BEFORE].samples);
+	}
 }
 
 /* Numbered in order of use, which does not depend on scheduling and compresses well. */
@@ -54,15 +75,16 @@ static u32 frame_number(struct encoding *encoding, u32 id)
 	text_add(&encoding->names, frame_name(view, id));
 	text_add_char(&encoding->names, '\n');
 	add_varint(&encoding->frames, module);
-	add_varint(&encoding->frames, color_class_of(frame));
+	add_varint(&encoding->frames, frame->kind);
+	add_varint(&encoding->frames, frame->inlined);
 	add_varint(&encoding->frames, encoding->graph->frame_colors[id]);
+	if (encoding->graph->comparison)
+		add_varint(&encoding->frames, encoding->graph->comparison->functions[id].verdict);
+	if (encoding->functions) {
+		add_amounts(encoding, encoding->functions[id].self, &encoding->frames);
+		add_amounts(encoding, encoding->functions[id].total, &encoding->frames);
+	}
 	return encoding->number_of_frame[id] = encoding->frame_count++;
-}
-
-static void add_amount(struct encoding *encoding, struct amount amount)
-{
-	add_varint(&encoding->nodes, amount.weight / encoding->divisor);
-	add_varint(&encoding->nodes, amount.samples);
 }
 
 /* `node` is NO_ID for what was left out. */
@@ -73,12 +95,11 @@ static void add_node(struct encoding *encoding, u32 frame, u32 children,
 
 	add_varint(&encoding->nodes, frame);
 	add_varint(&encoding->nodes, children);
-	add_amount(encoding, amounts[AFTER]);
+	add_amounts(encoding, amounts, &encoding->nodes);
 	if (graph->layout.colors)
 		add_varint(&encoding->nodes,
 		           node == NO_ID ? COLOR_THIN : graph->layout.colors[node]);
 	if (graph->comparison) {
-		add_amount(encoding, amounts[BEFORE]);
 		add_varint(&encoding->nodes,
 		           node == NO_ID ? 0
 		                         : graph->comparison->totals[node].verdict +
@@ -161,40 +182,123 @@ static void encode_nodes(struct encoding *encoding)
 	}
 }
 
+static int compare_frame_ids(const void *left, const void *right, void *view)
+{
+	return compare_frames(view, *(const u32 *)left, *(const u32 *)right);
+}
+
+/* A function can be heavy although each of its calls is too light to keep. */
+static void add_scattered_functions(struct encoding *encoding)
+{
+	const struct view *view = encoding->graph->view;
+	SCOPED(vec) id_vec heavy = {0};
+
+	vec_reserve(&heavy, 1);
+	for (u32 id = 0; id < view->frames.count; id++) {
+		const struct amount *total = encoding->functions[id].total;
+		u64 weight = MAX(total[BEFORE].weight, total[AFTER].weight);
+
+		if (!weight || encoding->number_of_frame[id])
+			continue;
+		if (view->frames.count <= ALWAYS_LISTED_FUNCTIONS ||
+		    (double)weight >= encoding->lightest)
+			vec_push(&heavy, id);
+		else
+			encoding->lacks_functions = true;
+	}
+	qsort_r(heavy.items, heavy.count, sizeof(u32), compare_frame_ids, (void *)view);
+	vec_each(id, &heavy)
+		frame_number(encoding, *id);
+}
+
+static void add_side(const struct view *view, int side, struct function_amounts *functions)
+{
+	SCOPED(vec) rank_vec ranks = rank_functions(view);
+	SCOPED(numbering) struct numbering rank_of_function = {0};
+	const struct frame *frames = view->frames.items;
+
+	vec_each(rank, &ranks)
+		numbering_add(&rank_of_function,
+		              pack_pair(frames[rank->frame].name, frames[rank->frame].module));
+	for (u32 id = 0; id < view->frames.count; id++) {
+		u32 rank = numbering_add(&rank_of_function,
+		                         pack_pair(frames[id].name, frames[id].module));
+
+		if (rank < ranks.count && frame_is_code(&frames[id])) {
+			functions[id].self[side] = ranks.items[rank].self;
+			functions[id].total[side] = ranks.items[rank].total;
+		}
+	}
+}
+
+/* By frame. The caller frees the array. */
+static struct function_amounts *measure_functions(const struct graph *graph)
+{
+	struct function_amounts *functions =
+		NEW_ARRAY(struct function_amounts, graph->view->frames.count);
+
+	if (!graph->comparison) {
+		add_side(graph->view, AFTER, functions);
+		return functions;
+	}
+	/* It borrows everything from the common view but the amounts. */
+	struct view one_side = *graph->view;
+	SCOPED(memory) struct amount *own = NEW_ARRAY(struct amount, one_side.tree.nodes.count);
+
+	one_side.tree.own.items = own;
+	for (int side = 0; side < SIDES; side++) {
+		for (size_t node = 0; node < one_side.tree.nodes.count; node++)
+			own[node] = graph->comparison->selves[node].amounts[side];
+		add_side(&one_side, side, functions);
+	}
+	return functions;
+}
+
+static json_t *describe_quantity(const struct encoding *encoding)
+{
+	const struct view *view = encoding->graph->view;
+	const char *count_name = encoding->graph->options->count_name;
+	bool is_time = view->unit == UNIT_NANOSECONDS && !count_name;
+
+	return json_pack(
+		"{sf so sb sb}", "unit", (double)encoding->divisor / pow(10, view->decimals),
+		"noun",
+		is_time ? json_null() : json_text(count_name ? count_name : weight_noun(view)),
+		"countsSamples", view->counts_samples, "weighsSamples", view->unit == UNIT_SAMPLES);
+}
+
 static json_t *describe(struct encoding *encoding)
 {
 	const struct graph *graph = encoding->graph;
 	const struct graph_options *options = graph->options;
-	const struct view *view = graph->view;
-	json_t *legend = json_array(), *looks = json_array();
+	bool is_fixed = options->chronological || (graph->comparison && options->reverse);
+	json_t *legend = json_array();
 
 	vec_each(entry, &graph->legend)
 		json_array_append_new(legend, json_pack("[s i]", entry->label, (int)entry->color));
-	for (enum color_class color_class = 0; color_class < CLASS_COUNT; color_class++)
-		json_array_append_new(looks, json_string(color_class_name(color_class)));
-	json_t *facts = json_pack(
-		"{ss% so ss% sb so ss so sO sI sI sI}", "title",
-		graph->title.items ? graph->title.items : "", graph->title.count, "lines",
-		json_notes(&graph->lines), "health", graph->health.items, graph->health.count,
-		"isHealthy", graph->is_healthy, "legend", legend, "howToRead", graph->how_to_read,
-		"looks", looks, "modules", encoding->module_names, "nameBytes",
-		(json_int_t)encoding->names.count, "frameCount", (json_int_t)encoding->frame_count,
-		"nodeCount", (json_int_t)encoding->node_count);
-	const char *noun = options->count_name ? options->count_name : weight_noun(view);
-	bool is_time = view->unit == UNIT_NANOSECONDS && !options->count_name;
-	bool is_fixed = options->chronological || (graph->comparison && options->reverse);
+	json_t *facts =
+		json_pack("{ss% so ss% sb so ss si sb sb sf sf}", "title",
+	                  graph->title.items ? graph->title.items : "", graph->title.count, "lines",
+	                  json_notes(&graph->lines), "health", graph->health.items,
+	                  graph->health.count, "isHealthy", graph->is_healthy, "legend", legend,
+	                  "howToRead", graph->how_to_read, "fewSamples", FEW_SAMPLES, "reverse",
+	                  options->reverse && !is_fixed, "growsUp", options->grows_up, "rowHeight",
+	                  options->row_height, "fontSize", options->font_size);
 
+	json_object_update_new(facts,
+	                       json_pack("{sO sI sI sI so}", "modules", encoding->module_names,
+	                                 "nameBytes", (json_int_t)encoding->names.count,
+	                                 "frameCount", (json_int_t)encoding->frame_count,
+	                                 "nodeCount", (json_int_t)encoding->node_count, "quantity",
+	                                 describe_quantity(encoding)));
 	json_object_update_new(
 		facts,
-		json_pack("{sf so sb sb si sb sb sb sb sf sf si si si}", "unit",
-	                  (double)encoding->divisor / pow(10, view->decimals), "noun",
-	                  is_time ? json_null() : json_text(noun), "countsSamples",
-	                  view->counts_samples, "weighsSamples", view->unit == UNIT_SAMPLES,
-	                  "fewSamples", FEW_SAMPLES, "hasNodeColors", graph->layout.colors != NULL,
-	                  "canReverse", !is_fixed, "reverse", options->reverse && !is_fixed,
-	                  "growsUp", options->grows_up, "rowHeight", options->row_height,
-	                  "fontSize", options->font_size, "rootColor", COLOR_ROOT, "thinColor",
-	                  COLOR_THIN, "neutralColor", COLOR_UNCHANGED));
+		json_pack("{sb sb sb sb sb sb}", "hasNodeColors", graph->layout.colors != NULL,
+	                  "isWall",
+	                  graph->layout.colors && same_string(graph->view->event, WALL_TIME_NAME),
+	                  "isChronological", options->chronological, "isReversed",
+	                  options->reverse && is_fixed, "isPruned", encoding->functions != NULL,
+	                  "lacksFunctions", encoding->lacks_functions));
 	if (graph->comparison)
 		json_object_set_new(facts, "diff",
 		                    json_pack("{sf sb}", "scale", graph->comparison->scale,
@@ -203,17 +307,20 @@ static json_t *describe(struct encoding *encoding)
 	return facts;
 }
 
-static void encode(const struct graph *graph, double lightest, struct text *plain,
-                   size_t *node_count)
+static void encode(const struct graph *graph, double lightest,
+                   const struct function_amounts *functions, struct text *plain, size_t *node_count)
 {
 	struct encoding encoding = {graph,
 	                            lightest,
+	                            functions,
 	                            graph->comparison ? 1 : tree_common_divisor(graph->layout.tree),
 	                            .number_of_frame = NEW_ARRAY(u32, graph->view->frames.count),
 	                            .frame_count = SPECIAL_COUNT,
 	                            .module_names = json_array()};
 
 	encode_nodes(&encoding);
+	if (functions)
+		add_scattered_functions(&encoding);
 	json_t *facts = describe(&encoding);
 	SCOPED(memory) char *line = json_dumps(facts, JSON_COMPACT);
 
@@ -262,13 +369,16 @@ void add_viewer_data(const struct graph *graph, struct text *out)
 	struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
 	SCOPED(memory) u8 *packed = alloc_resize(NULL, 1, 1);
 	SCOPED(text) struct text plain = {0};
+	SCOPED(memory) struct function_amounts *functions = NULL;
 	double total = graph->layout.widths[ROOT];
 	size_t size, nodes;
 
 	if (!deflater)
 		out_of_memory();
 	for (double lightest = 0;; lightest = MAX(1.5 * lightest, total / MOST_NODES * 4)) {
-		encode(graph, lightest, &plain, &nodes);
+		if (lightest > 0 && !functions)
+			functions = measure_functions(graph);
+		encode(graph, lightest, functions, &plain, &nodes);
 		size_t room = libdeflate_zlib_compress_bound(deflater, plain.count);
 
 		packed = alloc_resize(packed, room, 1);

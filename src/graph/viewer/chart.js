@@ -1,12 +1,11 @@
-// Lays boxes out, draws those in sight, and puts their figures into words.
+// Lays boxes out, and draws those in sight.
+import {colorOfBox, THIN_COLOR} from './colors.js';
+import {addHtml, addSvg, cssColor} from './dom.js';
+import {fitName, shortName} from './names.js';
+import {BEFORE, WEIGHT} from './profile.js';
+import {changeLabel, describeBox} from './wording.js';
 
-const SVG_NAMESPACE = 'http://www.w3.org/2000/svg';
-const CHARACTER_WIDTH = 0.602, LABEL_PADDING = 3, THINNEST = 1.5, ROWS_AHEAD = 12;
-const NOISE = 0, CHANGED = 2;
-// toLocaleString() would make a formatter for each box.
-const WHOLE = new Intl.NumberFormat('en', {maximumFractionDigits: 0});
-const FRACTIONAL = new Intl.NumberFormat('en', {maximumFractionDigits: 6});
-
+/** @typedef {import('./box.js').Box} Box */
 /**
  * What fills the width: a box, or else a run of its children.
  * @typedef {{box: Box, run?: [number, number]}} Zoom
@@ -16,85 +15,31 @@ const FRACTIONAL = new Intl.NumberFormat('en', {maximumFractionDigits: 6});
  * @typedef {Zoom & {x: number, width: number, row: number}} Place
  */
 
-/** @param {number} color */
-const cssColor = (color) => '#' + color.toString(16).padStart(6, '0');
-/** @param {number} share */
-const percent = (share) => (100 * share).toFixed(2) + '%';
+const CHARACTER_WIDTH = 0.602, LABEL_PADDING = 3, THINNEST = 1.5, ROWS_AHEAD = 12;
+// The scroller's padding, of both sides together.
+const PADDING_ACROSS = 20, PADDING_DOWN = 12;
+// A name is not cut to less than this to make room for its change.
+const READABLE_LENGTH = 16;
+
 /** @param {Zoom} zoom */
-const boxesOf = ({box, run}) => run ? box.children.slice(run[0], run[1] + 1) : [box];
+export const boxesOf = ({box, run}) => run ? box.children.slice(run[0], run[1] + 1) : [box];
 
-/** @param {number} before @param {number} after */
-function describeChange(before, after) {
-	if (!before || !after) return after ? 'new' : before ? 'gone' : '+0.0%';
-	const change = 100 * (after / before - 1);
-	return (change < 0 ? '' : '+') + change.toFixed(Math.abs(change) < 9.95 ? 1 : 0) + '%';
+/** @param {Box} box @param {number} room */
+function labelOf(box, room) {
+	const change = box.graph.isDifferential ? changeLabel(box) : '';
+	if (change && room - change.length >= Math.min(shortName(box.name).length, READABLE_LENGTH)) return fitName(box.name, room - change.length) + change;
+	return fitName(box.name, room);
 }
 
-/** @param {Facts} facts @param {number} weight */
-function describeWeight(facts, weight) {
-	let value = weight * facts.unit, unit = 0;
-	if (facts.noun !== null) return `${(facts.unit < 1 ? FRACTIONAL : WHOLE).format(value)} ${facts.noun}`;
-	for (; unit < 3 && value >= 999.5; unit++) value /= 1000;
-	return `${value.toFixed(!unit || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2)} ${['ns', 'µs', 'ms', 's'][unit]}`;
-}
-
-/**
- * The verdicts on a box's total and self weight, where they were tested.
- * @param {Box} box
- * @returns {(number | undefined)[]}
- */
-function verdictsOn({model, node, frame, depth}) {
-	if (node >= 0) return [model.verdictsOf[node] & 3, model.verdictsOf[node] >> 2];
-	return depth === 1 && model.frames[frame].color !== model.facts.neutralColor ? [CHANGED, CHANGED] : [];
-}
-
-/** @param {Box} box */
-function describeDifference(box) {
-	const {facts} = box.model, verdicts = verdictsOn(box);
-	const pairs = [[box.total(BEFORE), box.total(WEIGHT)], [box.self(BEFORE), box.self(WEIGHT)]];
-	const parts = pairs.map(([before, after], i) => {
-		const doubt = verdicts[i] === NOISE && facts.diff?.judgesNoise ? ', within noise' : ', small';
-		return `${i ? 'self' : 'total'} ${describeWeight(facts, before)} → ${describeWeight(facts, after)}, ` +
-			describeChange(before, after) + (before === after || (verdicts[i] ?? CHANGED) === CHANGED ? '' : doubt);
-	});
-	if (facts.countsSamples) parts.push(`${box.total(SAMPLES_BEFORE)} → ${box.total(SAMPLES)} samples`);
-	return parts.join('; ');
-}
-
-/** @param {Box} box */
-function describeFigures(box) {
-	const {facts, total} = box.model, samples = box.total(SAMPLES);
-	if (facts.diff) return describeDifference(box);
-	/** @param {number} weight */
-	const part = (weight) => `${describeWeight(facts, weight)}, ${percent(weight / total[WEIGHT][0])}`;
-	const parts = [`total ${part(box.total(WEIGHT))}`, `self ${part(box.self(WEIGHT))}`];
-	if (facts.countsSamples && !facts.weighsSamples) parts.push(`${WHOLE.format(samples)} sample${samples === 1 ? '' : 's'}`);
-	if (facts.countsSamples && samples < facts.fewSamples) parts.push('too few samples to trust');
-	return parts.join('; ');
-}
-
-/** @param {Box} box */
-function changeLabel(box) {
-	const [total, self] = verdictsOn(box), before = box.total(BEFORE), after = box.total(WEIGHT);
-	if (total !== CHANGED && self === CHANGED) return ' self ' + describeChange(box.self(BEFORE), box.self(WEIGHT));
-	return total === CHANGED || !before || !after ? ' ' + describeChange(before, after) : '';
-}
-
-/**
- * @param {Element} parent
- * @param {string} tag
- * @param {Record<string, string | number>} [attributes]
- */
-function addSvg(parent, tag, attributes = {}) {
-	const element = document.createElementNS(SVG_NAMESPACE, tag);
-	for (const name in attributes) element.setAttribute(name, String(attributes[name]));
-	return parent.appendChild(element);
-}
-
-class Chart {
-	/** @param {HTMLElement} scroller @param {Facts} facts */
-	constructor(scroller, facts) {
-		this.scroller = scroller;
+export class Chart {
+	/**
+	 * @param {Element} parent
+	 * @param {string} className
+	 * @param {import('./profile.js').Facts} facts
+	 * @param {{click: (place: Place) => void, hover: (place?: Place) => void}} on
+	 */
+	constructor(parent, className, facts, on) {
+		const scroller = this.scroller = addHtml(parent, 'div', className);
 		this.facts = facts;
 		this.svg = addSvg(scroller, 'svg', {'font-family': 'monospace', 'font-size': facts.fontSize});
 		/** @type {Place[][]} */
@@ -102,63 +47,71 @@ class Chart {
 		/** @type {Map<Element, Place>} */
 		this.drawn = new Map();
 		this.drawnRows = [0, 0];
-		this.growsUp = facts.growsUp;
-		this.zoomRow = 0;
-		/** @type {Search | null} */
+		this.growsUp = false;
+		/** @type {Zoom | null} */
+		this.zoom = null;
+		this.column = WEIGHT;
+		/** @type {import('./search.js').Search | null} */
 		this.search = null;
-		/** @type {Box | null} */
-		this.selected = null;
+		/** Where the keyboard is. @type {Box | null} */
+		this.cursor = null;
+		this.width = 0;
+
+		this.svg.addEventListener('click', (event) => {
+			const place = this.placeUnder(event);
+			if (place) on.click(place);
+		});
+		this.svg.addEventListener('mousemove', (event) => on.hover(this.placeUnder(event)));
+		this.svg.addEventListener('mouseleave', () => on.hover());
+		scroller.addEventListener('scroll', () => this.drawIfScrolledAway());
+		new ResizeObserver(() => {
+			if (this.zoom && this.width !== this.availableWidth) this.show(this.zoom, this.column);
+			else this.drawIfScrolledAway();
+		}).observe(scroller);
 	}
 
-	get width() {
-		return Math.max(this.scroller.clientWidth - 20, 20);
+	get availableWidth() {
+		return Math.max(this.scroller.clientWidth - PADDING_ACROSS, 20);
 	}
 
-	get fitsWidth() {
-		return this.svg.getAttribute('width') === String(this.width);
-	}
-
-	/** @param {Zoom} zoom @param {number} column */
-	layOut(zoom, column) {
-		const {width} = this;
+	/** @param {Zoom} zoom @param {number} column @param {boolean} [scrollsToZoom] */
+	show(zoom, column, scrollsToZoom = false) {
+		this.zoom = zoom;
+		this.column = column;
+		const width = this.width = this.availableWidth;
 		const scale = width / (boxesOf(zoom).reduce((sum, box) => sum + box.total(column), 0) || 1);
 		this.rows = [];
 		for (let box = /** @type {Box | null} */ (zoom.box); box; box = box.parent)
 			this.rows[box.depth] = [{box, x: 0, width, row: box.depth}];
-		this.zoomRow = zoom.box.depth;
 		for (let row = zoom.box.depth; this.rows[row]; row++) {
 			/** @type {Place[]} */
 			const below = [];
 			for (const place of this.rows[row])
-				if (!place.run) this.placeChildren(place, place.box === zoom.box ? zoom.run : undefined, column, scale, below);
+				if (!place.run) this.placeChildren(place, place.box === zoom.box ? zoom.run : undefined, scale, below);
 			if (below.length) this.rows.push(below);
 		}
 		this.svg.setAttribute('width', String(width));
 		this.svg.setAttribute('height', String(this.rows.length * this.facts.rowHeight));
 		this.scroller.classList.toggle('upward', this.growsUp);
+		if (scrollsToZoom) this.scrollTo(zoom.box.depth);
+		this.draw();
 	}
 
-	/**
-	 * @param {Place} parent
-	 * @param {[number, number] | undefined} run
-	 * @param {number} column
-	 * @param {number} scale
-	 * @param {Place[]} places
-	 */
-	placeChildren(parent, run, column, scale, places) {
+	/** @param {Place} parent @param {[number, number] | undefined} run @param {number} scale @param {Place[]} places */
+	placeChildren(parent, run, scale, places) {
 		const {children} = parent.box, row = parent.row + 1;
 		/** @type {Place | null} */
 		let thin = null;
 		for (let i = run?.[0] ?? 0, last = run?.[1] ?? children.length - 1, x = parent.x; i <= last; i++) {
-			const box = children[i], width = box.total(column) * scale;
+			const box = children[i], width = box.total(this.column) * scale;
 			if (width >= THINNEST) {
-				if (box.frame !== OWN_TIME) places.push({box, x, width, row});
+				if (box.frame.kind !== 'gap') places.push({box, x, width, row});
 				thin = null;
 			} else if (thin?.run && thin.width < 16 * THINNEST) {
 				// Runs are kept narrow, so that a click on one always goes a long way in.
 				thin.run[1] = i;
 				thin.width += width;
-			} else if (width && box.frame !== OWN_TIME) {
+			} else if (width && box.frame.kind !== 'gap') {
 				places.push(thin = {box: parent.box, run: [i, i], x, width, row});
 			}
 			x += width;
@@ -170,19 +123,20 @@ class Chart {
 		return (this.growsUp ? this.rows.length - 1 - row : row) * this.facts.rowHeight;
 	}
 
-	/**
-	 * Scrolls so that the row is near the root's edge.
-	 * @param {number} row
-	 */
+	/** The scroll position that puts a row at the lower edge. @param {number} row */
+	scrollToEndAt(row) {
+		return this.topOf(row) + this.facts.rowHeight + PADDING_DOWN - this.scroller.clientHeight;
+	}
+
+	/** Scrolls so that the row is near the root's edge. @param {number} row */
 	scrollTo(row) {
-		const top = this.topOf(Math.max(row - 3, 0));
-		this.scroller.scrollTop = this.growsUp ? top + this.facts.rowHeight + 12 - this.scroller.clientHeight : top;
+		const first = Math.max(row - 3, 0);
+		this.scroller.scrollTop = this.growsUp ? this.scrollToEndAt(first) : this.topOf(first);
 	}
 
 	/** @param {number} row */
 	keepInSight(row) {
-		const {scroller} = this, top = this.topOf(row);
-		scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, top + this.facts.rowHeight + 12 - scroller.clientHeight));
+		this.scroller.scrollTop = Math.min(this.topOf(row), Math.max(this.scroller.scrollTop, this.scrollToEndAt(row)));
 	}
 
 	rowsInSight() {
@@ -202,43 +156,43 @@ class Chart {
 		this.drawn.clear();
 		this.svg.replaceChildren();
 		for (const row of this.rows.slice(Math.max(this.drawnRows[0], 0), this.drawnRows[1] + 1))
-			for (const place of row) if (place.width >= 0.25) this.drawPlace(place);
+			for (const place of row)
+				if (place.width >= 0.25 || this.hasCursor(place)) this.drawn.set(this.drawPlace(this.svg, place), place);
+	}
+
+	/** A run has it for whatever is within it. @param {Place} place */
+	hasCursor(place) {
+		if (!place.run || !this.cursor) return place.box === this.cursor;
+		let box = this.cursor;
+		while (box.parent && box.depth > place.row) box = box.parent;
+		return box.parent === place.box && boxesOf(place).includes(box);
 	}
 
 	/** @param {Place} place */
 	classesOf(place) {
-		const {box, run} = place, {search} = this;
-		const classes = ['box', run ? 'thin' : box.model.frames[box.frame].look.replace(' ', '-')];
-		if (place.row < this.zoomRow) classes.push('caller');
-		if (!run && box === this.selected) classes.push('selected');
-		if (!run && this.facts.diff && place.width > 3 && !(box.total(BEFORE) && box.total(WEIGHT))) classes.push('one-sided');
-		if (search && (run ? boxesOf(place).some((child) => child.matched(search)) : search.frames[box.frame])) classes.push('match');
-		else if (search && !this.facts.diff) classes.push('unmatched');
+		const {box, run} = place, {search} = this, {isDifferential} = box.graph, classes = ['box'];
+		if (run) classes.push('thin');
+		else if (box.frame.inlined) classes.push('inlined');
+		if (place.row < (this.zoom?.box.depth ?? 0)) classes.push('caller');
+		if (this.hasCursor(place)) classes.push('selected');
+		if (!run && isDifferential && place.width > 3 && !(box.total(BEFORE) && box.total(WEIGHT))) classes.push('one-sided');
+		if (search && (run ? boxesOf(place).some((child) => search.leadsToMatch(child)) : search.frames[box.frameId])) classes.push('match');
+		else if (search && !isDifferential) classes.push('unmatched');
 		return classes.join(' ');
 	}
 
-	/** @param {Place} place */
-	colorOf({box, run}) {
-		const {model} = box;
-		if (run) return this.facts.thinColor;
-		if (this.facts.hasNodeColors && box.node >= 0) return model.colorOf[box.node];
-		return this.facts.diff && box.depth !== 1 ? this.facts.neutralColor : model.frames[box.frame].color;
-	}
-
-	/** @param {Place} place */
-	drawPlace(place) {
-		const {box, x, width} = place, {rowHeight, fontSize} = this.facts, y = this.topOf(place.row);
-		const group = addSvg(this.svg, 'g', {class: this.classesOf(place)});
-		this.drawn.set(group, place);
-		addSvg(group, 'title').textContent = place.run ? 'frames too thin to draw' : `${box.name} (${describeFigures(box)})`;
-		addSvg(group, 'rect', {x, y, width: width > 3 ? width - 0.6 : width, height: rowHeight - 1, fill: cssColor(this.colorOf(place))});
+	/** @param {Element} parent @param {Place} place */
+	drawPlace(parent, place) {
+		const {box, run, x, width} = place, {rowHeight, fontSize, fewSamples} = this.facts, y = this.topOf(place.row);
+		const group = addSvg(parent, 'g', {class: this.classesOf(place)});
+		addSvg(group, 'title').textContent = run ? 'frames too thin to draw' : `${box.name} (${describeBox(box, fewSamples)})`;
+		// A gap tells neighbours apart, where there is room for one.
+		const outline = {x, y, width: width > 3 ? width - 0.6 : width, height: rowHeight - 1};
+		addSvg(group, 'rect', {...outline, fill: cssColor(run ? THIN_COLOR : colorOfBox(box))});
 		const room = Math.floor((width - 2 * LABEL_PADDING) / (CHARACTER_WIDTH * fontSize));
-		if (place.run || room < 3) return;
-		let change = this.facts.diff ? changeLabel(box) : '';
-		if (change.length + 3 > room) change = '';
-		const fits = room - change.length;
-		addSvg(group, 'text', {x: x + LABEL_PADDING, y: y + (rowHeight - 1) / 2 + 0.35 * fontSize}).textContent =
-			(box.name.length > fits ? box.name.slice(0, fits - 1) + '…' : box.name) + change;
+		if (!run && room >= 3)
+			addSvg(group, 'text', {x: x + LABEL_PADDING, y: y + (rowHeight - 1) / 2 + 0.35 * fontSize}).textContent = labelOf(box, room);
+		return group;
 	}
 
 	/** @param {Event} event */

@@ -90,13 +90,13 @@ const tests = {
 	async 'search is exact, follows the zoom and survives a reload'(page) {
 		await open(page, draw(SMALL));
 		await page.fill('input', '(');
-		assert.match(await textOf(page, '.matched'), /Not a regular/);
+		assert.match(await textOf(page, '.matched'), /^Matched: 0.00%/);
 		await page.fill('input', '^h.t$');
 		assert.equal(await textOf(page, '.matched'), 'Matched: 55.00%');
 		await box(page, 'p').click();
 		await page.reload();
 		await page.waitForSelector('.match');
-		assert.equal(await textOf(page, '.matched'), 'Matched: 10.00% of this zoom, 5.00% of all');
+		assert.equal(await textOf(page, '.matched'), 'Matched: 10.00% of this zoom, 55.00% of all');
 	},
 	async 'bottom-up and flip'(page) {
 		await open(page, draw(SMALL));
@@ -115,6 +115,7 @@ const tests = {
 		await page.locator('.figures', {hasText: 'Copied'}).waitFor();
 		assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'p;miss');
 		await page.keyboard.press('Backspace');
+		await page.getByText('Share', {exact: true}).click();
 		await press(page, 'Copy name');
 		await page.locator('.figures', {hasText: 'Copied'}).waitFor();
 		assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'p');
@@ -282,10 +283,11 @@ const tests = {
 
 (async () => {
 	const browser = await launch();
+	for (const name in tests) if (!name.match(process.env.ONLY ?? '')) delete tests[name];
 	console.log(`1..${Object.keys(tests).length}`);
 	for (const [number, [name, test]] of Object.entries(tests).entries()) {
 		const page = await browser.newPage(), errors = [];
-		page.setDefaultTimeout(10000);
+		page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 10000));
 		page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
 		page.on('pageerror', (error) => errors.push(error.message));
 		await test(page, errors).catch((error) => errors.push(error.stack));
