@@ -94,13 +94,13 @@ class Picture(Graphs):
             self.assertRegex(self.coldflame("top", path), r"function\n +60\.00% .* shared ")
         self.assertEqual([tip.split(" (")[0] for tip, _ in self.boxes("svg", "c.data", "--pid")].count("shared"), 2)
         # What stackcollapse-perf.pl --jit looks for.
-        self.assertRegex(self.coldflame("export", "c.data", "--format=script"), r"shared \(/tmp/perf-\d+\.map\)")
+        self.assertRegex(self.coldflame("export", "c.data", "--format=script"), r"shared\+0x10 \(/tmp/perf-\d+\.map\)")
 
     def test_exports_name_the_map_of_a_single_process(self):
         capture = cw.Capture().event("cycles", 0).process()
         capture.sample(cw.at(1, 0))
         self.write("perf-7.map", cw.perf_map("main"))
-        self.assertIn("main (/tmp/perf-7.map)", self.coldflame("export", self.write("c.data", capture), "--format=script"))
+        self.assertIn("main+0x10 (/tmp/perf-7.map)", self.coldflame("export", self.write("c.data", capture), "--format=script"))
         self.coldflame("export", "c.data", "--format=pprof", "-o", "c.pb.gz")
         self.assertEqual([module["path"] for module in self.json("info", "c.pb.gz")["modules"]], ["/tmp/perf-7.map"])
 
