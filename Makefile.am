@@ -12,6 +12,7 @@ dist_man_MANS = \
 	man/coldflame-fold.1 \
 	man/coldflame-formats.7 \
 	man/coldflame-graphs.7 \
+	man/coldflame-explorer.7 \
 	man/coldflame-incident.7 \
 	man/coldflame-info.1 \
 	man/coldflame-pack.1 \

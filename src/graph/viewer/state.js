@@ -25,6 +25,8 @@
  * @property {number[] | null} threads
  * @property {'rest' | [number, number] | null} compare
  * @property {boolean} chart
+ * @property {[number, number] | null} visible The time that the lanes show.
+ * @property {string} timeView 'threads', 'processes', 'sum' or 'heat'.
  */
 
 /** @type {State} */
@@ -32,7 +34,7 @@ export const INITIAL_STATE = {
 	zoom: [], upZoom: [], run: [], selected: [], search: '', bottomUp: false, growsUp: false, byWeight: false,
 	widths: 'combined', panel: false, sort: 'self',
 	focus: [], hide: [], hideModule: [], hideKind: [], collapse: false, shortNames: false, mergeTiers: false,
-	event: null, time: null, threads: null, compare: null, chart: false,
+	event: null, time: null, threads: null, compare: null, chart: false, visible: null, timeView: 'threads',
 };
 
 /** @param {unknown} value @param {string} type */
@@ -44,6 +46,7 @@ const isTimeRange = (value) => isListOf(value, 'number') && value.length === 2 &
 function fitsKey(key, value, initial) {
 	switch (key) {
 	case 'event': return value === null || typeof value === 'string';
+	case 'visible':
 	case 'time': return value === null || isTimeRange(value);
 	case 'threads': return value === null || isListOf(value, 'number');
 	case 'compare': return value === null || value === 'rest' || isTimeRange(value);

@@ -1,0 +1,82 @@
+// The lines of the selected function, with their shares of the selection.
+import {addHtml} from '../dom.js';
+import {reshapingOf, shownName} from '../shape.js';
+import {percentOf} from '../wording.js';
+import {LastResult} from './canvas.js';
+import {selectionOf} from './selection.js';
+
+/** @typedef {{file: string, line: number, self: number, total: number, text?: string}} SourceLine */
+
+const MOST_LINES_SHOWN = 500;
+
+/** The heaviest lines by file, the heaviest file first and each in the order of its text. @param {SourceLine[]} lines @param {number} most */
+export function linesByFile(lines, most) {
+	/** @type {Map<string, SourceLine[]>} */
+	const files = new Map();
+	for (const line of [...lines].sort((a, b) => b.total - a.total).slice(0, most)) files.set(line.file, [...files.get(line.file) ?? [], line]);
+	for (const each of files.values()) each.sort((a, b) => a.line - b.line);
+	return files;
+}
+
+/**
+ * Short names and merged tiers make one function of several.
+ * @param {import('./recording.js').Recording} recording @param {import('../state.js').State} state @param {{name: string, module: string}} shown
+ */
+function linesOfShownFunction(recording, state, {name, module}) {
+	const frames = recording.frames.filter((frame) => frame.module === module && shownName(frame, state) === name);
+	/** @type {Map<string, SourceLine>} */
+	const lines = new Map();
+	for (const recorded of new Set(frames.map((frame) => frame.name))) {
+		for (const line of recording.lines(selectionOf(recording, state), recorded, module)) {
+			const key = `${line.line} ${line.file}`, {self = 0, total = 0} = lines.get(key) ?? {};
+			lines.set(key, {...line, self: self + line.self, total: total + line.total});
+		}
+	}
+	return [...lines.values()];
+}
+
+/** @param {HTMLElement} parent @param {SourceLine[]} lines @param {number} whole */
+function addLineTable(parent, lines, whole) {
+	const table = addHtml(parent, 'table'), head = addHtml(table, 'tr');
+	const heaviest = lines.reduce((most, line) => Math.max(most, line.total), 0);
+	for (const label of ['Self', 'Total', 'Line', '']) addHtml(head, 'th', '', label);
+	for (const [file, inFile] of linesByFile(lines, MOST_LINES_SHOWN)) {
+		addHtml(addHtml(table, 'tr'), 'th', 'file', file || 'Without a known line').colSpan = 4;
+		for (const {line, self, total, text} of inFile) {
+			const row = addHtml(table, 'tr', total === heaviest ? 'line heaviest' : 'line');
+			for (const weight of [self, total]) addHtml(row, 'td', '', weight ? percentOf(weight, whole) : '');
+			addHtml(row, 'td', '', line ? String(line) : '?');
+			addHtml(row, 'td', 'source', text?.replace(/^\s+/, '') ?? '').style.backgroundSize = `${100 * total / heaviest}% 100%`;
+		}
+	}
+	if (lines.length > MOST_LINES_SHOWN) addHtml(parent, 'p', 'hint', `${lines.length - MOST_LINES_SHOWN} lighter lines are not listed.`);
+}
+
+/** @param {import('../app.js').App} app @param {import('./recording.js').Recording} recording */
+export function mountLines(app, recording) {
+	const panel = addHtml(app.slots.panel, 'section', 'lines'), last = new LastResult();
+
+	function fill() {
+		const selected = app.selectedFunction;
+		panel.replaceChildren();
+		if (!selected) return;
+		const {state} = app, lines = linesOfShownFunction(recording, state, selected);
+		addHtml(panel, 'h3', '', state.compare ? 'Lines in the range' : 'Lines');
+		if (!lines.some((line) => line.file)) {
+			addHtml(panel, 'p', 'hint', 'No lines of this function are known in the selection.');
+			return;
+		}
+		addLineTable(panel, lines, app.profile.weight.reduce((sum, weight) => sum + weight, 0));
+		if ([state.focus, state.hide, state.hideModule, state.hideKind].some((names) => names.length))
+			addHtml(panel, 'p', 'hint', 'These shares are of the stacks as recorded, with nothing hidden.');
+		if (!lines.some((line) => line.text)) addHtml(panel, 'p', 'hint', 'The page has no text for these lines; --source puts it in.');
+	}
+
+	let timer = 0;
+	app.onChange((state) => {
+		const refresh = () => last.get([state.selected, state.event, state.time, state.threads, state.compare, reshapingOf(state)], fill);
+		// They take a pass over the samples, which can wait for a pause in a drag.
+		clearTimeout(timer);
+		if (state.panel) timer = setTimeout(refresh, app.isInGesture ? 150 : 0);
+	});
+}
