@@ -201,6 +201,7 @@ libcoldflame_a_SOURCES = \
 	view/counting.c view/counting.h \
 	view/edits.c view/edits.h \
 	view/entry_points.c view/entry_points.h \
+	view/event_views.c view/event_views.h \
 	view/excerpt.c view/excerpt.h \
 	view/health.c view/health.h \
 	view/idle.c view/idle.h \
@@ -236,6 +237,11 @@ libcoldflame_a_SOURCES = \
 	graph/graph.c graph/graph.h \
 	graph/heat_map.c graph/heat_map.h \
 	graph/legend.c graph/legend.h \
+	graph/page_data.c graph/page_data.h \
+	graph/page_rows.c graph/page_rows.h \
+	graph/page_threads.c graph/page_threads.h \
+	graph/page_times.c graph/page_times.h \
+	graph/page_tree.c graph/page_tree.h \
 	graph/palette.c graph/palette.h \
 	graph/picture.c graph/picture.h \
 	graph/svg.c \
@@ -282,6 +288,8 @@ coldflame_SOURCES = \
 	cli/output.c cli/output.h \
 	cli/overwrite.c cli/overwrite.h \
 	cli/pack.c \
+	cli/page.c cli/page.h \
+	cli/page_source.c cli/page_source.h \
 	cli/products.c cli/products.h \
 	cli/session.c cli/session.h \
 	cli/settings.h \
@@ -296,6 +304,9 @@ viewer_core = profile.js state.js app.js dom.js names.js shape.js graph.js box.j
 	chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
 viewer_main = graph_data.js main.js
 viewer_page =
+viewer_core = model.js chart.js viewer.js
+viewer_main =
+viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/main.js
 viewer_page_style =
 viewer_files = $(addprefix graph/viewer/,$(viewer_core) $(viewer_main) $(viewer_page) $(viewer_page_style) viewer.css bundle.sed package.json)
 viewer_bundles = graph/viewer/core.js.inc graph/viewer/main.js.inc graph/viewer/page.js.inc graph/viewer/core.css.inc graph/viewer/page.css.inc

@@ -7,6 +7,7 @@
 #include "cli/findings.h"
 #include "cli/format_choice.h"
 #include "cli/missing_symbols.h"
+#include "cli/page.h"
 #include "cli/storing.h"
 
 #define WARNINGS_AT_EACH_END 5
@@ -77,6 +78,8 @@ static void plan_views(struct session *session, struct input_views *views)
 
 		vec_push(&views->outputs, (struct planned_output){product, view});
 	}
+	if (batch_wants(session->settings, find_product(bytes_of("html"))))
+		prepare_for_page(&views->collector);
 	if (batch_wants(session->settings, find_product(bytes_of(STORED_FORMAT))))
 		storing_start(&views->storing, session, &views->collector);
 }
@@ -87,9 +90,10 @@ static bool write_products(struct session *session, struct input_views *views,
 	for (size_t i = 0; i < views->outputs.count; i++) {
 		const struct planned_output *output = &views->outputs.items[i];
 		const char *path = paths->items[i];
-		bool is_saved = output->product->is_stored ? storing_save(&views->storing, path)
-		                                           : product_save(output->product, session,
-		                                                          output->view, path);
+		bool is_saved = output->product->is_stored
+		                        ? storing_save(&views->storing, path)
+		                        : product_save(output->product, session, &views->collector,
+		                                       output->view, path);
 
 		if (!is_saved)
 			return false;
@@ -164,9 +168,11 @@ bool merge_parts(struct session *session, const string_vec *parts)
 		return join_stored(session, parts, target);
 	loaded_view_start(&sum, session, &options, product_needs(product, session->settings));
 	sum.collector.check = NULL;
+	if (product->is_page)
+		prepare_for_page(&sum.collector);
 	struct loader loader = session_loader(session, &sum.collector);
 
 	return load_inputs(&loader, parts->items, parts->count, &session->error) &&
 	       collector_finish(&sum.collector, &session->error) &&
-	       product_save(product, session, &sum.view, target);
+	       product_save(product, session, &sum.collector, &sum.view, target);
 }

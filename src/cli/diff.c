@@ -173,7 +173,7 @@ const struct command command_diff = {
 	.examples =
 		"  coldflame diff monday.data tuesday.data -o change.svg\n"
 		"  coldflame diff --format text --fail-on-regression 10 main.data branch.data\n",
-	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_GRAPH | OPTIONS_DIFF,
+	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_GRAPH | OPTIONS_DIFF | OPTIONS_PAGE,
 	.fewest_arguments = 1,
 	.most_arguments = 2,
 	.run = run,

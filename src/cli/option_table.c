@@ -124,7 +124,8 @@ const struct option_spec option_specs[] = {
 	{"callees", 0, OPTIONS_TOP, "RE", "list what the matching functions call", AT(STRING, callees)},
 	{"limit", 'n', OPTIONS_TOP, "N", "rows to list, or 0 for all (default: 20 in text, else all)", AT(COUNT, limit), 0, 1e12},
 
-	{"source-dir", 0, OPTIONS_ANNOTATE, "DIR", "look for sources under DIR too; repeatable", AT(LIST, source_folders)},
+	{"source", 0, OPTIONS_PAGE, NULL, "put the text of the sampled source lines into the HTML page", AT(FLAG, embeds_source)},
+	{"source-dir", 0, OPTIONS_ANNOTATE | OPTIONS_PAGE, "DIR", "look for sources under DIR too; repeatable", AT(LIST, source_folders)},
 
 	{"symbols", 's', OPTIONS_SYMBOLS, "PATH", "a cache, folder, archive or file of symbols, or MODULE=FILE; repeatable", AT(LIST, symbols.paths)},
 	{"buildid-dir", 0, OPTIONS_SYMBOLS | OPTIONS_CACHE, "DIR", "the build-id cache to use instead of ~/.debug", AT(STRING, symbols.buildid_dir)},

@@ -63,6 +63,11 @@ static const char *no_effect_in_format(const struct settings *settings,
 		return "except on folded text";
 	if (shapes_graph && !writes_any(settings, "svg|html"))
 		return "except on the formats svg and html";
+	if (spec->groups & OPTIONS_PAGE && settings->command != &command_annotate) {
+		if (!writes_any(settings, "html"))
+			return "except on the format html";
+		return settings->embeds_source ? NULL : "without --source";
+	}
 	if (is_one_of(spec, "source-dir") && !writes_any(settings, "text"))
 		return "except on text";
 	return no_effect_in_cfp(settings, spec);
@@ -73,6 +78,9 @@ static const char *no_effect_in_diff(const struct settings *settings,
 {
 	if (is_one_of(spec, "colors"))
 		return "on diff, where colour shows the change";
+	if (spec->groups & OPTIONS_PAGE)
+		return "on diff, which compares functions and has no lines; make a page of each "
+		       "side with svg --format html";
 	if (is_one_of(spec, "before-symbols|after-symbols") && settings->arguments.count == 1)
 		return "with one input; use --symbols";
 	if (is_one_of(spec, "min-change") && writes_any(settings, "folded") &&

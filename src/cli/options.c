@@ -147,8 +147,7 @@ static void repeat_option(struct text *words, const struct option_spec *spec, co
 	text_string(words);
 }
 
-/* Whether another command needs it to see the same stacks. */
-static bool bears_on_reading(const struct option_spec *spec)
+bool bears_on_reading(const struct option_spec *spec)
 {
 	if (choice_index("time|kernel|jit|all", bytes_of(spec->name)) >= 0)
 		return false;

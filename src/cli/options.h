@@ -35,6 +35,8 @@ bool parse_options(struct settings *settings, char **words, size_t count, struct
 /* The first word that is neither an option nor its value, or null. */
 const char *first_argument(char **words, size_t count);
 void settings_release(struct settings *settings);
+/* Whether another command needs the option to see the same stacks. --time is not counted. */
+bool bears_on_reading(const struct option_spec *spec);
 /* A finite number that is not negative, with nothing after it but perhaps '%'. */
 bool parse_number(const char *text, double *number);
 /* The place of the word in "a|b|c", or -1. */

@@ -2,30 +2,20 @@
 
 #include "analysis/diagnosis.h"
 #include "cli/output.h"
+#include "cli/page.h"
 #include "formats/registry.h"
 #include "graph/heat_map.h"
 #include "report/info.h"
 #include "report/top.h"
 #include "view/reshape.h"
 
-static bool write_graph(struct session *session, const struct view *view, bool as_html,
-                        struct writer *writer)
+static bool svg(struct session *session, const struct view *view, struct writer *writer)
 {
 	SCOPED(graph) struct graph graph;
 
 	graph_of_view(&graph, view, &session->settings->graph);
-	write_svg(&graph, as_html, session->resources.pool, writer);
+	write_svg(&graph, false, session->resources.pool, writer);
 	return true;
-}
-
-static bool svg(struct session *session, const struct view *view, struct writer *writer)
-{
-	return write_graph(session, view, false, writer);
-}
-
-static bool html(struct session *session, const struct view *view, struct writer *writer)
-{
-	return write_graph(session, view, true, writer);
 }
 
 static bool top(struct session *session, const struct view *view, struct writer *writer)
@@ -91,7 +81,8 @@ const struct product products[] = {
 	{"cpuprofile", ".cpuprofile", .suits_terminal = true},
 	{"script", ".script", .suits_terminal = true},
 	{"svg", ".svg", svg, .is_graph = true},
-	{"html", ".html", html, .is_graph = true},
+	{"html", ".html", .needs = {.samples = true, .aligned_recordings = true}, .is_graph = true,
+         .is_page = true},
 	{0},
 };
 
@@ -107,8 +98,9 @@ struct view_needs product_needs(const struct product *product, const struct sett
 {
 	if (product->is_stored)
 		return product->needs;
-	struct view_needs needs =
-		product->write ? product->needs : find_output_format(product->name)->needs;
+	struct view_needs needs = product->write || product->is_page
+	                                  ? product->needs
+	                                  : find_output_format(product->name)->needs;
 
 	needs.lines &= settings->view.detail == BY_FUNCTION;
 	if (product->is_graph && settings->graph.chronological)
@@ -132,7 +124,8 @@ static bool write_product(const struct product *product, struct session *session
 }
 
 static bool write_and_commit(const struct product *product, struct session *session,
-                             struct view *view, struct output *output)
+                             const struct collector *collector, struct view *view,
+                             struct output *output)
 {
 	const struct settings *settings = session->settings;
 
@@ -140,29 +133,37 @@ static bool write_and_commit(const struct product *product, struct session *sess
 	if (product->is_graph && settings->graph.chronological && settings->graph.reverse &&
 	    !view->is_reversed)
 		view_reverse(view);
-	return write_product(product, session, view, &output->writer) &&
-	       output_commit(session, output);
+	bool is_written = product->is_page ? write_page(session, collector, view, output->path,
+	                                                &output->writer)
+	                                   : write_product(product, session, view, &output->writer);
+
+	return is_written && output_commit(session, output);
 }
 
-bool product_save(const struct product *product, struct session *session, struct view *view,
-                  const char *path)
+bool product_save(const struct product *product, struct session *session,
+                  const struct collector *collector, struct view *view, const char *path)
 {
 	SCOPED(output) struct output output = {0};
 
 	return make_parent_folders(path, &session->error) &&
 	       output_open_path(session, path, &output) &&
-	       write_and_commit(product, session, view, &output);
+	       write_and_commit(product, session, collector, view, &output);
 }
 
 enum exit_status product_run(const char *name, struct session *session)
 {
 	const struct product *product = find_product(bytes_of(name));
+	const string_vec *paths = &session->settings->arguments;
 	SCOPED(loaded_view) struct loaded_view loaded = {0};
 	SCOPED(output) struct output output = {0};
 
-	if (!session_view(session, product_needs(product, session->settings), &loaded) ||
+	loaded_view_start(&loaded, session, &session->options,
+	                  product_needs(product, session->settings));
+	if (product->is_page)
+		prepare_for_page(&loaded.collector);
+	if (!session_load(session, paths->items, paths->count, &loaded.collector) ||
 	    !output_open(session, product->suits_terminal ? NULL : product->suffix, &output) ||
-	    !write_and_commit(product, session, &loaded.view, &output))
+	    !write_and_commit(product, session, &loaded.collector, &loaded.view, &output))
 		return session_fail(session);
 	return session_conclude(session, &loaded.view);
 }

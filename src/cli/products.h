@@ -12,6 +12,7 @@ struct product {
 	bool (*write)(struct session *session, const struct view *view, struct writer *writer);
 	struct view_needs needs;
 	bool is_graph, suits_terminal;
+	bool is_page;   /* cli/page.h writes it from the view and the profiles */
 	bool is_stored; /* cli/storing.h writes it from the profiles; its view gives the warnings */
 };
 
@@ -22,8 +23,8 @@ extern const struct product products[];
 const struct product *find_product(struct bytes name);
 struct view_needs product_needs(const struct product *product, const struct settings *settings);
 /* Writes it to a file, and may leave the view unfit for the products before it. */
-bool product_save(const struct product *product, struct session *session, struct view *view,
-                  const char *path);
+bool product_save(const struct product *product, struct session *session,
+                  const struct collector *collector, struct view *view, const char *path);
 /* The whole of a command that merges its inputs into the product. */
 enum exit_status product_run(const char *name, struct session *session);
 

@@ -41,6 +41,7 @@ struct settings {
 	struct text filter_words, reading_words;
 	const char *callers, *callees;
 	u64 limit; /* UINT64_MAX if it was not given */
+	bool embeds_source;
 	string_vec source_folders;
 	struct batch_options batch;
 	struct text result_words; /* likewise, all options that bear on a batch's results */
@@ -69,6 +70,7 @@ enum option_group {
 	OPTIONS_TOP = 1 << 10,
 	OPTIONS_ANNOTATE = 1 << 11,
 	OPTIONS_BATCH = 1 << 12,
+	OPTIONS_PAGE = 1 << 13,
 	OPTIONS_READING =
 		OPTIONS_SYMBOLS | OPTIONS_EVENT | OPTIONS_SAMPLES | OPTIONS_FRAMES | OPTIONS_RUN,
 };

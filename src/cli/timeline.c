@@ -4,7 +4,7 @@
 #include "cli/products.h"
 #include "graph/heat_map.h"
 
-static enum exit_status run(struct session *session)
+static enum exit_status write_timeline(struct session *session)
 {
 	const struct settings *settings = session->settings;
 	const struct view_needs needs = {.samples = true, .aligned_recordings = true};
@@ -31,14 +31,20 @@ static enum exit_status run(struct session *session)
 	return output_conclude(session, &output, &loaded.view);
 }
 
+static enum exit_status run(struct session *session)
+{
+	return session_format_is(session, "html") ? product_run("html", session)
+	                                          : write_timeline(session);
+}
+
 const struct command command_timeline = {
 	.name = "timeline",
 	.arguments = "[INPUT...]",
 	.summary = "show samples over time, and find the bursts",
-	.formats = "text|svg|json",
+	.formats = "text|svg|html|json",
 	.examples = "  coldflame timeline incident.data\n"
 		    "  coldflame timeline incident.data -o heat.svg\n",
-	.options = OPTIONS_OUTPUT | OPTIONS_READING,
+	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_PAGE,
 	.most_arguments = SIZE_MAX,
 	.run = run,
 };

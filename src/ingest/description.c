@@ -2,6 +2,7 @@
 
 #include "ingest/jit_time.h"
 #include "ingest/origin.h"
+#include "symbols/source_files.h"
 
 /* So that it is shown only if nothing else has samples. */
 #define RANK_OF_DUMMY LIMIT_EVENTS
@@ -166,6 +167,18 @@ u32 *describe_mappings(const struct capture *capture, const struct location_inde
 		         describe_mapping(capture, index->modules.items[i].binding, source));
 	}
 	return mappings;
+}
+
+void describe_source_access(const struct resolver *resolver, const struct capture *capture,
+                            const struct binding *binding, struct source_mapping *mapping)
+{
+	if (!binding || !binding->chosen)
+		return;
+	struct source_access access =
+		source_access_for(resolver_options(resolver), capture, binding);
+
+	mapping->source_root = access.root;
+	mapping->only_source_code = access.only_source_code;
 }
 
 void describe_kernel(const struct capture *capture, const struct module *image,

@@ -12,6 +12,9 @@ struct source_mapping describe_mapping(const struct capture *capture, const stru
 /* Returns the mapping of each module that has an address in the index, to be freed. */
 u32 *describe_mappings(const struct capture *capture, const struct location_index *index,
                        struct source *source);
+/* For a page that is to hold source text. `binding` may be null. */
+void describe_source_access(const struct resolver *resolver, const struct capture *capture,
+                            const struct binding *binding, struct source_mapping *mapping);
 /* `image` is null if the capture does not map the kernel. */
 void describe_kernel(const struct capture *capture, const struct module *image,
                      struct source *source);

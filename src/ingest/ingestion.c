@@ -110,6 +110,11 @@ static void finish_profile(struct ingestion *ingestion, const struct ingest_opti
 
 	correct_interrupted_frames(&ingestion->index, &pass->counted);
 	ingestion->mappings = describe_mappings(&ingestion->capture, &ingestion->index, source);
+	for (size_t i = 0; i < ingestion->index.modules.count && options->request->lines; i++)
+		if (ingestion->mappings[i] != NO_ID)
+			describe_source_access(ingestion->resolver, &ingestion->capture,
+			                       ingestion->index.modules.items[i].binding,
+			                       &source->mappings.items[ingestion->mappings[i]]);
 	describe_kernel(&ingestion->capture, pass->machine.kernel_image, source);
 	SCOPED(memory)
 	u32 *locations =

@@ -175,6 +175,9 @@ void late_symbols_add(struct late_symbols *late, const struct input *input, stru
 	correct_interrupted_locations(&late->index, profile);
 	name_locations(late, profile, &options, resources->pool);
 	settle_possible_callers(late->accepted, profile);
+	for (size_t i = 0; i < source->mappings.count; i++)
+		describe_source_access(late->resolver, &recalled->capture, late->accepted[i],
+		                       &source->mappings.items[i]);
 	notes_release(&source->trace);
 	describe_symbol_search(&late->index, late->resolver, source);
 	if (count_mappings_with_files(source) > had_files && !perf.walks_without_repairs)

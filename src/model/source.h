@@ -115,6 +115,9 @@ struct source_mapping {
 	struct build_id id;
 	enum mapping_kind kind;
 	enum symbol_status status;
+	/* If lines were asked for: how far its paths of sources may be followed. Never stored. */
+	const char *source_root; /* "" for this machine, or null */
+	bool only_source_code;
 	struct mapping_origin origin; /* all zeros unless the source has HAS_RECORDS */
 };
 

@@ -26,6 +26,7 @@ static u32 task_of(struct view *view, const struct profile *profile, const struc
 		task.pid = profile->threads.rows.items[context->thread].pid;
 	if (needs.origins && source_has(source, HAS_CPUS))
 		task.cpu = context->cpu;
+	task.is_wait = needs.waits && context_is_wait(profile, context);
 	return intern(&view->tasks, (struct bytes){(const u8 *)&task, sizeof(task)});
 }
 

@@ -30,6 +30,7 @@ struct view_needs {
 	bool samples;            /* each of them, in time order */
 	bool threads;            /* and the thread of each */
 	bool origins;            /* and its process and CPU; frames have their addresses */
+	bool waits;              /* and whether it is a wait that a time range would cut */
 	bool hosts;              /* each stack's weight on each host */
 	bool slices;             /* each stack's weight in VIEW_SLICES parts of its source's time */
 	bool lines;              /* frames have their file and line, and stay apart by them */

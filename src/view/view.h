@@ -26,6 +26,7 @@ struct frame_address {
 /* Where a sample was taken. What is not known or not needed is NO_ID, but 0 for the thread. */
 struct view_task {
 	u32 pid, tid, cpu;
+	u32 is_wait; /* its weight is a length of time; 0 unless waits are needed */
 };
 
 struct view_sample {

@@ -54,7 +54,7 @@ class Options(Case):
             self.assertEqual(self.result, alone)
 
     def test_a_name_that_promises_another_format(self):
-        for command in ["timeline -o t.html", "fold -o f.svg", "svg -o g.png", "top --json -o t.csv", "export -o e.svg",
+        for command in ["timeline -o t.csv", "fold -o f.svg", "svg -o g.png", "top --json -o t.csv", "export -o e.svg",
                         "pack -o p.tar.gz",
                         "fold -o f.folded.gz", "batch --out-dir out --merge all.json"]:
             self.assertEqual(len(self.complaints(*command.split(), FP)), 1, command)

@@ -1,0 +1,183 @@
+// Reads what graph/page_data.c wrote: the stacks of all events, and their samples in time order.
+import {linesOf} from './line_shares.js';
+
+/** @typedef {import('../profile.js').Frame} Frame */
+/** @typedef {import('./selection.js').Selection} Selection */
+/**
+ * Each row is one sample or, past the page's size limit, those of one stack and thread in one step.
+ * @typedef {object} Columns
+ * @property {Float64Array} time When its step starts, in nanoseconds from the start of the recording.
+ * @property {Uint32Array} node
+ * @property {Uint32Array} stack Its node among the recording's `stacks`.
+ * @property {Uint32Array} thread An index into the recording's threads; 0 if it has none.
+ * @property {Float64Array} weight Of a wait, its length.
+ * @property {Float64Array} count
+ * @property {Float64Array} wait In how many steps a wait lies; 0 for any other sample.
+ * @property {Float64Array} head What a wait that lies in several steps weighs in the first.
+ */
+/**
+ * @typedef {object} RecordedEvent
+ * @property {string} name
+ * @property {string[]} words The options that choose it.
+ * @property {import('../profile.js').Quantity} quantity
+ * @property {import('../profile.js').Facts} facts
+ * @property {boolean} isWait All its rows are waits.
+ * @property {boolean} hasWaits Some are, as in wall time.
+ * @property {boolean} isWall
+ * @property {[number, number]} span From its first sample to its last.
+ * @property {Columns} timed
+ * @property {Columns} untimed These count in the whole, but in no range of time.
+ */
+/** @typedef {{tid: number, pid: number, name: string, process: string}} Thread */
+/** @typedef {{from: number, to: number, name: string, description: string}} Burst */
+/** @typedef {{frame: number, file: string, line: number, text?: string}} Site */
+/**
+ * What the command that wrote the page was given.
+ * @typedef {object} GivenCommand
+ * @property {string[] | null} inputs Null if no command can read them again.
+ * @property {string[]} options All but those for the event, the time and the thread ids.
+ * @property {string | null} time
+ * @property {string | null} tids
+ */
+/**
+ * @typedef {object} Recording
+ * @property {Frame[]} frames
+ * @property {string[]} stableNames By frame: its name without what changes between builds and runs.
+ * @property {Uint32Array} parent
+ * @property {Uint32Array} frame
+ * @property {{parent: Uint32Array, site: Uint32Array, sites: Site[]}} stacks The same tree before lines are merged, depth first.
+ * @property {RecordedEvent[]} events The one that the command asked for comes first.
+ * @property {Thread[]} threads Empty if the input has no thread ids.
+ * @property {number} duration In nanoseconds, and whole steps; 0 if there are no times.
+ * @property {number} step The resolution of times; likewise.
+ * @property {[number, number]} given The time that the command kept.
+ * @property {number | null} wallClock At the start, in milliseconds since 1970.
+ * @property {Burst[]} bursts Of the first event.
+ * @property {string[]} notes On what the page lacks.
+ * @property {boolean} chart Whether it opens in time order.
+ * @property {GivenCommand} command
+ * @property {(event: EventChoice) => Columns} columns
+ * @property {(selection: Selection, name: string, module: string) => import('./line_shares.js').LineShare[]} lines
+ */
+/** @typedef {RecordedEvent | string | number | null} EventChoice An event, its name or its index; null for the first. */
+
+// In the order of enum frame_kind.
+const RECORDED_KINDS = ['user', 'user', 'kernel', 'jit', 'group', 'marker', 'field', 'wait'];
+const FIRST_KIND_NOT_CODE = 4;
+
+class ColumnReader {
+	/** @param {Uint8Array} bytes @param {number} at */
+	constructor(bytes, at) {
+		this.bytes = bytes;
+		this.at = at;
+	}
+
+	next() {
+		let value = 0, scale = 1, byte;
+		do {
+			byte = this.bytes[this.at++];
+			value += (byte & 127) * scale;
+			scale *= 128;
+		} while (byte > 127);
+		return value;
+	}
+
+	/** @template {Uint32Array | Float64Array} Column @param {Column} column */
+	fill(column, first = 0) {
+		for (let i = first; i < column.length; i++) column[i] = this.next();
+		return column;
+	}
+}
+
+/** @param {ColumnReader} reader @param {any} header */
+function readStacks(reader, header) {
+	const site = reader.fill(new Uint32Array(header.nodeCount), 1);
+	const parent = reader.fill(new Uint32Array(header.nodeCount), 1).map((distance, node) => node - distance);
+	const byFrequency = reader.fill(new Uint32Array(header.stackCount));
+	/** @type {Site[]} */
+	const sites = Array.from({length: header.siteCount},
+		() => ({frame: reader.next(), file: header.files[reader.next()], line: reader.next()}));
+	for (const [index, text] of header.lineTexts) sites[index].text = text;
+	return {stacks: {parent, site, sites}, byFrequency};
+}
+
+/**
+ * Joins the nodes that have one parent and one frame. `places` has the new node of each old one.
+ * @param {Uint32Array} oldParent @param {(node: number) => number} frameOf @param {number} frameCount
+ */
+export function joinSiblings(oldParent, frameOf, frameCount) {
+	const size = oldParent.length, parent = new Uint32Array(size), frame = new Uint32Array(size), places = new Uint32Array(size);
+	// Most nodes have one child, which needs no entry in the map.
+	const firstChild = new Uint32Array(size), laterChildren = new Map();
+	let count = 1;
+	for (let node = 1; node < size; node++) {
+		const above = places[oldParent[node]], own = frameOf(node);
+		let place = firstChild[above] ||= count;
+		if (place < count && frame[place] !== own) {
+			place = laterChildren.get(above * frameCount + own) ?? count;
+			if (place === count) laterChildren.set(above * frameCount + own, place);
+		}
+		if (place === count) {
+			parent[count] = above;
+			frame[count++] = own;
+		}
+		places[node] = place;
+	}
+	return {parent: parent.slice(0, count), frame: frame.slice(0, count), places};
+}
+
+/** @param {ColumnReader} reader @param {number} step @param {Uint32Array} byFrequency @param {Uint32Array} places @returns {Columns} */
+function readColumns(reader, step, byFrequency, places) {
+	const size = reader.next(), divisor = reader.next();
+	const time = reader.fill(new Float64Array(size)), stack = reader.fill(new Uint32Array(size));
+	const thread = reader.fill(new Uint32Array(size)), weight = reader.fill(new Float64Array(size));
+	const count = reader.fill(new Float64Array(size)), wait = reader.fill(new Float64Array(size));
+	const node = new Uint32Array(size), head = new Float64Array(size);
+	for (let row = 0, steps = 0; row < size; row++) {
+		steps += time[row];
+		time[row] = steps * step;
+		stack[row] = byFrequency[stack[row]];
+		node[row] = places[stack[row]];
+		weight[row] *= divisor;
+		if (wait[row] > 1) head[row] = reader.next();
+	}
+	return {time, node, stack, thread, weight, count, wait, head};
+}
+
+/** @param {[string, string, number, boolean, boolean, number]} fields @returns {Frame} */
+function recordedFrame([name, module, kind, isLibrary, inlined, color]) {
+	return {name, module, kind: RECORDED_KINDS[kind], isCode: kind < FIRST_KIND_NOT_CODE, isLibrary, inlined, color};
+}
+
+/** An unknown name gives the first event. @param {Recording} recording @param {EventChoice} choice */
+export function eventOf({events}, choice) {
+	return events.find((event, index) => event === choice || event.name === choice || index === choice) ?? events[0];
+}
+
+/** @param {Uint8Array} bytes */
+export function readRecording(bytes) {
+	const headerEnd = bytes.indexOf('\n'.charCodeAt(0));
+	const header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, headerEnd)));
+	const reader = new ColumnReader(bytes, headerEnd + 1);
+	const {step = 0, end = 0, given = [0, null], wallClock = null, bursts = []} = header.times ?? {};
+	const {stacks, byFrequency} = readStacks(reader, header);
+	const {parent, frame, places} = joinSiblings(stacks.parent, (node) => stacks.sites[stacks.site[node]].frame, header.functions.length);
+	/** @type {RecordedEvent[]} */
+	const events = header.events.map((/** @type {any} */ event, /** @type {number} */ index) => {
+		const timed = readColumns(reader, step, byFrequency, places), untimed = readColumns(reader, step, byFrequency, places);
+		const hasWaits = timed.wait.some(Boolean);
+		return {...event, name: event.name ?? 'samples', words: header.command.events[index], timed, untimed,
+			hasWaits, isWait: hasWaits && timed.wait.every(Boolean)};
+	});
+	/** @type {Recording} */
+	const recording = {
+		frames: header.functions.map(recordedFrame),
+		stableNames: header.functions.map((/** @type {any[]} */ fields) => fields[6] ?? fields[0]),
+		parent, frame, stacks, events, threads: header.threads,
+		duration: step && Math.ceil(end / step) * step, step, given: [given[0], given[1] ?? Infinity], wallClock, bursts,
+		notes: header.notes, chart: header.chart, command: header.command,
+		columns: (event) => eventOf(recording, event).timed,
+		lines: (selection, name, module) => linesOf(recording, selection, name, module),
+	};
+	return recording;
+}

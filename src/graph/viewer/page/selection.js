@@ -1,0 +1,108 @@
+// Adds up the samples of an event, a range of time and some threads, as the command line's filters do.
+import {eventOf} from './recording.js';
+
+/** @typedef {import('./recording.js').Columns} Columns */
+/** @typedef {import('./recording.js').Recording} Recording */
+/**
+ * @typedef {object} Selection
+ * @property {import('./recording.js').EventChoice} event
+ * @property {number | null} from In nanoseconds and whole steps; null for the whole recording.
+ * @property {number | null} to Not part of the range.
+ * @property {number[] | null} threads Indexes into the recording's; null for all.
+ */
+/** @typedef {{weight: Float64Array, samples: Float64Array}} Amounts */
+
+/**
+ * The nearest range that the page can tell exactly. It has at least one step.
+ * @param {Recording} recording @param {[number, number]} range @returns {[number, number]}
+ */
+export function snapRange({step, duration, given}, range) {
+	const first = Math.floor(given[0] / step) * step;
+	const from = Math.max(Math.min(Math.round(range[0] / step) * step, duration - step), first);
+	return [from, Math.max(Math.min(Math.round(range[1] / step) * step, duration), from + step)];
+}
+
+/**
+ * What a state names and the recording lacks is left out.
+ * @param {Recording} recording @param {Pick<import('../state.js').State, 'event' | 'time' | 'threads'>} state @returns {Selection}
+ */
+export function selectionOf(recording, state) {
+	const [from, to] = state.time && recording.step ? snapRange(recording, state.time) : [null, null];
+	const tids = new Set(state.threads);
+	const threads = recording.threads.flatMap(({tid}, index) => (tids.has(tid) ? [index] : []));
+	return {event: eventOf(recording, state.event), from, to, threads: threads.length ? threads : null};
+}
+
+/** By thread, 1 if it is selected. @param {Recording} recording @param {Selection} selection */
+export function threadMask(recording, {threads}) {
+	const mask = new Uint8Array(recording.threads.length || 1).fill(threads ? 0 : 1);
+	for (const thread of threads ?? []) mask[thread] = 1;
+	return mask;
+}
+
+/** @param {Float64Array} times @param {number} time */
+function rowsBefore(times, time) {
+	let low = 0, high = times.length;
+	while (low < high) {
+		const middle = (low + high) >>> 1;
+		if (times[middle] < time) low = middle + 1;
+		else high = middle;
+	}
+	return low;
+}
+
+/** What a row weighs before a time that is in whole steps. @param {Columns} columns @param {number} row @param {number} time @param {number} step */
+function weightBefore(columns, row, time, step) {
+	const steps = (time - columns.time[row]) / step;
+	if (steps <= 0) return 0;
+	if (steps >= columns.wait[row]) return columns.weight[row];
+	return columns.head[row] + (steps - 1) * step * columns.count[row];
+}
+
+/** A wait is cut at the edges. @param {Columns} columns @param {number} row @param {number} from @param {number} to @param {number} step */
+export function weightWithin(columns, row, from, to, step) {
+	return weightBefore(columns, row, to, step) - weightBefore(columns, row, from, step);
+}
+
+/**
+ * @param {Recording} recording @param {Selection} selection
+ * @param {'node' | 'stack'} level Whether the amounts are by the recording's nodes or by those of its stacks.
+ * @returns {Amounts}
+ */
+export function amountsOf(recording, selection, level) {
+	const size = (level === 'node' ? recording : recording.stacks).parent.length;
+	const weight = new Float64Array(size), samples = new Float64Array(size);
+	const event = eventOf(recording, selection.event), mask = threadMask(recording, selection);
+	const {timed, untimed} = event, {from, to} = selection;
+
+	/** @param {Columns} columns @param {number} first @param {number} end */
+	const addWholeRows = (columns, first, end) => {
+		const {thread, weight: weights, count, [level]: nodes} = columns;
+		for (let row = first; row < end; row++) {
+			if (!mask[thread[row]]) continue;
+			weight[nodes[row]] += weights[row];
+			samples[nodes[row]] += count[row];
+		}
+	};
+	if (from === null || to === null) {
+		addWholeRows(timed, 0, timed.time.length);
+		addWholeRows(untimed, 0, untimed.time.length);
+	} else if (!event.hasWaits) {
+		addWholeRows(timed, rowsBefore(timed.time, from), rowsBefore(timed.time, to));
+	} else {
+		const nodes = timed[level];
+		for (let row = 0, end = rowsBefore(timed.time, to); row < end; row++) {
+			const inside = mask[timed.thread[row]] && weightWithin(timed, row, from, to, recording.step);
+			if (!inside) continue;
+			weight[nodes[row]] += inside;
+			samples[nodes[row]] += timed.count[row];
+		}
+	}
+	return {weight, samples};
+}
+
+/** @param {Recording} recording @param {Selection} selection @returns {import('../profile.js').Profile} */
+export function profileOf(recording, selection) {
+	const {frames, parent, frame} = recording, {quantity, isWall} = eventOf(recording, selection.event);
+	return {frames, parent, frame, quantity, isWall, ...amountsOf(recording, selection, 'node')};
+}

@@ -1,0 +1,130 @@
+#include "view/event_views.h"
+
+struct building {
+	struct event_views *views;
+	struct profile *const *profiles;
+	size_t count;
+	const struct view_options *options;
+	struct view_needs needs;
+};
+
+static bool fill_view(const struct building *building, struct event_view *added,
+                      struct error *error)
+{
+	struct view_builder builder =
+		view_builder_start(&added->view, &added->options, building->needs);
+
+	for (size_t i = 0; i < building->count; i++)
+		if (!view_builder_add(&builder, building->profiles[i], error))
+			return false;
+	if (!view_builder_finish(&builder, error))
+		return false;
+	return view_total(&added->view).weight < UINT64_MAX ||
+	       FAIL(error, "its weights add up to more than can be counted");
+}
+
+/* Finding no sample is no failure, and adds no view but the first. */
+static bool add_view(const struct building *building, const char *event, enum measure measure,
+                     struct error *error)
+{
+	struct event_view *added = NEW(struct event_view);
+
+	added->options = *building->options;
+	added->options.query.event = event;
+	added->options.query.measure = measure;
+	bool is_filled = fill_view(building, added, error);
+
+	if (is_filled && (!building->views->list.count || view_total(&added->view).weight)) {
+		vec_push(&building->views->list, added);
+		return true;
+	}
+	view_release(&added->view);
+	free(added);
+	return is_filled;
+}
+
+static void offer(const struct building *building, const char *name, const char *event,
+                  enum measure measure)
+{
+	struct error why = {0};
+
+	if (!add_view(building, event, measure, &why))
+		notes_add(&building->views->left_out, "%s is left out: %s", name, why.message);
+}
+
+/* An event may be a part of a sum, as cycles:u is of cycles. */
+static bool is_shown(const struct event_views *views, const struct source *source, size_t event)
+{
+	vec_each(shown, &views->list) {
+		if ((*shown)->options.query.measure != MEASURE_EVENT)
+			continue;
+		vec_each(added, &(*shown)->view.sources)
+			if (added->source == source && added->event_roles[event] != ROLE_NONE)
+				return true;
+	}
+	return false;
+}
+
+static void offer_events(const struct building *building)
+{
+	SCOPED(interner) struct interner offered = {0};
+
+	for (size_t i = 0; i < building->count; i++) {
+		const struct source *source = &building->profiles[i]->source;
+
+		if (!source_has(source, HAS_EVENT_NAMES))
+			continue;
+		vec_each(event, &source->events) {
+			if (event->is_dummy || event->is_left_out ||
+			    amount_is_empty(event->recorded) ||
+			    is_shown(building->views, source,
+			             (size_t)(event - source->events.items)) ||
+			    intern_find(&offered, bytes_of(event->name)) != NO_ID)
+				continue;
+			intern(&offered, bytes_of(event->name));
+			offer(building, event->name, event->name, MEASURE_EVENT);
+		}
+	}
+}
+
+static bool can_measure(const struct building *building, enum measure measure)
+{
+	for (size_t i = 0; i < building->count; i++) {
+		const struct source *source = &building->profiles[i]->source;
+		SCOPED(event_choice)
+		struct event_choice choice =
+			choose_events(source, &(struct query){.measure = measure}, true);
+
+		if (!source_has(source, HAS_RECORDS) || choice.problem != CHOICE_MADE)
+			return false;
+	}
+	return !building->options->query.weight_field;
+}
+
+bool event_views_build(struct event_views *views, struct profile *const *profiles, size_t count,
+                       const struct view_options *options, struct view_needs needs,
+                       struct error *error)
+{
+	const struct building building = {views, profiles, count, options, needs};
+	enum measure given = options->query.measure;
+
+	*views = (struct event_views){0};
+	if (!add_view(&building, options->query.event, given, error))
+		return false;
+	offer_events(&building);
+	if (given != MEASURE_OFF_CPU && can_measure(&building, MEASURE_OFF_CPU))
+		offer(&building, OFF_CPU_NAME, NULL, MEASURE_OFF_CPU);
+	if (given != MEASURE_WALL && can_measure(&building, MEASURE_WALL))
+		offer(&building, WALL_TIME_NAME, NULL, MEASURE_WALL);
+	return true;
+}
+
+void event_views_release(struct event_views *views)
+{
+	vec_each(added, &views->list) {
+		view_release(&(*added)->view);
+		free(*added);
+	}
+	vec_free(&views->list);
+	notes_release(&views->left_out);
+}
