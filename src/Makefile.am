@@ -303,9 +303,6 @@ coldflame_SOURCES = \
 viewer_core = profile.js state.js app.js dom.js names.js shape.js graph.js box.js view.js search.js wording.js colors.js command.js \
 	chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
 viewer_main = graph_data.js main.js
-viewer_page =
-viewer_core = model.js chart.js viewer.js
-viewer_main =
 viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/main.js
 viewer_page_style =
 viewer_files = $(addprefix graph/viewer/,$(viewer_core) $(viewer_main) $(viewer_page) $(viewer_page_style) viewer.css bundle.sed package.json)
