@@ -303,7 +303,8 @@ coldflame_SOURCES = \
 viewer_core = profile.js state.js app.js dom.js names.js shape.js graph.js box.js view.js search.js wording.js colors.js command.js \
 	chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
 viewer_main = graph_data.js main.js
-viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/main.js
+viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/significance.js page/compare.js \
+	page/caption.js page/main.js
 viewer_page_style =
 viewer_files = $(addprefix graph/viewer/,$(viewer_core) $(viewer_main) $(viewer_page) $(viewer_page_style) viewer.css bundle.sed package.json)
 viewer_bundles = graph/viewer/core.js.inc graph/viewer/main.js.inc graph/viewer/page.js.inc graph/viewer/core.css.inc graph/viewer/page.css.inc
