@@ -1,5 +1,4 @@
 // The command that gives what the viewer shows.
-import {TIER_RENAMES} from './names.js';
 import {HIDDEN_KINDS, isListed} from './shape.js';
 
 /** @param {string} word */
@@ -23,7 +22,7 @@ export function reshapingWords(frames, state) {
 	if (kinds.length) words.push('--hide-kind', kinds.join());
 	if (state.collapse) words.push('--collapse-recursion');
 	if (state.shortNames) words.push('--short-names');
-	if (state.mergeTiers) words.push(...TIER_RENAMES.flatMap((rule) => ['--rename', rule.join('=')]));
+	if (state.mergeTiers) words.push('--merge-tiers');
 	return words;
 }
 

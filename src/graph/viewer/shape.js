@@ -1,6 +1,7 @@
 // The tree of stacks after reshaping, which must come out as view/edits.c and view/stack_filter.c make it.
 // It holds no weights, so that it serves every selection of one recording.
-import {shortName, withoutTier} from './names.js';
+import {moduleOfAllTiers, withoutTier} from './jit_tier.js';
+import {shortName} from './names.js';
 import {plainFrame} from './profile.js';
 
 /** @typedef {import('./profile.js').Frame} Frame */
@@ -24,8 +25,8 @@ export const reshapingOf = ({focus, hide, hideModule, hideKind, collapse, shortN
 
 /** @param {Frame} frame @param {State} state */
 export function shownName({name, isCode}, state) {
-	if (isCode && state.shortNames) name = shortName(name);
-	return state.mergeTiers ? withoutTier(name) : name;
+	if (isCode && state.mergeTiers) name = withoutTier(name);
+	return isCode && state.shortNames ? shortName(name) : name;
 }
 
 /** Whether a list has its name, either as given or as shown. @param {string[]} names @param {Frame} frame @param {State} state */
@@ -89,7 +90,8 @@ export class Shape {
 
 	/** @param {Profile} profile @param {State} state */
 	rebuild(profile, state) {
-		const frames = this.frames = profile.frames.map((frame) => ({...frame, name: shownName(frame, state)}));
+		const frames = this.frames = profile.frames.map((frame) =>
+			({...frame, name: shownName(frame, state), module: state.mergeTiers ? moduleOfAllTiers(frame) : frame.module}));
 		const hiddenMarker = frames.push(plainFrame('[hidden]', 'marker', MARKER_COLOR)) - 1;
 		const gap = frames.push(plainFrame('', 'gap', 0)) - 1;
 		const merged = firstOfEach(frames, (frame) => [frame.name, frame.module, frame.kind, frame.inlined].join('\n'));

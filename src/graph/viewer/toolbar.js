@@ -1,6 +1,7 @@
 // The controls above the graph, and the list of what has been reshaped.
 import {addButton, addHtml} from './dom.js';
-import {fitName, withoutTier} from './names.js';
+import {withoutTier} from './jit_tier.js';
+import {fitName} from './names.js';
 import {BEFORE, COMBINED, WEIGHT} from './profile.js';
 import {HIDDEN_KINDS} from './shape.js';
 
