@@ -305,8 +305,9 @@ viewer_core = profile.js state.js app.js dom.js jit_tier.js name_syntax.js names
 	chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
 viewer_main = graph_data.js main.js
 viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/significance.js page/compare.js \
-	page/caption.js page/main.js
-viewer_page_style =
+	page/caption.js page/time_scale.js page/time_bins.js page/time_order.js page/canvas.js page/time_model.js page/time_input.js \
+	page/time_axis.js page/lanes.js page/heat_map.js page/time_panel.js page/time_chart.js page/lines.js page/widgets.js page/main.js
+viewer_page_style = page/page.css
 viewer_files = $(addprefix graph/viewer/,$(viewer_core) $(viewer_main) $(viewer_page) $(viewer_page_style) viewer.css bundle.sed package.json)
 viewer_bundles = graph/viewer/core.js.inc graph/viewer/main.js.inc graph/viewer/page.js.inc graph/viewer/core.css.inc graph/viewer/page.css.inc
 BUILT_SOURCES = $(viewer_bundles) $(nodist_libcoldflame_a_SOURCES)
@@ -399,7 +400,7 @@ tests_unit_unit_SOURCES = tests/unit/requests.c tests/unit/unit.c tests/unit/uni
 tests_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
 
-TEST_EXTENSIONS = .bats .py .cjs
+TEST_EXTENSIONS = .bats .py .cjs .mjs
 AM_TESTS_ENVIRONMENT = export COLDFLAME='$(abs_builddir)/coldflame' PYTHONDONTWRITEBYTECODE=1 \
 	SOURCE_ROOT='$(abs_top_srcdir)';
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.build-aux/tap-driver.sh
@@ -409,6 +410,8 @@ PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = python3 $(srcdir)/tests/support.py
 CJS_LOG_DRIVER = $(LOG_DRIVER)
 CJS_LOG_COMPILER = node
+MJS_LOG_DRIVER = $(LOG_DRIVER)
+MJS_LOG_COMPILER = node
 
 if !HAVE_CMOCKA
 $(tests_unit_unit_OBJECTS): need-cmocka

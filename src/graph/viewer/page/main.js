@@ -5,6 +5,7 @@ import {alignByName, compareRanges} from './compare.js';
 import {readRecording} from './recording.js';
 import {profileOf, selectionOf, snapRange} from './selection.js';
 import {selectionWords} from './selection_words.js';
+import {mountWidgets} from './widgets.js';
 
 /** @typedef {import('../state.js').State} State */
 /** @typedef {import('./recording.js').Recording} Recording */
@@ -64,6 +65,7 @@ startViewer((bytes) => {
 				app.facts = {...facts, lines: [...facts.lines, ...unknownChoices(recording, state), ...commandCaveats(recording, state)]};
 				app.setProfile(profile);
 			});
+			mountWidgets(app, recording);
 		},
 	};
 });
