@@ -5,7 +5,8 @@ import {verdictsOn} from './wording.js';
 /** @typedef {import('./box.js').Box} Box */
 
 export const THIN_COLOR = 0x9aa1ab;
-const UNCHANGED_COLOR = 0xe1e3e6, RUNNING_COLOR = 0xf3b04e, WAITING_COLOR = 0x7dbbe8;
+export const UNCHANGED_COLOR = 0xe1e3e6;
+const RUNNING_COLOR = 0xf3b04e, WAITING_COLOR = 0x7dbbe8;
 
 /** Lighter or darker by the name, as shade() in palette.c. @param {number} color @param {string} name */
 function shadeByName(color, name) {

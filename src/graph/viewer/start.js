@@ -8,6 +8,7 @@ import {Viewer} from './viewer.js';
  * @typedef {object} Opened
  * @property {import('./profile.js').Facts} facts
  * @property {import('./profile.js').Profile} profile
+ * @property {boolean} [chart] Whether the page opens in time order.
  * @property {(app: App) => void} [mount] Called once the state has been read from the URL, before the first drawing.
  */
 
@@ -57,12 +58,12 @@ export async function startViewer(open) {
 	// Laying out a picture that is about to go would double the wait.
 	svg.classList.add('unpacking');
 	const parsed = document.readyState === 'loading' && new Promise((done) => document.addEventListener('DOMContentLoaded', done));
-	const [{facts, profile, mount}] = await Promise.all([inflate(svg.querySelector('metadata')?.textContent ?? '').then(open), parsed])
+	const [{facts, profile, chart = false, mount}] = await Promise.all([inflate(svg.querySelector('metadata')?.textContent ?? '').then(open), parsed])
 		.finally(() => svg.classList.remove('unpacking'));
 	const ownsDocument = !svg.parentElement || svg.parentElement.id === 'coldflame-page';
 	if (!svg.parentElement) document.title = facts.title;
 	const element = replacePicture(svg, ownsDocument);
-	const initial = {...INITIAL_STATE, bottomUp: facts.reverse, growsUp: facts.growsUp,
+	const initial = {...INITIAL_STATE, bottomUp: facts.reverse, growsUp: facts.growsUp, chart,
 		panel: Boolean(mount) && innerWidth >= WIDE_WINDOW};
 	const viewer = new Viewer(element, (slots) => new App(facts, profile, initial, slots), ownsDocument);
 	mount?.(viewer.app);

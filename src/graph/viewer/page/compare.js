@@ -1,4 +1,5 @@
 // Compares a range of time with the rest of the recording, or with another range.
+import {UNCHANGED_COLOR} from '../colors.js';
 import {CHANGED} from '../profile.js';
 import {eventOf, joinSiblings} from './recording.js';
 import {threadMask, weightWithin} from './selection.js';
@@ -14,7 +15,7 @@ import {findScale, judgeDifferences, TEST_SLICES} from './significance.js';
  */
 
 // As in graph/palette.c.
-const UNCHANGED_COLOR = 0xe1e3e6, GROWN_COLORS = [0xfad3c4, 0xf0593f], SHRUNK_COLORS = [0xc5dff5, 0x4a9be0];
+const GROWN_COLORS = [0xfad3c4, 0xf0593f], SHRUNK_COLORS = [0xc5dff5, 0x4a9be0];
 
 /** @param {number} ratio Of after to before. */
 function colorOfRatio(ratio) {

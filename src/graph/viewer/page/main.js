@@ -58,6 +58,7 @@ startViewer((bytes) => {
 	const recording = readRecording(bytes), selected = new SelectedSamples(recording);
 	return {
 		...selected.shown,
+		chart: recording.chart,
 		mount(app) {
 			app.addCommandWords(() => selectionWords(recording, selectionOf(recording, app.state)));
 			app.onChange((state) => {
