@@ -163,8 +163,8 @@ static struct facts facts_of_view(const struct profile *profile, const struct vi
 	vec_each(sample, &view.samples) {
 		add_stack_fact(&facts, &view, "time", sample->time, sample->node,
 		               (struct amount){sample->weight, 1});
-		add_stack_fact(&facts, &view, "thread", sample->tid, sample->node,
-		               (struct amount){sample->weight, 1});
+		add_stack_fact(&facts, &view, "thread", sample_task(&view, sample).tid,
+		               sample->node, (struct amount){sample->weight, 1});
 	}
 	return facts;
 }
