@@ -258,13 +258,13 @@ static json_t *describe_quantity(const struct encoding *encoding)
 {
 	const struct view *view = encoding->graph->view;
 	const char *count_name = encoding->graph->options->count_name;
+	const char *noun = count_name ? count_name : weight_noun(view);
 	bool is_time = view->unit == UNIT_NANOSECONDS && !count_name;
 
-	return json_pack(
-		"{sf so sb sb}", "unit", (double)encoding->divisor / pow(10, view->decimals),
-		"noun",
-		is_time ? json_null() : json_text(count_name ? count_name : weight_noun(view)),
-		"countsSamples", view->counts_samples, "weighsSamples", view->unit == UNIT_SAMPLES);
+	return json_pack("{sf so sb sb}", "unit",
+	                 (double)encoding->divisor / pow(10, view->decimals), "noun",
+	                 is_time ? json_null() : json_text(noun), "countsSamples",
+	                 view->counts_samples, "weighsSamples", view->unit == UNIT_SAMPLES);
 }
 
 static json_t *describe(struct encoding *encoding)

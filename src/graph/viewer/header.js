@@ -1,6 +1,6 @@
 // The caption above the graph.
 import {addButton, addHtml, cssColor} from './dom.js';
-import {shortName} from './names.js';
+import {fitName} from './names.js';
 
 // A line that lists functions, and in it a name before its share or change.
 const LISTING_LINE = /^(Widest by self|Worse|Better): /;
@@ -12,9 +12,7 @@ const LISTED_NAME = /(?<=: |, | · )(\S.*?)(?= (?:[+-]?[\d.,]+%|new|gone)(?:$|[ 
  * @param {import('./graph.js').Figures[]} functions The heaviest first.
  */
 export function functionLabelled(label, functions) {
-	const start = shortName(label.replace(/…$/, ''));
-	return functions.find(({frame}) => frame.name === label) ?? functions.find(({frame}) => label.endsWith('…') ?
-		frame.name.startsWith(label.slice(0, -1)) || shortName(frame.name).startsWith(start) : shortName(frame.name) === start);
+	return functions.find(({frame}) => frame.name === label) ?? functions.find(({frame}) => fitName(frame.name, label.length) === label);
 }
 
 /** @param {Element} header @param {import('./profile.js').Facts} facts @param {boolean} byWeight @param {(label: string) => void} choose */

@@ -4,15 +4,11 @@ const {execFileSync} = require('node:child_process');
 const {createHash} = require('node:crypto');
 const fs = require('node:fs');
 const http = require('node:http');
-const os = require('node:os');
-const {launch} = require('./chromium.cjs');
+const {folder, TESTDATA, draw, open, box, place, press, textOf, widthShare, run} = require('./harness.cjs');
 
-const folder = fs.mkdtempSync(`${os.tmpdir()}/viewer-`);
 const SMALL = 'p;hit;hit 10\np;miss 90\nq;hit 100\n';
 const KINDS = 'program;[truncated];kernel_[k];jit_[j];inlined_[i];[libx.so];[sleeping] 1\n';
 const CHANGES = ['more 1001\nless 1000\nsame 1000\n', 'more 2002\nless 500\nsame 1001\n'];
-
-const TESTDATA = `${__dirname}/../../../testdata`;
 
 // The samples of perf's own text of a capture, in milliseconds, with their functions leaf first.
 function perfSamples(name) {
@@ -38,23 +34,6 @@ async function readAsDevTools(path) {
 	for (const node of model.nodes()) add(tree, node, node.self);
 	return [timeline, tree];
 }
-
-function draw(stacks, options = [], name = 'graph.svg') {
-	const inputs = [stacks].flat().map((text, i) => (fs.writeFileSync(`${folder}/in${i}`, text), `${folder}/in${i}`));
-	execFileSync(process.env.COLDFLAME, [inputs.length > 1 ? 'diff' : 'svg', ...inputs, ...options, '-o', `${folder}/${name}`]);
-	return `file://${folder}/${name}`;
-}
-
-async function open(page, url) {
-	await page.goto(url);
-	await page.waitForSelector('.box');
-}
-
-const box = (page, name) => page.locator('.box').filter({has: page.locator('title', {hasText: new RegExp(`^${name} \\(`)})}).first();
-const place = (page, name) => box(page, name).locator('rect').boundingBox();
-const press = (page, label) => page.locator('button', {hasText: label}).click();
-const textOf = (page, selector) => page.locator(selector).textContent();
-const widthShare = async (page, name) => Math.round(100 * (await place(page, name)).width / (await place(page, 'all')).width);
 
 // As it is on the screen.
 async function pixel(page, x, y) {
@@ -226,12 +205,16 @@ const tests = {
 	},
 	async 'what the file leaves out is admitted, and still counts'(page) {
 		const noise = (i) => createHash('sha256').update(String(i)).digest('hex');
-		await open(page, draw('m;wide 300000\n' + Array.from({length: 100000}, (_, i) => `m;slivers;${noise(i)} 1\n`).join('')));
+		await open(page, draw('m;wide 300000\n' + Array.from({length: 100000}, (_, i) => `m;slivers;${noise(i)};scattered 1\n`).join('')));
 		assert.ok(fs.statSync(`${folder}/graph.svg`).size < 3e6);
 		await box(page, 'slivers').hover();
 		assert.match(await textOf(page, '.figures'), /total 100,000 counts, 25.00%; self 0 counts/);
 		await page.fill('input', 'wide');
 		assert.equal(await textOf(page, '.matched'), 'Matched: at least 75.00%');
+		await page.fill('input', 'scattered');
+		assert.equal(await textOf(page, '.matched'), 'Matched: at least 25.00%');
+		await press(page, 'Functions');
+		assert.deepEqual(await page.locator('.functions td').allTextContents(), ['25.00%', '25.00%', 'scattered']);
 	},
 	async 'as an image it is a whole picture'(page) {
 		const svg = fs.readFileSync(new URL(draw('only 1\n')), 'utf8');
@@ -281,20 +264,4 @@ const tests = {
 	},
 };
 
-(async () => {
-	const browser = await launch();
-	for (const name in tests) if (!name.match(process.env.ONLY ?? '')) delete tests[name];
-	console.log(`1..${Object.keys(tests).length}`);
-	for (const [number, [name, test]] of Object.entries(tests).entries()) {
-		const page = await browser.newPage(), errors = [];
-		page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 10000));
-		page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-		page.on('pageerror', (error) => errors.push(error.message));
-		await test(page, errors).catch((error) => errors.push(error.stack));
-		console.log(`${errors.length ? 'not ok' : 'ok'} ${number + 1} ${name}`);
-		for (const line of errors.flatMap((error) => error.split('\n'))) console.log(`# ${line}`);
-		await page.close();
-	}
-	await browser.close();
-	fs.rmSync(folder, {recursive: true});
-})();
+run(tests);

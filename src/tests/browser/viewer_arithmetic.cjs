@@ -1,0 +1,63 @@
+// The viewer's arithmetic, without a browser. node --test runs it too.
+const assert = require('node:assert/strict');
+const {execFileSync} = require('node:child_process');
+const {inflateSync} = require('node:zlib');
+const {test} = require('node:test');
+
+const TESTDATA = `${__dirname}/../../../testdata`;
+const CAPTURE = [`${TESTDATA}/fp.data`, '-s', `${TESTDATA}/symbols`];
+const MODULES = ['box', 'command', 'graph', 'graph_data', 'header', 'names', 'saving', 'search', 'shape', 'state', 'view'];
+const loading = Promise.all(MODULES.map((name) => import(`../../graph/viewer/${name}.js`))).then((all) => Object.assign({}, ...all));
+const coldflame = (words, input) => execFileSync(process.env.COLDFLAME, words, {input, stdio: 'pipe'}).toString();
+
+function graphOf(viewer, inputs, text, changes = {}) {
+	const packed = coldflame(['svg', ...inputs, '-o', '-'], text).match(/<metadata>([^<]*)/)[1];
+	const {profile} = viewer.readGraphData(inflateSync(Buffer.from(packed, 'base64')));
+	return new viewer.Graph(profile, new viewer.Shape(profile, {...viewer.INITIAL_STATE, ...changes}));
+}
+
+const figuresByName = (graph) => Object.fromEntries([...graph.functions.values()].map(({frame, self, total}) => [frame.name, [self[0], total[0]]]));
+
+test('a recursive function counts once, and a marker gives its time to the function above', async () => {
+	const viewer = await loading, graph = graphOf(viewer, ['-'], 'a;f;b;f 3\na;f 4\na;b;[sleeping] 5\n');
+	assert.deepEqual(figuresByName(graph), {a: [0, 12], f: [7, 7], b: [5, 8]});
+	assert.deepEqual(graph.directCallers('f').map(({frame, total}) => [frame.name, total[0]]), [['a', 7], ['b', 3]]);
+});
+
+test('reshaping gives the stacks of the command that it shows', async () => {
+	const viewer = await loading;
+	const odd = "m;it's (a|b)*;x 1\nm;ns::f<int>;ns::f<long>;k_[k] 2\nm;JS:*g /a/b.js:1;JS:~g /a/b.js:1;i_[i] 4\nm 8\nm;r;x;r;r 16\n";
+	const cases = [
+		[['-'], odd, {focus: ["it's (a|b)*"]}], [['-'], odd, {hide: ['m', 'x'], collapse: true}],
+		[['-'], odd, {shortNames: true, collapse: true, focus: ['f']}], [['-'], odd, {mergeTiers: true, shortNames: true, collapse: true}],
+		[CAPTURE, '', {hideKind: ['kernel', 'inlined'], shortNames: true}], [CAPTURE, '', {hideKind: ['library'], focus: ['scan_index']}],
+		[CAPTURE, '', {hideModule: ['libc.so.6'], hide: ['main']}],
+	];
+	for (const [inputs, text, changes] of cases) {
+		const graph = graphOf(viewer, inputs, text, changes);
+		const words = viewer.reshapingWords(graph.profile.frames, {...viewer.INITIAL_STATE, ...changes});
+		const lines = (folded) => folded.replace(/_\[[kij]\]/g, '').split('\n').sort();
+		assert.deepEqual(lines(viewer.foldedText(viewer.topDownRoot(graph, false))), lines(coldflame(['fold', ...inputs, ...words], text)), words.join(' '));
+	}
+});
+
+test('a quoted word reaches a command as it is', async () => {
+	const {shellQuoted} = await loading;
+	for (const word of ["it's", '^a\\.b$', '$(echo x) `y`', '', '~', '*'])
+		assert.equal(execFileSync('sh', ['-c', `printf %s ${shellQuoted(word)}`]).toString(), word);
+});
+
+test('callers are weighed by total time once a function is zoomed into', async () => {
+	const viewer = await loading, graph = graphOf(viewer, ['-'], 'rare;f 1\noften;f 2\noften;f;g 97\n');
+	const widths = (upZoom) => viewer.viewOf(graph, {...viewer.INITIAL_STATE, upZoom}, true).zoom.box.children.map((box) => [box.name, box.total(0)]);
+	assert.deepEqual(widths([]), [['f', 3], ['g', 97]]);
+	assert.deepEqual(widths(['f']), [['often', 99], ['rare', 1]]);
+});
+
+test('the state survives a URL, and what does not fit is refused', async () => {
+	const {INITIAL_STATE, stateFromHash, stateToHash} = await loading;
+	const state = {...INITIAL_STATE, zoom: ['a&b=c', '%"#'], search: '[x', time: [1, 2], event: 'cycles', compare: 'rest', collapse: true};
+	assert.deepEqual(stateFromHash(stateToHash(state, INITIAL_STATE), INITIAL_STATE), {state, isWhole: true});
+	for (const hash of ['#zoom=0.1', '#zoom=[1]', '#time=[2,1]', '#constructor=1', '#hide={'])
+		assert.deepEqual(stateFromHash(hash, INITIAL_STATE), {state: INITIAL_STATE, isWhole: false});
+});
