@@ -85,6 +85,8 @@ export class Shape {
 
 	/** @param {Profile} profile @param {State} state */
 	fits(profile, state) {
+		// A reshaped tree has copies of the frames, whose colours may have changed.
+		if (this.isReshaped && profile.frames !== this.source.frames) return false;
 		return profile.parent === this.source.parent && JSON.stringify(reshapingOf(state)) === this.key;
 	}
 

@@ -38,6 +38,8 @@ function replacePicture(svg, ownsDocument) {
 		// An <object> takes its height from the SVG's, which therefore must not depend on the window's.
 		(window === top || svg.parentElement ? svg : holder).style.height = '100vh';
 		svg.style.overflow = 'hidden';
+		// Given only a width, it keeps the SVG's proportions, which in a narrow page would leave no room for the graph.
+		if (innerWidth) svg.setAttribute('width', String(Math.min(innerWidth, Number(svg.getAttribute('width')))));
 		return addHtml(holder, 'div', 'app');
 	}
 	// A shadow tree keeps out the styles and forms of the surrounding page.

@@ -9,10 +9,13 @@ import {describeChange, describeDoubt, percentOf, WHOLE_NUMBER} from './wording.
 /** @typedef {import('./graph.js').Graph} Graph */
 /** @typedef {{title: string, value: (figures: Figures) => number | string, text: (figures: Figures) => string, whole?: number}} Column */
 
-const ROWS_AT_ONCE = 60, TABLE_NAME_LENGTH = 40;
+const ROWS_AT_ONCE = 60;
+// In pixels: an average character, and the columns of numbers. The names have a part of what those leave.
+const TABLE_CHARACTER = 6.8, NUMBERS_WIDTH = 190, NAMES_PART = 0.72, SHORTEST_TABLE_NAME = 22;
 
-/** @param {Graph} graph @returns {Column[]} */
-function tableColumns(graph) {
+/** @param {Graph} graph @param {number} width @returns {Column[]} */
+function tableColumns(graph, width) {
+	const room = Math.max(Math.floor((width - NUMBERS_WIDTH) * NAMES_PART / TABLE_CHARACTER), SHORTEST_TABLE_NAME);
 	const whole = graph.total[WEIGHT][0], bound = graph.hasLowerBounds ? '≥' : '';
 	/** @type {Column[]} */
 	const columns = [
@@ -27,7 +30,7 @@ function tableColumns(graph) {
 	} else if (graph.profile.quantity.countsSamples) {
 		columns.push({title: 'samples', value: ({self}) => self[SAMPLES], text: ({self}) => WHOLE_NUMBER.format(self[SAMPLES])});
 	}
-	columns.push({title: 'function', value: ({frame}) => frame.name, text: ({frame}) => fitName(frame.name, TABLE_NAME_LENGTH)});
+	columns.push({title: 'function', value: ({frame}) => frame.name, text: ({frame}) => fitName(frame.name, room)});
 	if (graph.frames.some((frame) => frame.module)) columns.push({title: 'module', value: ({frame}) => frame.module, text: ({frame}) => frame.module});
 	return columns;
 }
@@ -51,7 +54,7 @@ export class FunctionTable {
 
 	/** @param {Graph} graph @param {import('./search.js').Search | null} search */
 	show(graph, search) {
-		const {app, element} = this, {scrollTop} = element, columns = tableColumns(graph);
+		const {app, element} = this, {scrollTop} = element, columns = tableColumns(graph, element.clientWidth);
 		const sorted = columns.find(({title}) => title === app.state.sort) ?? columns[0];
 		const rows = sortFunctions([...graph.functions.values()].filter(({id}) => !search || search.frames[id]), sorted.value);
 		const focused = [...element.querySelectorAll('button')].findIndex((button) => button.matches(':focus'));

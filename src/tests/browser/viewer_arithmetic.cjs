@@ -61,3 +61,10 @@ test('the state survives a URL, and what does not fit is refused', async () => {
 	for (const hash of ['#zoom=0.1', '#zoom=[1]', '#time=[2,1]', '#constructor=1', '#hide={'])
 		assert.deepEqual(stateFromHash(hash, INITIAL_STATE), {state: INITIAL_STATE, isWhole: false});
 });
+
+test('the modules can be joined into one script, for the SVG and for the page', () => {
+	for (const format of ['svg', 'html']) {
+		const script = coldflame(['svg', ...CAPTURE, '--format', format, '-o', '-']).match(/<script><!\[CDATA\[([^]*?)\]\]><\/script>/)[1];
+		assert.doesNotThrow(() => new Function(script));
+	}
+});

@@ -147,7 +147,7 @@ run({
 	async 'bottom-up paints what sleeps as waiting'(page) {
 		await open(page, draw([], [`${TESTDATA}/wait.data.xz`, '-s', `${TESTDATA}/symbols`, '--wall']));
 		await press(page, 'Bottom-up');
-		await box(page, '\\[sleeping\\]').click();
+		await box(page, '\\[blocked\\]').click();
 		const fills = await page.locator('.box:not(.caller, .thin) rect').evaluateAll((rects) => rects.map((rect) => rect.getAttribute('fill')));
 		assert.ok(fills.length > 3);
 		for (const fill of fills) assert.ok(fill.slice(5) > fill.slice(1, 3), `${fill} is not blue`);
