@@ -1,7 +1,7 @@
 // Lays boxes out, and draws those in sight.
 import {colorOfBox, THIN_COLOR} from './colors.js';
 import {addHtml, addSvg, cssColor} from './dom.js';
-import {fitName, shortName} from './names.js';
+import {fitName, ownNameOf} from './names.js';
 import {BEFORE, WEIGHT} from './profile.js';
 import {changeLabel, describeBox} from './wording.js';
 
@@ -18,8 +18,6 @@ import {changeLabel, describeBox} from './wording.js';
 const CHARACTER_WIDTH = 0.602, LABEL_PADDING = 3, THINNEST = 1.5, ROWS_AHEAD = 12;
 // The scroller's padding, of both sides together.
 const PADDING_ACROSS = 20, PADDING_DOWN = 12;
-// A name is not cut to less than this to make room for its change.
-const READABLE_LENGTH = 16;
 
 /** @param {Zoom} zoom */
 export const boxesOf = ({box, run}) => run ? box.children.slice(run[0], run[1] + 1) : [box];
@@ -27,7 +25,8 @@ export const boxesOf = ({box, run}) => run ? box.children.slice(run[0], run[1] +
 /** @param {Box} box @param {number} room */
 function labelOf(box, room) {
 	const change = box.graph.isDifferential ? changeLabel(box) : '';
-	if (change && room - change.length >= Math.min(shortName(box.name).length, READABLE_LENGTH)) return fitName(box.name, room - change.length) + change;
+	// The colour and the outline tell of the change too, but nothing else names the frame.
+	if (change && room - change.length >= ownNameOf(box.name).length) return fitName(box.name, room - change.length) + change;
 	return fitName(box.name, room);
 }
 

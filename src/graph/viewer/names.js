@@ -57,6 +57,8 @@ export function shortenName(name, step) {
 
 /** The name that --short-names gives. @param {string} name */
 export const shortName = (name) => shortenName(name, WITHOUT_PATHS);
+/** @param {string} name */
+export const ownNameOf = (name) => shortenName(name, OWN_NAME_ONLY);
 
 /** Labels are fitted at each redraw. @type {Map<string, string[]>} */
 const knownForms = new Map();
