@@ -123,7 +123,7 @@ const tests = {
 	},
 	async 'it fills the window, as SVG and as HTML'(page) {
 		for (const name of ['graph.svg', 'graph.html']) {
-			await open(page, draw(SMALL, [], name));
+			await open(page, `${draw(SMALL, [], name)}#panel=false`);
 			for (const width of [800, 2500]) {
 				await page.setViewportSize({width, height: 600});
 				await page.waitForFunction((wanted) => Math.abs(document.querySelector('.box rect').getBBox().width - wanted) < 45, width);
