@@ -33,10 +33,11 @@ need_command() {
 	command -v "$1" >/dev/null || need_packages "$2"
 }
 
-# Chromium, and the npm packages that drive it and check the viewer's script.
+# Chromium and Firefox, and the npm packages that drive them and check the viewer's script.
 need_browser() {
 	local wanted=$root/src/tests/browser/package.json folder=$root/.build/npm
 	need_command chromium chromium
+	need_command firefox-esr firefox-esr
 	need_command node nodejs
 	need_command npm npm
 	if ! cmp -s "$wanted" "$folder/installed.json"; then

@@ -10,12 +10,15 @@ struct page_threads page_threads_of(const struct event_views *views)
 	vec_each(event, &views->list) {
 		const struct view *view = &(*event)->view;
 
+		/* A view also has the tasks of what its filters left out. */
+		SCOPED(memory) bool *is_listed = NEW_ARRAY(bool, view->tasks.strings.count);
+
 		threads.has_ids &= view_has(view, HAS_TIDS | HAS_SAMPLE_ORDER);
-		for (u32 task = 0; task < view->tasks.strings.count; task++)
-			vec_push(&tids,
-			         (struct keyed){
-					 sample_task(view, &(struct view_sample){.task = task})
-						 .tid});
+		vec_each(sample, &view->samples) {
+			if (!is_listed[sample->task])
+				vec_push(&tids, (struct keyed){sample_task(view, sample).tid});
+			is_listed[sample->task] = true;
+		}
 	}
 	keyed_sort(tids.items, tids.count);
 	for (size_t i = 0; i < tids.count && threads.has_ids; i++)

@@ -1,4 +1,4 @@
-// The test of analysis/comparison.c and statistics.c, with the defaults of diff. tests/browser/compare.cjs holds them equal.
+// The test of analysis/comparison.c and statistics.c, with the defaults of diff. tests/browser/page_data.cjs holds them equal.
 import {CHANGED, NOISE, SMALL} from '../profile.js';
 
 /**

@@ -1,0 +1,142 @@
+// What a page holds, read by the page's own modules without a browser. Prints TAP.
+const assert = require('node:assert/strict');
+const {spawnSync} = require('node:child_process');
+const fs = require('node:fs');
+const {
+	coldflame, dataOf, folder, INPUTS, OTHER_SERVER, randomChoice, readPage, runAsJson, runTests, seeded, SERVER, SHOP, TESTDATA,
+	viewerModule, WAIT, writePage,
+} = require('./page_inputs.cjs');
+
+const BURST = `${TESTDATA}/burst.data.xz`, WHOLE = {event: null, from: null, to: null, threads: null};
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const warningsOf = (...words) => spawnSync(process.env.COLDFLAME, words, {cwd: folder, encoding: 'utf8'}).stderr;
+const assertClose = (actual, expected, what) => assert.ok(Math.abs(actual - expected) <= 1e-8 * expected, `${what}: ${actual} is not ${expected}`);
+
+function stacksOf({frames, parent, frame, weight}) {
+	const paths = [[]], stacks = {};
+	for (let node = 1; node < parent.length; node++) {
+		const path = (paths[node] = [...paths[parent[node]], frames[frame[node]].name]).join(';');
+		if (weight[node]) stacks[path] = (stacks[path] ?? 0) + weight[node];
+	}
+	return stacks;
+}
+
+function foldedStacks(words) {
+	const {stdout} = spawnSync(process.env.COLDFLAME, ['fold', '-q', ...words], {cwd: folder, encoding: 'utf8'});
+	return Object.fromEntries([...stdout.matchAll(/^(.*) (\d+)$/gm)].map(([, stack, weight]) => [stack, Number(weight)]));
+}
+
+async function assertSelectionsEqualFold(recording, rounds) {
+	const {profileOf, selectionOf} = await viewerModule('page/selection'), {selectionWords} = await viewerModule('page/selection_words');
+	const random = seeded(7), {inputs, options} = recording.command;
+	for (let round = 0; round < rounds; round++) {
+		const selection = selectionOf(recording, randomChoice(recording, random));
+		const words = [...inputs, ...options, ...selectionWords(recording, selection)];
+		assert.deepEqual(stacksOf(profileOf(recording, selection)), foldedStacks(words), words.join(' '));
+	}
+}
+
+// The verdicts on nodes that have any, by the samples on both sides.
+const verdictsOf = ({verdicts, samples, before}) =>
+	[...verdicts.keys()].filter((node) => verdicts[node]).map((node) => [verdicts[node], samples[node], before.samples[node]].join()).sort();
+
+async function assertEqualsDiff(recording, selection, other, words) {
+	const {compareRanges} = await viewerModule('page/compare'), {SMALL} = await viewerModule('profile');
+	const comparison = compareRanges(recording, selection, other), report = JSON.parse(coldflame('diff', '--json', ...words));
+	const expected = [...report.regressions, ...report.improvements];
+	assert.equal(comparison.scale.isSteady ? 'steady' : 'share', report.scale);
+	assertClose(comparison.scale.factor, report.scale_factor, 'scale');
+	assert.deepEqual(comparison.changes.map(({name}) => name).sort(), expected.map(({name}) => name).sort());
+	assert.equal(comparison.frames.filter(({verdict}) => verdict === SMALL).length, report.small_changes);
+	for (const {name, after, pValue} of comparison.changes) {
+		const change = expected.find((listed) => listed.name === name);
+		assert.equal(after, change.after);
+		assertClose(pValue, change.p_value, `p of ${name}`);
+	}
+	coldflame('diff', ...words, '-o', 'diff.svg');
+	assert.deepEqual(verdictsOf(comparison), verdictsOf((await viewerModule('graph_data')).readGraphData(dataOf(`${folder}/diff.svg`)).profile));
+	return report;
+}
+
+const tests = {
+	async 'every stack of a selection has the weight that fold gives it, to the nanosecond'() {
+		for (const name of ['waits', 'filters', 'inputs that share a thread id'])
+			await assertSelectionsEqualFold(await readPage(writePage(...INPUTS[name]())), 12);
+	},
+	async 'a page has every event, and the waits'() {
+		const {events} = await readPage(writePage(WAIT, '--off-cpu'));
+		assert.deepEqual(events.map(({words, isWait}) => [words.join(' '), isWait]), [['--off-cpu', true],
+			['--event cpu-clock/freq=999/u', false], ['--event context-switches/period=1/', false], ['--wall', false]]);
+	},
+	async 'threads that share an id are one, with both names'() {
+		const {threads} = await readPage(writePage(SERVER, OTHER_SERVER));
+		assert.deepEqual(threads.map(({tid, name}) => [tid, name]), [[7, 'server'], [8, 'proxy, worker'], [9, 'logger'], [11, 'proxy']]);
+	},
+	async 'a page says why it has no times'() {
+		const {step, notes} = await readPage(writePage(`${TESTDATA}/fp.data`, BURST, '--time', '10%,60%'));
+		assert.equal(step, 0);
+		assert.match(notes.join(), /range lies differently in each input/);
+	},
+	async 'timeline and batch write the page, with the bursts of timeline'() {
+		coldflame('timeline', BURST, ...SHOP, '-o', 'timeline.html');
+		fs.copyFileSync(BURST, `${folder}/burst.data.xz`);
+		coldflame('batch', 'burst.data.xz', ...SHOP, '--format', 'html,cfp', '--out-dir', 'out');
+		const [burst] = JSON.parse(coldflame('timeline', '--json', BURST, ...SHOP)).bursts;
+		for (const file of ['timeline.html', ...fs.readdirSync(`${folder}/out`).filter((name) => /^burst.*html$/.test(name)).map((name) => `out/${name}`)]) {
+			const recording = await readPage(`${folder}/${file}`), [{from, to, name}] = recording.bursts;
+			assert.equal(name, burst.function);
+			assert.ok(from <= burst.from * 1e9 && burst.to * 1e9 < to && to - from < (burst.to - burst.from) * 1e9 + 2 * recording.step);
+			await assertSelectionsEqualFold(recording, 1);
+		}
+	},
+	async 'lines have the shares of top --by line'() {
+		const recording = await readPage(writePage(BURST, ...SHOP)), whole = sum(recording.events[0].timed.weight);
+		const shown = recording.frames.flatMap(({name, module}) => recording.lines(WHOLE, name, module)
+			.map(({file, line, self, total}) => [`${name} ${file.split('/').at(-1)}:${line}`, (self / whole).toFixed(9), (total / whole).toFixed(9)]));
+		const expected = runAsJson('coldflame top --by line', BURST, ...SHOP).functions.filter(({name}) => name.includes(':'));
+		assert.ok(expected.length > 10);
+		assert.deepEqual(shown.sort(), expected.map(({name, self, total}) => [name, self.toFixed(9), total.toFixed(9)]).sort());
+	},
+	async 'source text goes into the page only with --source'() {
+		const text = fs.readFileSync(`${TESTDATA}/shop.c`, 'utf8').split('\n'), words = [BURST, ...SHOP, '--source-dir', TESTDATA];
+		const sampled = (await readPage(writePage(...words, '--source'))).stacks.sites.filter(({file}) => file.endsWith('shop.c'));
+		assert.ok(sampled.length > 10);
+		for (const site of sampled) assert.equal(site.text, text[site.line - 1].trim().replaceAll('\t', ' '));
+		assert.ok((await readPage(writePage(...words))).stacks.sites.every((site) => !site.text));
+		assert.match(warningsOf('svg', ...words, '-o', 'page.html'), /--source-dir has no effect without --source/);
+		assert.match(warningsOf('svg', ...words, '--source', '-o', 'page.svg'), /--source has no effect except on the format html/);
+		assert.match(warningsOf('svg', SERVER, '--source', '-o', 'page.html'), /--source has no effect: no frame/);
+		assert.match(warningsOf('diff', BURST, BURST, '--source', '-o', 'page.html'), /--source has no effect on diff/);
+	},
+	async 'a page does not replace a source file that it read'() {
+		fs.copyFileSync(`${TESTDATA}/shop.c`, `${folder}/shop.c`);
+		assert.throws(() => coldflame('svg', BURST, ...SHOP, '--format', 'html', '--source', '--source-dir', '.', '-o', 'shop.c'), /shop\.c/);
+		assert.deepEqual(fs.readFileSync(`${folder}/shop.c`), fs.readFileSync(`${TESTDATA}/shop.c`));
+	},
+	async 'a range against the rest gets the verdicts of diff --time'() {
+		const {selectionOf} = await viewerModule('page/selection'), {selectionWords} = await viewerModule('page/selection_words');
+		const scales = new Set(), random = seeded(3);
+		let changes = 0;
+		// With only two functions there is nothing steady to line up.
+		for (const options of [[], ['--hide', '^(?!main$|collect$)']]) {
+			const recording = await readPage(writePage(SERVER, ...options));
+			for (let round = 0; round < 5; round++) {
+				const selection = selectionOf(recording, {...randomChoice(recording, random), time: [1e9 + 3e8 * random.next(), 1.4e9 + 6e8 * random.next()]});
+				const report = await assertEqualsDiff(recording, selection, null, [SERVER, ...options, ...selectionWords(recording, selection)]);
+				scales.add(report.scale);
+				changes += report.regressions.length;
+			}
+		}
+		assert.ok(scales.size === 2 && changes >= 10);
+	},
+	async 'a range against another gets the verdicts of diff on the two excerpts'() {
+		coldflame('export', SERVER, '--time', '0.1,0.9', '-o', 'before.cfp');
+		coldflame('export', SERVER, '--time', '1.1,1.7', '-o', 'after.cfp');
+		const recording = await readPage(writePage(SERVER));
+		const report = await assertEqualsDiff(recording, {...WHOLE, from: 1.1e9, to: 1.7e9}, [1e8, 9e8], ['before.cfp', 'after.cfp']);
+		assert.equal(report.regressions[0].name, 'collect');
+	},
+};
+
+runTests(tests);
