@@ -14,7 +14,7 @@ const coldflame = (...words) => execFileSync(process.env.COLDFLAME, [...words, '
 function runAsJson(line, ...words) {
 	const script = `coldflame() { "$COLDFLAME" "$@"; }; ${line} --json -q "$@"`;
 	const {status, stdout, stderr} = spawnSync('sh', ['-c', script, 'sh', ...words], {cwd: folder, encoding: 'utf8', maxBuffer: 2 ** 30});
-	if (status === 1 && /no samples?\b|no function matches|none of/i.test(stderr)) return null;
+	if (status === 1 && /no samples?\b|no (function|stack) matches|none of/i.test(stderr)) return null;
 	if (status !== 0) throw new Error(`${line}: ${stderr}`);
 	return JSON.parse(stdout);
 }

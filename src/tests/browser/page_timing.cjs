@@ -1,0 +1,46 @@
+// For scripts/bench: prints as JSON the seconds until a page shows, those of each move of a drag, and what it then shows.
+//   usage: page_timing.cjs HTML
+const {launch} = require('./chromium.cjs');
+
+const MOVES = 12;
+
+// Runs in the page. From each move of the pointer until what it caused has been painted.
+function timeMoves() {
+	window.moves = [];
+	addEventListener('pointermove', () => {
+		const start = performance.now();
+		// The page draws in the next frame, and asks for it after this listener has.
+		window.moves.push(new Promise((done) => requestAnimationFrame(() => setTimeout(() => done((performance.now() - start) / 1000)))));
+	}, {capture: true});
+}
+
+async function main() {
+	const browser = await launch();
+	const page = await browser.newPage({viewport: {width: 1400, height: 900}});
+	await page.addInitScript(() => {
+		const poll = () => (document.querySelector('.box') ? setTimeout(() => window.shown = performance.now() / 1000) : requestAnimationFrame(poll));
+		poll();
+	});
+	await page.goto(`file://${process.argv[2]}`);
+	const shown = await (await page.waitForFunction(() => window.shown)).jsonValue();
+	const lane = await page.locator('.sum canvas').boundingBox(), y = lane.y + lane.height / 2, commands = new Set();
+	await page.mouse.move(lane.x + 0.1 * lane.width, y);
+	await page.mouse.down();
+	await page.evaluate(timeMoves);
+	for (let move = 1; move <= MOVES; move++) {
+		await page.mouse.move(lane.x + (0.1 + 0.8 * move / MOVES) * lane.width, y);
+		await page.evaluate(() => Promise.all(window.moves));
+		commands.add(await page.textContent('.command'));
+	}
+	if (commands.size !== MOVES) throw new Error('the page did not follow each move');
+	await page.mouse.up();
+	console.log(JSON.stringify({
+		shown,
+		moves: await page.evaluate(() => Promise.all(window.moves)),
+		command: await page.textContent('.command'),
+		samples: (await page.locator('.functions td.samples').allTextContents()).map((text) => Number(text.replaceAll(',', ''))),
+	}));
+	await browser.close();
+}
+
+main();
