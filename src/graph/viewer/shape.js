@@ -23,7 +23,7 @@ export const HIDDEN_KINDS = {
 export const reshapingOf = ({focus, hide, hideModule, hideKind, collapse, shortNames, mergeTiers}) =>
 	({focus, hide, hideModule, hideKind, collapse, shortNames, mergeTiers});
 
-/** @param {Frame} frame @param {State} state */
+/** @param {Pick<Frame, 'name' | 'isCode'>} frame @param {State} state */
 export function shownName({name, isCode}, state) {
 	if (isCode && state.mergeTiers) name = withoutTier(name);
 	return isCode && state.shortNames ? shortName(name) : name;

@@ -11,7 +11,7 @@ import {describeChange, describeDoubt, percentOf, WHOLE_NUMBER} from './wording.
 
 const ROWS_AT_ONCE = 60;
 // In pixels: an average character, and the columns of numbers. The names have a part of what those leave.
-const TABLE_CHARACTER = 6.8, NUMBERS_WIDTH = 190, NAMES_PART = 0.72, SHORTEST_TABLE_NAME = 22;
+const TABLE_CHARACTER = 6.8, NUMBERS_WIDTH = 200, NAMES_PART = 0.72, SHORTEST_TABLE_NAME = 22;
 
 /** @param {Graph} graph @param {number} width @returns {Column[]} */
 function tableColumns(graph, width) {

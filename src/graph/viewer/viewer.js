@@ -211,9 +211,12 @@ export class Viewer {
 
 	/** @param {string} label As the header has it. */
 	chooseLabelled(label) {
-		const found = functionLabelled(label, sortFunctions([...this.graph.functions.values()], () => 0));
+		const functions = sortFunctions([...this.graph.functions.values()], () => 0);
+		const found = functionLabelled(label, functions) ?? functionLabelled(shownName({name: label, isCode: true}, this.app.state), functions);
 		this.app.update({panel: true, selected: [found?.frame.name ?? label, found?.frame.module ?? '']});
 		this.focusChart();
+		// In a narrow window the panel is below the graph.
+		this.panel.scrollIntoView({block: 'nearest'});
 	}
 
 	/** Zooms into the next or the previous match. @param {number} direction */

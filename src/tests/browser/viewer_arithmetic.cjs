@@ -1,6 +1,7 @@
 // The viewer's arithmetic, without a browser. node --test runs it too.
 const assert = require('node:assert/strict');
 const {execFileSync} = require('node:child_process');
+const {createHash} = require('node:crypto');
 const {inflateSync} = require('node:zlib');
 const {test} = require('node:test');
 
@@ -8,7 +9,7 @@ const TESTDATA = `${__dirname}/../../../testdata`;
 const CAPTURE = [`${TESTDATA}/fp.data`, '-s', `${TESTDATA}/symbols`];
 const MODULES = ['box', 'command', 'graph', 'graph_data', 'header', 'names', 'saving', 'search', 'shape', 'state', 'view'];
 const loading = Promise.all(MODULES.map((name) => import(`../../graph/viewer/${name}.js`))).then((all) => Object.assign({}, ...all));
-const coldflame = (words, input) => execFileSync(process.env.COLDFLAME, words, {input, stdio: 'pipe'}).toString();
+const coldflame = (words, input) => execFileSync(process.env.COLDFLAME, words, {input, stdio: 'pipe', maxBuffer: Infinity}).toString();
 
 function graphOf(viewer, inputs, text, changes = {}) {
 	const packed = coldflame(['svg', ...inputs, '-o', '-'], text).match(/<metadata>([^<]*)/)[1];
@@ -67,4 +68,15 @@ test('the modules can be joined into one script, for the SVG and for the page', 
 		const script = coldflame(['svg', ...CAPTURE, '--format', format, '-o', '-']).match(/<script><!\[CDATA\[([^]*?)\]\]><\/script>/)[1];
 		assert.doesNotThrow(() => new Function(script));
 	}
+});
+
+test('a differential that leaves calls out has exact figures for both sides', async () => {
+	const viewer = await loading, noise = (i) => createHash('sha512').update(String(i)).digest('base64');
+	const scattered = Array.from({length: 40000}, (_, i) => `m;${noise(i)};f 1 2\n`).join('');
+	const packed = coldflame(['diff', '-', '--scale=none', '--format', 'svg', '-o', '-'], `m;wide 900000 900000\n${scattered}`).match(/<metadata>([^<]*)/)[1];
+	const {profile} = viewer.readGraphData(inflateSync(Buffer.from(packed, 'base64')));
+	const graph = new viewer.Graph(profile, new viewer.Shape(profile, viewer.INITIAL_STATE));
+	const {self, total} = graph.functions.get(graph.shape.findFunction('f', ''));
+	assert.ok(profile.parent.length < 100);
+	assert.deepEqual([self[2], total[2], self[0], total[0]], [40000, 40000, 80000, 80000]);
 });
