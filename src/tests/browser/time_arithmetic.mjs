@@ -38,8 +38,9 @@ const tests = {
 		assert.deepEqual([grainOfPixel(3400, 1), grainOfPixel(3400, 300), grainOfPixel(0.5, 20)], [1000, 1200, 20]);
 	},
 	'a heat map covers its span with cells no shorter than a step'() {
-		assert.deepEqual(heatGrid([0, HOUR], 200, 1e6), {from: 0, cell: 1.5e9, rows: 20, columns: 120});
-		assert.deepEqual(heatGrid([25e6, 45e6], 200, 1e6), {from: 20e6, cell: 1e6, rows: 20, columns: 2});
+		assert.deepEqual(heatGrid([0, HOUR], 200, 1e6, 0), {from: 0, cell: 1.5e9, rows: 20, columns: 120});
+		assert.deepEqual(heatGrid([25e6, 45e6], 200, 1e6, 0), {from: 20e6, cell: 1e6, rows: 20, columns: 2});
+		assert.equal(heatGrid([0, 1e9], 200, 1e3, 4e6).cell, 5e6);
 	},
 	'a wait is spread over its time, even if it began out of sight'() {
 		const waits = series([[0, 1, 0, 125], [135, 1, 1, 2], [138, 1, 0, 100]]);

@@ -129,7 +129,7 @@ const tests = {
 		assert.deepEqual(await paintedPart(page.locator('.cells canvas').first()), [4, 5]);
 		const {x, y} = await pointAt(page, '.cells canvas', 0.452, 0.99);
 		await page.mouse.click(x, y);
-		assert.deepEqual(await stateOf(page, 'time'), [4.5e9, 4.505e9]);
+		assert.deepEqual(await stateOf(page, 'time'), [4.4e9, 4.41e9]);
 	},
 	async 'of thousands of threads, those in sight are drawn, and any can be found'(page) {
 		await open(page, pageOfSamples('many', Array.from({length: 3000}, (_, i) => [`t${i}`, i + 1, i / 100, 'work'])));

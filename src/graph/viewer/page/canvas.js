@@ -16,9 +16,8 @@ export function clearedCanvas(canvas, width, height) {
 /** @param {Element} element */
 export function canvasColors(element) {
 	const style = getComputedStyle(element);
-	const [paper, ink, faint, rule, accent, running, waiting, matching] =
-		['paper', 'ink', 'faint', 'rule', 'accent', 'running', 'waiting', 'matching'].map((name) => style.getPropertyValue(`--${name}`));
-	return {paper, ink, faint, rule, accent, running, waiting, matching};
+	const names = ['paper', 'ink', 'faint', 'accent', 'running', 'waiting', 'matching', 'unmatched'];
+	return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
 }
 
 /**

@@ -26,7 +26,8 @@ export class HeatMap {
 		this.cells = addHtml(row, 'canvas');
 		this.tints = addHtml(row, 'canvas', 'tints');
 		this.width = 1;
-		this.grid = heatGrid(model.whole, 1, model.step);
+		this.bounds = new DOMRect();
+		this.grid = heatGrid(model.whole, 1, model.step, 0);
 		this.bins = new Float64Array();
 		this.lastCells = new LastResult();
 		/** @type {import('./time_input.js').TimeSurface} */
@@ -51,7 +52,9 @@ export class HeatMap {
 
 	/** @param {MouseEvent} event */
 	cellAt(event) {
-		const {left, bottom} = this.cells.getBoundingClientRect(), {rows, columns} = this.grid;
+		// A selection can change the header's height, which must not move the end of a drag.
+		if (!this.model.app.isInGesture) this.bounds = this.cells.getBoundingClientRect();
+		const {left, bottom} = this.bounds, {rows, columns} = this.grid;
 		const column = Math.min(Math.max(Math.floor((event.clientX - left) / this.width * columns), 0), columns - 1);
 		return column * rows + Math.min(Math.max(Math.floor((bottom - event.clientY) / HEAT_CELL_HEIGHT), 0), rows - 1);
 	}
@@ -64,18 +67,20 @@ export class HeatMap {
 
 	drawCells() {
 		const {model, width} = this, colors = canvasColors(this.element), series = model.series(model.event), stacks = model.matchedStacks();
-		const {from, cell, rows, columns} = this.grid = heatGrid(model.visible, width / HEAT_COLUMN_WIDTH, model.step);
+		// Cells that are shorter than a sample would show only the timer's jitter.
+		const sampleLength = model.event.hasWaits ? 0 : series.longest;
+		const {from, cell, rows, columns} = this.grid = heatGrid(model.visible, width / HEAT_COLUMN_WIDTH, model.step, sampleLength);
 		/** @type {Span} */
 		const span = [from, from + cell * rows * columns];
 		this.bins = binSamples(series, span, rows * columns, model.pickedRows(), 1);
 		const matches = stacks && binSamples(series, span, rows * columns, model.pickedRows(), 1, stacks);
 		const context = clearedCanvas(this.cells, width, rows * HEAT_CELL_HEIGHT), highest = highestBin(this.bins);
-		const highestMatch = matches ? highestBin(matches) : 0;
+		const highestMatch = matches ? highestBin(matches) : 0, plainColor = matches ? colors.unmatched : colors.running;
 		this.bins.forEach((bin, i) => {
 			if (!bin) return;
 			const [x, y, cellWidth, cellHeight] = this.rectangleOf(i, i + 1), match = matches?.[i];
-			context.fillStyle = match ? colors.matching : colors.running;
-			context.globalAlpha = match ? 0.25 + 0.75 * match / highestMatch : (0.08 + 0.92 * bin / highest) / (matches ? 3 : 1);
+			context.fillStyle = match ? colors.matching : plainColor;
+			context.globalAlpha = match ? 0.25 + 0.75 * match / highestMatch : 0.08 + 0.92 * bin / highest;
 			context.fillRect(x, y, cellWidth - 1, cellHeight - 1);
 		});
 		this.key.textContent = `Time runs up each column of ${lengthLabel(cell * rows)}. ` +

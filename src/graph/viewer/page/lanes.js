@@ -109,7 +109,7 @@ export class Lanes {
 		const fulls = {waiting: fullWaiting, running: fullRunning, matching: model.event === running ? fullRunning : fullWaiting};
 		for (const layer of /** @type {const} */ (['waiting', 'running', 'matching'])) {
 			const part = bins[layer]?.subarray(row * width, (row + 1) * width);
-			if (part) drawLaneBars(context, part, fulls[layer], height, colors[layer]);
+			if (part) drawLaneBars(context, part, fulls[layer], height, layer === 'running' && bins.matching ? colors.unmatched : colors[layer]);
 		}
 	}
 

@@ -12,7 +12,7 @@ const AXIS_HEIGHT = 18;
 /** @param {HTMLCanvasElement} canvas @param {Span} span @param {number} width @param {number | null} wallClock */
 export function drawTimeAxis(canvas, span, width, wallClock) {
 	const context = clearedCanvas(canvas, width, AXIS_HEIGHT), colors = canvasColors(canvas);
-	const {interval, times} = timeTicks(span, width / (wallClock === null ? 80 : 150));
+	const {interval, times} = timeTicks(span, width / (wallClock === null ? 70 : 130));
 	for (const time of times) {
 		const x = Math.round((time - span[0]) / spanLength(span) * width), seconds = secondsLabel(time, interval);
 		const clock = wallClock === null ? '' : clockLabel(wallClock, time, interval), clockX = x + 10 + context.measureText(seconds).width;
@@ -52,6 +52,7 @@ export function placeEpisodes(strip, model, span, width) {
 		mark.style.width = `${xOf(episode.to) - left}px`;
 		const label = addHtml(mark, 'span', '', describeEpisode(episode)), endsAtMark = i === 0 && room < 200 && left > room;
 		label.style.maxWidth = `${Math.max((endsAtMark ? left : room) - 4, 0)}px`;
+		label.hidden = !endsAtMark && room < 40;
 		label.style[endsAtMark ? 'right' : 'left'] = '0';
 	});
 }

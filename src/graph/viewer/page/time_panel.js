@@ -66,7 +66,6 @@ function addEpisodeChoice(bar, model) {
 	const select = addChoice(bar, 'Go to', [['', `Go to… (${bursts.length})`], ...choices], (value) => {
 		if (value) pickEpisode(model, bursts[Number(value)]);
 	});
-	select.className = 'episode-choice';
 	select.hidden = !bursts.length;
 	return () => {
 		const {time} = model.app.state;
@@ -129,7 +128,7 @@ function explainTimePanel(note, model) {
 	const {running, waiting} = model.laneEvents, {state} = model.app;
 	note.replaceChildren();
 	addHtml(note, 'span', model.picksBaseline ? 'time-summary asking' : 'time-summary', describeTimeRange(model));
-	if (running && state.timeView !== 'heat') addLaneKey(note, 'running', running.name);
+	if (running && state.timeView !== 'heat') addLaneKey(note, state.search ? 'unmatched' : 'running', running.name);
 	if (waiting && state.timeView !== 'heat') addLaneKey(note, 'waiting', 'waiting');
 	if (state.search) addLaneKey(note, 'matching', 'matches');
 }

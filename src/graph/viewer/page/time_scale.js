@@ -69,10 +69,11 @@ export function snappedSpan(one, other, grain, whole) {
 
 /**
  * Time runs up each column of cells, and then on to the next.
- * @param {Span} span @param {number} mostColumns @param {number} step No cell is shorter.
+ * @param {Span} span @param {number} mostColumns @param {number} step A cell is a multiple of it. @param {number} shortestCell
  */
-export function heatGrid(span, mostColumns, step) {
-	const rows = 20, cell = step * Math.ceil(roundLength(spanLength(span) / mostColumns) / rows / step), column = cell * rows;
+export function heatGrid(span, mostColumns, step, shortestCell) {
+	const rows = 20, wanted = roundLength(Math.max(spanLength(span) / mostColumns, shortestCell * rows));
+	const cell = step * Math.ceil(wanted / rows / step), column = cell * rows;
 	const from = Math.floor(span[0] / column) * column;
 	return {from, cell, rows, columns: Math.max(Math.ceil((span[1] - from) / column), 1)};
 }
