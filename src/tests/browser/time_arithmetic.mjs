@@ -5,8 +5,8 @@ import {boxesOfPixels, samplesByRow, stacksByPixel, walkRanks} from '../../graph
 import {clockLabel, grainOfPixel, heatGrid, lengthLabel, secondsLabel, snappedSpan, timeTicks, zoomedSpan} from '../../graph/viewer/page/time_scale.js';
 
 const TIME = {unit: 1, noun: null}, COUNT = {unit: 1, noun: 'samples'}, HOUR = 3600e9;
-// 1 calls 2 and 4; 3 stands alone.
-const PARENT = Uint32Array.of(0, 0, 1, 0, 1);
+// Node 1 calls 2 and 4. Node 3 stands alone, and has the function of 2.
+const PARENT = Uint32Array.of(0, 0, 1, 0, 1), TREE = {parent: PARENT, frame: Uint32Array.of(0, 0, 1, 1, 2)};
 
 // Each row is a time, a node, a thread and a weight.
 function series(rows, quantity = TIME, step = 1) {
@@ -52,7 +52,7 @@ const tests = {
 		assert.ok(bins.subarray(48).every((bin) => bin === 0));
 	},
 	'a search counts the stacks below its frames'() {
-		const nodes = stacksWithFrames({parent: PARENT, frame: Uint32Array.of(0, 0, 1, 1, 2)}, [true, false, false]);
+		const nodes = stacksWithFrames(TREE, [true, false, false]);
 		const samples = series([[0, 2, 0, 7], [10, 3, 0, 5], [20, 4, 0, 3], [20, 4, 1, 9]], COUNT);
 		assert.deepEqual(rounded(binSamples(samples, [0, 30], 3, Int32Array.of(0, -1), 1, nodes)), [7, 0, 3]);
 	},
@@ -64,18 +64,22 @@ const tests = {
 	'few samples keep their order and their pauses'() {
 		const {stacks, sliceLength} = pixelsOf(series([[0, 2, 0, 10], [12, 4, 0, 10], [60, 2, 0, 10]]), [0, 100], 100);
 		assert.equal(sliceLength, 0);
-		assert.deepEqual(boxesOfPixels(stacks, PARENT).map((row) => row.map(Object.values)),
+		assert.deepEqual(boxesOfPixels(stacks, TREE, false).map((row) => row.map(Object.values)),
 			[[[1, 0, 22], [1, 60, 70]], [[2, 0, 12], [4, 12, 22], [2, 60, 70]]]);
+	},
+	'from the leaves, neighbours with one leaf are one box'() {
+		assert.deepEqual(boxesOfPixels(Int32Array.of(3, 2, 4), TREE, true).map((row) => row.map(Object.values)),
+			[[[3, 0, 2], [4, 2, 3]], [[1, 1, 2], [1, 2, 3]]]);
 	},
 	'many samples are merged within slices, by their weight'() {
 		const rows = Array.from({length: 6000}, (_, i) => [i, i < 3000 ? [2, 3, 4][i % 3] : 3, 0, 1]);
 		const {stacks, sliceLength} = pixelsOf(series(rows), [0, 6000], 180);
 		assert.equal(sliceLength, 3000);
-		assert.deepEqual(boxesOfPixels(stacks, PARENT).map((row) => row.map(Object.values)), [[[1, 0, 60], [3, 60, 180]], [[2, 0, 30], [4, 30, 60]]]);
+		assert.deepEqual(boxesOfPixels(stacks, TREE, false).map((row) => row.map(Object.values)), [[[1, 0, 60], [3, 60, 180]], [[2, 0, 30], [4, 30, 60]]]);
 	},
 	'a long wait goes on through the slices'() {
 		const rows = [[0, 3, 0, 3000], ...Array.from({length: 2000}, (_, i) => [3000 + i, 2 + 2 * (i % 2), 0, 1])];
-		assert.deepEqual(boxesOfPixels(pixelsOf(series(rows), [1000, 5000], 360).stacks, PARENT)[0].map(Object.values), [[3, 0, 180], [1, 180, 360]]);
+		assert.deepEqual(boxesOfPixels(pixelsOf(series(rows), [1000, 5000], 360).stacks, TREE, false)[0].map(Object.values), [[3, 0, 180], [1, 180, 360]]);
 	},
 };
 

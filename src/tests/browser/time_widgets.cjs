@@ -10,7 +10,7 @@ const TESTDATA = `${__dirname}/../../../testdata`;
 const MARKUP = '<img/src=x>';
 
 function pageOf(name, ...words) {
-	execFileSync(process.env.COLDFLAME, ['svg', ...words, '-q', '-o', `${folder}/${name}.html`]);
+	execFileSync(process.env.COLDFLAME, ['svg', ...words, '-q', '-o', `${folder}/${name}.html`], {cwd: folder});
 	return `file://${folder}/${name}.html`;
 }
 
@@ -174,6 +174,19 @@ const tests = {
 		const rows = await page.locator('.lines .line').evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
 		assert.equal(rows.find((cells) => cells[2] === line)[0], share);
 		assert.ok(rows.every((cells) => cells[3] === ''));
+	},
+	async 'with --source lines have their text, as text'(page) {
+		fs.writeFileSync(`${folder}/shop.c`, Array.from({length: 300}, (_, i) => `${MARKUP} ${i + 1}\n`).join(''));
+		await open(page, `${pageOf('source', `${TESTDATA}/fp.data`, '-s', `${TESTDATA}/symbols`, '--source')}#selected=["draw_widget","shop"]`);
+		const [, , line, text] = await page.locator('.lines .heaviest').first().waitFor().then(() => page.locator('.lines .heaviest td').allTextContents());
+		assert.deepEqual([text, await page.locator('img').count()], [`${MARKUP} ${line}`, 0]);
+	},
+	async 'lanes show waits beside samples'(page) {
+		fs.writeFileSync(`${folder}/wait.data`, execFileSync('xzcat', [`${TESTDATA}/wait.data.xz`]));
+		await open(page, pageOf('wait', `${folder}/wait.data`));
+		const [left, right] = await paintedPart(page.locator('.sum canvas'), true);
+		assert.ok(left < right);
+		assert.deepEqual(await paintedPart(page.locator('.sum canvas')), [0, 10]);
 	},
 };
 

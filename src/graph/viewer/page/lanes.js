@@ -15,15 +15,16 @@ const LANE_HEIGHT = 18, SUM_HEIGHT = 28, LANES_AT_FIRST = 5, LANES_PER_PASS = 12
 const SCROLLBAR_ROOM = 16, END_REACH = 5;
 
 /**
- * Bars rise from the bottom. Whatever is not zero is tall enough to see.
+ * Whatever is not zero is tall enough to see.
  * @param {CanvasRenderingContext2D} context @param {Float64Array} bins @param {number} full @param {number} height @param {string} color
+ * @param {boolean} hangs From the top, so that waiting fills what running leaves.
  */
-function drawLaneBars(context, bins, full, height, color) {
+function drawLaneBars(context, bins, full, height, color, hangs) {
 	context.fillStyle = color;
 	context.beginPath();
 	bins.forEach((bin, x) => {
 		const bar = Math.max(Math.min(bin / full, 1) * (height - 2), 2);
-		if (bin > 0) context.rect(x, height - bar, 1, bar);
+		if (bin > 0) context.rect(x, hangs ? 2 : height - bar, 1, bar);
 	});
 	context.fill();
 }
@@ -109,7 +110,8 @@ export class Lanes {
 		const fulls = {waiting: fullWaiting, running: fullRunning, matching: model.event === running ? fullRunning : fullWaiting};
 		for (const layer of /** @type {const} */ (['waiting', 'running', 'matching'])) {
 			const part = bins[layer]?.subarray(row * width, (row + 1) * width);
-			if (part) drawLaneBars(context, part, fulls[layer], height, layer === 'running' && bins.matching ? colors.unmatched : colors[layer]);
+			const color = layer === 'running' && bins.matching ? colors.unmatched : colors[layer];
+			if (part) drawLaneBars(context, part, fulls[layer], height, color, layer === 'waiting');
 		}
 	}
 

@@ -88,9 +88,11 @@ class TimeChart {
 		this.rows = samplesByRow(series, span, rowsOfLanes(lanes, threads.length), lanes.length).flatMap((samples, i) => {
 			const {stacks, sliceLength} = stacksByPixel(series, samples, span, this.width, ranks);
 			const merging = sliceLength ? ` · stacks are merged within each ${lengthLabel(sliceLength)}` : '';
-			const rows = boxesOfPixels(stacks, parent).map((boxes) => boxes.map((box) => ({...box, frame: frames[frame[box.node]]})));
+			const rows = boxesOfPixels(stacks, {parent, frame}, state.bottomUp)
+				.map((boxes) => boxes.map(({node, left, right}) => ({node, left, right, frame: frames[frame[node]]})));
 			// The heading stands for the frame of the thread.
 			if (rows.length > 1 && rows[0].every((box) => box.frame.kind === 'group')) rows.shift();
+			if (state.growsUp) rows.reverse();
 			return [{heading: `${lanes[i].name} ${lanes[i].id}${merging}`, boxes: []}, ...rows.map((boxes) => ({boxes, isMerged: sliceLength > 0}))];
 		});
 		if (active.length > lanes.length) this.rows.push({heading: `${active.length - lanes.length} lighter threads are not drawn. Pick them in the lanes.`, boxes: []});
@@ -116,7 +118,7 @@ class TimeChart {
 		const {model, scroller} = this, {state, facts: {rowHeight, fontSize}} = model.app, colors = canvasColors(this.element);
 		if (this.element.hidden) return;
 		this.width = Math.max(scroller.clientWidth, 20);
-		this.lastRows.get([this.width, this.span, state.event, state.threads, reshapingOf(state)], () => this.layOut());
+		this.lastRows.get([this.width, this.span, state.event, state.threads, state.bottomUp, state.growsUp, reshapingOf(state)], () => this.layOut());
 		drawTimeAxis(this.axis, this.span, this.width, model.recording.wallClock);
 		const height = Math.min(scroller.clientHeight, this.rows.length * rowHeight), context = clearedCanvas(this.canvas, this.width, height);
 		const first = Math.floor(scroller.scrollTop / rowHeight);
@@ -136,10 +138,15 @@ export function mountTimeChart(model) {
 	app.slots.above.after(chart.element);
 	const button = addButton(app.slots.toolbar, 'Time order', () => app.update(chart.element.hidden ? {chart: true, compare: null} : {chart: false}));
 	button.title = 'Draw the selected samples in the order in which they were taken';
+	let timer = 0;
 	app.onChange((state) => {
 		const isShown = state.chart && !state.compare;
 		button.setAttribute('aria-pressed', String(isShown));
 		chart.element.hidden = !isShown;
-		chart.redraw();
+		if (isShown) app.facts = {...app.facts, howToRead: 'Width is time, which runs from left to right.'};
+		// Laying it out takes several passes over the samples, which can wait for a pause in a drag.
+		clearTimeout(timer);
+		if (app.isInGesture) timer = setTimeout(chart.redraw, 150);
+		else chart.redraw();
 	});
 }

@@ -107,24 +107,25 @@ export function stacksByPixel(series, samples, span, width, ranks) {
 	return {stacks, sliceLength};
 }
 
-/** The boxes of each depth, from the root's children on. @param {Int32Array} stacks @param {Uint32Array} parent */
-export function boxesOfPixels(stacks, parent) {
+/**
+ * The boxes of each depth, from the root's children on, or from the leaves.
+ * @param {Int32Array} stacks @param {{parent: Uint32Array, frame: Uint32Array}} tree @param {boolean} fromLeaves
+ */
+export function boxesOfPixels(stacks, {parent, frame}, fromLeaves) {
 	/** @type {TimeBox[][]} */
 	const rows = [];
-	/** @type {number[]} */
-	let path = [];
-	stacks.forEach((stack, x) => {
-		if (stack !== stacks[x - 1]) {
-			path = [];
-			for (let node = stack; node > 0; node = parent[node]) path.push(node);
-			path.reverse();
+	for (let left = 0, right = 1; left < stacks.length; left = right++) {
+		while (stacks[right] === stacks[left]) right++;
+		const path = [];
+		for (let node = stacks[left]; node > 0; node = parent[node]) path.push(node);
+		let continues = true;
+		for (const [depth, node] of (fromLeaves ? path : path.reverse()).entries()) {
+			const row = rows[depth] ??= [], last = row[row.length - 1];
+			continues &&= last?.right === left && frame[last.node] === frame[node];
+			if (continues) last.right = right;
+			else row.push({node, left, right});
 		}
-		path.forEach((node, depth) => {
-			const row = rows[depth] ??= [], last = row.at(-1);
-			if (last?.node === node && last.right === x) last.right++;
-			else row.push({node, left: x, right: x + 1});
-		});
-	});
+	}
 	return rows;
 }
 
