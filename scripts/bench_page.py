@@ -57,6 +57,7 @@ def report_page(program: str, capture: str) -> None:
     size = os.path.getsize("page.html")
     print(f"  {capture}: {samples} samples in {size} bytes, {size / samples:.2f} for each; shown in {page['shown']:.2f} s; "
           f"a drag is followed in {statistics.median(page['moves']):.3f} s, at worst {max(page['moves']):.3f} s")
+    print(f"    the page's thread works for {page['busyShowing']:.2f} s to show it, and {page['busyMoving']:.3f} s for each move")
 
 
 def report_pages(program: str, recorded: str) -> None:

@@ -234,6 +234,7 @@ libcoldflame_a_SOURCES = \
 	report/timeline.c report/timeline.h \
 	report/top.c report/top.h \
 	graph/caption.c graph/caption.h \
+	graph/facts.c graph/facts.h \
 	graph/graph.c graph/graph.h \
 	graph/heat_map.c graph/heat_map.h \
 	graph/legend.c graph/legend.h \

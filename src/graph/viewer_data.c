@@ -5,6 +5,7 @@
 
 #include "analysis/ranking.h"
 #include "base/json.h"
+#include "graph/facts.h"
 #include "view/quantity.h"
 #include "view/reshape.h"
 
@@ -254,43 +255,20 @@ static struct function_amounts *measure_functions(const struct graph *graph)
 	return functions;
 }
 
-static json_t *describe_quantity(const struct encoding *encoding)
-{
-	const struct view *view = encoding->graph->view;
-	const char *count_name = encoding->graph->options->count_name;
-	const char *noun = count_name ? count_name : weight_noun(view);
-	bool is_time = view->unit == UNIT_NANOSECONDS && !count_name;
-
-	return json_pack("{sf so sb sb}", "unit",
-	                 (double)encoding->divisor / pow(10, view->decimals), "noun",
-	                 is_time ? json_null() : json_text(noun), "countsSamples",
-	                 view->counts_samples, "weighsSamples", view->unit == UNIT_SAMPLES);
-}
-
 static json_t *describe(struct encoding *encoding)
 {
 	const struct graph *graph = encoding->graph;
 	const struct graph_options *options = graph->options;
 	bool is_fixed = options->chronological || (graph->comparison && options->reverse);
-	json_t *legend = json_array();
+	json_t *facts = describe_graph(graph);
 
-	vec_each(entry, &graph->legend)
-		json_array_append_new(legend, json_pack("[s i]", entry->label, (int)entry->color));
-	json_t *facts =
-		json_pack("{ss% so ss% sb so ss si sb sb sf sf}", "title",
-	                  graph->title.items ? graph->title.items : "", graph->title.count, "lines",
-	                  json_notes(&graph->lines), "health", graph->health.items,
-	                  graph->health.count, "isHealthy", graph->is_healthy, "legend", legend,
-	                  "howToRead", graph->how_to_read, "fewSamples", FEW_SAMPLES, "reverse",
-	                  options->reverse && !is_fixed, "growsUp", options->grows_up, "rowHeight",
-	                  options->row_height, "fontSize", options->font_size);
-
+	json_object_set_new(facts, "reverse", json_boolean(options->reverse && !is_fixed));
 	json_object_update_new(facts,
 	                       json_pack("{sO sI sI sI so}", "modules", encoding->module_names,
 	                                 "nameBytes", (json_int_t)encoding->names.count,
 	                                 "frameCount", (json_int_t)encoding->frame_count,
 	                                 "nodeCount", (json_int_t)encoding->node_count, "quantity",
-	                                 describe_quantity(encoding)));
+	                                 describe_quantity(graph, encoding->divisor)));
 	json_object_update_new(
 		facts,
 		json_pack("{sb sb sb sb sb sb}", "hasNodeColors", graph->layout.colors != NULL,

@@ -21,21 +21,28 @@ async function main() {
 		const poll = () => (document.querySelector('.box') ? setTimeout(() => window.shown = performance.now() / 1000) : requestAnimationFrame(poll));
 		poll();
 	});
+	// On a busy machine, the main thread's processor time says more than the clock.
+	const session = await page.context().newCDPSession(page);
+	await session.send('Performance.enable', {timeDomain: 'threadTicks'});
+	const processorTime = async () => (await session.send('Performance.getMetrics')).metrics.find(({name}) => name === 'TaskDuration').value;
 	await page.goto(`file://${process.argv[2]}`);
 	const shown = await (await page.waitForFunction(() => window.shown)).jsonValue();
+	const busyShowing = await processorTime();
 	const lane = await page.locator('.sum canvas').boundingBox(), y = lane.y + lane.height / 2, commands = new Set();
 	await page.mouse.move(lane.x + 0.1 * lane.width, y);
 	await page.mouse.down();
 	await page.evaluate(timeMoves);
+	const beforeMoves = await processorTime();
 	for (let move = 1; move <= MOVES; move++) {
 		await page.mouse.move(lane.x + (0.1 + 0.8 * move / MOVES) * lane.width, y);
 		await page.evaluate(() => Promise.all(window.moves));
 		commands.add(await page.textContent('.command'));
 	}
+	const busyMoving = (await processorTime() - beforeMoves) / MOVES;
 	if (commands.size !== MOVES) throw new Error('the page did not follow each move');
 	await page.mouse.up();
 	console.log(JSON.stringify({
-		shown,
+		shown, busyShowing, busyMoving,
 		moves: await page.evaluate(() => Promise.all(window.moves)),
 		command: await page.textContent('.command'),
 		samples: (await page.locator('.functions td.samples').allTextContents()).map((text) => Number(text.replaceAll(',', ''))),
