@@ -100,7 +100,7 @@ export class Graph {
 		/** @param {number} node */
 		const callerOf = (node) => {
 			const above = shape.parent[node];
-			return above && isSubject[shape.frame[node]] && !isSubject[shape.frame[above]] ? shape.functionOf[shape.frame[above]] : NO_ID;
+			return above && isSubject[shape.frame[node]] && !isSubject[shape.frame[above]] ? shape.callerOf[shape.frame[above]] : NO_ID;
 		};
 		/** @type {Map<number, Figures>} */
 		const all = new Map(), counts = shape.findOutermost(callerOf);

@@ -72,6 +72,8 @@ export class Shape {
 		}
 		/** A function is a name in a module, and is numbered as its first frame. */
 		this.functionOf = firstOfEach(this.frames, (frame) => `${frame.isCode}\n${frame.name}\n${frame.module}`);
+		/** As a caller, a thread is one with the first frame of folded text that has its name. */
+		this.callerOf = firstOfEach(this.frames, (frame) => `${frame.name}\n${frame.module}`);
 		/** Whether each node is not called from within its own function. Only these count for its total. */
 		this.isOutermost = this.findOutermost((node) => this.functionOf[this.frame[node]]);
 		/** The function whose self weight each node's own weight is, or NO_ID. */
