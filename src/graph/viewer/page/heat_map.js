@@ -89,12 +89,13 @@ export class HeatMap {
 		placeEpisodes(this.episodes, model, span, width);
 	}
 
-	/** @param {CanvasRenderingContext2D} context @param {Span} span @param {string} color */
+	/** Takes the veil off its cells. @param {CanvasRenderingContext2D} context @param {Span} span @param {string} color */
 	tintSpan(context, span, color) {
 		const {from, cell, rows, columns} = this.grid, end = Math.min(Math.ceil((span[1] - from) / cell), rows * columns);
 		context.fillStyle = color;
 		for (let first = Math.max(Math.floor((span[0] - from) / cell), 0); first < end;) {
 			const next = Math.min((Math.floor(first / rows) + 1) * rows, end);
+			context.clearRect(...this.rectangleOf(first, next));
 			context.fillRect(...this.rectangleOf(first, next));
 			first = next;
 		}
@@ -105,8 +106,12 @@ export class HeatMap {
 		this.width = Math.max(this.element.clientWidth - this.key.offsetWidth - HEAT_MARGIN, 20);
 		this.lastCells.get([this.width, model.visible, state.event, state.search, state.threads, colors.paper], () => this.drawCells());
 		const context = clearedCanvas(this.tints, this.width, this.grid.rows * HEAT_CELL_HEIGHT);
-		context.globalAlpha = 0.45;
+		if (!state.time) return;
+		context.globalAlpha = 0.6;
+		context.fillStyle = colors.paper;
+		context.fillRect(0, 0, this.width, this.grid.rows * HEAT_CELL_HEIGHT);
+		context.globalAlpha = 0.15;
 		if (Array.isArray(state.compare)) this.tintSpan(context, state.compare, colors.faint);
-		if (state.time) this.tintSpan(context, state.time, colors.accent);
+		this.tintSpan(context, state.time, colors.accent);
 	}
 }

@@ -44,8 +44,9 @@ export class Lanes {
 		this.sum = addHtml(sumRow, 'canvas');
 		this.scroller = addHtml(this.element, 'div', 'lane-scroller');
 		this.list = addHtml(this.scroller, 'div');
-		this.range = addHtml(this.element, 'div', 'time-range');
-		this.baseline = addHtml(this.element, 'div', 'time-range baseline');
+		const ranges = addHtml(this.element, 'div', 'time-ranges');
+		this.range = addHtml(ranges, 'div', 'time-range');
+		this.baseline = addHtml(ranges, 'div', 'time-range baseline');
 		this.filter = '';
 		this.width = 1;
 		// The weight in a pixel that fills the height of a lane.

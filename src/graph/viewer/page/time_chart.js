@@ -143,7 +143,9 @@ export function mountTimeChart(model) {
 		const isShown = state.chart && !state.compare;
 		button.setAttribute('aria-pressed', String(isShown));
 		chart.element.hidden = !isShown;
-		if (isShown) app.facts = {...app.facts, howToRead: 'Width is time, which runs from left to right.'};
+		// Boxes are coloured by their kind, in wall time too.
+		const {legend} = model.event.isWall ? model.laneEvents.running?.facts ?? {legend: []} : app.facts;
+		if (isShown) app.facts = {...app.facts, legend, howToRead: 'Width is time, which runs from left to right.'};
 		// Laying it out takes several passes over the samples, which can wait for a pause in a drag.
 		clearTimeout(timer);
 		if (app.isInGesture) timer = setTimeout(chart.redraw, 150);
