@@ -222,6 +222,7 @@ libcoldflame_a_SOURCES = \
 	analysis/comparison.c analysis/comparison.h \
 	analysis/comparison_text.c analysis/comparison_text.h \
 	analysis/diagnosis.c analysis/diagnosis.h \
+	analysis/matrix.c analysis/matrix.h \
 	analysis/missing_names.c analysis/missing_names.h \
 	analysis/ranking.c analysis/ranking.h \
 	analysis/statistics.c analysis/statistics.h \
@@ -292,6 +293,7 @@ coldflame_SOURCES = \
 	cli/page.c cli/page.h \
 	cli/page_source.c cli/page_source.h \
 	cli/products.c cli/products.h \
+	cli/runs.c cli/runs.h \
 	cli/session.c cli/session.h \
 	cli/settings.h \
 	cli/storing.c cli/storing.h \

@@ -2,14 +2,9 @@
 
 #include "names/stable_name.h"
 
-/* Weights that add up to more than this, in their common unit, are periods and not counts. */
-#define MOST_PLAUSIBLE_SAMPLES 10000000
-
-static void add_side(struct alignment *alignment, struct side *side, id_vec *frame_of_name)
+u32 *align_frames(struct view *common, id_vec *frame_of_name, const struct view *view)
 {
-	const struct view *view = side->view;
-	struct view *common = &alignment->common;
-	SCOPED(memory) u32 *frames = NEW_ARRAY(u32, view->frames.count);
+	u32 *frames = NEW_ARRAY(u32, view->frames.count);
 	SCOPED(text) struct text name = {0};
 
 	for (u32 i = 0; i < view->frames.count; i++) {
@@ -31,6 +26,20 @@ static void add_side(struct alignment *alignment, struct side *side, id_vec *fra
 			known->module = 0;
 		known->kind = MIN(known->kind, frame.kind);
 	}
+	return frames;
+}
+
+u64 sample_divisor(const struct view *view)
+{
+	return view->counts_samples ? 1 : tree_common_divisor(&view->tree);
+}
+
+static void add_side(struct alignment *alignment, struct side *side, id_vec *frame_of_name)
+{
+	const struct view *view = side->view;
+	struct view *common = &alignment->common;
+	SCOPED(memory) u32 *frames = align_frames(common, frame_of_name, view);
+
 	side->nodes = NEW_ARRAY(u32, view->tree.nodes.count);
 	for (size_t i = 1; i < view->tree.nodes.count; i++)
 		side->nodes[i] =
@@ -42,16 +51,14 @@ static void add_side(struct alignment *alignment, struct side *side, id_vec *fra
 static bool add_amounts(struct side *side, const struct view *common)
 {
 	const struct view *view = side->view;
-	u64 divisor = view->counts_samples ? 1 : tree_common_divisor(&view->tree), factor = 1;
+	u64 divisor = sample_divisor(view), factor = 1;
 
 	for (unsigned decimals = view->decimals; decimals < common->decimals; decimals++)
 		factor *= 10;
 	side->own = NEW_ARRAY(struct amount, common->tree.nodes.count);
 	for (size_t i = 1; i < view->tree.nodes.count; i++) {
-		struct amount amount = view->tree.own.items[i];
+		struct amount amount = with_samples(view, view->tree.own.items[i], divisor);
 
-		if (!view->counts_samples)
-			amount.samples = amount.weight / divisor;
 		if (__builtin_mul_overflow(amount.weight, factor, &amount.weight))
 			amount.weight = UINT64_MAX;
 		amount_add(&side->own[side->nodes[i]], amount);

@@ -3,6 +3,9 @@
 #include <math.h>
 
 #define Z_95 1.96
+/* Beyond so many, Student's t is as good as normal. */
+#define MOST_DEGREES 1e6
+#define MOST_FRACTION_STEPS 10000
 
 double deviance(double observed, double expected)
 {
@@ -30,6 +33,55 @@ double z_for(double p)
 		double middle = (low + high) / 2;
 
 		if (p_value(middle * middle, 0) > p)
+			low = middle;
+		else
+			high = middle;
+	}
+	return high;
+}
+
+/* The regularised incomplete beta function by DLMF 8.17.22, which converges fast below the mean. */
+static double lower_incomplete_beta(double a, double b, double x)
+{
+	int sign;
+	double log_beta = lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign);
+	double fraction = 1, numerators = 1, denominators = 0;
+
+	/* Lentz's method keeps the ratios of successive numerators and denominators. */
+	for (int step = 1; step < MOST_FRACTION_STEPS; step++) {
+		double m = floor(step / 2.0);
+		double term = step % 2 ? -(a + m) * (a + b + m) : m * (b - m);
+
+		term *= x / ((a + step - 1) * (a + step));
+		denominators = 1 / (1 + term * denominators);
+		numerators = 1 + term / numerators;
+		fraction *= numerators * denominators;
+		if (fabs(numerators * denominators - 1) < 1e-13)
+			break;
+	}
+	return exp(a * log(x) + b * log1p(-x) - log_beta) / (a * fraction);
+}
+
+double student_p_value(double t, double degrees)
+{
+	degrees = MIN(degrees, MOST_DEGREES);
+	double a = degrees / 2, b = 0.5, x = degrees / (degrees + t * t);
+
+	if (x < (a + 1) / (a + b + 2))
+		return lower_incomplete_beta(a, b, x);
+	return 1 - lower_incomplete_beta(b, a, t * t / (degrees + t * t));
+}
+
+double student_t_for(double p, double degrees)
+{
+	double low = 0, high = 2;
+
+	while (student_p_value(high, degrees) > p)
+		high *= 2;
+	while (high - low > 1e-7 * high) {
+		double middle = (low + high) / 2;
+
+		if (student_p_value(middle, degrees) > p)
 			low = middle;
 		else
 			high = middle;

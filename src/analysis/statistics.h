@@ -9,6 +9,10 @@ double deviance(double observed, double expected);
 double p_value(double z_squared, double degrees);
 /* The z whose two-sided p-value is this. */
 double z_for(double p);
+/* The two-sided p-value of Student's t, exact also far out and for few or fractional degrees. */
+double student_p_value(double t, double degrees);
+/* The t whose two-sided p-value is this. */
+double student_t_for(double p, double degrees);
 /* By Holm's method: the p-values up to the result are significant, all tests taken together. */
 double holm_threshold(const double *p_values, size_t count, double error_rate);
 /* Sorts the values. */

@@ -44,8 +44,7 @@ static bool ends_like_capture(const char *path)
 	return bytes_end_with(without_compression_suffix(bytes_of(path)), ".data");
 }
 
-/* Such a stream is read with its header. */
-static bool is_stream_beside_header(const char *path)
+bool is_stream_beside_header(const char *path)
 {
 	static const char *const suffixes[] = {"", ".gz", ".xz", ".zst", ".bz2"};
 	const char *name = path_base(path);
@@ -165,7 +164,7 @@ static void meet_file(struct finder *finder, const char *path)
 		pass_over(finder, path, "not a capture", false);
 }
 
-static bool is_directory_capture(const char *path)
+bool is_directory_capture(const char *path)
 {
 	SCOPED(memory)
 	char *header = string_format("%s/data", path), *stream = string_format("%s/data.0", path),

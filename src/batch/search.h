@@ -24,3 +24,8 @@ void found_files_release(struct found_files *found);
 
 /* Names the first few files of each reason on standard error. */
 void report_passed_over(const struct found_files *found, const struct batch *batch);
+
+/* Whether the folder is one capture, as perf record --threads and --kcore write it. */
+bool is_directory_capture(const char *path);
+/* Such a stream is read with its header. */
+bool is_stream_beside_header(const char *path);
