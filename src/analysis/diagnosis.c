@@ -56,8 +56,7 @@ void summarize_health(const struct view *view, struct text *summary)
 	if (health.throttled)
 		text_format(summary, "%sthrottled", summary->count > start ? ", " : "");
 	if (health.recovered)
-		text_format(summary, "%srecovered from a damaged file",
-		            summary->count > start ? ", " : "");
+		text_format(summary, "%s" RECOVERED_IN_WORDS, summary->count > start ? ", " : "");
 }
 
 bool is_healthy(const struct health *health)

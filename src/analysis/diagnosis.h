@@ -8,6 +8,9 @@
 /* Some chains break in any program that calls a library built without frame pointers. */
 #define SHORT_WARNING_SHARE 0.10
 
+/* Ends the summary of a damaged file. */
+#define RECOVERED_IN_WORDS "recovered from a damaged file"
+
 /* Such as "3.2% unnamed (no names in app: leaf of 3.2%), 1.0% cut"; nothing if all is well. */
 void summarize_health(const struct view *view, struct text *summary);
 /* Whether there is nothing to warn of. */

@@ -4,6 +4,7 @@
 
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
+#include "base/event_name.h"
 #include "names/short_name.h"
 #include "report/health.h"
 #include "view/quantity.h"
@@ -21,9 +22,37 @@ json_t *failed_entry(const char *path, const char *message)
 	return entry_with_status(path, "failed", 0, message);
 }
 
+static bool shows_event(const struct view *view, const char *name)
+{
+	return view->event && !view->weight_name && event_names_match(view->event, name);
+}
+
+/* Each sample stands for the CPU time that the kernel aimed to leave between two. 0 if unknown. */
+static double estimate_cpu_seconds(const struct view *view)
+{
+	const struct source_event *event = view->sources.items->event;
+
+	if (view->sources.count > 1 || !event || !event->by_frequency || !event->period)
+		return 0;
+	return (double)view_total(view).samples / (double)event->period;
+}
+
+static void set_cpu_time(json_t *entry, const struct view *view)
+{
+	double estimate = shows_event(view, "cycles") ? estimate_cpu_seconds(view) : 0;
+
+	if (view->unit == UNIT_NANOSECONDS &&
+	    (shows_event(view, "cpu-clock") || shows_event(view, "task-clock")))
+		json_object_set_new(entry, "cpu_seconds",
+		                    json_real((double)view_total(view).weight / NS_PER_SECOND));
+	else if (estimate > 0)
+		json_object_set_new(entry, "estimated_cpu_seconds", json_real(estimate));
+}
+
 json_t *converted_entry(const char *path, const struct view *view, const char *message)
 {
-	const char *status = view_health(view).recovered ? "recovered" : "ok";
+	struct health health = view_health(view);
+	const char *status = health.recovered ? "recovered" : "ok";
 	json_t *entry = entry_with_status(path, status, view_total(view).samples, message);
 	const struct source *source = view->sources.items->source;
 	SCOPED(vec) rank_vec ranks = rank_functions(view);
@@ -49,6 +78,8 @@ json_t *converted_entry(const char *path, const struct view *view, const char *m
 	json_object_set(entry, "unnamed", json_object_get(shares, "unnamed"));
 	json_object_set(entry, "short", json_object_get(shares, "short"));
 	json_decref(shares);
+	json_object_set_new(entry, "healthy", json_boolean(is_healthy(&health)));
+	set_cpu_time(entry, view);
 	return entry;
 }
 

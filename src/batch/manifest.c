@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/lines.h"
-#include "batch/index_row.h"
 
 /* We write one entry to a line between these, which can be read without holding all as objects. */
 #define START "{\"version\": "
@@ -22,7 +21,7 @@ u32 manifest_find(const struct manifest *manifest, const char *path)
 static void stored_entry_release(struct stored_entry *entry)
 {
 	free(entry->text);
-	free(entry->index_row);
+	index_row_release(&entry->index_row);
 }
 
 /* Null if it is no entry. */
@@ -54,12 +53,10 @@ static bool put_passed_over(struct manifest *manifest, const json_t *entry)
 bool manifest_put(struct manifest *manifest, const json_t *entry)
 {
 	struct stored_entry *stored = put(&manifest->paths, &manifest->entries, entry);
-	SCOPED(text) struct text row = {0};
 
 	if (!stored)
 		return false;
-	add_index_row(&row, entry);
-	stored->index_row = string_copy(text_bytes(&row));
+	stored->index_row = index_row_of(entry);
 	return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/intern.h"
 #include "base/writer.h"
-#include "batch/entry.h"
+#include "batch/index_row.h"
 
 #define MANIFEST_VERSION 2
 
@@ -16,7 +16,8 @@ struct manifest_run {
 /* Kept as compact JSON: a batch may have a million. */
 struct stored_entry {
 	char *text;
-	char *index_row; /* of an input; made while the entry is at hand, since parsing is slow */
+	/* Of an input. Made while the entry is at hand, since parsing is slow. */
+	struct index_row index_row;
 	bool has_failed;
 };
 
