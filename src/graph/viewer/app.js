@@ -21,7 +21,7 @@ export class App {
 		this.wordSources = [];
 		this.isUpdating = false;
 		this.isInGesture = false;
-		/** Whether the search matches a frame. The viewer sets this and the next three. @type {(frame: Frame) => boolean} */
+		/** Whether the search matches a frame. The viewer sets this and the next four. @type {(frame: Frame) => boolean} */
 		this.matches = () => false;
 		/** The options that reshape as the viewer does. @type {() => string[]} */
 		this.commandWords = () => [];
@@ -29,6 +29,8 @@ export class App {
 		this.prepare = () => {};
 		/** Called after them. @type {() => void} */
 		this.draw = () => {};
+		/** Called instead, if the change that ends a gesture changes nothing. @type {() => void} */
+		this.endGesture = () => {};
 	}
 
 	/** @returns {{name: string, module: string} | null} */
@@ -53,6 +55,7 @@ export class App {
 		this.isInGesture = transient && (differs || this.isInGesture);
 		if (isNewStep) this.past.push(this.state);
 		if (differs) this.enter(state, isNewStep);
+		else if (!transient) this.endGesture();
 	}
 
 	undo() {

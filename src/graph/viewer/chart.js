@@ -55,6 +55,8 @@ export class Chart {
 		/** Where the keyboard is. @type {Box | null} */
 		this.cursor = null;
 		this.width = 0;
+		/** A draft looks the same, but has fewer elements: none for the rows out of sight, and no tooltips. */
+		this.isDraft = false;
 
 		this.svg.addEventListener('click', (event) => {
 			const place = this.placeUnder(event);
@@ -150,13 +152,25 @@ export class Chart {
 	}
 
 	draw() {
-		const [first, last] = this.rowsInSight();
-		this.drawnRows = [first - ROWS_AHEAD, last + ROWS_AHEAD];
+		const [first, last] = this.rowsInSight(), ahead = this.isDraft ? 0 : ROWS_AHEAD;
+		this.drawnRows = [first - ahead, last + ahead];
 		this.drawn.clear();
 		this.svg.replaceChildren();
-		for (const row of this.rows.slice(Math.max(this.drawnRows[0], 0), this.drawnRows[1] + 1))
-			for (const place of row)
-				if (place.width >= 0.25 || this.hasCursor(place)) this.drawn.set(this.drawPlace(this.svg, place), place);
+		const places = this.rows.slice(Math.max(this.drawnRows[0], 0), this.drawnRows[1] + 1).flat()
+			.filter((place) => place.width >= 0.25 || this.hasCursor(place));
+		if (this.isDraft) this.drawDraft(places);
+		else for (const place of places) this.drawn.set(this.drawPlace(this.svg, place), place);
+	}
+
+	/** Boxes of one style share a group. @param {Place[]} places */
+	drawDraft(places) {
+		/** @type {Map<string, Element>} */
+		const groups = new Map();
+		for (const place of places) {
+			const classes = this.classesOf(place), group = groups.get(classes) ?? addSvg(this.svg, 'g', {class: classes});
+			groups.set(classes, group);
+			this.drawBox(group, place);
+		}
 	}
 
 	/** A run has it for whatever is within it. @param {Place} place */
@@ -182,16 +196,21 @@ export class Chart {
 
 	/** @param {Element} parent @param {Place} place */
 	drawPlace(parent, place) {
-		const {box, run, x, width} = place, {rowHeight, fontSize, fewSamples} = this.facts, y = this.topOf(place.row);
-		const group = addSvg(parent, 'g', {class: this.classesOf(place)});
-		addSvg(group, 'title').textContent = run ? 'frames too thin to draw' : `${box.name} (${describeBox(box, fewSamples)})`;
+		const {box, run} = place, group = addSvg(parent, 'g', {class: this.classesOf(place)});
+		addSvg(group, 'title').textContent = run ? 'frames too thin to draw' : `${box.name} (${describeBox(box, this.facts.fewSamples)})`;
+		this.drawBox(group, place);
+		return group;
+	}
+
+	/** @param {Element} group @param {Place} place */
+	drawBox(group, {box, run, x, width, row}) {
+		const {rowHeight, fontSize} = this.facts, y = this.topOf(row);
 		// A gap tells neighbours apart, where there is room for one.
 		const outline = {x, y, width: width > 3 ? width - 0.6 : width, height: rowHeight - 1};
 		addSvg(group, 'rect', {...outline, fill: cssColor(run ? THIN_COLOR : colorOfBox(box))});
 		const room = Math.floor((width - 2 * LABEL_PADDING) / (CHARACTER_WIDTH * fontSize));
 		if (!run && room >= 3)
 			addSvg(group, 'text', {x: x + LABEL_PADDING, y: y + (rowHeight - 1) / 2 + 0.35 * fontSize}).textContent = labelOf(box, room);
-		return group;
 	}
 
 	/** @param {Event} event */

@@ -44,51 +44,94 @@ export function sortFunctions(rows, value) {
 	});
 }
 
+/** Writing the same text again would have it laid out again. @param {Element} element @param {string} text */
+function setText(element, text) {
+	if (element.firstChild instanceof Text) {
+		if (element.firstChild.data !== text) element.firstChild.data = text;
+	} else {
+		element.textContent = text;
+	}
+}
+
+/** Its rows stay and only their text changes, which is fast enough for a drag and keeps the focus. */
 export class FunctionTable {
 	/** @param {Element} parent @param {import('./app.js').App} app */
 	constructor(parent, app) {
 		this.app = app;
 		this.element = addHtml(parent, 'div', 'functions');
+		const table = addHtml(this.element, 'table');
+		this.head = addHtml(addHtml(table, 'thead'), 'tr');
+		this.body = addHtml(table, 'tbody');
+		this.notes = addHtml(this.element, 'div');
 		this.limit = ROWS_AT_ONCE;
+		this.titles = '';
+		/** @type {Figures[]} */
+		this.listed = [];
 	}
 
 	/** @param {Graph} graph @param {import('./search.js').Search | null} search */
 	show(graph, search) {
-		const {app, element} = this, {scrollTop} = element, columns = tableColumns(graph, element.clientWidth);
+		const {app, body, notes} = this, columns = tableColumns(graph, this.element.clientWidth);
 		const sorted = columns.find(({title}) => title === app.state.sort) ?? columns[0];
 		const rows = sortFunctions([...graph.functions.values()].filter(({id}) => !search || search.frames[id]), sorted.value);
-		const focused = [...element.querySelectorAll('button')].findIndex((button) => button.matches(':focus'));
-		element.replaceChildren();
-		const table = addHtml(element, 'table'), head = addHtml(addHtml(table, 'thead'), 'tr'), body = addHtml(table, 'tbody');
-		for (const column of columns) {
-			const cell = addHtml(head, 'th', column.title.replace(' ', '-'));
-			addButton(cell, column.title, () => app.update({sort: column.title}), 'plain');
-			if (column === sorted) cell.setAttribute('aria-sort', ['function', 'module'].includes(column.title) ? 'ascending' : 'descending');
-		}
-		for (const figures of rows.slice(0, this.limit)) this.addRow(body, columns, figures);
+		this.showHead(columns, sorted);
+		this.listed = rows.slice(0, this.limit);
+		const elements = [...body.rows];
+		for (const [index, figures] of this.listed.entries()) this.fillRow(elements[index] ?? this.addRow(columns, index), columns, figures);
+		for (const spare of elements.slice(this.listed.length)) spare.remove();
+
 		const showMore = () => {
+			const firstNew = this.limit;
 			this.limit *= 4;
 			this.show(graph, search);
+			body.rows[firstNew].querySelector('button')?.focus({preventScroll: true});
 		};
-		if (rows.length > this.limit) addButton(element, `Show more of the ${WHOLE_NUMBER.format(rows.length)} functions`, showMore, 'link more');
-		if (!rows.length) addHtml(element, 'p', 'hint', 'No function matches.');
-		if (graph.profile.lacksFunctions) addHtml(element, 'p', 'hint', 'The lightest functions are left out to keep the file small.');
-		element.querySelectorAll('button')[focused]?.focus({preventScroll: true});
-		element.scrollTop = scrollTop;
+		notes.replaceChildren();
+		if (rows.length > this.limit) addButton(notes, `Show more of the ${WHOLE_NUMBER.format(rows.length)} functions`, showMore, 'link more');
+		if (!rows.length) addHtml(notes, 'p', 'hint', 'No function matches.');
+		if (graph.profile.lacksFunctions) addHtml(notes, 'p', 'hint', 'The lightest functions are left out to keep the file small.');
 	}
 
-	/** @param {Element} body @param {Column[]} columns @param {Figures} figures */
-	addRow(body, columns, figures) {
-		const {name, module} = figures.frame, selected = this.app.selectedFunction;
-		const row = addHtml(body, 'tr', selected?.name === name && selected.module === module ? 'chosen' : '');
-		row.title = name;
-		row.addEventListener('click', () => this.app.update({selected: [name, module]}));
-		for (const {title, text, value, whole} of columns) {
+	/** Other columns than before also need other rows. @param {Column[]} columns @param {Column} sorted */
+	showHead(columns, sorted) {
+		const {head} = this, titles = columns.map(({title}) => title).join();
+		if (titles !== this.titles) {
+			this.titles = titles;
+			this.body.replaceChildren();
+			head.replaceChildren();
+			for (const {title} of columns) addButton(addHtml(head, 'th', title.replace(' ', '-')), title, () => this.app.update({sort: title}), 'plain');
+		}
+		const order = ['function', 'module'].includes(sorted.title) ? 'ascending' : 'descending';
+		for (const [index, column] of columns.entries()) {
+			if (column === sorted) head.cells[index].setAttribute('aria-sort', order);
+			else head.cells[index].removeAttribute('aria-sort');
+		}
+	}
+
+	/** @param {Column[]} columns @param {number} index */
+	addRow(columns, index) {
+		const row = addHtml(this.body, 'tr');
+		row.addEventListener('click', () => {
+			const {name, module} = this.listed[index].frame;
+			this.app.update({selected: [name, module]});
+		});
+		for (const {title} of columns) {
 			const cell = addHtml(row, 'td', title.replace(' ', '-'));
 			// The button is for the keyboard: its click reaches the row.
-			if (title === 'function') addButton(cell, text(figures), () => {}, 'plain');
-			else cell.textContent = text(figures);
-			if (whole) cell.style.backgroundSize = `${percentOf(Number(value(figures)), whole)} 70%`;
+			if (title === 'function') addButton(cell, '', () => {}, 'plain');
+		}
+		return row;
+	}
+
+	/** @param {HTMLTableRowElement} row @param {Column[]} columns @param {Figures} figures */
+	fillRow(row, columns, figures) {
+		const {name, module} = figures.frame, selected = this.app.selectedFunction;
+		row.classList.toggle('chosen', selected?.name === name && selected.module === module);
+		row.title = name;
+		for (const [index, {text, value, whole}] of columns.entries()) {
+			const cell = row.cells[index];
+			setText(cell.firstElementChild ?? cell, text(figures));
+			if (whole !== undefined) cell.style.backgroundSize = `${Math.round(100 * Number(value(figures)) / (whole || 1))}% 70%`;
 		}
 	}
 }

@@ -22,6 +22,9 @@ import {describeMatches} from './wording.js';
 /** @typedef {import('./chart.js').Zoom} Zoom */
 /** @typedef {import('./state.js').State} State */
 
+// In milliseconds: how long a drag must rest before the graph is drawn in full.
+const DRAFT_TIME = 400;
+
 export class Viewer {
 	/**
 	 * @param {HTMLElement} element
@@ -42,6 +45,7 @@ export class Viewer {
 		/** @type {Zoom | undefined} */
 		this.hovered = undefined;
 		this.drawnZoom = '';
+		this.draftTimer = 0;
 
 		this.header = addHtml(element, 'header');
 		this.toolbar = new Toolbar(element, this);
@@ -57,6 +61,7 @@ export class Viewer {
 		app.commandWords = () => reshapingWords(app.profile.frames, app.state);
 		app.prepare = (isNewStep) => this.prepare(isNewStep);
 		app.draw = () => this.draw();
+		app.endGesture = () => this.finishDraft();
 		this.findMatches();
 		element.addEventListener('keydown', (event) => handleKey(this, event));
 		if (ownsDocument) addEventListener('popstate', () => app.enter(this.readUrl(), false));
@@ -148,9 +153,18 @@ export class Viewer {
 		const drawnZoom = JSON.stringify([state.zoom, state.upZoom, state.bottomUp, state.growsUp]);
 		chart.growsUp = state.growsUp;
 		chart.cursor = zoom.box.parent ? zoom.box : null;
+		chart.isDraft = app.isInGesture && graph.profile !== chart.zoom?.box.graph.profile;
 		chart.show(zoom, column, drawnZoom !== this.drawnZoom);
 		this.drawnZoom = drawnZoom;
 		this.hover();
+		clearTimeout(this.draftTimer);
+		if (chart.isDraft) this.draftTimer = setTimeout(() => this.finishDraft(), DRAFT_TIME);
+	}
+
+	finishDraft() {
+		if (!this.chart.isDraft) return;
+		this.chart.isDraft = false;
+		this.chart.draw();
 	}
 
 	/** @param {Zoom} [place] */

@@ -25,11 +25,13 @@ const textOf = (page, selector) => page.locator(selector).textContent();
 const widthShare = async (page, name) => Math.round(100 * (await place(page, name)).width / (await place(page, 'all')).width);
 
 async function run(tests) {
-	const browser = await launch();
+	const browser = await launch(), context = await browser.newContext();
+	// A tab costs much less than a window, and this one keeps the window open between tests.
+	await context.newPage();
 	for (const name in tests) if (!name.match(process.env.ONLY ?? '')) delete tests[name];
 	console.log(`1..${Object.keys(tests).length}`);
 	for (const [number, [name, test]] of Object.entries(tests).entries()) {
-		const page = await browser.newPage(), errors = [];
+		const page = await context.newPage(), errors = [];
 		page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 10000));
 		page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
 		page.on('pageerror', (error) => errors.push(error.message));

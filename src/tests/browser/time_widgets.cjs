@@ -181,6 +181,20 @@ const tests = {
 		const [, , line, text] = await page.locator('.lines .heaviest').first().waitFor().then(() => page.locator('.lines .heaviest td').allTextContents());
 		assert.deepEqual([text, await page.locator('img').count()], [`${MARKUP} ${line}`, 0]);
 	},
+	async 'during a drag the graph has the boxes that it has afterwards, and then their tooltips'(page) {
+		const shapes = () => page.locator('.scroller .box > :is(rect, text)').evaluateAll((all) => all.map(({outerHTML}) => outerHTML).sort());
+		await open(page, incident);
+		const [start, end] = [await pointAt(page, '.sum canvas', 0.3), await pointAt(page, '.sum canvas', 0.6)];
+		await page.mouse.move(start.x, start.y);
+		await page.mouse.down();
+		await page.mouse.move(end.x, end.y);
+		await drawn(page);
+		const dragged = await shapes();
+		await page.mouse.up();
+		await drawn(page);
+		assert.deepEqual(await shapes(), dragged);
+		assert.equal(await page.locator('.scroller .box title').count(), 7);
+	},
 	async 'lanes show waits beside samples'(page) {
 		fs.writeFileSync(`${folder}/wait.data`, execFileSync('xzcat', [`${TESTDATA}/wait.data.xz`]));
 		await open(page, pageOf('wait', `${folder}/wait.data`));
@@ -191,11 +205,13 @@ const tests = {
 };
 
 (async () => {
-	const browser = await launch();
+	const browser = await launch(), context = await browser.newContext({hasTouch: true});
+	// This tab keeps the window open between tests.
+	await context.newPage();
 	console.log(`1..${Object.keys(tests).length}`);
 	for (const [number, [name, test]] of Object.entries(tests).entries()) {
-		const page = await browser.newPage({hasTouch: true}), errors = [];
-		page.setDefaultTimeout(10000);
+		const page = await context.newPage(), errors = [];
+		page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 10000));
 		page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
 		page.on('pageerror', (error) => errors.push(error.message));
 		await test(page).catch((error) => errors.push(error.stack));

@@ -12,7 +12,11 @@ import {amountsOf} from './selection.js';
 const WIDEST_LABEL = 'Widest by self: ', CHANGES_LISTED = 3, CHANGED_NAME_LENGTH = 48;
 
 /** @param {Float64Array} column */
-const columnSum = (column) => column.reduce((sum, value) => sum + value, 0);
+function columnSum(column) {
+	let sum = 0;
+	for (let i = 0; i < column.length; i++) sum += column[i];
+	return sum;
+}
 
 /** @param {Recording} recording @param {string} name */
 function commandStart({command: {inputs, options}}, name) {
