@@ -26,11 +26,11 @@ export class FunctionView {
 			click: (/** @type {import('./chart.js').Place} */ {box}) => box.frame.isCode && app.update({selected: [box.name, box.frame.module]}),
 			hover: (/** @type {import('./chart.js').Place | undefined} */ place) => viewer.hover(place),
 		};
+		element.append(slot);
 		this.callersTitle = addHtml(element, 'h3');
 		this.callers = new Chart(element, 'merged callers', app.facts, on);
 		this.calleesTitle = addHtml(element, 'h3');
 		this.callees = new Chart(element, 'merged callees', app.facts, on);
-		element.append(slot);
 		this.direct = addHtml(element, 'div', 'direct');
 	}
 

@@ -33,7 +33,7 @@ export function shownName({name, isCode}, state) {
 export const isListed = (names, frame, state) => names.length > 0 && (names.includes(frame.name) || names.includes(shownName(frame, state)));
 
 /** @param {Frame} frame @param {State} state */
-function isHiddenFrame(frame, state) {
+export function isHiddenFrame(frame, state) {
 	return isListed(state.hide, frame, state) || (frame.module !== '' && state.hideModule.includes(frame.module)) ||
 		Object.entries(HIDDEN_KINDS).some(([kind, isOfKind]) => state.hideKind.includes(kind) && isOfKind(frame));
 }

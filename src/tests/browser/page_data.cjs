@@ -4,7 +4,7 @@ const {spawnSync} = require('node:child_process');
 const fs = require('node:fs');
 const {
 	coldflame, dataOf, folder, INPUTS, OTHER_SERVER, randomChoice, readPage, runAsJson, runTests, seeded, SERVER, SHOP, TESTDATA,
-	viewerModule, WAIT, writePage,
+	viewerModule, WAIT, writeCapture, writePage,
 } = require('./page_inputs.cjs');
 
 const BURST = `${TESTDATA}/burst.data.xz`, WHOLE = {event: null, from: null, to: null, threads: null};
@@ -69,6 +69,14 @@ const tests = {
 		assert.deepEqual(events.map(({words, isWait}) => [words.join(' '), isWait]), [['--off-cpu', true],
 			['--event cpu-clock/freq=999/u', false], ['--event context-switches/period=1/', false], ['--wall', false]]);
 	},
+	async 'the time of day follows from the clock data of the capture'() {
+		// Sampling starts 3 s after the moment at which perf read both clocks.
+		const page = writePage(writeCapture('clock.data', `capture = Capture().event(flags=[USE_CLOCKID])
+capture.features[29] = capture.pack("IIQQ", 1, 1, 1_700_000_000_250_000_000, 5 * 10**9)
+for i in range(10): capture.sample(at(0), time=8 * 10**9 + i * 10**8)`));
+		assert.equal(Math.round((await readPage(page)).wallClock), Date.parse('2023-11-14T22:13:23.250Z'));
+		assert.equal((await readPage(writePage(WAIT))).wallClock, null);
+	},
 	async 'threads that share an id are one, with both names'() {
 		const {threads} = await readPage(writePage(SERVER, OTHER_SERVER));
 		assert.deepEqual(threads.map(({tid, name}) => [tid, name]), [[7, 'server'], [8, 'proxy, worker'], [9, 'logger'], [11, 'proxy']]);
@@ -90,13 +98,24 @@ const tests = {
 			await assertSelectionsEqualFold(recording, 1);
 		}
 	},
-	async 'lines have the shares of top --by line'() {
-		const recording = await readPage(writePage(BURST, ...SHOP)), whole = sum(recording.events[0].timed.weight);
-		const shown = recording.frames.flatMap(({name, module}) => recording.lines(WHOLE, name, module)
-			.map(({file, line, self, total}) => [`${name} ${file.split('/').at(-1)}:${line}`, (self / whole).toFixed(9), (total / whole).toFixed(9)]));
-		const expected = runAsJson('coldflame top --by line', BURST, ...SHOP).functions.filter(({name}) => name.includes(':'));
-		assert.ok(expected.length > 10);
-		assert.deepEqual(shown.sort(), expected.map(({name, self, total}) => [name, self.toFixed(9), total.toFixed(9)]).sort());
+	async 'lines have the shares of top --by line, also with focus and hiding'() {
+		const {linesOf} = await viewerModule('page/line_shares'), {INITIAL_STATE} = await viewerModule('state');
+		const {reshapingWords} = await viewerModule('command'), recording = await readPage(writePage(BURST, ...SHOP));
+		const [widest] = runAsJson('coldflame top', BURST, ...SHOP).functions;
+		const functions = new Map(recording.frames.map((frame) => [`${frame.name} ${frame.module}`, frame]));
+		for (const changes of [{}, {hide: [widest.name]}, {focus: [widest.name]}, {hideKind: ['library']}]) {
+			const state = {...INITIAL_STATE, ...changes}, words = reshapingWords(recording.frames, state)
+				// With --by line, a pattern is matched against the name and its line.
+				.map((word) => word.replace(/\$$/, '( |$$)'));
+			const shown = [...functions.values()].flatMap((frame) => {
+				const {lines, whole} = linesOf(recording, state, frame);
+				return lines.map(({file, line, self, total}) =>
+					[`${frame.name} ${file.split('/').at(-1)}:${line}`, (self / whole).toFixed(9), (total / whole).toFixed(9)]);
+			});
+			const expected = runAsJson('coldflame top --by line', BURST, ...SHOP, ...words).functions.filter(({name}) => name.includes(':'));
+			assert.ok(expected.length > (changes.focus ? 1 : 10));
+			assert.deepEqual(shown.sort(), expected.map(({name, self, total}) => [name, self.toFixed(9), total.toFixed(9)]).sort(), words.join(' '));
+		}
 	},
 	async 'source text goes into the page only with --source'() {
 		const text = fs.readFileSync(`${TESTDATA}/shop.c`, 'utf8').split('\n'), words = [BURST, ...SHOP, '--source-dir', TESTDATA];
@@ -139,4 +158,35 @@ const tests = {
 	},
 };
 
-runTests(tests);
+// These pass the page's limits, which takes a gigabyte and some ten seconds.
+const largeTests = {
+	async 'coarsened waits are cut at the edges of a range as fold cuts them'() {
+		// Each of the two threads runs for a while and then waits, in some cases for several steps.
+		const capture = writeCapture('waits.data', `capture = Capture().event(flags=[CONTEXT_SWITCH]).event("context-switches", config=3).process()
+for i in range(100):
+    tid, start = 7 + i % 2, 10**9 + i // 2 * 9_100_003
+    capture.sample(at(i % 3), tid=tid, period=1000, time=start)
+    capture.sample(at(i % 5, 6), tid=tid, event=1, time=start + 1000)
+    capture.sideband(14, b"", 7, tid, misc=1 << 13, time=start + 2000)
+    capture.sideband(14, b"", 7, tid, misc=0, time=start + 3000 + i * 77_777)
+capture.records = [copy for record in capture.records for copy in [record] * (26_000 if record[0] == 9 and record[8] == 100 else 1)]`);
+		const {profileOf, selectionOf} = await viewerModule('page/selection'), {selectionWords} = await viewerModule('page/selection_words');
+		const recording = await readPage(writePage(capture, '--off-cpu'));
+		assert.match(recording.notes.join(), /time is coarsened/);
+		assert.ok(recording.events[0].timed.wait.some((steps) => steps > 2));
+		for (const [event, time] of [[null, null], [null, [1.03e8, 3.31e8]], [recording.events.at(-1).name, [2.05e8, 4.12e8]]]) {
+			const selection = selectionOf(recording, {event, time, threads: null});
+			assert.deepEqual(stacksOf(profileOf(recording, selection)), foldedStacks([capture, ...selectionWords(recording, selection)]));
+		}
+	},
+	async 'past the limit of call paths, a page says that it has no lines, and keeps every stack'() {
+		const capture = writeCapture('paths.data', `capture = Capture().event().process()
+for i in range(16_000): capture.sample(at(*[0] * 100, i % 200, i // 200), period=i + 1)`);
+		const {notes, parent, events} = await readPage(writePage(capture));
+		assert.match(notes.join(), /source lines are left out/);
+		assert.ok(parent.length > 1_600_000);
+		assert.equal(sum(events[0].timed.weight), 16_000 * 16_001 / 2);
+	},
+};
+
+runTests(process.env.LARGE_PAGES ? {...tests, ...largeTests} : tests);

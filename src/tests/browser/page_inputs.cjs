@@ -40,6 +40,14 @@ function writeServer(name, threads, seed) {
 	return name;
 }
 
+// The Python lines make `capture` with capture_writer.py.
+function writeCapture(name, lines) {
+	const script = `from capture_writer import *\n${lines}\nopen("${name}", "wb").write(bytes(capture))
+open("perf-7.map", "w").write(perf_map(*(f"f{i}" for i in range(200))))`;
+	execFileSync('python3', ['-B', '-c', script], {cwd: folder, env: {...process.env, PYTHONPATH: path.dirname(__dirname)}});
+	return name;
+}
+
 const SERVER = writeServer("a server's.script", ['server 7/7', 'worker 7/8', 'logger 9/9'], 100);
 const OTHER_SERVER = writeServer('other.script', ['proxy 8/8', 'proxy 8/11'], 5000);
 const WAIT = `${TESTDATA}/wait.data.xz`;
@@ -88,5 +96,5 @@ async function runTests(tests) {
 
 module.exports = {
 	coldflame, dataOf, folder, INPUTS, OTHER_SERVER, randomChoice, readPage, runAsJson, runTests, seeded, SERVER, SHOP, TESTDATA,
-	viewerModule, WAIT, writePage,
+	viewerModule, WAIT, writeCapture, writePage,
 };

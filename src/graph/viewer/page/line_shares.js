@@ -1,5 +1,7 @@
 // The weight of each source line of a function.
-import {amountsOf} from './selection.js';
+import {moduleOfAllTiers} from '../jit_tier.js';
+import {isHiddenFrame, isListed, shownName} from '../shape.js';
+import {amountsOf, selectionOf} from './selection.js';
 
 /**
  * @typedef {object} LineShare
@@ -10,28 +12,43 @@ import {amountsOf} from './selection.js';
  * @property {string} [text]
  */
 
+/** @typedef {import('./recording.js').Recording} Recording */
+/** @typedef {import('../state.js').State} State */
+
+/** By node of the stacks: the weight of those that end there, are selected and pass the focus. @param {Recording} recording @param {State} state */
+function keptWeights(recording, state) {
+	const {weight} = amountsOf(recording, selectionOf(recording, state), 'stack'), {parent, site, sites} = recording.stacks;
+	if (!state.focus.length) return weight;
+	const isFocus = recording.frames.map((frame) => isListed(state.focus, frame, state)), isKept = new Uint8Array(parent.length);
+	for (let node = 1; node < parent.length; node++) isKept[node] = isFocus[sites[site[node]].frame] ? 1 : isKept[parent[node]];
+	return weight.map((value, node) => value * isKept[node]);
+}
+
 /**
- * By file and line. Empty if the function has no known line.
- * @param {import('./recording.js').Recording} recording @param {import('./selection.js').Selection} selection
- * @param {string} name @param {string} module
+ * The lines by file and number, and the weight of which they are shares. There are none if the function has no known line.
+ * @param {Recording} recording @param {State} state
+ * @param {{name: string, module: string}} shown Short names and merged tiers make one function of several.
  */
-export function linesOf(recording, selection, name, module) {
-	const {frames, stacks: {parent, site, sites}} = recording;
+export function linesOf(recording, state, shown) {
+	const {frames, stacks: {parent, site, sites}} = recording, isHidden = frames.map((frame) => isHiddenFrame(frame, state));
+	const isShown = frames.map((frame, id) => frame.isCode && !isHidden[id] &&
+		(state.mergeTiers ? moduleOfAllTiers(frame) : frame.module) === shown.module && shownName(frame, state) === shown.name);
 	/** @type {Map<string, LineShare>} */
 	const shares = new Map();
 	const shareOfSite = sites.map(({frame, file, line, text}) => {
-		if (frames[frame].name !== name || frames[frame].module !== module || !frames[frame].isCode) return undefined;
+		if (!isShown[frame]) return undefined;
 		const key = `${line} ${file}`;
 		if (!shares.has(key)) shares.set(key, {file, line, self: 0, total: 0, text});
 		return shares.get(key);
 	});
-	if (![...shares.values()].some(({file}) => file)) return [];
+	if (![...shares.values()].some(({file}) => file)) return {lines: [], whole: 0};
 
-	// The reason for a wait, or a field's value, is not a call, so its weight is the self of the code above it.
-	const self = amountsOf(recording, selection, 'stack').weight, total = self.slice();
+	// The weight of a hidden frame is the self of the line that called it. So is that of a wait's reason or a field's value.
+	const self = keptWeights(recording, state), total = self.slice();
 	for (let node = parent.length - 1; node > 0; node--) {
+		const {frame} = sites[site[node]];
 		total[parent[node]] += total[node];
-		if (!frames[sites[site[node]].frame].isCode) self[parent[node]] += self[node];
+		if (!frames[frame].isCode || isHidden[frame]) self[parent[node]] += self[node];
 	}
 	// By node: the nearest that is the function's, of itself and its callers.
 	const nearest = new Uint32Array(parent.length);
@@ -44,5 +61,6 @@ export function linesOf(recording, selection, name, module) {
 		share.self += self[node];
 		if (!caller) share.total += total[node];
 	}
-	return [...shares.values()].filter((share) => share.total).sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+	const lines = [...shares.values()].filter((share) => share.total).sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+	return {lines, whole: total[0]};
 }

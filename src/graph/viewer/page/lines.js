@@ -1,11 +1,11 @@
 // The lines of the selected function, with their shares of the selection.
 import {addHtml} from '../dom.js';
-import {reshapingOf, shownName} from '../shape.js';
+import {reshapingOf} from '../shape.js';
 import {percentOf} from '../wording.js';
 import {LastResult} from './canvas.js';
-import {selectionOf} from './selection.js';
+import {linesOf} from './line_shares.js';
 
-/** @typedef {{file: string, line: number, self: number, total: number, text?: string}} SourceLine */
+/** @typedef {import('./line_shares.js').LineShare} SourceLine */
 
 const MOST_LINES_SHOWN = 500;
 
@@ -16,23 +16,6 @@ export function linesByFile(lines, most) {
 	for (const line of [...lines].sort((a, b) => b.total - a.total).slice(0, most)) files.set(line.file, [...files.get(line.file) ?? [], line]);
 	for (const each of files.values()) each.sort((a, b) => a.line - b.line);
 	return files;
-}
-
-/**
- * Short names and merged tiers make one function of several.
- * @param {import('./recording.js').Recording} recording @param {import('../state.js').State} state @param {{name: string, module: string}} shown
- */
-function linesOfShownFunction(recording, state, {name, module}) {
-	const frames = recording.frames.filter((frame) => frame.module === module && shownName(frame, state) === name);
-	/** @type {Map<string, SourceLine>} */
-	const lines = new Map();
-	for (const recorded of new Set(frames.map((frame) => frame.name))) {
-		for (const line of recording.lines(selectionOf(recording, state), recorded, module)) {
-			const key = `${line.line} ${line.file}`, {self = 0, total = 0} = lines.get(key) ?? {};
-			lines.set(key, {...line, self: self + line.self, total: total + line.total});
-		}
-	}
-	return [...lines.values()];
 }
 
 /** @param {HTMLElement} parent @param {SourceLine[]} lines @param {number} whole */
@@ -60,16 +43,18 @@ export function mountLines(app, recording) {
 		const selected = app.selectedFunction;
 		panel.replaceChildren();
 		if (!selected) return;
-		const {state} = app, lines = linesOfShownFunction(recording, state, selected);
-		addHtml(panel, 'h3', '', state.compare ? 'Lines in the range' : 'Lines');
+		const {state} = app, {lines, whole} = linesOf(recording, state, selected);
 		if (!lines.some((line) => line.file)) {
 			addHtml(panel, 'p', 'hint', 'No lines of this function are known in the selection.');
 			return;
 		}
-		addLineTable(panel, lines, app.profile.weight.reduce((sum, weight) => sum + weight, 0));
-		if ([state.focus, state.hide, state.hideModule, state.hideKind].some((names) => names.length))
-			addHtml(panel, 'p', 'hint', 'These shares are of the stacks as recorded, with nothing hidden.');
-		if (!lines.some((line) => line.text)) addHtml(panel, 'p', 'hint', 'The page has no text for these lines; --source puts it in.');
+		addHtml(panel, 'h3', '', state.compare ? 'Lines in the range' : 'Lines');
+		const list = addHtml(panel, 'div', 'line-list');
+		addLineTable(list, lines, whole);
+		const heaviest = /** @type {HTMLElement} */ (list.querySelector('.heaviest'));
+		list.scrollTop = heaviest.offsetTop - list.clientHeight / 2;
+		if (state.collapse) addHtml(panel, 'p', 'hint', 'Here recursion is not collapsed: each call counts at its own line.');
+		if (!lines.some((line) => line.text)) addHtml(panel, 'p', 'hint', 'The page has no text for these lines; --source puts in what it finds.');
 	}
 
 	let timer = 0;

@@ -1,18 +1,17 @@
 // Reads what graph/page_data.c wrote: the stacks of all events, and their samples in time order.
-import {linesOf} from './line_shares.js';
 
 /** @typedef {import('../profile.js').Frame} Frame */
-/** @typedef {import('./selection.js').Selection} Selection */
+/** @typedef {Uint8Array | Float64Array} CompactColumn */
 /**
  * Each row is one sample or, past the page's size limit, those of one stack and thread in one step.
  * @typedef {object} Columns
  * @property {Float64Array} time When its step starts, in nanoseconds from the start of the recording.
  * @property {Uint32Array} node
  * @property {Uint32Array} stack Its node among the recording's `stacks`.
- * @property {Uint32Array} thread An index into the recording's threads; 0 if it has none.
+ * @property {CompactColumn} thread An index into the recording's threads; 0 if it has none.
  * @property {Float64Array} weight Of a wait, its length.
- * @property {Float64Array} count
- * @property {Float64Array} wait In how many steps a wait lies; 0 for any other sample.
+ * @property {CompactColumn} count
+ * @property {CompactColumn} wait In how many steps a wait lies; 0 for any other sample.
  * @property {Float64Array} head What a wait that lies in several steps weighs in the first.
  */
 /**
@@ -57,7 +56,6 @@ import {linesOf} from './line_shares.js';
  * @property {boolean} chart Whether it opens in time order.
  * @property {GivenCommand} command
  * @property {(event: EventChoice) => Columns} columns
- * @property {(selection: Selection, name: string, module: string) => import('./line_shares.js').LineShare[]} lines
  */
 /** @typedef {RecordedEvent | string | number | null} EventChoice An event, its name or its index; null for the first. */
 
@@ -86,6 +84,14 @@ class ColumnReader {
 	fill(column, first = 0) {
 		for (let i = first; i < column.length; i++) column[i] = this.next();
 		return column;
+	}
+
+	/** Where every number has one byte, the bytes are the column, which saves much of a large page's time and memory. @param {number} size */
+	compactColumn(size) {
+		const bytes = this.bytes.subarray(this.at, this.at + size);
+		for (let i = 0; i < size; i++) if (bytes[i] > 127) return this.fill(new Float64Array(size));
+		this.at += size;
+		return bytes;
 	}
 }
 
@@ -126,21 +132,44 @@ export function joinSiblings(oldParent, frameOf, frameCount) {
 	return {parent: parent.slice(0, count), frame: frame.slice(0, count), places};
 }
 
+/** @param {CompactColumn} column */
+function hasAny(column) {
+	for (let i = 0; i < column.length; i++) if (column[i]) return true;
+	return false;
+}
+
+/** Each is stored as the steps since the one before. @param {ColumnReader} reader @param {Float64Array} time @param {number} step */
+function readTimes(reader, time, step) {
+	for (let row = 0, steps = 0; row < time.length; row++) {
+		steps += reader.next();
+		time[row] = steps * step;
+	}
+}
+
+/** @param {ColumnReader} reader @param {Uint32Array} stack @param {Uint32Array} node @param {Uint32Array} byFrequency @param {Uint32Array} places */
+function readRowStacks(reader, stack, node, byFrequency, places) {
+	for (let row = 0; row < stack.length; row++) {
+		stack[row] = byFrequency[reader.next()];
+		node[row] = places[stack[row]];
+	}
+}
+
+/** @param {ColumnReader} reader @param {Float64Array} weight @param {number} divisor */
+function readWeights(reader, weight, divisor) {
+	for (let row = 0; row < weight.length; row++) weight[row] = reader.next() * divisor;
+}
+
 /** @param {ColumnReader} reader @param {number} step @param {Uint32Array} byFrequency @param {Uint32Array} places @returns {Columns} */
 function readColumns(reader, step, byFrequency, places) {
 	const size = reader.next(), divisor = reader.next();
-	const time = reader.fill(new Float64Array(size)), stack = reader.fill(new Uint32Array(size));
-	const thread = reader.fill(new Uint32Array(size)), weight = reader.fill(new Float64Array(size));
-	const count = reader.fill(new Float64Array(size)), wait = reader.fill(new Float64Array(size));
-	const node = new Uint32Array(size), head = new Float64Array(size);
-	for (let row = 0, steps = 0; row < size; row++) {
-		steps += time[row];
-		time[row] = steps * step;
-		stack[row] = byFrequency[stack[row]];
-		node[row] = places[stack[row]];
-		weight[row] *= divisor;
-		if (wait[row] > 1) head[row] = reader.next();
-	}
+	const time = new Float64Array(size), weight = new Float64Array(size), head = new Float64Array(size);
+	const stack = new Uint32Array(size), node = new Uint32Array(size);
+	readTimes(reader, time, step);
+	readRowStacks(reader, stack, node, byFrequency, places);
+	const thread = reader.compactColumn(size);
+	readWeights(reader, weight, divisor);
+	const count = reader.compactColumn(size), wait = reader.compactColumn(size);
+	if (hasAny(wait)) for (let row = 0; row < size; row++) if (wait[row] > 1) head[row] = reader.next();
 	return {time, node, stack, thread, weight, count, wait, head};
 }
 
@@ -165,9 +194,9 @@ export function readRecording(bytes) {
 	/** @type {RecordedEvent[]} */
 	const events = header.events.map((/** @type {any} */ event, /** @type {number} */ index) => {
 		const timed = readColumns(reader, step, byFrequency, places), untimed = readColumns(reader, step, byFrequency, places);
-		const hasWaits = timed.wait.some(Boolean);
+		const hasWaits = hasAny(timed.wait);
 		return {...event, name: event.name ?? 'samples', words: header.command.events[index], timed, untimed,
-			hasWaits, isWait: hasWaits && timed.wait.every(Boolean)};
+			hasWaits, isWait: hasWaits && !timed.wait.includes(0)};
 	});
 	/** @type {Recording} */
 	const recording = {
@@ -177,7 +206,6 @@ export function readRecording(bytes) {
 		duration: step && Math.ceil(end / step) * step, step, given: [given[0], given[1] ?? Infinity], wallClock, bursts,
 		notes: header.notes, chart: header.chart, command: header.command,
 		columns: (event) => eventOf(recording, event).timed,
-		lines: (selection, name, module) => linesOf(recording, selection, name, module),
 	};
 	return recording;
 }
