@@ -9,6 +9,7 @@ dist_man_MANS = \
 	man/coldflame-cfp.5 \
 	man/coldflame-diff.1 \
 	man/coldflame-export.1 \
+	man/coldflame-fleet.1 \
 	man/coldflame-fold.1 \
 	man/coldflame-formats.7 \
 	man/coldflame-graphs.7 \

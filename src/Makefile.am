@@ -219,15 +219,26 @@ libcoldflame_a_SOURCES = \
 	analysis/alignment.c analysis/alignment.h \
 	analysis/annotation.c analysis/annotation.h \
 	analysis/burst_text.c analysis/burst_text.h \
+	analysis/change_points.c analysis/change_points.h \
 	analysis/comparison.c analysis/comparison.h \
 	analysis/comparison_text.c analysis/comparison_text.h \
 	analysis/diagnosis.c analysis/diagnosis.h \
+	analysis/fleet.c analysis/fleet.h \
+	analysis/fleet_builder.c analysis/fleet_builder.h \
+	analysis/fleet_causes.c analysis/fleet_causes.h \
+	analysis/fleet_levels.c analysis/fleet_levels.h \
+	analysis/fleet_shifts.c analysis/fleet_shifts.h \
+	analysis/fleet_table.c analysis/fleet_table.h \
 	analysis/matrix.c analysis/matrix.h \
 	analysis/missing_names.c analysis/missing_names.h \
 	analysis/ranking.c analysis/ranking.h \
 	analysis/statistics.c analysis/statistics.h \
 	analysis/timeline.c analysis/timeline.h \
+	report/csv.c report/csv.h \
 	report/diff.c report/diff.h \
+	report/fleet.h \
+	report/fleet_data.c \
+	report/fleet_text.c \
 	report/health.c report/health.h \
 	report/info.c report/info.h \
 	report/listing.c report/listing.h \
@@ -278,6 +289,9 @@ coldflame_SOURCES = \
 	cli/export.c \
 	cli/findings.c cli/findings.h \
 	cli/fixed_options.c cli/fixed_options.h \
+	cli/fleet.c \
+	cli/fleet_labels.c cli/fleet_labels.h \
+	cli/fleet_reading.c cli/fleet_reading.h \
 	cli/fold.c \
 	cli/format_choice.c cli/format_choice.h \
 	cli/help.c cli/help.h \
@@ -301,7 +315,8 @@ coldflame_SOURCES = \
 	cli/support.c cli/support.h \
 	cli/svg.c \
 	cli/timeline.c \
-	cli/top.c
+	cli/top.c \
+	cli/view_transfer.c cli/view_transfer.h
 
 # The viewer is compiled in as arrays of bytes. Modules are joined in this order, so their top-level names must differ.
 viewer_core = profile.js state.js app.js dom.js jit_tier.js name_syntax.js names.js \

@@ -105,6 +105,17 @@ bool pattern_matches(struct pattern *pattern, struct bytes name)
 	        matches_exactly(pattern, text_bytes(&characters)));
 }
 
+struct bytes pattern_first_group(struct pattern *pattern, struct bytes text)
+{
+	if (!matches_exactly(pattern, text))
+		return (struct bytes){0};
+	const PCRE2_SIZE *range = pcre2_get_ovector_pointer(pattern->match);
+
+	if (pcre2_get_ovector_count(pattern->match) > 1)
+		range += 2;
+	return bytes_slice(text, range[0], range[1] - range[0]);
+}
+
 bool pattern_replace(struct pattern *pattern, struct bytes name, const char *replacement,
                      struct text *result)
 {

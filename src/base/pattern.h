@@ -14,6 +14,8 @@ struct pattern *pattern_create(struct bytes source, bool whole, struct error *er
 void pattern_destroy(struct pattern *pattern);
 
 bool pattern_matches(struct pattern *pattern, struct bytes name);
+/* Of the first match; all of it if the pattern has no group. Empty if there is none. */
+struct bytes pattern_first_group(struct pattern *pattern, struct bytes text);
 /* Replaces every match; $1 and the like stand for groups. False if the replacement is invalid. */
 bool pattern_replace(struct pattern *pattern, struct bytes name, const char *replacement,
                      struct text *result);

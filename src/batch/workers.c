@@ -12,8 +12,9 @@
 #include "base/clock.h"
 #include "base/lines.h"
 
-#define LONGEST_ANSWER (64 * KIB)
-/* The first byte of an answer. */
+#define LONGEST_PACKET (64 * KIB)
+/* The first byte of each packet of an answer. */
+#define MORE_FOLLOWS '>'
 #define WILL_CONTINUE '+'
 #define WILL_EXIT '-'
 
@@ -23,6 +24,7 @@ struct worker {
 	size_t job;
 	bool is_busy;
 	double deadline;
+	struct text answer; /* as much as has come */
 };
 
 /* Resident, less what is mapped from files: the kernel can take that back, and workers share it. */
@@ -40,6 +42,21 @@ static u64 own_memory(void)
 	return (pages[1] - pages[2]) * (u64)getpagesize();
 }
 
+static bool send_answer(int socket, struct bytes answer, char ending)
+{
+	SCOPED(text) struct text packet = {0};
+
+	do {
+		packet.count = 0;
+		text_add_char(&packet, answer.size < LONGEST_PACKET ? ending : MORE_FOLLOWS);
+		text_add_bytes(&packet, bytes_slice(answer, 0, LONGEST_PACKET - 1));
+		answer = bytes_from(answer, LONGEST_PACKET - 1);
+		if (send(socket, packet.items, packet.count, MSG_NOSIGNAL) <= 0)
+			return false;
+	} while (answer.size);
+	return true;
+}
+
 static _Noreturn void serve(const struct process_jobs *jobs, int socket)
 {
 	struct text answer = {0};
@@ -47,11 +64,9 @@ static _Noreturn void serve(const struct process_jobs *jobs, int socket)
 
 	for (bool goes_on = true; goes_on && recv(socket, &job, sizeof(job), 0) == sizeof(job);) {
 		answer.count = 0;
-		text_add_char(&answer, WILL_CONTINUE);
 		goes_on = jobs->run(jobs->context, job, &answer) && own_memory() <= jobs->memory;
-		answer.items[0] = goes_on ? WILL_CONTINUE : WILL_EXIT;
-		goes_on &= send(socket, answer.items, MIN(answer.count, LONGEST_ANSWER),
-		                MSG_NOSIGNAL) > 0;
+		goes_on &= send_answer(socket, text_bytes(&answer),
+		                       goes_on ? WILL_CONTINUE : WILL_EXIT);
 	}
 	_exit(0);
 }
@@ -88,6 +103,7 @@ static int stop(struct worker *worker)
 	kill(worker->pid, SIGKILL);
 	close(worker->socket);
 	waitpid(worker->pid, &status, 0);
+	text_release(&worker->answer);
 	*worker = (struct worker){0};
 	return status;
 }
@@ -121,13 +137,20 @@ static void stop_overdue(struct worker *worker, const struct process_jobs *jobs)
 
 static void collect(struct worker *worker, const struct process_jobs *jobs, u8 *buffer)
 {
-	ssize_t size = recv(worker->socket, buffer, LONGEST_ANSWER, 0);
-	struct bytes answer = bytes_from((struct bytes){buffer, (size_t)MAX(size, 0)}, 1);
+	ssize_t size = recv(worker->socket, buffer, LONGEST_PACKET, 0);
 	struct error failure = {0};
 	size_t job = worker->job;
 
+	text_add_bytes(&worker->answer,
+	               bytes_from((struct bytes){buffer, (size_t)MAX(size, 0)}, 1));
+	if (size > 0 && buffer[0] == MORE_FOLLOWS)
+		return;
+	SCOPED(text) struct text answer = worker->answer;
+
+	worker->answer = (struct text){0};
 	worker->is_busy = false;
 	if (size <= 0) {
+		answer.count = 0;
 		int status = stop(worker);
 
 		error_set(&failure, "its worker was lost: %s",
@@ -136,14 +159,14 @@ static void collect(struct worker *worker, const struct process_jobs *jobs, u8 *
 	} else if (buffer[0] == WILL_EXIT) {
 		stop(worker);
 	}
-	jobs->finish(jobs->context, job, answer, &failure);
+	jobs->finish(jobs->context, job, text_bytes(&answer), &failure);
 }
 
 void run_in_processes(const struct process_jobs *jobs)
 {
 	SCOPED(memory) struct worker *workers = NEW_ARRAY(struct worker, jobs->workers);
 	SCOPED(memory) struct pollfd *polls = NEW_ARRAY(struct pollfd, jobs->workers);
-	SCOPED(memory) u8 *buffer = NEW_ARRAY(u8, LONGEST_ANSWER);
+	SCOPED(memory) u8 *buffer = NEW_ARRAY(u8, LONGEST_PACKET);
 
 	for (size_t next = 0, busy = 1; busy;) {
 		double wait = 1000;

@@ -10,7 +10,7 @@ struct process_jobs {
 	double timeout; /* seconds for each job */
 	u64 memory;     /* a worker that holds more than this after a job is replaced */
 	void *context;
-	/* In a worker. The answer is short, and not empty. False asks for a new worker after it. */
+	/* In a worker. The answer is not empty. False asks for a new worker after it. */
 	bool (*run)(void *context, size_t job, struct text *answer);
 	/* In the caller. `answer` is empty if the worker was lost, and `failure` then says how. */
 	void (*finish)(void *context, size_t job, struct bytes answer, const struct error *failure);

@@ -11,7 +11,8 @@
 static const struct command *const commands[] = {
 	&command_svg,   &command_fold,     &command_diff,     &command_top,
 	&command_info,  &command_timeline, &command_annotate, &command_export,
-	&command_batch, &command_pack,     &command_cache,    NULL,
+	&command_batch, &command_fleet,    &command_pack,     &command_cache,
+	NULL,
 };
 
 static const struct command *find_command(const char *name)

@@ -94,7 +94,7 @@ const struct option_spec option_specs[] = {
 
 	{"out-dir", 0, OPTIONS_BATCH, "DIR", "where the results go", AT(STRING, batch.out_dir)},
 	{"files-from", 0, OPTIONS_BATCH, "FILE", "more inputs, one to a line or separated by NULs", AT(STRING, batch.files_from)},
-	{"timeout", 0, OPTIONS_BATCH, "SECONDS", "the longest that one input may take (default: 3600)", AT(NUMBER, batch.timeout), 1e-3, 1e9},
+	{"timeout", 0, OPTIONS_BATCH | OPTIONS_FLEET, "SECONDS", "the longest that one input may take (default: 3600)", AT(NUMBER, batch.timeout), 1e-3, 1e9},
 	{"memory", 0, OPTIONS_BATCH, "BYTES", "the budget for loaded symbols (default: half of the machine's)", AT(COUNT, batch.memory), 1, 0x1p62},
 	{"force", 0, OPTIONS_BATCH, NULL, "convert what is up to date too", AT(FLAG, batch.force)},
 	{"shard", 0, OPTIONS_BATCH, "I/N", "do part I of N", BY(parse_shard)},
@@ -115,10 +115,14 @@ const struct option_spec option_specs[] = {
 	{"flamechart", 0, OPTIONS_CHART, NULL, "order each thread's frames by time", AT(FLAG, graph.chronological)},
 
 	{"scale", 0, OPTIONS_DIFF, "steady|share|time|none|A:B", "how BEFORE is lined up with AFTER; A:B is the work done in each", BY(parse_scale)},
-	{"min-change", 0, OPTIONS_DIFF, "PERCENT", "of the total; smaller changes are only counted (default: 1)", AT(NUMBER, comparison.min_change), 0, 100},
+	{"min-change", 0, OPTIONS_DIFF | OPTIONS_FLEET, "PERCENT", "of the total; smaller changes are not listed (default: 1)", AT(NUMBER, comparison.min_change), 0, 100},
 	{"fail-on-regression", 0, OPTIONS_DIFF, "PERCENT", "exit 3 if a function is new, or grew by that much", AT(NUMBER, failing_regression), 0, 1e9},
 	{"before-symbols", 0, OPTIONS_DIFF, "PATH", "like --symbols, for BEFORE alone", AT(LIST, side_symbols[BEFORE])},
 	{"after-symbols", 0, OPTIONS_DIFF, "PATH", "like --symbols, for AFTER alone", AT(LIST, side_symbols[AFTER])},
+
+	{"step", 0, OPTIONS_FLEET, "RE", "its first group in a path is the step (default: the date there, else the recorded day)", AT(STRING, step_pattern)},
+	{"host", 0, OPTIONS_FLEET, "RE", "likewise, the host (default: the recorded one)", AT(STRING, host_pattern)},
+	{"function", 0, OPTIONS_FLEET, "RE", "also give the matching functions' shares by step and host", AT(STRING, function_pattern)},
 
 	{"callers", 0, OPTIONS_TOP, "RE", "list what calls the matching functions", AT(STRING, callers)},
 	{"callees", 0, OPTIONS_TOP, "RE", "list what the matching functions call", AT(STRING, callees)},

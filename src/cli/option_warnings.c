@@ -129,6 +129,8 @@ static const char *no_effect_in_command(const struct settings *settings,
 		return no_effect_in_diff(settings, spec);
 	if (command == &command_batch)
 		return no_effect_in_batch(settings, spec);
+	if (command == &command_fleet && is_one_of(spec, "verbose"))
+		return "on fleet; use info -v on one input";
 	if (command == &command_cache)
 		return no_effect_in_cache(settings, spec);
 	if (command == &command_annotate)

@@ -97,8 +97,8 @@ static bool compile_options(struct session *session)
 
 static unsigned worker_count(const struct settings *settings)
 {
-	/* A batch forks, so it must have no threads yet. */
-	if (settings->command == &command_batch)
+	/* These fork, so they must have no threads yet. */
+	if (settings->command == &command_batch || settings->command == &command_fleet)
 		return 1;
 	return settings->jobs ? (unsigned)settings->jobs : MIN(usable_cores(), MOST_USEFUL_WORKERS);
 }

@@ -40,6 +40,7 @@ struct settings {
 	 */
 	struct text filter_words, reading_words;
 	const char *callers, *callees;
+	const char *step_pattern, *host_pattern, *function_pattern;
 	u64 limit; /* UINT64_MAX if it was not given */
 	bool embeds_source;
 	string_vec source_folders;
@@ -71,6 +72,7 @@ enum option_group {
 	OPTIONS_ANNOTATE = 1 << 11,
 	OPTIONS_BATCH = 1 << 12,
 	OPTIONS_PAGE = 1 << 13,
+	OPTIONS_FLEET = 1 << 14,
 	OPTIONS_READING =
 		OPTIONS_SYMBOLS | OPTIONS_EVENT | OPTIONS_SAMPLES | OPTIONS_FRAMES | OPTIONS_RUN,
 };
@@ -90,4 +92,4 @@ struct command {
 
 extern const struct command command_svg, command_fold, command_diff, command_top, command_info,
 	command_timeline, command_annotate, command_export, command_batch, command_pack,
-	command_cache;
+	command_cache, command_fleet;

@@ -4,6 +4,7 @@
 
 #include "analysis/statistics.h"
 #include "base/json.h"
+#include "report/csv.h"
 #include "report/health.h"
 #include "view/quantity.h"
 
@@ -111,20 +112,6 @@ void write_top_json(const struct top *top, struct writer *writer)
 	           writer);
 }
 
-/* A spreadsheet runs a cell that starts like a formula, quoted or not. */
-static void add_cell(struct text *out, const char *text)
-{
-	const char *first = text + strspn(text, " ");
-
-	text_add(out, *first && strchr("=+-@", *first) ? "\"'" : "\"");
-	for (; *text; text++) {
-		if (*text == '"')
-			text_add_char(out, '"');
-		text_add_char(out, *text);
-	}
-	text_add(out, "\",");
-}
-
 void write_top_csv(const struct top *top, struct writer *writer)
 {
 	const struct view *view = top->view;
@@ -136,8 +123,8 @@ void write_top_csv(const struct top *top, struct writer *writer)
 	     rank < top->ranks.items + top->shown && writer_drain(writer); rank++) {
 		double self = share_of(rank->self.weight, total.weight);
 
-		add_cell(out, frame_name(view, rank->frame));
-		add_cell(out, frame_module(view, rank->frame));
+		add_csv_cell(out, frame_name(view, rank->frame));
+		add_csv_cell(out, frame_module(view, rank->frame));
 		text_format(out, "%.6f,%.6f", self, share_of(rank->total.weight, total.weight));
 		if (view->counts_samples)
 			text_format(out, ",%" PRIu64 ",%" PRIu64 ",%.6f\n", rank->self.samples,
