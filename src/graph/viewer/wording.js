@@ -57,6 +57,13 @@ function describeAmount(graph, amount, verdict) {
 	return `${describeWeight(quantity, before)} → ${describeWeight(quantity, after)}, ${describeChange(before, after)}${doubt && ', ' + doubt}`;
 }
 
+/** A box that merges all calls of a function has its self weight, also that of recursive calls. @param {Box} box @param {number} column */
+function selfOf(box, column) {
+	const {graph, leadsTo} = box, mergesCalls = leadsTo === 'callers' || (leadsTo === 'callees' && box.nodes.length > 1);
+	const figures = box.isWhole && mergesCalls ? graph.functions.get(graph.shape.functionOf[box.frameId]) : undefined;
+	return figures?.self[column] ?? box.self(column);
+}
+
 /** @param {Box} box */
 function describeWidth(box) {
 	const {graph} = box, verdicts = verdictsOn(box), width = describeAmount(graph, (column) => box.total(column), verdicts.total);
@@ -64,7 +71,7 @@ function describeWidth(box) {
 	const merged = box.leadsTo === 'callees' ? box : [box.top, ...box.path()].find((outer) => outer.frame.kind !== 'root');
 	if (box.leadsTo === 'leaves') return merged === box ? `self ${width}` : `self of ${merged?.name} by this path ${width}`;
 	if (merged !== box) return `total of ${merged?.name} by this path ${width}`;
-	return `total ${width}; self ${describeAmount(graph, (column) => box.self(column), verdicts.self)}`;
+	return `total ${width}; self ${describeAmount(graph, (column) => selfOf(box, column), verdicts.self)}`;
 }
 
 /** @param {Box} box */
@@ -102,7 +109,7 @@ export function describeOrigin(frame) {
 /** What follows the name in a differential's box. @param {Box} box */
 export function changeLabel(box) {
 	const {total, self} = verdictsOn(box), before = box.total(BEFORE), after = box.total(WEIGHT);
-	if (total !== CHANGED && self === CHANGED) return ' self ' + describeChange(box.self(BEFORE), box.self(WEIGHT));
+	if (total !== CHANGED && self === CHANGED) return ' self ' + describeChange(selfOf(box, BEFORE), selfOf(box, WEIGHT));
 	const isOneSided = box.leadsTo === 'callees' && !(before && after);
 	return total === CHANGED || isOneSided ? ' ' + describeChange(before, after) : '';
 }

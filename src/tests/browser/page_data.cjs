@@ -117,6 +117,15 @@ for i in range(10): capture.sample(at(0), time=8 * 10**9 + i * 10**8)`));
 			assert.deepEqual(shown.sort(), expected.map(({name, self, total}) => [name, self.toFixed(9), total.toFixed(9)]).sort(), words.join(' '));
 		}
 	},
+	async 'in a comparison, the lines of a clone are those of its function'() {
+		const {asCompared, linesOf} = await viewerModule('page/line_shares'), {alignByName} = await viewerModule('page/compare');
+		const {INITIAL_STATE} = await viewerModule('state');
+		const recording = await readPage(writePage(BURST, ...SHOP, '--rename', '^probe$=draw_widget.part.0'));
+		const {lines, whole} = linesOf(asCompared(recording, alignByName(recording)), INITIAL_STATE, {name: 'draw_widget', module: 'shop'});
+		const both = runAsJson('coldflame top', BURST, ...SHOP).functions.filter(({name}) => ['probe', 'draw_widget'].includes(name));
+		assert.equal(both.length, 2);
+		assertClose(sum(lines.map(({self}) => self)) / whole, sum(both.map(({self}) => self)), 'self');
+	},
 	async 'source text goes into the page only with --source'() {
 		const text = fs.readFileSync(`${TESTDATA}/shop.c`, 'utf8').split('\n'), words = [BURST, ...SHOP, '--source-dir', TESTDATA];
 		const sampled = (await readPage(writePage(...words, '--source'))).stacks.sites.filter(({file}) => file.endsWith('shop.c'));

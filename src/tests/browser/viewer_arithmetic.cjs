@@ -7,7 +7,7 @@ const {test} = require('node:test');
 
 const TESTDATA = `${__dirname}/../../../testdata`;
 const CAPTURE = [`${TESTDATA}/fp.data`, '-s', `${TESTDATA}/symbols`];
-const MODULES = ['box', 'command', 'graph', 'graph_data', 'header', 'names', 'saving', 'search', 'shape', 'state', 'view'];
+const MODULES = ['box', 'command', 'graph', 'graph_data', 'header', 'names', 'saving', 'search', 'shape', 'state', 'view', 'wording'];
 const loading = Promise.all(MODULES.map((name) => import(`../../graph/viewer/${name}.js`))).then((all) => Object.assign({}, ...all));
 const coldflame = (words, input) => execFileSync(process.env.COLDFLAME, words, {input, stdio: 'pipe', maxBuffer: Infinity}).toString();
 
@@ -23,6 +23,12 @@ test('a recursive function counts once, and a marker gives its time to the funct
 	const viewer = await loading, graph = graphOf(viewer, ['-'], 'a;f;b;f 3\na;f 4\na;b;[sleeping] 5\n');
 	assert.deepEqual(figuresByName(graph), {a: [0, 12], f: [7, 7], b: [5, 8]});
 	assert.deepEqual(graph.directCallers('f').map(({frame, total}) => [frame.name, total[0]]), [['a', 7], ['b', 3]]);
+});
+
+test('the box of all calls of a recursive function has its whole self weight', async () => {
+	const viewer = await loading, graph = graphOf(viewer, ['-'], 'a;f;f 3\na;f 1\na 4\n');
+	const box = viewer.functionBox(viewer.topDownRoot(graph, true), graph.shape.findFunction('f', ''), 'callers', null);
+	assert.match(viewer.describeBox(box, 0), /self [^;]*50\.00%/);
 });
 
 test('reshaping gives the stacks of the command that it shows', async () => {

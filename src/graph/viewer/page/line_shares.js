@@ -15,6 +15,15 @@ import {amountsOf, selectionOf} from './selection.js';
 /** @typedef {import('./recording.js').Recording} Recording */
 /** @typedef {import('../state.js').State} State */
 
+/**
+ * A comparison makes one function of frames with the same stable name, such as f and f.part.0.
+ * @param {Recording} recording @param {import('../profile.js').Profile} comparison @returns {Recording}
+ */
+export function asCompared(recording, comparison) {
+	const byName = new Map(comparison.frames.map((frame) => [frame.name, frame]));
+	return {...recording, frames: recording.frames.map((frame, id) => byName.get(recording.stableNames[id]) ?? frame)};
+}
+
 /** By node of the stacks: the weight of those that end there, are selected and pass the focus. @param {Recording} recording @param {State} state */
 function keptWeights(recording, state) {
 	const {weight} = amountsOf(recording, selectionOf(recording, state), 'stack'), {parent, site, sites} = recording.stacks;

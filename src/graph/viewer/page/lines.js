@@ -3,7 +3,7 @@ import {addHtml} from '../dom.js';
 import {reshapingOf} from '../shape.js';
 import {percentOf} from '../wording.js';
 import {LastResult} from './canvas.js';
-import {linesOf} from './line_shares.js';
+import {asCompared, linesOf} from './line_shares.js';
 
 /** @typedef {import('./line_shares.js').LineShare} SourceLine */
 
@@ -43,7 +43,7 @@ export function mountLines(app, recording) {
 		const selected = app.selectedFunction;
 		panel.replaceChildren();
 		if (!selected) return;
-		const {state} = app, {lines, whole} = linesOf(recording, state, selected);
+		const {state} = app, {lines, whole} = linesOf(app.profile.before ? asCompared(recording, app.profile) : recording, state, selected);
 		if (!lines.some((line) => line.file)) {
 			addHtml(panel, 'p', 'hint', 'No lines of this function are known in the selection.');
 			return;
