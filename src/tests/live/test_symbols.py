@@ -2,6 +2,7 @@
 import collections
 import os
 import re
+import signal
 import subprocess
 import time
 
@@ -65,9 +66,10 @@ class Symbols(Live):
         self.build_shop()
         self.shell("cp shop kept")
         # Popen returns after the exec, and the program runs until it is killed, however late perf attaches.
-        shop = subprocess.Popen(["./shop", "1000000"])
+        shop = subprocess.Popen(["./shop", "1000000"], start_new_session=True)
         self.addCleanup(shop.wait)
-        self.addCleanup(shop.kill)
+        # Its child too, which would hold the test driver's pipe open.
+        self.addCleanup(os.killpg, shop.pid, signal.SIGKILL)
         os.remove("shop")
         # perf stops once the program has had another 30 ticks of CPU time.
         self.write("wait.sh", f"ticks() {{ cut -d' ' -f14 /proc/{shop.pid}/stat; }}; end=$(($(ticks) + 30)); "
