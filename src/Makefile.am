@@ -248,6 +248,8 @@ libcoldflame_a_SOURCES = \
 	graph/caption.c graph/caption.h \
 	graph/document.c graph/document.h \
 	graph/facts.c graph/facts.h \
+	graph/fleet_figure.c graph/fleet_figure.h \
+	graph/fleet_page.c graph/fleet_page.h \
 	graph/graph.c graph/graph.h \
 	graph/heat_map.c graph/heat_map.h \
 	graph/legend.c graph/legend.h \
@@ -290,6 +292,7 @@ coldflame_SOURCES = \
 	cli/findings.c cli/findings.h \
 	cli/fixed_options.c cli/fixed_options.h \
 	cli/fleet.c \
+	cli/fleet_differential.c cli/fleet_differential.h \
 	cli/fleet_labels.c cli/fleet_labels.h \
 	cli/fleet_reading.c cli/fleet_reading.h \
 	cli/fold.c \
@@ -327,10 +330,10 @@ viewer_page = page/recording.js page/selection.js page/line_shares.js page/selec
 	page/caption.js page/time_scale.js page/time_bins.js page/time_order.js page/canvas.js page/time_model.js page/time_input.js \
 	page/time_axis.js page/lanes.js page/heat_map.js page/time_panel.js page/time_chart.js page/lines.js page/widgets.js page/main.js
 viewer_page_style = page/page.css
-viewer_reports = reports/index.js reports/report.css
+viewer_reports = reports/index.js reports/fleet.js reports/report.css
 viewer_files = $(addprefix graph/viewer/,$(viewer_reports) $(viewer_core) $(viewer_main) $(viewer_page) $(viewer_page_style) viewer.css bundle.sed package.json)
 viewer_bundles = graph/viewer/core.js.inc graph/viewer/main.js.inc graph/viewer/page.js.inc graph/viewer/core.css.inc graph/viewer/page.css.inc \
-	graph/viewer/index.js.inc graph/viewer/report.css.inc
+	graph/viewer/index.js.inc graph/viewer/fleet.js.inc graph/viewer/report.css.inc
 BUILT_SOURCES = $(viewer_bundles) $(nodist_libcoldflame_a_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = $(viewer_files) formats/pprof.proto
@@ -346,6 +349,7 @@ graph/viewer/page.js.inc: parts = $(viewer_page)
 graph/viewer/core.css.inc: parts = viewer.css
 graph/viewer/page.css.inc: parts = $(viewer_page_style)
 graph/viewer/index.js.inc: parts = dom.js reports/index.js
+graph/viewer/fleet.js.inc: parts = $(viewer_core) graph_data.js reports/fleet.js
 graph/viewer/report.css.inc: parts = reports/report.css
 $(viewer_bundles): $(viewer_files)
 	$(AM_V_GEN)$(MKDIR_P) graph/viewer && (cd $(srcdir)/graph/viewer && echo && sed -f bundle.sed $(parts) </dev/null) | \

@@ -1,14 +1,11 @@
 #include "report/fleet.h"
 
-#include <math.h>
-
+#include "cli/fleet_differential.h"
 #include "cli/fleet_reading.h"
 #include "cli/output.h"
 
 #define MOST_FUNCTIONS 50
 #define INPUTS_NAMED 5
-/* A finding of less than this share could fall below diff's own least change. */
-#define SAFELY_SHOWN 0.02
 
 /* False if a capture cannot be read again by itself. */
 static bool add_side(struct text *command, const struct fleet *fleet, const char *option,
@@ -38,8 +35,8 @@ static void add_commands(const struct settings *settings, const struct fleet *fl
 			text_add(&command, " --time ");
 			text_add_shell_word(&command, settings->time);
 		}
-		if (fabs(finding->added) < SAFELY_SHOWN)
-			text_format(&command, " --min-change %.1g", 100 * fabs(finding->added) / 3);
+		if (min_change_to_show(finding) > 0)
+			text_format(&command, " --min-change %.1g", min_change_to_show(finding));
 		if (add_side(&command, fleet, "--before", &finding->before_captures) &&
 		    add_side(&command, fleet, "--after", &finding->after_captures))
 			finding->command = string_copy(text_bytes(&command));
@@ -115,10 +112,14 @@ static void explain_labels(struct fleet *fleet, const struct fleet_builder *buil
 static bool write_result(struct session *session, const struct fleet *fleet)
 {
 	SCOPED(output) struct output output = {0};
+	struct fleet_differentials differentials = {session, fleet};
+	bool is_page = session_format_is(session, "html");
 
-	if (!output_open(session, NULL, &output))
+	if (!output_open(session, is_page ? ".fleet.html" : NULL, &output))
 		return false;
-	if (session_format_is(session, "json"))
+	if (is_page)
+		write_fleet_page(fleet, differential_source_of(&differentials), &output.writer);
+	else if (session_format_is(session, "json"))
 		write_fleet_json(fleet, &output.writer);
 	else if (session_format_is(session, "csv"))
 		write_fleet_csv(fleet, &output.writer);
@@ -215,7 +216,7 @@ const struct command command_fleet = {
 	.name = "fleet",
 	.arguments = "INPUT...",
 	.summary = "find the day that something changed, and the host that is odd",
-	.formats = "text|json|csv",
+	.formats = "text|json|html|csv",
 	.examples = "  coldflame fleet captures/ -s /srv/symbols\n"
 		    "  coldflame fleet ci/ --step 'build-(\\d+)' --function '^parse_'\n",
 	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_FLEET,

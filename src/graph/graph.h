@@ -77,3 +77,5 @@ void layout_release(struct layout *layout);
 const struct difference *shown_difference(const struct comparison *comparison, u32 node);
 
 void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struct writer *writer);
+/* For a page that has several graphs, and the script of their viewers only once. */
+void add_inline_svg(const struct graph *graph, struct pool *pool, struct text *out);

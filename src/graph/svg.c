@@ -108,7 +108,7 @@ static size_t draw_frames_as_asked(const struct graph *graph, struct text *out)
 	return draw_frames(graph, &layout, MARGIN, width, out);
 }
 
-static void add_viewer(struct bytes data, bool is_page, struct text *out)
+static void add_style_and_data(struct bytes data, bool is_page, struct text *out)
 {
 	text_add(out, "<style><![CDATA[\n");
 	text_add_bytes(out, (struct bytes){core_style, sizeof(core_style)});
@@ -116,7 +116,12 @@ static void add_viewer(struct bytes data, bool is_page, struct text *out)
 		text_add_bytes(out, (struct bytes){page_style, sizeof(page_style)});
 	text_add(out, "]]></style>\n<metadata>\n");
 	text_add_bytes(out, data);
-	text_add(out, "\n</metadata>\n<script><![CDATA[\n(() => {\n'use strict';\n");
+	text_add(out, "\n</metadata>\n");
+}
+
+static void add_script(bool is_page, struct text *out)
+{
+	text_add(out, "<script><![CDATA[\n(() => {\n'use strict';\n");
 	text_add_bytes(out, (struct bytes){core_script, sizeof(core_script)});
 	if (is_page)
 		text_add_bytes(out, (struct bytes){page_script, sizeof(page_script)});
@@ -150,17 +155,45 @@ static void make_part(void *context, size_t part)
 		add_viewer_data(body->graph, &body->data);
 }
 
-void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struct writer *writer)
+static void add_svg(const struct graph *graph, bool with_script, struct pool *pool,
+                    struct text *out)
 {
 	const struct graph_options *options = graph->options;
 	SCOPED(text) struct text header = {0};
 	SCOPED(body) struct body body = {graph};
-	struct text *out = &writer->text;
 
 	pool_for_each(pool, 2, make_part, &body);
 	double top = draw_header(graph, &header);
 	double bottom = top + (double)body.rows * options->row_height;
 	double height = ceil(bottom + MARGIN);
+
+	text_format(out,
+	            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"coldflame\" width=\"%g\" "
+	            "height=\"%g\" viewBox=\"0 0 %g %g\">\n",
+	            options->width, height, options->width, height);
+	/* First, so that it can keep the browser from laying out the picture that it replaces. */
+	add_style_and_data(text_bytes(&body.data), graph->page_data.size, out);
+	if (with_script)
+		add_script(graph->page_data.size, out);
+	text_add(out, "<g class=\"picture\">\n<rect class=\"paper\" width=\"100%\" height=\"100%\" "
+	              "fill=\"#fff\"/>\n");
+	text_add_bytes(out, text_bytes(&header));
+	text_format(out,
+	            "<g class=\"frames\" font-family=\"monospace\" font-size=\"%g\" fill=\"#111\" "
+	            "transform=\"translate(0 %g)\">\n",
+	            options->font_size, options->grows_up ? bottom : top);
+	text_add_bytes(out, text_bytes(&body.frames));
+	text_add(out, "</g>\n</g>\n</svg>\n");
+}
+
+void add_inline_svg(const struct graph *graph, struct pool *pool, struct text *out)
+{
+	add_svg(graph, false, pool, out);
+}
+
+void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struct writer *writer)
+{
+	struct text *out = &writer->text;
 
 	if (as_html) {
 		text_add(out, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
@@ -171,20 +204,7 @@ void write_svg(const struct graph *graph, bool as_html, struct pool *pool, struc
 	} else {
 		text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
 	}
-	text_format(out,
-	            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"coldflame\" width=\"%g\" "
-	            "height=\"%g\" viewBox=\"0 0 %g %g\">\n",
-	            options->width, height, options->width, height);
-	/* First, so that it can keep the browser from laying out the picture that it replaces. */
-	add_viewer(text_bytes(&body.data), graph->page_data.size, out);
-	text_add(out, "<g class=\"picture\">\n<rect class=\"paper\" width=\"100%\" height=\"100%\" "
-	              "fill=\"#fff\"/>\n");
-	text_add_bytes(out, text_bytes(&header));
-	text_format(out,
-	            "<g class=\"frames\" font-family=\"monospace\" font-size=\"%g\" fill=\"#111\" "
-	            "transform=\"translate(0 %g)\">\n",
-	            options->font_size, options->grows_up ? bottom : top);
-	text_add_bytes(out, text_bytes(&body.frames));
-	text_add(out, "</g>\n</g>\n");
-	text_add(out, as_html ? "</svg>\n</body></html>\n" : "</svg>\n");
+	add_svg(graph, true, pool, out);
+	if (as_html)
+		text_add(out, "</body></html>\n");
 }

@@ -52,9 +52,11 @@ function replacePicture(svg, ownsDocument) {
 	return addHtml(scope, 'div', 'app');
 }
 
-/** @param {(bytes: Uint8Array) => Opened | Promise<Opened>} open Reads the document's inflated <metadata>. */
-export async function startViewer(open) {
-	const svg = document.currentScript?.closest('svg');
+/**
+ * @param {(bytes: Uint8Array) => Opened | Promise<Opened>} open Reads the document's inflated <metadata>.
+ * @param {SVGSVGElement | null} [svg] Needed unless it holds the running script.
+ */
+export async function startViewer(open, svg = document.currentScript?.closest('svg')) {
 	// A browser too old to inflate the data keeps the plain picture.
 	if (!svg || typeof DecompressionStream !== 'function') return;
 	// Laying out a picture that is about to go would double the wait.
