@@ -234,6 +234,7 @@ libcoldflame_a_SOURCES = \
 	analysis/ranking.c analysis/ranking.h \
 	analysis/statistics.c analysis/statistics.h \
 	analysis/timeline.c analysis/timeline.h \
+	analysis/uneven_names.c analysis/uneven_names.h \
 	report/csv.c report/csv.h \
 	report/diff.c report/diff.h \
 	report/fleet.h \

@@ -1,9 +1,12 @@
 #include "cli/fleet_differential.h"
 
+#include <ctype.h>
 #include <math.h>
 
+#include "analysis/uneven_names.h"
 #include "cli/advice.h"
 #include "graph/graph.h"
+#include "view/edits.h"
 
 /* A finding of less than this share could fall below diff's own least change. */
 #define SAFELY_SHOWN 0.02
@@ -29,6 +32,50 @@ static bool load_side(const struct fleet_differentials *differentials, const id_
 	return session_load(session, paths.items, paths.count, &side->collector);
 }
 
+static bool module_has_function(const struct view *view, const char *module, const char *function)
+{
+	for (u32 frame = 0; frame < view->frames.count; frame++)
+		if (same_string(frame_name(view, frame), function) &&
+		    same_string(frame_module(view, frame), module))
+			return true;
+	return false;
+}
+
+static bool hide_module(struct view *view, const char *module, struct error *error)
+{
+	SCOPED(text) struct text pattern = {0};
+	SCOPED(rules) struct rules rules = {0};
+
+	text_add_char(&pattern, '^');
+	for (const char *at = module; *at; at++)
+		text_format(&pattern, "%s%c", ispunct((u8)*at) ? "\\" : "", *at);
+	text_add_char(&pattern, '$');
+	vec_extend_to(&view->rule_has_matched, 1);
+	return rules_add(&rules, RULE_HIDE_MODULE, text_string(&pattern), error) &&
+	       apply_edits(&rules, view, error);
+}
+
+/* Otherwise all below such a module would be coloured by which captures happen to name it. */
+static bool hide_uneven_callers(struct view *before, struct view *after, const char *function,
+                                struct text *subtitle, struct error *error)
+{
+	SCOPED(vec)
+	string_vec modules = unevenly_named_callers((const struct view *[]){before, after});
+
+	vec_each(module, &modules) {
+		if (module_has_function(before, *module, function) ||
+		    module_has_function(after, *module, function))
+			continue;
+		if (!hide_module(before, *module, error) || !hide_module(after, *module, error))
+			return false;
+		text_add(subtitle, subtitle->count
+		                           ? ", "
+		                           : "Hidden, since only some captures have its names: ");
+		text_add(subtitle, *module);
+	}
+	return true;
+}
+
 /* The inputs' names are alike on both sides, so they would tell nothing. */
 static void add_title(struct text *title, const struct fleet *fleet,
                       const struct fleet_finding *finding)
@@ -50,17 +97,20 @@ static bool add_graph(const struct fleet_differentials *differentials,
 	bool has_runs = finding->before_captures.count + finding->after_captures.count > SIDES;
 	SCOPED(loaded_view) struct loaded_view before = {0}, after = {0};
 	SCOPED(comparison) struct comparison comparison = {0};
-	SCOPED(text) struct text title = {0};
+	SCOPED(text) struct text title = {0}, subtitle = {0};
 	SCOPED(graph) struct graph graph = {0};
 
 	if (min_change_to_show(finding) > 0)
 		options.min_change = min_change_to_show(finding);
 	if (!load_side(differentials, &finding->before_captures, has_runs, &before) ||
 	    !load_side(differentials, &finding->after_captures, has_runs, &after) ||
+	    !hide_uneven_callers(&before.view, &after.view, finding->shares.name, &subtitle,
+	                         &session->error) ||
 	    !compare(&comparison, &before.view, &after.view, options, &session->error))
 		return false;
 	add_title(&title, differentials->fleet, finding);
 	drawing.title = text_string(&title);
+	drawing.subtitle = text_string(&subtitle);
 	graph_of_comparison(&graph, &comparison, &drawing);
 	add_inline_svg(&graph, session->resources.pool, svg);
 	return true;
