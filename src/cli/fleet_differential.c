@@ -36,7 +36,7 @@ static bool module_has_function(const struct view *view, const char *module, con
 {
 	for (u32 frame = 0; frame < view->frames.count; frame++)
 		if (same_string(frame_name(view, frame), function) &&
-		    same_string(frame_module(view, frame), module))
+		    strcmp(frame_module(view, frame), module) == 0)
 			return true;
 	return false;
 }
