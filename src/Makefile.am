@@ -360,6 +360,7 @@ $(viewer_bundles): $(viewer_files)
 portable_scripts = \
 	tests/analysis/test_annotate.py \
 	tests/analysis/test_diff.py \
+	tests/analysis/test_fleet_statistics.py \
 	tests/analysis/test_health.py \
 	tests/analysis/test_timeline.py \
 	tests/base/test_widths.py \
@@ -367,6 +368,7 @@ portable_scripts = \
 	tests/batch/test_runs.py \
 	tests/batch/test_up_to_date.py \
 	tests/cli/cli.bats \
+	tests/cli/test_fleet.py \
 	tests/cli/test_option_warnings.py \
 	tests/cli/test_overwriting.py \
 	tests/cli/test_storing.py \

@@ -7,9 +7,9 @@
 /* A squared z from which a change is proposed, and a level is suspected. Then they are tested. */
 #define PROPOSING 10.0
 /* What the expected scatter is worth beside a series' own, in degrees of freedom. */
-#define PRIOR_DEGREES 1.0
+#define PRIOR_DEGREES 2.0
 /* No noise in proportion to a share explains such a factor. */
-#define APPEARING_FACTOR 20
+#define APPEARING_FACTOR 100
 #define MOST_DEGREES 1000.0
 #define MOST_SEGMENTS 200
 
@@ -138,7 +138,10 @@ static double scatter_between_neighbours(const struct level_series *series)
 		if (shows_noise(&series->items[i - 1]) && shows_noise(&series->items[i]))
 			squares[count++] = squared_z(pool_of(&series->items[i - 1]),
 			                             pool_of(&series->items[i]));
-	return count > 2 ? lower_median(squares, count) / MEDIAN_OF_SQUARE : 0;
+	/* The median of a few is a loose estimate, and one of them may be the change itself. */
+	double trust = (double)count / ((double)count + 4);
+
+	return count > 2 ? trust * lower_median(squares, count) / MEDIAN_OF_SQUARE : 0;
 }
 
 struct segmentation {

@@ -144,7 +144,9 @@ static bool coincide(const struct shift *a, const struct shift *b)
 {
 	u32 shortest = MIN(b->at - b->since, b->until - b->at);
 
-	return a->host == b->host && distance(a->at, b->at) <= MAX(shortest / 4, 1);
+	if (a->host != NO_ID || b->host != NO_ID)
+		return a->host == b->host;
+	return distance(a->at, b->at) <= MAX(shortest / 4, 1);
 }
 
 /* A caller has the changes of all its callees, so its own may be found anywhere between them. */

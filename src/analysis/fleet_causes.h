@@ -1,5 +1,4 @@
-/* Of a fleet's shifts, those that explain the others, and of those, the ones where cost only moved.
- */
+/* The shifts that explain a fleet's others, and among them those where cost only moved. */
 #pragma once
 
 #include "analysis/fleet_shifts.h"

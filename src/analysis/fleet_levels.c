@@ -314,7 +314,7 @@ static double estimate_tail_degrees(const struct fleet_table *table,
 		for (int axis = 0; axis < FLEET_AXES && levels.residuals == 0; axis++)
 			count_lone_levels(&levels.axes[axis], &residuals, &outliers);
 	}
-	return 2.5 + residuals / (60 + 150 * outliers);
+	return 3.2 + residuals / (40 + 120 * outliers);
 }
 
 static double proportional_part_of_row(const struct fleet_table *table, u32 row)

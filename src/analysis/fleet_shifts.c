@@ -5,7 +5,7 @@
 #include "analysis/change_points.h"
 
 /* How often an unchanged fleet may show a change over its steps, and how often an odd host. */
-#define STEP_ERROR_RATE 0.015
+#define STEP_ERROR_RATE 0.025
 #define HOST_ERROR_RATE 0.01
 /* The groups' scales are not more exact than this. */
 #define LEAST_RELATIVE_CHANGE 0.05
@@ -152,16 +152,108 @@ static void test_steps(struct shift_search *search, const struct level_series *s
 	add_step_shifts(search, &segments);
 }
 
-static void test_hosts(struct shift_search *search, const struct level_series *series, size_t rows)
+/* How one host stands to the levels of the steps that it has captures of. */
+struct host_history {
+	VEC(struct level_estimate) levels;
+	id_vec steps;
+};
+
+static struct host_history *histories_of(const struct fleet_table *table,
+                                         const struct row_levels *levels, u32 row)
 {
+	struct host_history *histories = NEW_ARRAY(struct host_history, table->host_count);
+
+	for (size_t i = 0; i < table->groups.count; i++) {
+		const struct fleet_group *group = &table->groups.items[i];
+		struct host_history *history = &histories[group->host];
+
+		/* The groups of one cell share their circumstances, so one stands for all. */
+		if (history->steps.count && vec_last(&history->steps) == group->step)
+			continue;
+		vec_push(&history->steps, group->step);
+		vec_push(&history->levels,
+		         (struct level_estimate){.value = levels->values[i],
+		                                 .capture_variance = levels->variances[i],
+		                                 .share = group->scale *
+		                                          group_weight(table, group, row),
+		                                 .samples = group->samples,
+		                                 .groups = 1});
+	}
+	return histories;
+}
+
+/* The samples of the other hosts from that step on. */
+static struct level_pool others_since(const struct shift_search *search, u32 host, u32 step)
+{
+	struct level_pool others = {.weight = 1};
+	size_t own_groups = 0, other_groups = 0;
+
+	vec_each(group, &search->table->groups) {
+		if (group->step < step)
+			continue;
+		if (group->host == host) {
+			own_groups++;
+			continue;
+		}
+		other_groups++;
+		others.samples += group->samples;
+		others.hits += group->samples * group->scale *
+		               group_weight(search->table, group, search->row);
+	}
+	return other_groups > own_groups ? others : (struct level_pool){0};
+}
+
+/* Whether the host was like the others, and has departed from them since some step. */
+static bool test_host_history(struct shift_search *search, struct level_series series, u32 host,
+                              const struct host_history *history, double threshold)
+{
+	series.items = history->levels.items;
+	series.count = (u32)history->levels.count;
+	if (series.count < 3)
+		return false;
+	SCOPED(vec) segment_vec segments = find_segments(&series, threshold / series.count);
+	const struct segment *last = &vec_last(&segments);
+
+	if (segments.count < 2 ||
+	    fabs(pool_value(&last->pool)) < 2 * fabs(pool_value(&last[-1].pool)))
+		return false;
+	u32 step = history->steps.items[last->from];
+	struct level_pool others = others_since(search, host, step);
+
+	if (others.samples == 0)
+		return false;
+	add_shift(search,
+	          (struct shift){FINDING_ODD_HOST, .since = step, step, search->table->step_count,
+	                         host},
+	          &others, &last->pool);
+	return true;
+}
+
+static void test_hosts(struct shift_search *search, const struct row_levels *levels, size_t rows)
+{
+	const struct level_series *series = &levels->axes[HOST_AXIS];
+
+	if (series->count < 3)
+		return;
 	double threshold = HOST_ERROR_RATE / ((double)rows * series->count);
 	SCOPED(vec) odd_level_vec odd = find_odd_levels(series, threshold);
+	SCOPED(memory)
+	struct host_history *histories = histories_of(search->table, levels, search->row);
+	SCOPED(memory) bool *has_departed = NEW_ARRAY(bool, series->count);
 
+	for (u32 host = 0; host < series->count; host++) {
+		has_departed[host] =
+			test_host_history(search, *series, host, &histories[host], threshold / 2);
+		vec_free(&histories[host].levels);
+		vec_free(&histories[host].steps);
+	}
 	vec_each(level, &odd)
-		add_shift(search,
-		          (struct shift){FINDING_ODD_HOST, .until = search->table->step_count,
-		                         .host = level->place},
-		          &level->others, &level->own);
+		if (!has_departed[level->place])
+			add_shift(search,
+			          (struct shift){FINDING_ODD_HOST,
+			                         .until = search->table->step_count,
+			                         .host = level->place},
+			          &level->others, &level->own);
 }
 
 shift_vec find_shifts(const struct fleet_table *table, double least_change)
@@ -182,7 +274,7 @@ shift_vec find_shifts(const struct fleet_table *table, double least_change)
 			         steps->items[i].common_variance) /
 				steps->count;
 		test_steps(&search, steps, rows.count);
-		test_hosts(&search, &levels.axes[HOST_AXIS], rows.count);
+		test_hosts(&search, &levels, rows.count);
 	}
 	return search.shifts;
 }

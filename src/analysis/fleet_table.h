@@ -34,8 +34,7 @@ static inline double group_weight(const struct fleet_table *table, const struct 
 	return column_cell(group_column(table, group), row).weight;
 }
 
-/* In a mean over groups. A short capture counts for less, but a long one cannot outvote the rest.
- */
+/* In a mean over groups. A short capture counts less, and a long one cannot outvote the rest. */
 static inline double group_importance(const struct fleet_table *table,
                                       const struct fleet_group *group)
 {

@@ -4,8 +4,7 @@
 #include "base/lines.h"
 #include "view/quantity.h"
 
-/* The last in a path. A time of day may follow at once, as perf record --switch-output writes it.
- */
+/* The last in a path. A time of day may follow it, as in perf record --switch-output. */
 #define DATE_PATTERN                                                                               \
 	".*(?<!\\d)((?:19|20)\\d\\d([-_/.]?)(?:0[1-9]|1[0-2])\\2(?:0[1-9]|[12]\\d|3[01]))"         \
 	"(?:\\d{4}|\\d{6}|\\d{8})?(?!\\d)"

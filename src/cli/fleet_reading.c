@@ -15,8 +15,7 @@
 /* A worker answers with the number of the input's sources, and then a series of these. */
 enum answer_record { RECORD_END, RECORD_CAPTURE, RECORD_FAILURE, RECORD_WARNING };
 
-/* Makes a view of each source by itself, since those of a merged profile differ in step and host.
- */
+/* Makes a view of each source, since those of a merged profile differ in step and host. */
 struct packing_sink {
 	struct profile_sink sink;
 	struct session *session;

@@ -71,9 +71,9 @@ static void add_finding(struct text *out, const struct terminal *terminal,
 	if (finding->counterpart)
 		text_format(out, ", moved %s %s", finding->added > 0 ? "from" : "to",
 		            finding->counterpart);
-	text_format(out, "\n    %s share %.1f%%, against %.1f%% %s\n    path: ",
-	            finding->shares.is_self ? "self" : "total", 100 * finding->after,
-	            100 * finding->before,
+	text_format(out, "\n    %s share %.1f%%, ", finding->shares.is_self ? "self" : "total",
+	            100 * finding->after);
+	text_format(out, "against %.1f%% %s\n    path: ", 100 * finding->before,
 	            finding->kind == FINDING_ODD_HOST ? "on the other hosts" : "before");
 	vec_each(name, &finding->path)
 		text_format(out, "%s%s", name == finding->path.items ? "" : " > ", *name);

@@ -171,7 +171,8 @@ class Batches(Storing):
         Path(self.write("bin/sbatch", SBATCH)).chmod(0o755)
         self.env |= {"PATH": f"{Path('bin').absolute()}:{self.env['PATH']}", "COLDFLAME": str(COLDFLAME)}
         self.shell(shlex.join(map(str, [TESTDATA.parent / "scripts/slurm-batch", 2, "in", *SHOP, "--out-dir", "out",
-                                        "--format=cfp"])))
+                                        "--format=cfp", "--fleet=found.json", "--step", r"in/(\w)"])))
+        self.assertEqual(json.loads(Path("out/found.json").read_text())["steps"], [path[3] for path in self.inputs])
         self.assertEqual(len(self.json("info", "out/fleet.cfp")["sources"]), 2)
         for merged in "out/fleet.cfp", "out/fleet.pb.gz":
             self.assertEqual(self.fold(merged), self.fold(*self.inputs, *SHOP))
