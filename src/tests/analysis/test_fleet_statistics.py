@@ -67,7 +67,8 @@ class Statistics(Case):
         admit = {stack: work for stack, work in SERVICE.items() if ";admit;" in stack}
         self.finds(replaced([], {ENCODE: 8, ENCODE + ";header": 8}), ("moved", "header", 5))
         self.finds(replaced([VERIFY], {"main;serve;admit;check": 10}), ("moved", "check", 5))
-        self.finds(replaced(admit, {stack.replace("admit", "allow"): work for stack, work in admit.items()}), ("moved", "allow", 5))
+        allow = {stack.replace("admit", "allow"): work for stack, work in admit.items()}
+        self.finds(replaced(admit, allow), ("moved", "allow", 5))
         self.finds(replaced([VERIFY], {"main;serve;admit": 10}), ("moved", "verify", 5))
 
     def test_odd_hosts(self):

@@ -13,12 +13,12 @@ DAYS = [f"2026-03-0{day}" for day in range(1, 5)]
 
 
 def capture(host, slow, event="cpu-clock", clock=None):
-    """Four functions of 60 samples, and 120 of a fifth if it is slow."""
+    """Four functions with 240 samples in all, and 120 of a fifth if it is slow."""
     made = Capture().event(event).process()
     made.features[3] = made.string(host)
     if clock:
         made.features[29] = made.pack("IIQQ", 1, 1, clock * SECOND, 0)
-    for function in [1, 2, 3, 4] * 60 + [5] * 120 * slow:
+    for function in [1, 2] * 60 + [3] * 59 + [4] * 61 + [5] * 120 * slow:
         made.sample(at(function, 0))
     return made
 
@@ -81,7 +81,8 @@ class Fleet(Case):
         self.assertEqual((report["steps"], len(report["hosts"])), (["9", "10", "11"], 4))
 
     def test_shares_of_a_function(self):
-        rows = list(csv.DictReader(io.StringIO(self.coldflame("fleet", "it's", "-s", "symbols", "--function=slow", "--format=csv"))))
+        table = self.coldflame("fleet", "it's", "-s", "symbols", "--function=slow", "--format=csv")
+        rows = csv.DictReader(io.StringIO(table))
         self.assertEqual([(row["name"], row["step"], row["share"]) for row in rows if row["host"] == "web9"],
                          [("'=slow", day, share) for day, share in zip(DAYS, ["0.000000"] * 2 + ["0.333333"] * 2)])
         self.assertRegex(self.coldflame("fleet", "it's", "-s", "symbols", "--function=^a$"), DAYS[0] + r"( +25\.0%){4}\n")
