@@ -317,7 +317,7 @@ static bool is_balanced(const struct contrast *contrast, const struct transfer *
 		return false;
 	double gained = transfer->gained + change_of(contrast, contrast->shift->row);
 	double error = standard_error(contrast, transfer->main_row);
-	double tolerance = fmax(MOVED_TOLERANCE * gained, fmin(2 * error, 0.6 * gained));
+	double tolerance = fmax(MOVED_TOLERANCE * gained, fmin(3 * error, 0.6 * gained));
 
 	return fabs(gained - transfer->lost) <= tolerance &&
 	       -change_of(contrast, transfer->main_row) > 2.5 * error;
