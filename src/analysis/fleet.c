@@ -78,12 +78,33 @@ static double mean_share(const struct fleet *fleet, const struct fleet_shares *s
 	return sum / count;
 }
 
+/* Whether another finding sets the capture apart from those at the shift. */
+static bool is_confounded(const struct fleet_capture *capture, const struct shift *shift,
+                          const fleet_cause_vec *causes)
+{
+	vec_each(cause, causes) {
+		const struct shift *other = &cause->shift;
+
+		if (other->host != NO_ID) {
+			if (other->host == capture->host && other->host != shift->host)
+				return true;
+		} else if (shift->host == NO_ID && other->at != shift->at) {
+			u32 end = other->kind == FINDING_TRANSIENT ? other->until : NO_ID;
+			bool has_it = capture->step >= other->at && capture->step < end;
+
+			if (has_it != (shift->at >= other->at && shift->at < end))
+				return true;
+		}
+	}
+	return false;
+}
+
 /* Spread evenly over the side, so that no one step or host decides. */
 static id_vec choose_captures(const struct fleet *fleet, const struct shift *shift, int side,
-                              const bool *is_odd_host)
+                              const fleet_cause_vec *causes)
 {
-	SCOPED(vec) id_vec all = {0}, usual = {0};
-	double enough = ceil(WANTED_Z * WANTED_Z / shift->squared_z);
+	SCOPED(vec) id_vec all = {0}, plain = {0};
+	double enough = fmin(ceil(WANTED_Z * WANTED_Z / shift->squared_z), MOST_CAPTURES_SHOWN);
 	id_vec chosen = {0};
 
 	for (u32 i = 0; i < fleet->captures.count; i++) {
@@ -92,13 +113,13 @@ static id_vec choose_captures(const struct fleet *fleet, const struct shift *shi
 		if (side_of_shift(shift, capture->step, capture->host) != side)
 			continue;
 		vec_push(&all, i);
-		if (!is_odd_host[capture->host])
-			vec_push(&usual, i);
+		if (!is_confounded(capture, shift, causes))
+			vec_push(&plain, i);
 	}
-	const id_vec *from = usual.count ? &usual : &all;
-	size_t count = (size_t)fmin(fmax(enough, FEWEST_CAPTURES_SHOWN), MOST_CAPTURES_SHOWN);
+	bool are_enough = (double)plain.count >= fmax(enough / 2, FEWEST_CAPTURES_SHOWN / 2);
+	const id_vec *from = are_enough ? &plain : &all;
+	size_t count = MIN((size_t)fmax(enough, FEWEST_CAPTURES_SHOWN), from->count);
 
-	count = MIN(count, from->count);
 	for (size_t i = 0; i < count; i++) {
 		size_t start = i * from->count / count, end = (i + 1) * from->count / count;
 
@@ -109,7 +130,8 @@ static id_vec choose_captures(const struct fleet *fleet, const struct shift *shi
 }
 
 static struct fleet_finding finding_of(struct fleet *fleet, const struct fleet_table *table,
-                                       const struct fleet_cause *cause, const bool *is_odd_host)
+                                       const struct fleet_cause *cause,
+                                       const fleet_cause_vec *causes)
 {
 	const struct shift *shift = &cause->shift;
 	struct fleet_finding finding = {
@@ -120,8 +142,8 @@ static struct fleet_finding finding_of(struct fleet *fleet, const struct fleet_t
 		.host = shift->host,
 		.change = shift->before > 0 ? shift->after / shift->before - 1 : INFINITY,
 		.added = shift->after - shift->before,
-		.before_captures = choose_captures(fleet, shift, BEFORE, is_odd_host),
-		.after_captures = choose_captures(fleet, shift, AFTER, is_odd_host),
+		.before_captures = choose_captures(fleet, shift, BEFORE, causes),
+		.after_captures = choose_captures(fleet, shift, AFTER, causes),
 	};
 
 	finding.before = mean_share(fleet, &finding.shares, shift, BEFORE);
@@ -159,15 +181,11 @@ void fleet_find(struct fleet *fleet, const struct fleet_table *table, double lea
 {
 	SCOPED(vec) shift_vec shifts = find_shifts(table, least_change);
 	SCOPED(fleet_causes) fleet_cause_vec causes = find_fleet_causes(table, &shifts);
-	SCOPED(memory) bool *is_odd_host = NEW_ARRAY(bool, fleet->hosts.count);
 
-	vec_each(cause, &causes)
-		if (cause->shift.host != NO_ID)
-			is_odd_host[cause->shift.host] = true;
 	vec_each(cause, &causes) {
 		fleet_finding_vec *list =
 			cause->shift.host == NO_ID ? &fleet->changes : &fleet->outliers;
-		struct fleet_finding finding = finding_of(fleet, table, cause, is_odd_host);
+		struct fleet_finding finding = finding_of(fleet, table, cause, &causes);
 
 		vec_push(list, finding);
 	}

@@ -44,7 +44,8 @@ class Statistics(Case):
 
     def test_lasting_changes(self):
         self.finds(scaled(VERIFY, 1.5, lambda step, host: step >= 5), ("regression", "verify", 5))
-        self.finds(scaled(VERIFY, 0.5, lambda step, host: step >= 5), ("improvement", "verify", 5), degrees=3, missing=0.2)
+        self.finds(scaled(VERIFY, 0.5, lambda step, host: step >= 5), ("improvement", "verify", 5),
+                   steps=14, hosts=8, degrees=3, missing=0.2)
         self.finds(scaled(VERIFY, 2, lambda step, host: step == 8), ("regression", "verify", 8))
         self.finds(scaled(VERIFY, 2, lambda step, host: step >= 6), ("regression", "verify", 6), steps=12, hosts=1)
         self.finds(scaled(VERIFY, 2, lambda step, host: step == 2), ("regression", "verify", 2), steps=2, hosts=1, repeats=7)
