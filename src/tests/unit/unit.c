@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "analysis/statistics.h"
+#include "analysis/uneven_names.h"
 #include "arch/arm_exidx.h"
 #include "base/merge.h"
 #include "machine/space.h"
@@ -287,6 +288,32 @@ static void statistics_equal_the_tables(void **unused)
 	assert_true(holm_threshold(p_values, COUNT_OF(p_values), 0.05) == 0.01);
 }
 
+static void only_unevenly_named_callers_are_found(void **unused)
+{
+	const struct source_mapping named[] = {
+		{.name = "caller", .status = SYMBOLS_VERIFIED},
+		{.name = "leaf", .status = SYMBOLS_VERIFIED},
+	};
+	const struct source_mapping missing[] = {
+		{.name = "caller"}, {.name = "leaf"}, {.name = "never named"}};
+	struct module_report modules[SIDES][3] = {
+		{{&named[0], 100}, {&named[1], 100, 100}, {&missing[2], 100}},
+		{{&missing[0], 100}, {&missing[1], 100, 100}, {&missing[2], 100}},
+	};
+	struct view_source sources[SIDES] = {
+		{.health.samples = 100, .modules = {modules[BEFORE], 3}},
+		{.health.samples = 100, .modules = {modules[AFTER], 3}},
+	};
+	const struct view before = {.sources = {&sources[BEFORE], 1}};
+	const struct view after = {.sources = {&sources[AFTER], 1}};
+	SCOPED(vec)
+	string_vec found = unevenly_named_callers((const struct view *[]){&before, &after});
+
+	(void)unused;
+	assert_int_equal(found.count, 1);
+	assert_string_equal(found.items[0], "caller");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -301,6 +328,7 @@ int main(void)
 		cmocka_unit_test(exidx_becomes_a_rule),
 		cmocka_unit_test(arm64_knows_the_signal_trampoline),
 		cmocka_unit_test(statistics_equal_the_tables),
+		cmocka_unit_test(only_unevenly_named_callers_are_found),
 		cmocka_unit_test(reduced_profiles_of_recordings_give_the_same_views),
 		cmocka_unit_test(reduced_profiles_of_tracepoints_give_the_same_views),
 	};
