@@ -192,7 +192,7 @@ static struct proposal best_split(const struct segmentation *search, u32 from, u
 }
 
 /* Circular binary segmentation: a stretch in the middle is tried too, so short ones are found. */
-static void propose_bounds(struct segmentation *search, u32 from, u32 to, unsigned depth)
+static struct proposal best_stretch(const struct segmentation *search, u32 from, u32 to)
 {
 	struct proposal best = best_split(search, from, to);
 	struct level_pool whole = range_pool(search, from, to);
@@ -200,15 +200,29 @@ static void propose_bounds(struct segmentation *search, u32 from, u32 to, unsign
 	for (u32 start = from + 1; start < to; start++)
 		for (u32 length = 1; start + length < to; length += 1 + length / 4)
 			consider(search, whole, start, start + length, &best);
-	if (best.squared_z < PROPOSING * fmax(search->least_scatter, 1) ||
-	    search->bounds.count + depth > MOST_SEGMENTS) {
-		vec_push(&search->bounds, to);
-		return;
+	return best;
+}
+
+static void propose_bounds(struct segmentation *search)
+{
+	SCOPED(vec) id_vec ends = {0}; /* of the ranges still to be searched, the nearest last */
+
+	vec_push(&search->bounds, 0);
+	vec_push(&ends, search->series->count);
+	while (ends.count) {
+		u32 to = vec_last(&ends);
+		struct proposal best = best_stretch(search, vec_last(&search->bounds), to);
+
+		if (best.squared_z < PROPOSING * fmax(search->least_scatter, 1) ||
+		    search->bounds.count + ends.count > MOST_SEGMENTS) {
+			vec_push(&search->bounds, to);
+			ends.count--;
+			continue;
+		}
+		if (best.to < to)
+			vec_push(&ends, best.to);
+		vec_push(&ends, best.from);
 	}
-	propose_bounds(search, from, best.from, depth + 1);
-	propose_bounds(search, best.from, best.to, depth + 1);
-	if (best.to < to)
-		propose_bounds(search, best.to, to, depth + 1);
 }
 
 static struct scatter scatter_within_segments(const struct segmentation *search)
@@ -294,8 +308,7 @@ segment_vec find_segments(const struct level_series *series, double threshold)
 
 	for (u32 i = 0; i < series->count; i++)
 		search.sums[i + 1] = combine(search.sums[i], pool_of(&series->items[i]), 1);
-	vec_push(&search.bounds, 0);
-	propose_bounds(&search, 0, series->count, 0);
+	propose_bounds(&search);
 	do
 		settle_bounds(&search);
 	while (drop_weakest_bound(&search, threshold));

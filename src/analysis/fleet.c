@@ -124,7 +124,7 @@ static id_vec choose_captures(const struct fleet *fleet, const struct shift *shi
 		size_t start = i * from->count / count, end = (i + 1) * from->count / count;
 
 		/* The offset keeps a regular stride from meeting the same host each time. */
-		vec_push(&chosen, from->items[start + i % (end - start)]);
+		vec_push(&chosen, from->items[start + i % MAX(end - start, 1)]);
 	}
 	return chosen;
 }

@@ -48,7 +48,8 @@ static bool send_answer(int socket, struct bytes answer, char ending)
 
 	do {
 		packet.count = 0;
-		text_add_char(&packet, answer.size < LONGEST_PACKET ? ending : MORE_FOLLOWS);
+		text_add_char(&packet,
+		              (char)(answer.size < LONGEST_PACKET ? ending : MORE_FOLLOWS));
 		text_add_bytes(&packet, bytes_slice(answer, 0, LONGEST_PACKET - 1));
 		answer = bytes_from(answer, LONGEST_PACKET - 1);
 		if (send(socket, packet.items, packet.count, MSG_NOSIGNAL) <= 0)
