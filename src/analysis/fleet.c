@@ -118,6 +118,9 @@ static id_vec choose_captures(const struct fleet *fleet, const struct shift *shi
 	}
 	bool are_enough = (double)plain.count >= fmax(enough / 2, FEWEST_CAPTURES_SHOWN / 2);
 	const id_vec *from = are_enough ? &plain : &all;
+
+	if (!from->items)
+		return chosen;
 	size_t count = MIN((size_t)fmax(enough, FEWEST_CAPTURES_SHOWN), from->count);
 
 	for (size_t i = 0; i < count; i++) {
