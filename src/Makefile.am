@@ -219,10 +219,12 @@ libcoldflame_a_SOURCES = \
 	analysis/alignment.c analysis/alignment.h \
 	analysis/annotation.c analysis/annotation.h \
 	analysis/burst_text.c analysis/burst_text.h \
+	analysis/causes.c analysis/causes.h \
 	analysis/change_points.c analysis/change_points.h \
 	analysis/comparison.c analysis/comparison.h \
 	analysis/comparison_text.c analysis/comparison_text.h \
 	analysis/diagnosis.c analysis/diagnosis.h \
+	analysis/difference.h \
 	analysis/fleet.c analysis/fleet.h \
 	analysis/fleet_builder.c analysis/fleet_builder.h \
 	analysis/fleet_causes.c analysis/fleet_causes.h \
@@ -231,12 +233,19 @@ libcoldflame_a_SOURCES = \
 	analysis/fleet_table.c analysis/fleet_table.h \
 	analysis/matrix.c analysis/matrix.h \
 	analysis/missing_names.c analysis/missing_names.h \
+	analysis/moved_cost.c analysis/moved_cost.h \
 	analysis/ranking.c analysis/ranking.h \
+	analysis/row_table.c analysis/row_table.h \
+	analysis/run_variance.c analysis/run_variance.h \
+	analysis/scale.c analysis/scale.h \
+	analysis/significance.c analysis/significance.h \
 	analysis/statistics.c analysis/statistics.h \
+	analysis/suspects.c analysis/suspects.h \
 	analysis/timeline.c analysis/timeline.h \
 	analysis/uneven_names.c analysis/uneven_names.h \
 	report/csv.c report/csv.h \
 	report/diff.c report/diff.h \
+	report/diff_json.c \
 	report/fleet.h \
 	report/fleet_data.c \
 	report/fleet_text.c \
@@ -361,6 +370,7 @@ portable_scripts = \
 	tests/analysis/test_annotate.py \
 	tests/analysis/test_diff.py \
 	tests/analysis/test_fleet_statistics.py \
+	tests/analysis/test_diff_runs.py \
 	tests/analysis/test_health.py \
 	tests/analysis/test_timeline.py \
 	tests/base/test_widths.py \

@@ -3,18 +3,14 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/ranking.h"
-#include "analysis/statistics.h"
+#include "analysis/run_variance.h"
+#include "analysis/scale.h"
+#include "analysis/significance.h"
 
-/* For each of two families, functions and frames: so under 5% of equal pairs report anything. */
-#define FALSE_ALARM_RATE 0.02
-
-/* Differences of neighbours are worth two thirds of a degree each. */
-#define DEGREES_OF_FREEDOM (SIDES * (VIEW_SLICES - 1) * 2.0 / 3)
-/* With fewer on both sides together nothing can be significant, so it does not count as a test. */
-#define FEWEST_SAMPLES_TESTED 6
-#define FEWEST_STEADY_FUNCTIONS 3
-#define FEWEST_STEADY_SAMPLES 10
+/* Of a run whose weights are not counts. Only its prior variance rests on this. */
+#define ASSUMED_SAMPLES 10000
+/* If no sample was seen, 95% of the time fewer than these were to be expected. */
+#define SAMPLES_UNSEEN 3
 
 const char *scaling_name(enum scaling scaling)
 {
@@ -35,32 +31,71 @@ double relative_change(const struct comparison *comparison, const struct differe
 double change_in_total(const struct comparison *comparison)
 {
 	const struct amount *amounts = comparison->totals[ROOT].amounts;
+	double runs = (double)comparison->runs[AFTER] / (double)comparison->runs[BEFORE];
 
-	return share_of(amounts[AFTER].weight, amounts[BEFORE].weight) - 1;
+	return share_of(amounts[AFTER].weight, amounts[BEFORE].weight) / runs - 1;
 }
 
-/* The three tables in one, so that they can be filled alike: functions, totals, selves. */
-static size_t difference_count(const struct view *common)
+double smallest_reported(const struct comparison *comparison)
 {
-	return common->frames.count + 2 * common->tree.nodes.count;
+	const struct difference *all = &comparison->totals[ROOT];
+
+	return comparison->options.min_change / 100 *
+	       MAX(scaled_before(comparison, all), (double)all->amounts[AFTER].weight);
 }
 
-/* Spreads amounts by node over a table of that layout. */
-static void spread(const struct view *common, const u32 *leaves, const struct amount *own,
-                   struct amount *table)
+bool total_has_changed(const struct comparison *comparison)
 {
-	size_t nodes = common->tree.nodes.count;
-	struct amount *totals = table + common->frames.count;
+	const struct difference *all = &comparison->totals[ROOT];
+	double change = fabs(absolute_change(comparison, all));
 
-	memset(table, 0, (common->frames.count + nodes) * sizeof(*table));
-	memcpy(totals + nodes, own, nodes * sizeof(*own));
-	for (size_t node = nodes; node--;) {
-		amount_add(&totals[node], own[node]);
-		if (node != ROOT)
-			amount_add(&totals[common->tree.nodes.items[node].parent], totals[node]);
-		if (leaves[node] != NO_ID)
-			amount_add(&table[leaves[node]], own[node]);
-	}
+	return comparison->options.scaling == SCALE_RATIO && change > 0 &&
+	       change >= smallest_reported(comparison) &&
+	       (!comparison->judges_noise || all->p_value <= FALSE_ALARM_RATE_PER_REQUEST);
+}
+
+double weight_per_request(const struct comparison *comparison, int side)
+{
+	return (double)comparison->alignment.sides[side].total.weight /
+	       pow(10, comparison->alignment.common.decimals) /
+	       (comparison->options.work[side] * (double)comparison->runs[side]);
+}
+
+double change_of_total(const struct comparison *comparison, const struct difference *difference)
+{
+	return absolute_change(comparison, difference) /
+	       scaled_before(comparison, &comparison->totals[ROOT]);
+}
+
+struct interval relative_interval(const struct comparison *comparison,
+                                  const struct difference *difference)
+{
+	double before = scaled_before(comparison, difference);
+	double after = (double)difference->amounts[AFTER].weight;
+	double factor = exp((double)difference->margin);
+	double unseen = SAMPLES_UNSEEN * comparison->sample_weight;
+
+	if (before == 0)
+		return (struct interval){after / factor / unseen - 1, INFINITY};
+	if (after == 0)
+		return (struct interval){-1, unseen * factor / before - 1};
+	return (struct interval){after / before / factor - 1, after / before * factor - 1};
+}
+
+struct interval interval_of_total(const struct comparison *comparison,
+                                  const struct difference *difference)
+{
+	double total = scaled_before(comparison, &comparison->totals[ROOT]);
+	double before = scaled_before(comparison, difference) / total;
+	double after = (double)difference->amounts[AFTER].weight / total;
+	double factor = exp((double)difference->margin);
+
+	if (after == 0)
+		return (struct interval){-before * factor, -before / factor};
+	/* The smaller side has most of the relative error, so the larger is taken as it is. */
+	if (before > 0 && before < after)
+		return (struct interval){after - before * factor, after - before / factor};
+	return (struct interval){after / factor - before, after * factor - before};
 }
 
 static bool compares_shares(const struct comparison *comparison)
@@ -73,31 +108,27 @@ static bool compares_shares(const struct comparison *comparison)
  * with its neighbour rather than with the mean: a program's phases recur in every run, and are no
  * noise.
  */
-static void measure_unevenness(struct comparison *comparison, int which, const u32 *leaves,
-                               struct amount *table)
+static void measure_unevenness(struct comparison *comparison, int which, struct row_table *table)
 {
-	const struct view *common = &comparison->alignment.common;
 	const struct side *side = &comparison->alignment.sides[which];
-	SCOPED(memory) struct amount *own = NEW_ARRAY(struct amount, common->tree.nodes.count);
-	SCOPED(memory) double *previous = NEW_ARRAY(double, difference_count(common));
+	SCOPED(memory) double *previous = NEW_ARRAY(double, table->count);
 	double total = (double)side->total.weight;
 
 	for (u32 slice = 1; slice <= VIEW_SLICES; slice++) {
 		double in_slice = 0;
 
-		memset(own, 0, common->tree.nodes.count * sizeof(*own));
 		vec_each(part, &side->view->slices) {
 			if (part->slice + 1 != slice)
 				continue;
-			own[side->nodes[part->node]].weight += part->weight;
+			table->own[side->nodes[part->node]].weight += part->weight;
 			in_slice += (double)part->weight;
 		}
-		spread(common, leaves, own, table);
+		row_table_fill(table);
 		double part = compares_shares(comparison) ? in_slice / total : 1.0 / VIEW_SLICES;
 
-		for (size_t i = 0; i < difference_count(common); i++) {
+		for (size_t i = 0; i < table->count; i++) {
 			struct difference *difference = &comparison->functions[i];
-			double residual = (double)table[i].weight -
+			double residual = (double)table->rows[i].weight -
 			                  part * (double)difference->amounts[which].weight;
 
 			if (slice > 1)
@@ -107,7 +138,7 @@ static void measure_unevenness(struct comparison *comparison, int which, const u
 			previous[i] = residual;
 		}
 	}
-	for (size_t i = 0; i < difference_count(common); i++) {
+	for (size_t i = 0; i < table->count; i++) {
 		struct amount amount = comparison->functions[i].amounts[which];
 		double weight = (double)amount.weight,
 		       rest = compares_shares(comparison) ? 1 - weight / total : 1;
@@ -119,161 +150,25 @@ static void measure_unevenness(struct comparison *comparison, int which, const u
 	}
 }
 
-static void measure(struct comparison *comparison)
+static void measure(struct comparison *comparison, struct row_table *table)
 {
-	const struct view *common = &comparison->alignment.common;
-	SCOPED(memory) u32 *leaves = leaf_functions(common);
-	SCOPED(memory) struct amount *table = NEW_ARRAY(struct amount, difference_count(common));
+	size_t nodes = table->common->tree.nodes.count;
 
-	comparison->functions = NEW_ARRAY(struct difference, difference_count(common));
-	comparison->totals = comparison->functions + common->frames.count;
-	comparison->selves = comparison->totals + common->tree.nodes.count;
+	comparison->functions = NEW_ARRAY(struct difference, table->count);
+	comparison->totals = comparison->functions + table->common->frames.count;
+	comparison->selves = comparison->totals + nodes;
+	comparison->function_totals = comparison->selves + nodes;
 	for (int which = 0; which < SIDES; which++) {
 		const struct side *side = &comparison->alignment.sides[which];
+		const struct view *view = side->view;
 
-		spread(common, leaves, side->own, table);
-		for (size_t i = 0; i < difference_count(common); i++)
-			comparison->functions[i].amounts[which] = table[i];
-		if (side->view->counts_samples && side->view->slices.count)
-			measure_unevenness(comparison, which, leaves, table);
+		memcpy(table->own, side->own, nodes * sizeof(*side->own));
+		row_table_fill(table);
+		for (size_t i = 0; i < table->count; i++)
+			comparison->functions[i].amounts[which] = table->rows[i];
+		if (view->counts_samples && view->slices.count && !view->slices_are_runs)
+			measure_unevenness(comparison, which, table);
 	}
-}
-
-static double dispersion(const struct difference *difference)
-{
-	return MAX(1, MAX(difference->unevenness[BEFORE], difference->unevenness[AFTER]));
-}
-
-/* Most functions do not change, so the median of their ratios is the scale that lines them up. */
-static bool find_steady_scale(struct comparison *comparison)
-{
-	const struct side *sides = comparison->alignment.sides;
-	double samples[SIDES] = {(double)sides[BEFORE].total.samples,
-	                         (double)sides[AFTER].total.samples};
-	double smaller_part =
-		MIN(samples[BEFORE], samples[AFTER]) / (samples[BEFORE] + samples[AFTER]);
-	SCOPED(vec) VEC(double) ratios = {0};
-	double precision = 0;
-
-	for (size_t i = 0; i < comparison->alignment.common.frames.count; i++) {
-		const struct amount *amounts = comparison->functions[i].amounts;
-		double before = (double)amounts[BEFORE].samples,
-		       after = (double)amounts[AFTER].samples;
-
-		if (!amounts[BEFORE].weight || !amounts[AFTER].weight ||
-		    (before + after) * smaller_part < FEWEST_STEADY_SAMPLES)
-			continue;
-		vec_push(&ratios,
-		         log((double)amounts[AFTER].weight / (double)amounts[BEFORE].weight));
-		precision +=
-			1 / sqrt(dispersion(&comparison->functions[i]) * (1 / before + 1 / after));
-	}
-	if (ratios.count < FEWEST_STEADY_FUNCTIONS)
-		return false;
-	comparison->scale = exp(median(ratios.items, ratios.count));
-	comparison->scale_variance = M_PI_2 * (double)ratios.count / (precision * precision);
-	return true;
-}
-
-static bool find_scale(struct comparison *comparison, struct error *error)
-{
-	const struct side *sides = comparison->alignment.sides;
-	enum scaling *scaling = &comparison->options.scaling;
-
-	if (*scaling == SCALE_STEADY && !find_steady_scale(comparison))
-		*scaling = SCALE_SHARE;
-	if (*scaling == SCALE_SHARE)
-		comparison->scale =
-			(double)sides[AFTER].total.weight / (double)sides[BEFORE].total.weight;
-	if (*scaling == SCALE_NONE || *scaling == SCALE_RATIO)
-		comparison->scale = *scaling == SCALE_NONE ? 1 : comparison->options.ratio;
-	if (*scaling != SCALE_TIME)
-		return true;
-	comparison->scale = view_seconds(sides[AFTER].view) / view_seconds(sides[BEFORE].view);
-	return isnormal(comparison->scale) ||
-	       FAIL_WITH(error, ADVICE_ABOUT_SCALE,
-	                 "scaling by time needs both durations, and an input has none");
-}
-
-/* The share of something's samples that would fall after, if it had not changed. */
-static double expected_part_after(const struct comparison *comparison)
-{
-	const struct side *sides = comparison->alignment.sides;
-	double odds = comparison->scale *
-	              share_of(sides[AFTER].total.samples, sides[AFTER].total.weight) /
-	              share_of(sides[BEFORE].total.samples, sides[BEFORE].total.weight);
-
-	return odds / (1 + odds);
-}
-
-static double test(const struct comparison *comparison, const struct difference *difference)
-{
-	const struct side *sides = comparison->alignment.sides;
-	double part = expected_part_after(comparison), counts[SIDES], all[SIDES];
-
-	/* Weights decide the balance, and sample counts how much it can be trusted. */
-	for (int i = 0; i < SIDES; i++) {
-		all[i] = (double)sides[i].total.samples;
-		counts[i] = all[i] * share_of(difference->amounts[i].weight, sides[i].total.weight);
-	}
-	double count = counts[BEFORE] + counts[AFTER], rest = all[BEFORE] + all[AFTER] - count;
-	double samples =
-		(double)(difference->amounts[BEFORE].samples + difference->amounts[AFTER].samples);
-	double statistic = deviance(counts[BEFORE], count * (1 - part)) +
-	                   deviance(counts[AFTER], count * part);
-
-	if (comparison->options.scaling == SCALE_SHARE)
-		statistic += deviance(all[BEFORE] - counts[BEFORE], rest * (1 - part)) +
-		             deviance(all[AFTER] - counts[AFTER], rest * part);
-	statistic /= dispersion(difference) * MAX(1, count / samples) +
-	             comparison->scale_variance * count * part * (1 - part);
-	return p_value(statistic, dispersion(difference) > 1 ? DEGREES_OF_FREEDOM : 0);
-}
-
-static double smallest_reported(const struct comparison *comparison)
-{
-	const struct difference *all = &comparison->totals[ROOT];
-
-	return comparison->options.min_change / 100 *
-	       MAX(scaled_before(comparison, all), (double)all->amounts[AFTER].weight);
-}
-
-static bool same_amounts(const struct difference *a, const struct difference *b)
-{
-	return memcmp(a->amounts, b->amounts, sizeof(a->amounts)) == 0;
-}
-
-/* A leaf's self weight is the same test as its total, `twin_distance` before it. Returns the number
- * of tests. */
-static size_t judge(const struct comparison *comparison, struct difference *differences,
-                    size_t count, size_t twin_distance)
-{
-	SCOPED(vec) VEC(double) p_values = {0};
-	bool judges_noise = comparison->alignment.counts_samples;
-
-	for (size_t i = 0; i < count; i++) {
-		struct difference *difference = &differences[i];
-		bool testable =
-			difference->amounts[BEFORE].samples + difference->amounts[AFTER].samples >=
-			FEWEST_SAMPLES_TESTED;
-
-		difference->p_value = testable && judges_noise ? test(comparison, difference) : 1;
-		if (testable &&
-		    !(i >= twin_distance && same_amounts(difference, difference - twin_distance)))
-			vec_push(&p_values, difference->p_value);
-	}
-	double threshold = holm_threshold(p_values.items, p_values.count, FALSE_ALARM_RATE);
-
-	for (size_t i = 0; i < count; i++) {
-		double change = fabs(absolute_change(comparison, &differences[i]));
-
-		if (change > 0 && change >= smallest_reported(comparison) &&
-		    (!judges_noise || differences[i].p_value <= threshold))
-			differences[i].verdict = VERDICT_CHANGED;
-		else if (differences[i].p_value <= threshold)
-			differences[i].verdict = VERDICT_SMALL;
-	}
-	return p_values.count;
 }
 
 static int compare_changes(const void *left, const void *right, void *context)
@@ -328,26 +223,6 @@ static void list_changed_paths(struct comparison *comparison)
 	}
 }
 
-static void find_sensitivity(struct comparison *comparison, size_t tests)
-{
-	double z = z_for(FALSE_ALARM_RATE / (double)MAX(tests, 1)),
-	       part = expected_part_after(comparison);
-	struct amount after = comparison->alignment.sides[AFTER].total;
-	double samples_if_new = MAX(z * z / (-2 * log(part)), FEWEST_SAMPLES_TESTED);
-
-	comparison->detectable_if_new =
-		MAX(samples_if_new / (double)after.samples, comparison->options.min_change / 100);
-	if (comparison->widest_function == NO_ID)
-		return;
-	const struct difference *widest = &comparison->functions[comparison->widest_function];
-	double variance = dispersion(widest) / ((double)widest->amounts[BEFORE].samples * part) +
-	                  comparison->scale_variance;
-
-	comparison->detectable_in_widest =
-		MAX(expm1(z * sqrt(variance)),
-	            smallest_reported(comparison) / scaled_before(comparison, widest));
-}
-
 /* As perf record has it. */
 static const char *rate_flag(const struct source_event *event)
 {
@@ -397,6 +272,27 @@ static bool check_likeness(struct comparison *comparison, const struct view *bef
 	return true;
 }
 
+static void count_runs_and_samples(struct comparison *comparison)
+{
+	const struct alignment *alignment = &comparison->alignment;
+	struct amount after = alignment->sides[AFTER].total;
+
+	for (int i = 0; i < SIDES; i++) {
+		const struct view *view = alignment->sides[i].view;
+
+		comparison->runs[i] = count_runs(view);
+		if (view->slices_are_runs && comparison->runs[i] < view->sources.count)
+			notes_add(&comparison->warnings,
+			          "%zu of the %zu runs %s have no weight, and do not count",
+			          view->sources.count - comparison->runs[i], view->sources.count,
+			          i == BEFORE ? "before" : "after");
+	}
+	if (!alignment->counts_samples)
+		after.samples = ASSUMED_SAMPLES * comparison->runs[AFTER];
+	comparison->sample_weight = share_of(after.weight, MAX(after.samples, 1));
+	comparison->judges_noise = alignment->counts_samples || has_repeated_runs(comparison);
+}
+
 bool compare(struct comparison *comparison, const struct view *before, const struct view *after,
              struct comparison_options options, struct error *error)
 {
@@ -411,18 +307,25 @@ bool compare(struct comparison *comparison, const struct view *before, const str
 				comparison->alignment.sides[i].view->sources.items->source->name);
 	if (!check_likeness(comparison, before, after, error))
 		return false;
-	if (!comparison->alignment.counts_samples)
+	count_runs_and_samples(comparison);
+	if (!comparison->judges_noise)
 		notes_add(&comparison->warnings,
 		          "noise cannot be judged: the text holds periods, not sample counts, so "
 		          "changes are ranked and coloured by size alone; compare the captures, or "
 		          "fold them weighted by samples");
-	measure(comparison);
-	if (!find_scale(comparison, error))
-		return false;
-	size_t tests = judge(comparison, comparison->functions, common->frames.count, SIZE_MAX);
+	SCOPED(row_table) struct row_table table = row_table_start(common);
 
-	judge(comparison, comparison->totals, 2 * common->tree.nodes.count,
-	      common->tree.nodes.count);
+	measure(comparison, &table);
+	if (!find_scale(comparison, &table, error))
+		return false;
+	if (has_repeated_runs(comparison))
+		measure_runs(comparison, &table);
+	else if (comparison->judges_noise && !options.is_one_recording)
+		infer_run_variance(comparison);
+	size_t tests = judge_differences(comparison);
+
+	if (!common->is_reversed)
+		find_causes(&comparison->causes, comparison, &table);
 	list_changes(comparison);
 	list_changed_paths(comparison);
 	find_sensitivity(comparison, tests);
@@ -433,6 +336,7 @@ void comparison_release(struct comparison *comparison)
 {
 	alignment_release(&comparison->alignment);
 	free(comparison->functions);
+	causes_release(&comparison->causes);
 	vec_free(&comparison->regressions);
 	vec_free(&comparison->improvements);
 	vec_free(&comparison->changed_paths);

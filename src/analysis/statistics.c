@@ -115,6 +115,15 @@ double median(double *values, size_t count)
 	return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
+double quantile(double *values, size_t count, double rank)
+{
+	double place = rank * (double)(count - 1);
+	size_t below = (size_t)place, above = MIN(below + 1, count - 1);
+
+	qsort(values, count, sizeof(*values), compare_doubles);
+	return values[below] + (place - (double)below) * (values[above] - values[below]);
+}
+
 double margin_of_error(double share, u64 samples)
 {
 	/* Agresti and Coull's, which does not shrink to nothing at the ends. */

@@ -17,5 +17,7 @@ double student_t_for(double p, double degrees);
 double holm_threshold(const double *p_values, size_t count, double error_rate);
 /* Sorts the values. */
 double median(double *values, size_t count);
+/* Likewise. Between two values it interpolates. */
+double quantile(double *values, size_t count, double rank);
 /* Half the width of the 95% interval of a share that was measured with so many samples. */
 double margin_of_error(double share, u64 samples);

@@ -1,13 +1,17 @@
 #include "report/diff.h"
 
+#include <unistd.h>
+
 #include "analysis/comparison_text.h"
 #include "cli/findings.h"
 #include "cli/output.h"
+#include "cli/runs.h"
 #include "cli/support.h"
 #include "view/reshape.h"
 
-/* The two views, which come from one input or from two. */
+/* The two views, which come from one input or from the runs of each side. */
 struct sides {
+	struct run_files runs[SIDES];
 	struct view_options options[SIDES];
 	struct collector collectors[SIDES];
 	struct view views[SIDES];
@@ -18,26 +22,30 @@ static void sides_release(struct sides *sides)
 	for (int side = 0; side < SIDES; side++) {
 		view_release(&sides->views[side]);
 		collector_release(&sides->collectors[side]);
+		run_files_release(&sides->runs[side]);
 	}
 }
 
 /* With the symbols that were given for this side alone, before those for both. */
-static bool load_side(struct session *session, int side, struct collector *collector)
+static bool load_side(struct session *session, int side, const struct run_files *runs,
+                      struct collector *collector)
 {
 	const struct settings *settings = session->settings;
 	struct symbol_options options = settings->symbols;
 	struct symbol_store *shared = session->resources.symbols;
-	SCOPED(vec) string_vec paths = {0};
+	SCOPED(vec) string_vec paths = {0}, inputs = {0};
 
+	vec_each(run, &runs->files)
+		vec_push(&inputs, run->path);
 	if (!settings->side_symbols[side].count)
-		return session_load(session, &settings->arguments.items[side], 1, collector);
+		return session_load(session, inputs.items, inputs.count, collector);
 	vec_append(&paths, &settings->side_symbols[side]);
 	vec_append(&paths, &settings->symbols.paths);
 	options.paths = paths;
 	session->resources.symbols =
 		symbol_store_create(&options, settings->spool_limit, &session->error);
 	bool ok = session->resources.symbols &&
-	          session_load(session, &settings->arguments.items[side], 1, collector);
+	          session_load(session, inputs.items, inputs.count, collector);
 
 	if (ok)
 		symbol_store_damage(session->resources.symbols,
@@ -75,6 +83,34 @@ static bool load_one_input(struct session *session, struct sides *sides)
 	return session_load(session, session->settings->arguments.items, 1, collector);
 }
 
+/* Copies of one run would agree perfectly, and make any difference look certain. */
+static bool check_distinct(const struct run_files *runs, struct error *error)
+{
+	SCOPED(file_set) struct file_set seen = {0};
+	struct stat status;
+
+	vec_each(run, &runs->files)
+		if (stat(run->path, &status) == 0 && !file_set_add(&seen, &status))
+			return FAIL(error, "%s: is twice among the runs of one side", run->path);
+	return true;
+}
+
+static bool find_runs(struct session *session, int side, struct run_files *runs)
+{
+	const struct settings *settings = session->settings;
+
+	if (!settings->side_inputs[side].count &&
+	    !run_files_add(runs, settings->arguments.items[side], &session->error))
+		return false;
+	vec_each(input, &settings->side_inputs[side])
+		if (!run_files_add(runs, *input, &session->error))
+			return false;
+	vec_each(run, &runs->files)
+		output_protect(session, run->path);
+	say_notes(&session->messages, "warning", "left out", &runs->left_out);
+	return check_distinct(runs, &session->error);
+}
+
 static bool load(struct session *session, struct sides *sides)
 {
 	for (int side = 0; side < SIDES; side++) {
@@ -83,13 +119,31 @@ static bool load(struct session *session, struct sides *sides)
 	}
 	if (session->settings->arguments.count == 1)
 		return load_one_input(session, sides);
+	for (int side = 0; side < SIDES; side++)
+		if (!find_runs(session, side, &sides->runs[side]))
+			return false;
+	bool has_runs = sides->runs[BEFORE].files.count + sides->runs[AFTER].files.count > SIDES;
+
 	for (int side = 0; side < SIDES; side++) {
 		collector_add_view(&sides->collectors[side], &sides->views[side],
-		                   &sides->options[side], (struct view_needs){.slices = true});
-		if (!load_side(session, side, &sides->collectors[side]))
+		                   &sides->options[side],
+		                   (struct view_needs){.slices = !has_runs, .runs = has_runs});
+		if (!load_side(session, side, &sides->runs[side], &sides->collectors[side]))
 			return false;
 	}
 	return true;
+}
+
+/* Whoever sits at a terminal need not open the graph to learn the answer. */
+static void show_verdict(struct session *session, const struct comparison *comparison)
+{
+	SCOPED(output)
+	struct output screen = {.writer.fd = STDOUT_FILENO, .terminal = describe_stdout()};
+
+	if (session->settings->quiet || !isatty(STDOUT_FILENO))
+		return;
+	write_diff_verdict(comparison, &screen.terminal, &screen.writer);
+	writer_flush(&screen.writer);
 }
 
 static bool write_result(struct session *session, const struct comparison *comparison)
@@ -115,25 +169,70 @@ static bool write_result(struct session *session, const struct comparison *compa
 	} else {
 		write_diff_text(comparison, &output.terminal, &output.writer);
 	}
-	return output_commit(session, &output);
+	if (!output_commit(session, &output))
+		return false;
+	if (is_graph && output.path)
+		show_verdict(session, comparison);
+	return true;
+}
+
+static bool exceeds_limit(struct session *session, const struct comparison *comparison,
+                          const char *name, const struct difference *difference)
+{
+	double limit = session->settings->failing_regression;
+	double change = relative_change(comparison, difference);
+	SCOPED(text) struct text words = {0};
+
+	if (limit < 0 || 100 * change < limit)
+		return false;
+	add_change(&words, change);
+	say_note(&session->messages, "--fail-on-regression %g objects: %s is %s", limit, name,
+	         text_string(&words));
+	return true;
 }
 
 static bool has_failing_regression(struct session *session, const struct comparison *comparison)
 {
-	double limit = session->settings->failing_regression;
+	vec_each(cause, &comparison->causes.list)
+		if (cause->kind == CAUSE_WORSE &&
+		    exceeds_limit(session, comparison, cause->name, &cause->difference))
+			return true;
+	return total_has_changed(comparison) &&
+	       exceeds_limit(session, comparison, "the cost per request",
+	                     &comparison->totals[ROOT]);
+}
 
-	vec_each(id, &comparison->regressions) {
-		double change = relative_change(comparison, &comparison->functions[*id]);
-		SCOPED(text) struct text words = {0};
+static bool are_excerpts_of_one_recording(const struct view *before, const struct view *after)
+{
+	const struct source *a = before->sources.items->source, *b = after->sources.items->source;
 
-		if (limit < 0 || 100 * change < limit)
-			continue;
-		add_change(&words, change);
-		say_note(&session->messages, "--fail-on-regression %g objects: %s is %s", limit,
-		         frame_name(&comparison->alignment.common, *id), text_string(&words));
+	return !before->slices_are_runs && a->recording_id && a->recording_id == b->recording_id &&
+	       (a->last_time < b->first_time || b->last_time < a->first_time);
+}
+
+/* Causes are found from callers to callees, whichever way the stacks are then shown. */
+static bool compare_as_shown(struct session *session, struct view *sides,
+                             struct comparison *comparison)
+{
+	const struct settings *settings = session->settings;
+	struct comparison_options options = settings->comparison;
+
+	options.is_one_recording = (settings->arguments.count == 1 && settings->time) ||
+	                           are_excerpts_of_one_recording(&sides[BEFORE], &sides[AFTER]);
+	if (!compare(comparison, &sides[BEFORE], &sides[AFTER], options, &session->error))
+		return false;
+	if (!settings->graph.reverse)
 		return true;
-	}
-	return false;
+	struct causes causes = comparison->causes;
+
+	comparison->causes = (struct causes){0};
+	comparison_release(comparison);
+	for (int side = 0; side < SIDES; side++)
+		view_reverse(&sides[side]);
+	bool ok = compare(comparison, &sides[BEFORE], &sides[AFTER], options, &session->error);
+
+	comparison->causes = causes;
+	return ok;
 }
 
 static enum exit_status compare_sides(struct session *session, struct view *sides)
@@ -142,10 +241,7 @@ static enum exit_status compare_sides(struct session *session, struct view *side
 	SCOPED(comparison) struct comparison comparison = {0};
 	bool objects = false;
 
-	for (int side = 0; side < SIDES && settings->graph.reverse; side++)
-		view_reverse(&sides[side]);
-	if (!compare(&comparison, &sides[BEFORE], &sides[AFTER], settings->comparison,
-	             &session->error))
+	if (!compare_as_shown(session, sides, &comparison))
 		return session_fail(session);
 	warn_of_unlike_inlining(&sides[BEFORE], &sides[AFTER], &comparison.warnings);
 	warn_of_unlike_inlining(&sides[AFTER], &sides[BEFORE], &comparison.warnings);
@@ -168,11 +264,11 @@ static enum exit_status run(struct session *session)
 const struct command command_diff = {
 	.name = "diff",
 	.arguments = "BEFORE AFTER",
-	.summary = "show what changed between two profiles, beyond noise",
+	.summary = "show what changed between two profiles or sets of runs, beyond noise",
 	.formats = "svg|html|text|json|folded",
 	.examples =
 		"  coldflame diff monday.data tuesday.data -o change.svg\n"
-		"  coldflame diff --format text --fail-on-regression 10 main.data branch.data\n",
+		"  coldflame diff --format text --fail-on-regression 10 main-runs/ branch-runs/\n",
 	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_GRAPH | OPTIONS_DIFF | OPTIONS_PAGE,
 	.fewest_arguments = 1,
 	.most_arguments = 2,

@@ -32,6 +32,8 @@ void settings_release(struct settings *settings)
 {
 	vec_free(&settings->given);
 	vec_free(&settings->arguments);
+	for (int side = 0; side < SIDES; side++)
+		vec_free(&settings->side_inputs[side]);
 	text_release(&settings->filter_words);
 	text_release(&settings->result_words);
 	text_release(&settings->reading_words);
@@ -204,9 +206,16 @@ static bool check(const struct settings *settings, struct error *error)
 
 	if (settings->wants_help)
 		return true;
-	if (settings->arguments.count < command->fewest_arguments ||
-	    settings->arguments.count > command->most_arguments)
+	if (settings->side_inputs[BEFORE].count || settings->side_inputs[AFTER].count) {
+		if (settings->arguments.count || !settings->side_inputs[BEFORE].count ||
+		    !settings->side_inputs[AFTER].count)
+			return FAIL(error,
+			            "--before and --after go together, in place of BEFORE and "
+			            "AFTER; repeat them for each run, or name a folder");
+	} else if (settings->arguments.count < command->fewest_arguments ||
+	           settings->arguments.count > command->most_arguments) {
 		return FAIL(error, "usage: coldflame %s %s", command->name, command->arguments);
+	}
 	if (settings->callers && settings->callees)
 		return FAIL(error, "--callers and --callees exclude each other");
 	if ((settings->off_cpu || settings->wall) && settings->view.query.weight_field)
@@ -247,6 +256,10 @@ bool parse_options(struct settings *settings, char **words, size_t count, struct
 	if (!check(settings, error))
 		return false;
 	fit_rows_and_font(&settings->graph);
+	/* The last of each stands for its side, as in the name of the output. */
+	for (int side = 0; side < SIDES; side++)
+		if (settings->side_inputs[side].count)
+			vec_push(&settings->arguments, vec_last(&settings->side_inputs[side]));
 	if (!settings->arguments.count && settings->command != &command_batch)
 		vec_push(&settings->arguments, "perf.data");
 	return true;

@@ -61,7 +61,7 @@ static char *name_after_input(const struct settings *settings, const char *suffi
 	return string_format("%.*s%s", (int)name.size, name.data, suffix);
 }
 
-static struct terminal describe_stdout(void)
+struct terminal describe_stdout(void)
 {
 	const char *no_color = getenv("NO_COLOR");
 	struct winsize size = {0};

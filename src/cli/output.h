@@ -13,6 +13,8 @@ struct output {
 	struct terminal terminal;
 };
 
+struct terminal describe_stdout(void);
+
 /* Makes it an input that no output may replace. Those on the command line are, from the start. */
 void output_protect(struct session *session, const char *path);
 /*

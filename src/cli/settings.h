@@ -49,7 +49,7 @@ struct settings {
 	struct marks marks;
 	struct graph_options graph;
 	struct comparison_options comparison;
-	string_vec side_symbols[SIDES];
+	string_vec side_inputs[SIDES], side_symbols[SIDES];
 	double failing_regression; /* a percentage; negative if none fails */
 	u64 jobs, spool_limit;
 	double strict; /* a percentage; negative without --strict */

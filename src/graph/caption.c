@@ -162,22 +162,24 @@ static void add_size_of_change(const struct comparison *comparison,
 		            100 * share_of(own[BEFORE].weight, all[BEFORE].weight));
 }
 
-static void add_largest_changes(const struct comparison *comparison, const char *label,
-                                const id_vec *functions, struct text *line)
+static void add_largest_causes(const struct comparison *comparison, const char *label,
+                               enum cause_kind kind, struct text *line)
 {
-	for (size_t i = 0; i < MIN(functions->count, NAMES_LISTED); i++) {
-		if (i)
+	size_t count = 0;
+
+	vec_each(cause, &comparison->causes.list) {
+		if (cause->kind != kind || ++count > NAMES_LISTED)
+			continue;
+		if (count > 1)
 			text_add(line, ", ");
 		else
 			text_format(line, "%s%s: ", line->count ? SEPARATOR : "", label);
-		add_fitted_name(line,
-		                frame_name(&comparison->alignment.common, functions->items[i]),
-		                LONGEST_LISTED_NAME);
+		add_fitted_name(line, cause->name, LONGEST_LISTED_NAME);
 		text_add_char(line, ' ');
-		add_size_of_change(comparison, &comparison->functions[functions->items[i]], line);
+		add_size_of_change(comparison, &cause->difference, line);
 	}
-	if (functions->count > NAMES_LISTED)
-		text_format(line, " and %zu more", functions->count - NAMES_LISTED);
+	if (count > NAMES_LISTED)
+		text_format(line, " and %zu more", count - NAMES_LISTED);
 }
 
 void caption_comparison(struct graph *graph)
@@ -210,15 +212,20 @@ void caption_comparison(struct graph *graph)
 		text_format(&graph->health, SEPARATOR "%s", warning->text);
 	describe_scaling(comparison, &line);
 	add_line(graph, &line);
-	add_largest_changes(comparison, "Worse", &comparison->regressions, &line);
-	add_largest_changes(comparison, "Better", &comparison->improvements, &line);
+	describe_cost_per_request(comparison, &line);
+	add_line(graph, &line);
+	add_largest_causes(comparison, "Worse", CAUSE_WORSE, &line);
+	add_largest_causes(comparison, "Better", CAUSE_BETTER, &line);
+	add_largest_causes(comparison, "Moved", CAUSE_MOVED, &line);
+	add_line(graph, &line);
+	describe_runs(comparison, &line);
 	add_line(graph, &line);
 	describe_what_is_left(comparison, &line);
 	add_line(graph, &line);
 	for (size_t i = 0; i < COUNT_OF(steps); i++) {
 		if (i == 2)
 			vec_push(&graph->legend,
-			         (struct legend_entry){comparison->alignment.counts_samples
+			         (struct legend_entry){comparison->judges_noise
 			                                       ? "no significant change"
 			                                       : "small change",
 			                               COLOR_UNCHANGED});

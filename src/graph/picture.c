@@ -74,12 +74,16 @@ static void describe_difference(const struct drawing *drawing, const char *what,
 	             graph->options->count_name);
 	text_add(tip, ", ");
 	add_change(tip, relative_change(graph->comparison, difference));
+	if (difference->verdict == VERDICT_CHANGED && graph->comparison->judges_noise) {
+		text_add(tip, ", 95%: ");
+		add_interval(tip, graph->comparison, difference);
+	}
 	if (difference->verdict != VERDICT_CHANGED &&
 	    absolute_change(graph->comparison, difference) != 0)
-		text_add(tip, difference->verdict == VERDICT_NOISE &&
-		                              graph->comparison->alignment.counts_samples
-		                      ? ", within noise"
-		                      : ", small");
+		text_add(tip,
+		         difference->verdict == VERDICT_NOISE && graph->comparison->judges_noise
+		                 ? ", within noise"
+		                 : ", small");
 }
 
 static bool is_on_one_side(const struct comparison *comparison, u32 node)

@@ -61,6 +61,13 @@ static void add_amounts(const struct encoding *encoding, const struct amount *am
 	}
 }
 
+/* In ten-thousandths, and only of what has changed. */
+static void add_margin(struct text *out, const struct difference *difference)
+{
+	if (difference->verdict == VERDICT_CHANGED)
+		add_varint(out, rounded_weight(1e4 * (double)difference->margin));
+}
+
 /* Numbered in order of use, which does not depend on scheduling and compresses well. */
 static u32 frame_number(struct encoding *encoding, u32 id)
 {
@@ -79,8 +86,10 @@ static u32 frame_number(struct encoding *encoding, u32 id)
 	add_varint(&encoding->frames, frame->kind);
 	add_varint(&encoding->frames, frame->inlined);
 	add_varint(&encoding->frames, encoding->graph->frame_colors[id]);
-	if (encoding->graph->comparison)
+	if (encoding->graph->comparison) {
 		add_varint(&encoding->frames, encoding->graph->comparison->functions[id].verdict);
+		add_margin(&encoding->frames, &encoding->graph->comparison->functions[id]);
+	}
 	if (encoding->functions) {
 		add_amounts(encoding, encoding->functions[id].self, &encoding->frames);
 		add_amounts(encoding, encoding->functions[id].total, &encoding->frames);
@@ -105,6 +114,10 @@ static void add_node(struct encoding *encoding, u32 frame, u32 children,
 		           node == NO_ID ? 0
 		                         : graph->comparison->totals[node].verdict +
 		                                   4 * graph->comparison->selves[node].verdict);
+	}
+	if (graph->comparison && node != NO_ID) {
+		add_margin(&encoding->nodes, &graph->comparison->totals[node]);
+		add_margin(&encoding->nodes, &graph->comparison->selves[node]);
 	}
 	encoding->node_count++;
 }
@@ -280,8 +293,7 @@ static json_t *describe(struct encoding *encoding)
 	if (graph->comparison)
 		json_object_set_new(facts, "diff",
 		                    json_pack("{sf sb}", "scale", graph->comparison->scale,
-		                              "judgesNoise",
-		                              graph->comparison->alignment.counts_samples));
+		                              "judgesNoise", graph->comparison->judges_noise));
 	return facts;
 }
 

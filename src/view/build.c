@@ -208,6 +208,8 @@ bool view_builder_add(struct view_builder *builder, const struct profile *profil
 		added->event_roles[i] = selection.events.roles[i];
 	assess_health(profile, selection_deepest_chain(&selection), &selection.totals,
 	              &added->health, &added->modules);
+	added->run = (u32)view->sources.count - 1;
+	view->slices_are_runs = builder->needs.runs;
 	added->excluded_time = excluded_time(builder, source);
 	if (added->emptiness != NOT_EMPTY)
 		return true;

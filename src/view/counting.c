@@ -57,6 +57,9 @@ static void count_amount(const struct counting *counting, u32 total, struct amou
 	u32 node = counting->nodes[total];
 
 	amount_add(&view->tree.own.items[node], amount);
+	if (counting->needs.runs)
+		vec_push(&view->slices,
+		         (struct view_slice){node, vec_last(&view->sources).run, amount.weight});
 	if (!counting->needs.hosts)
 		return;
 	u32 host = ids_of_total(counting, total).host;

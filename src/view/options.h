@@ -33,6 +33,7 @@ struct view_needs {
 	bool waits;              /* and whether it is a wait that a time range would cut */
 	bool hosts;              /* each stack's weight on each host */
 	bool slices;             /* each stack's weight in VIEW_SLICES parts of its source's time */
+	bool runs;               /* instead of those, its weight in each source */
 	bool lines;              /* frames have their file and line, and stay apart by them */
 	bool locations;          /* frames at different addresses stay apart */
 	bool processes;          /* the totals of each */

@@ -42,7 +42,7 @@ struct host_amount {
 	struct amount amount;
 };
 
-/* The weight of a stack in one of VIEW_SLICES parts of its source's time. */
+/* The weight of a stack in one of VIEW_SLICES parts of its source's time, or in one source. */
 struct view_slice {
 	u32 node, slice;
 	u64 weight;
@@ -71,6 +71,7 @@ struct view_source {
 	struct health health;
 	module_report_vec modules;
 	VEC(struct process_report) processes; /* the heaviest first, if they were asked for */
+	u32 run;                              /* how many sources were read before it */
 	bool is_out_of_range;                 /* the time range misses its recording */
 	u64 excluded_time;                    /* by the time range */
 };
@@ -84,7 +85,8 @@ struct view {
 	VEC(struct view_sample) samples; /* in time order */
 	u64 start_time;                  /* of all recordings, if they were aligned; else 0 */
 	VEC(struct view_slice) slices;
-	struct interner tasks;     /* each a struct view_task */
+	bool slices_are_runs;  /* each is a whole source, and they are in the order of reading */
+	struct interner tasks; /* each a struct view_task */
 	struct interner addresses; /* each a struct frame_address */
 	VEC(struct host_amount) host_amounts;
 	struct numbering host_keys; /* numbers those by node and host while the view is built */

@@ -2,8 +2,9 @@
 // For each frame: module, kind, whether it is inlined, colour; in a differential its verdict; and if calls are left out,
 // its function's self and total amounts. For each node, depth first: frame, number of children, own amounts; a colour if
 // nodes have their own; and in a differential its verdicts. Amounts are weight and samples, then the same before.
+// After the verdicts comes a margin for each that is CHANGED.
 import {THIN_COLOR} from './colors.js';
-import {plainFrame} from './profile.js';
+import {CHANGED, plainFrame} from './profile.js';
 
 // In the order of enum frame_kind. The second is a library's code.
 const STORED_KINDS = ['user', 'user', 'kernel', 'jit', 'group', 'marker', 'field', 'wait'];
@@ -21,16 +22,19 @@ function storedNumbers(bytes, at) {
 	};
 }
 
+/** @param {number} verdict @param {() => number} next */
+const storedMargin = (verdict, next) => (verdict === CHANGED ? next() / 1e4 : 0);
+
 /** @param {any} head @param {string[]} names @param {() => number} next */
 function readStoredFrames(head, names, next) {
 	const frames = [plainFrame('all', 'group', 0), plainFrame('', 'gap', 0),
 		plainFrame('[left out to keep the file small]', 'omitted', THIN_COLOR)];
 	const amounts = () => head.diff ? [next(), next(), next() * head.diff.scale, next()] : [next(), next()];
 	for (let i = 0; frames.length < head.frameCount; i++) {
-		const module = head.modules[next()], kind = next();
+		const module = head.modules[next()], kind = next(), inlined = next() > 0, color = next(), verdict = head.diff && next();
 		frames.push({
 			name: names[i], module, kind: STORED_KINDS[kind], isCode: kind < STORED_CODE_KINDS, isLibrary: kind === 1,
-			inlined: next() > 0, color: next(), verdict: head.diff && next(),
+			inlined, color, verdict, margin: storedMargin(verdict, next),
 			exact: head.isPruned ? {self: amounts(), total: amounts()} : undefined,
 		});
 	}
@@ -49,6 +53,7 @@ export function readGraphData(bytes) {
 		weight: new Float64Array(count), samples: new Float64Array(count),
 		before: head.diff && {weight: new Float64Array(count), samples: new Float64Array(count)},
 		verdicts: head.diff && new Uint8Array(count),
+		margins: head.diff && {total: new Float32Array(count), self: new Float32Array(count)},
 		colors: head.hasNodeColors ? new Uint32Array(count) : undefined,
 		judgesNoise: head.diff?.judgesNoise,
 		quantity: head.quantity,
@@ -68,7 +73,11 @@ export function readGraphData(bytes) {
 			profile.before.samples[node] = next();
 		}
 		if (profile.colors) profile.colors[node] = next();
-		if (profile.verdicts) profile.verdicts[node] = next();
+		if (profile.verdicts && profile.margins) {
+			profile.verdicts[node] = next();
+			profile.margins.total[node] = storedMargin(profile.verdicts[node] & 3, next);
+			profile.margins.self[node] = storedMargin(profile.verdicts[node] >> 2, next);
+		}
 		parent = node;
 	}
 	return {facts: head, profile};

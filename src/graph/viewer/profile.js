@@ -11,6 +11,7 @@
  * @property {boolean} inlined
  * @property {number} color As 0xRRGGBB. In a differential, by the change of the function's self weight.
  * @property {number} [verdict] In a differential, on the function's self weight.
+ * @property {number} [margin] If that has changed: the 95% interval of its ratio, as a logarithm.
  * @property {{self: number[], total: number[]}} [exact] By column, if calls of it may be left out of the tree.
  */
 /**
@@ -31,7 +32,8 @@
  * @property {Quantity} quantity
  * @property {{weight: Float64Array, samples: Float64Array}} [before] Of a differential; the weights are scaled.
  * @property {Uint8Array} [verdicts] By node: that on its total, plus 4 times that on its self weight.
- * @property {boolean} [judgesNoise] Whether the verdicts come from a test on counts of samples.
+ * @property {{total: Float32Array, self: Float32Array}} [margins] By node, like a frame's; 0 where nothing changed.
+ * @property {boolean} [judgesNoise] Whether the verdicts come from a test.
  * @property {Uint32Array} [colors] By node, if the frame does not decide.
  * @property {boolean} [isWall] Boxes are coloured by whether they mostly waited.
  * @property {boolean} [isChronological] Children are in the order of time, and may repeat.

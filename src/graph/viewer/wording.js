@@ -74,6 +74,26 @@ function describeWidth(box) {
 	return `total ${width}; self ${describeAmount(graph, (column) => selfOf(box, column), verdicts.self)}`;
 }
 
+/** Of what is new or gone, the margin is that of its weight. @param {Graph} graph @param {(column: number) => number} amount @param {number} margin */
+function describeInterval(graph, amount, margin) {
+	const before = amount(BEFORE), after = amount(WEIGHT), factors = [Math.exp(-margin), Math.exp(margin)];
+	if (before && after) return factors.map((factor) => describeChange(before, after * factor)).join(' to ');
+	return factors.map((factor) => describeWeight(graph.profile.quantity, (before + after) * factor)).join(' to ');
+}
+
+/** @param {Box} box */
+function describeIntervals(box) {
+	const {graph} = box, {margins} = graph.profile, verdicts = verdictsOn(box), parts = [];
+	const isOneNode = box.leadsTo === 'callees' && box.nodes.length === 1, node = isOneNode ? box.nodes[0] : 0;
+	const isFunction = !isOneNode && box.frame.kind !== 'root';
+	const total = isFunction ? box.frame.margin : margins?.total[node], self = isFunction ? box.frame.margin : margins?.self[node];
+	const isAllSelf = [BEFORE, WEIGHT].every((column) => box.self(column) === box.total(column));
+	if (verdicts.total === CHANGED && total) parts.push(describeInterval(graph, (column) => box.total(column), total));
+	if (verdicts.self === CHANGED && self && box.leadsTo !== 'leaves' && !(parts.length && isAllSelf))
+		parts.push('self ' + describeInterval(graph, (column) => box.self(column), self));
+	return parts.length ? `95%: ${parts.join(', ')}` : '';
+}
+
 /** @param {Box} box */
 function describeSamples(box) {
 	const {quantity} = box.graph.profile, samples = box.total(SAMPLES);
@@ -89,7 +109,7 @@ function describeTrust(box, fewSamples) {
 }
 
 // Each gives a part of what is said of a box, or nothing.
-const BOX_DESCRIPTIONS = [describeWidth, describeSamples, describeTrust];
+const BOX_DESCRIPTIONS = [describeWidth, describeIntervals, describeSamples, describeTrust];
 
 /** @param {Box} box @param {number} fewSamples */
 export const describeBox = (box, fewSamples) => BOX_DESCRIPTIONS.map((describe) => describe(box, fewSamples)).filter(Boolean).join('; ');

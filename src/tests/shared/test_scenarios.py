@@ -1,5 +1,6 @@
 """Recorded scenarios, against the truths in their READMEs."""
 import collections
+import itertools
 import json
 import re
 from pathlib import Path
@@ -78,6 +79,24 @@ class Scenarios(Shared):
         self.assertEqual(self.changes("a1", "changed"), {"audit_log": None, "legacy_auth": -1})
         for name in same + ["slower", "changed", "dense-a1", "dense-a2", "dense-slower"]:
             self.agrees("scenarios/diff/" + name, "--perf-compat")
+
+    def test_runs(self):
+        before, control, after = (sorted((SCENARIOS / "runs" / side).iterdir()) for side in ("before", "control", "after"))
+
+        def first_cause(old, new):
+            sides = [f"--before={run}" for run in old] + [f"--after={run}" for run in new]
+            causes = self.json("diff", *sides, "--fail-on-regression=10", status=(0, 3))["causes"]
+            return causes[0]["name"] if causes else None
+
+        slow_log = "slowlogPushCurrentCommand", "slowlogPushEntryIfNeeded"
+        self.assertIn(first_cause(before, after), slow_log)
+        self.assertEqual(self.status, 3)
+        self.assertGreaterEqual(sum(first_cause([old], [new]) in slow_log for old in before for new in after), 24)
+        equal = before + control
+        # Each split stands for its mirror image too.
+        splits = [(old, set(equal) - set(old)) for old in itertools.combinations(equal, 5) if equal[0] in old]
+        self.assertLessEqual(sum(bool(first_cause(*split)) for split in splits), 0.05 * len(splits))
+        self.assertLessEqual(sum(bool(first_cause([old], [new])) for old, new in itertools.combinations(equal, 2)), 9)
 
     def test_batch(self):
         options = [SCENARIOS / "batch", "--out-dir", "out", *symbols(SCENARIOS / "batch/host01.data")]

@@ -1,6 +1,8 @@
 /* The parts whose corners are hard to reach through a whole capture. */
 #include "tests/unit/unit.h"
 
+#include <math.h>
+
 #include "analysis/statistics.h"
 #include "analysis/uneven_names.h"
 #include "arch/arm_exidx.h"
@@ -314,6 +316,32 @@ static void only_unevenly_named_callers_are_found(void **unused)
 	assert_string_equal(found.items[0], "caller");
 }
 
+/* The values are those of scipy.stats.t. */
+static void students_t_equals_scipy(void **unused)
+{
+	static const struct {
+		double t, degrees, p;
+	} cases[] = {
+		{0, 3, 1},
+		{0.3, 1, 0.814452842},
+		{1.5, 2.5, 0.247836453},
+		{2.306, 8, 0.0500003228},
+		{8, 11.3, 5.5144547e-06},
+		{150, 2, 4.44414817e-05},
+		{30, 12, 1.17731819e-12},
+		{1.7, 5000, 0.0891931197},
+		{6, 300, 5.67643909e-09},
+	};
+
+	(void)unused;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		double t = cases[i].t, degrees = cases[i].degrees, p = cases[i].p;
+
+		assert_true(fabs(student_p_value(t, degrees) / p - 1) < 1e-7);
+		assert_true(t == 0 || fabs(student_t_for(p, degrees) / t - 1) < 1e-6);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -329,6 +357,7 @@ int main(void)
 		cmocka_unit_test(arm64_knows_the_signal_trampoline),
 		cmocka_unit_test(statistics_equal_the_tables),
 		cmocka_unit_test(only_unevenly_named_callers_are_found),
+		cmocka_unit_test(students_t_equals_scipy),
 		cmocka_unit_test(reduced_profiles_of_recordings_give_the_same_views),
 		cmocka_unit_test(reduced_profiles_of_tracepoints_give_the_same_views),
 	};

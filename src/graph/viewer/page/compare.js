@@ -127,12 +127,13 @@ export function compareRanges(recording, selection, other, tree = alignByName(re
 	const sides = [measureSide(tree, before), measureSide(tree, after)], functions = partOfSides(sides, 0, root);
 	const totals = /** @type {import('./significance.js').SideTotals} */ (sides.map((side) => ({weight: side.weight[root], samples: side.samples[root]})));
 	const scale = findScale(functions, totals), ofFunctions = judgeDifferences(functions, totals, scale);
-	const ofNodes = judgeDifferences(partOfSides(sides, root), totals, scale, size).verdicts;
+	const {verdicts: ofNodes, margins} = judgeDifferences(partOfSides(sides, root), totals, scale, size);
 
 	/** @param {number} i */
 	const ratioAt = (i) => sides[1].weight[i] / (scale.factor * sides[0].weight[i]);
 	const frames = tree.frames.map((frame, i) =>
-		({...frame, verdict: ofFunctions.verdicts[i], color: ofFunctions.verdicts[i] === CHANGED ? colorOfRatio(ratioAt(i)) : UNCHANGED_COLOR}));
+		({...frame, verdict: ofFunctions.verdicts[i], margin: ofFunctions.margins[i],
+			color: ofFunctions.verdicts[i] === CHANGED ? colorOfRatio(ratioAt(i)) : UNCHANGED_COLOR}));
 	const verdicts = new Uint8Array(size), colors = new Uint32Array(size).fill(UNCHANGED_COLOR);
 	for (let node = 0; node < size; node++) {
 		verdicts[node] = ofNodes[node] + 4 * ofNodes[size + node];
@@ -146,6 +147,6 @@ export function compareRanges(recording, selection, other, tree = alignByName(re
 		frames, parent: tree.parent, frame: tree.frame, weight: after.weight, samples: after.samples,
 		quantity: eventOf(recording, selection.event).quantity,
 		before: {weight: before.weight.map((weight) => weight * scale.factor), samples: before.samples},
-		verdicts, colors, judgesNoise: true, scale, changes,
+		verdicts, margins: {total: margins.subarray(0, size), self: margins.subarray(size)}, colors, judgesNoise: true, scale, changes,
 	};
 }

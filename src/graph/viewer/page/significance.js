@@ -1,4 +1,4 @@
-// The test of analysis/comparison.c and statistics.c, with the defaults of diff. tests/browser/page_data.cjs holds them equal.
+// The test of analysis/significance.c, with the defaults of diff --time. tests/browser/page_data.cjs holds them equal.
 import {CHANGED, NOISE, SMALL} from '../profile.js';
 
 /**
@@ -14,7 +14,7 @@ import {CHANGED, NOISE, SMALL} from '../profile.js';
 
 export const TEST_SLICES = 24;
 const FALSE_ALARM_RATE = 0.02, LEAST_CHANGE = 0.01, DEGREES_OF_FREEDOM = 2 * (TEST_SLICES - 1) * 2 / 3;
-const FEWEST_SAMPLES_TESTED = 6, FEWEST_STEADY_FUNCTIONS = 3, FEWEST_STEADY_SAMPLES = 10;
+const FEWEST_SAMPLES_TESTED = 6, FEWEST_STEADY_FUNCTIONS = 3, FEWEST_STEADY_SAMPLES = 10, ABSENT_RATIO = 20, Z_95 = 1.96;
 
 /** By the series of erf for small values, and by a continued fraction for the others. @param {number} x At least 0. */
 function erfc(x) {
@@ -50,8 +50,12 @@ function holmThreshold(pValues) {
 	return threshold;
 }
 
-/** @param {MeasuredPair} pair @param {number} i */
-const dispersionOf = ([before, after], i) => Math.max(1, before.unevenness[i], after.unevenness[i]);
+/** A new function that runs in one stretch is uneven, and is no noise. @param {MeasuredPair} pair @param {number} i @param {SideTotals} totals */
+function dispersionOf(pair, i, totals) {
+	const shares = pair.map(({weight}, side) => weight[i] / totals[side].weight);
+	for (const side of [0, 1]) if (ABSENT_RATIO * shares[side] < shares[1 - side]) return Math.max(1, pair[side].unevenness[i]);
+	return Math.max(1, pair[0].unevenness[i], pair[1].unevenness[i]);
+}
 
 /** Most functions do not change, so the median of their ratios lines them up. @param {MeasuredPair} functions @param {SideTotals} totals @returns {Scale} */
 export function findScale(functions, totals) {
@@ -61,7 +65,7 @@ export function findScale(functions, totals) {
 	for (let i = 0; i < before.weight.length; i++) {
 		if (!before.weight[i] || !after.weight[i] || (before.samples[i] + after.samples[i]) * smallerPart < FEWEST_STEADY_SAMPLES) continue;
 		ratios.push(Math.log(after.weight[i] / before.weight[i]));
-		precision += 1 / Math.sqrt(dispersionOf(functions, i) * (1 / before.samples[i] + 1 / after.samples[i]));
+		precision += 1 / Math.sqrt(dispersionOf(functions, i, totals) * (1 / before.samples[i] + 1 / after.samples[i]));
 	}
 	if (ratios.length < FEWEST_STEADY_FUNCTIONS) return {factor: totals[1].weight / totals[0].weight, variance: 0, isSteady: false};
 	ratios.sort((a, b) => a - b);
@@ -73,7 +77,7 @@ export function findScale(functions, totals) {
 function testDifference(pair, i, totals, scale) {
 	const odds = scale.factor * (totals[1].samples / totals[1].weight) / (totals[0].samples / totals[0].weight), part = odds / (1 + odds);
 	const before = totals[0].samples * (pair[0].weight[i] / totals[0].weight), after = totals[1].samples * (pair[1].weight[i] / totals[1].weight);
-	const count = before + after, rest = totals[0].samples + totals[1].samples - count, dispersion = dispersionOf(pair, i);
+	const count = before + after, rest = totals[0].samples + totals[1].samples - count, dispersion = dispersionOf(pair, i, totals);
 	let statistic = deviance(before, count * (1 - part)) + deviance(after, count * part);
 	if (!scale.isSteady) statistic += deviance(totals[0].samples - before, rest * (1 - part)) + deviance(totals[1].samples - after, rest * part);
 	statistic /= dispersion * Math.max(1, count / (pair[0].samples[i] + pair[1].samples[i])) + scale.variance * count * part * (1 - part);
@@ -99,5 +103,10 @@ export function judgeDifferences(pair, totals, scale, twinDistance = Infinity) {
 	const verdicts = new Uint8Array(pValues.length).fill(NOISE);
 	for (let i = 0; i < pValues.length; i++)
 		if (pValues[i] <= threshold) verdicts[i] = Math.abs(after.weight[i] - scale.factor * before.weight[i]) >= least ? CHANGED : SMALL;
-	return {verdicts, pValues};
+	const margins = Float32Array.from(verdicts, (verdict, i) => {
+		if (verdict !== CHANGED) return 0;
+		const sampling = pair.reduce((sum, {samples}) => sum + (samples[i] ? 1 / samples[i] : 0), 0);
+		return Z_95 * Math.sqrt(dispersionOf(pair, i, totals) * sampling + scale.variance);
+	});
+	return {verdicts, pValues, margins};
 }
