@@ -369,8 +369,8 @@ $(viewer_bundles): $(viewer_files)
 portable_scripts = \
 	tests/analysis/test_annotate.py \
 	tests/analysis/test_diff.py \
-	tests/analysis/test_fleet_statistics.py \
 	tests/analysis/test_diff_runs.py \
+	tests/analysis/test_fleet_statistics.py \
 	tests/analysis/test_health.py \
 	tests/analysis/test_timeline.py \
 	tests/base/test_widths.py \

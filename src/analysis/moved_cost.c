@@ -141,7 +141,12 @@ static void look_at_siblings(struct changed_tree *tree, const struct frame_cause
 		for (int is_self = 0; is_self < 2; is_self++) {
 			struct suspect *other = causes[*frame].of[is_self];
 
-			if (other && !other->is_moved && is_mostly_in_sums(tree, other))
+			if (!other || other->is_moved || !is_mostly_in_sums(tree, other))
+				continue;
+			/* Shares add up to one, so the others always make up for what came or went.
+			 */
+			if (tree->comparison->options.scaling != SCALE_SHARE ||
+			    is_new_or_gone(other->difference))
 				vec_push(&around->siblings, other);
 		}
 }

@@ -65,7 +65,8 @@ static double allowed_ratio(const struct comparison *comparison,
 {
 	if (has_repeated_runs(comparison) || difference == &comparison->totals[ROOT])
 		return 1;
-	double most = fmin(exp(DEVIATIONS_ALLOWED * sqrt(SIDES * comparison->run_variance)), LARGEST_RATIO_ALLOWED);
+	double most = fmin(exp(DEVIATIONS_ALLOWED * sqrt(SIDES * comparison->run_variance)),
+	                   LARGEST_RATIO_ALLOWED);
 
 	return fmin(fmax(1 + relative_change(comparison, difference), 1 / most), most);
 }

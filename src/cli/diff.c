@@ -206,8 +206,9 @@ static bool are_excerpts_of_one_recording(const struct view *before, const struc
 {
 	const struct source *a = before->sources.items->source, *b = after->sources.items->source;
 
-	return !before->slices_are_runs && a->recording_id && a->recording_id == b->recording_id &&
-	       (a->last_time < b->first_time || b->last_time < a->first_time);
+	return !before->slices_are_runs && a->recording_id == b->recording_id &&
+	       a->recording_start == b->recording_start && a->recording_end == b->recording_end &&
+	       a->recording_end && a->storage.filters && b->storage.filters;
 }
 
 /* Causes are found from callers to callees, whichever way the stacks are then shown. */

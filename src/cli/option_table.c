@@ -115,12 +115,10 @@ const struct option_spec option_specs[] = {
 	{"inverted", 0, OPTIONS_GRAPH, NULL, "grow downward, which is the default", AT(FLAG_OFF, graph.grows_up)},
 	{"flamechart", 0, OPTIONS_CHART, NULL, "order each thread's frames by time", AT(FLAG, graph.chronological)},
 
-	{"min-change", 0, OPTIONS_DIFF | OPTIONS_FLEET, "PERCENT", "of the total; smaller changes are not listed (default: 1)", AT(NUMBER, comparison.min_change), 0, 100},
-	{"fail-on-regression", 0, OPTIONS_DIFF, "PERCENT", "exit 3 if a function is new, or grew by that much", AT(NUMBER, failing_regression), 0, 1e9},
 	{"before", 0, OPTIONS_DIFF, "INPUT", "one run of BEFORE, or a folder of them; repeatable", AT(LIST, side_inputs[BEFORE])},
 	{"after", 0, OPTIONS_DIFF, "INPUT", "the same for AFTER", AT(LIST, side_inputs[AFTER])},
 	{"scale", 0, OPTIONS_DIFF, "steady|share|time|none|A:B", "how BEFORE is lined up with AFTER; A:B is the requests in a run of each", BY(parse_scale)},
-	{"min-change", 0, OPTIONS_DIFF, "PERCENT", "of the total; smaller changes are only counted (default: 1)", AT(NUMBER, comparison.min_change), 0, 100},
+	{"min-change", 0, OPTIONS_DIFF | OPTIONS_FLEET, "PERCENT", "of the total; smaller changes are not listed (default: 1)", AT(NUMBER, comparison.min_change), 0, 100},
 	{"fail-on-regression", 0, OPTIONS_DIFF, "PERCENT", "exit 3 if a cause is new, or it or the cost per request grew by that much", AT(NUMBER, failing_regression), 0, 1e9},
 	{"before-symbols", 0, OPTIONS_DIFF, "PATH", "like --symbols, for BEFORE alone", AT(LIST, side_symbols[BEFORE])},
 	{"after-symbols", 0, OPTIONS_DIFF, "PATH", "like --symbols, for AFTER alone", AT(LIST, side_symbols[AFTER])},

@@ -84,9 +84,10 @@ function describeInterval(graph, amount, margin) {
 /** @param {Box} box */
 function describeIntervals(box) {
 	const {graph} = box, {margins} = graph.profile, verdicts = verdictsOn(box), parts = [];
+	if (!margins) return '';
 	const isOneNode = box.leadsTo === 'callees' && box.nodes.length === 1, node = isOneNode ? box.nodes[0] : 0;
 	const isFunction = !isOneNode && box.frame.kind !== 'root';
-	const total = isFunction ? box.frame.margin : margins?.total[node], self = isFunction ? box.frame.margin : margins?.self[node];
+	const total = isFunction ? box.frame.margin : margins.total[node], self = isFunction ? box.frame.margin : margins.self[node];
 	const isAllSelf = [BEFORE, WEIGHT].every((column) => box.self(column) === box.total(column));
 	if (verdicts.total === CHANGED && total) parts.push(describeInterval(graph, (column) => box.total(column), total));
 	if (verdicts.self === CHANGED && self && box.leadsTo !== 'leaves' && !(parts.length && isAllSelf))
