@@ -28,7 +28,7 @@ static bool load_side(const struct fleet_differentials *differentials, const id_
 		vec_push(&paths, capture->origin ? capture->origin : capture->path);
 	}
 	loaded_view_start(side, session, &session->options,
-	                  (struct view_needs){.slices = !has_runs});
+	                  (struct view_needs){.slices = !has_runs, .runs = has_runs});
 	return session_load(session, paths.items, paths.count, &side->collector);
 }
 
