@@ -61,6 +61,7 @@ static void merge_lines(struct cpuprofile *profile)
 	SCOPED(numbering) struct numbering functions = {0};
 	SCOPED(vec) id_vec first_frames = {0};
 
+	vec_reserve(&first_frames, view->frames.count + 1);
 	for (size_t node = 1; node < view->tree.nodes.count; node++) {
 		if (amount_is_empty(totals[node]))
 			continue;

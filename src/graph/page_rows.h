@@ -4,7 +4,7 @@
 #include "graph/page_threads.h"
 
 /* Past so many in all, the step grows, and samples that are alike within one step are merged. */
-#define MOST_PAGE_ROWS 5000000
+#define MOST_PAGE_ROWS 3000000
 
 /* Samples of one stack and thread that start in the same step, and end in the same step. */
 struct page_row {

@@ -22,14 +22,15 @@ static void choose_events_to_keep(struct excerpt *excerpt, const struct selectio
 static void select_kept_events(const struct excerpt *excerpt, struct selection *selection)
 {
 	const struct profile *profile = selection->profile;
-	SCOPED(vec) VEC(bool) verdicts = {0};
+	SCOPED(memory) bool *is_kept = NEW_ARRAY(bool, profile->contexts.rows.count);
 
 	vec_each(context, &profile->contexts.rows)
-		vec_push(&verdicts, excerpt->keeps_event[context->event] &&
-		                            selection_filters_pass(selection, context));
+		is_kept[context - profile->contexts.rows.items] =
+			excerpt->keeps_event[context->event] &&
+			selection_filters_pass(selection, context);
 	selection->totals.count = 0;
 	for (u32 i = 0; i < profile->totals.count; i++)
-		if (verdicts.items[profile->totals.items[i].context])
+		if (is_kept[profile->totals.items[i].context])
 			vec_push(&selection->totals, (struct selected_total){.total = i});
 }
 
