@@ -7,6 +7,9 @@ static const struct {
 	[NO_ADVICE] = {"", ""},
 	[ADVICE_CHOOSE_EVENT] = {"", "; choose an event with -e"},
 	[ADVICE_FIELD_OPTIONS] = {"", " for --field, --weight or --where"},
+	[ADVICE_RECORD_EVERY_SWITCH] = {"",
+                                        "; record without -F and -c, which apply to every event, "
+                                        "and set the clock's rate as in -e cpu-clock/freq=99/"},
 	[ADVICE_RECORD_CLOCK] = {"", ", which --wall needs; record with -e cpu-clock as well"},
 	[ADVICE_RECORD_WAITS] =
 		{"",

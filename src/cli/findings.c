@@ -149,9 +149,12 @@ static bool refuse_empty_view(struct session *session, const struct view *view,
 		const char *kept =
 			rules_have_filters(session->options.rules) ? " that the filters keep" : "";
 
-		error_set(error, "has no sample %s --time %s%s; timeline shows where they are",
-		          needs.outside_range ? "outside" : "within", session->settings->time,
-		          kept);
+		const struct source_event *event = first_with_samples(view, true)->event;
+
+		error_set(error, "has no sample %s --time %s%s; %s",
+		          needs.outside_range ? "outside" : "within", session->settings->time, kept,
+		          event->has_totals ? "perf record --off-cpu gives short waits no time"
+		                            : "timeline shows where they are");
 	}
 	if (view->sources.items->source->storage.filters) {
 		SCOPED(memory) char *cause = string_copy(bytes_of(error->message));
@@ -193,6 +196,36 @@ static void warn_of_waits(const struct source *source, struct notes *warnings)
 		          unpaired, plural(unpaired));
 }
 
+/* What needs the time or the CPU of each sample; null if nothing does. */
+static const char *what_drops_totals(const struct settings *settings)
+{
+	if (settings->time)
+		return "--time";
+	if (settings->trait_lists[TRAIT_CPU])
+		return trait_option(TRAIT_CPU);
+	return settings->command == &command_timeline ? "the timeline" : NULL;
+}
+
+static void warn_of_totals(const struct session *session, const struct view_source *added,
+                           struct notes *warnings)
+{
+	const struct source *source = added->source;
+	const char *cause = what_drops_totals(session->settings);
+	bool takes_every_event = session->settings->command == &command_export &&
+	                         session_format_is(session, "cfp") && !session->options.query.event;
+	bool has_totals = false;
+
+	for (size_t i = 0; i < source->events.count; i++)
+		if (takes_every_event || added->event_roles[i] != ROLE_NONE)
+			has_totals |= source->events.items[i].has_totals;
+	if (cause && has_totals)
+		notes_add(
+			warnings,
+			"%s leaves out the short waits, of which perf record --off-cpu keeps only "
+			"totals with no time or CPU",
+			cause);
+}
+
 static void warn_of_event(const struct query *query, const struct source_event *event,
                           struct notes *warnings)
 {
@@ -216,6 +249,7 @@ void add_source_warnings(const struct session *session, const struct view_source
 	notes_append(warnings, NULL, &added->source->unmet_options);
 	if (query->measure != MEASURE_EVENT)
 		warn_of_waits(added->source, warnings);
+	warn_of_totals(session, added, warnings);
 	if (added->event)
 		warn_of_event(query, added->event, warnings);
 	if (added->emptiness != NOT_EMPTY) {

@@ -81,6 +81,7 @@ static Cfp__Event *write_event(struct source_writer *writer, const struct source
 	message->state_letters =
 		(ProtobufCBinaryData){TASK_STATE_BITS, (u8 *)event->fields.state_letters};
 	PUT(message, waits, event->waits);
+	PUT(message, has_totals, event->has_totals);
 	PUT(message, recorded_weight, event->recorded.weight);
 	PUT(message, recorded_samples, event->recorded.samples);
 	PUT(message, first_time, event->span.first);
@@ -285,6 +286,7 @@ static bool read_event(const Cfp__Event *message, struct source *source)
 		.is_tracepoint = message->is_tracepoint,
 		.samples_have_fields = message->samples_have_fields,
 		.waits = message->waits,
+		.has_totals = message->has_totals,
 		.is_precise = message->is_precise,
 		.clock = message->clock,
 		.recorded = {message->recorded_weight, message->recorded_samples},

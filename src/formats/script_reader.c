@@ -159,6 +159,10 @@ static bool add_sample(struct script_reader *reader, const struct script_sample 
 	size_t depth = 0;
 
 	context.cpu = header->cpu;
+	if (header->time >= FIRST_MADE_UP_TIME) {
+		context.cpu = NO_ID;
+		event->has_totals = true;
+	}
 	if (header->cpu != NO_ID)
 		profile->source.content |= HAS_CPUS;
 	if (sample->has_call_chain)

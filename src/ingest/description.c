@@ -20,12 +20,12 @@ static enum wait_evidence wait_evidence_of(const struct event *event, bool has_s
 		return WAITS_MEASURED;
 	if (!event_is_context_switch(event) || !(event->sample_type & SAMPLE_TIME))
 		return WAITS_NONE;
+	/* perf record applies -F and -c to tracepoints too, and then most switches are missing. */
+	if (event->by_frequency || event->period != 1)
+		return WAITS_NONE;
 	if (event->type == EVENT_TRACEPOINT)
 		return WAITS_FROM_SWITCH_TRACEPOINT;
-	/* The counter misses switches unless it samples every one. */
-	if (has_switch_records && !event->by_frequency && event->period == 1)
-		return WAITS_FROM_SWITCH_COUNTER;
-	return WAITS_NONE;
+	return has_switch_records ? WAITS_FROM_SWITCH_COUNTER : WAITS_NONE;
 }
 
 /* `sampler` is the event itself, or the leader of its group, whose stacks it has. */

@@ -202,6 +202,11 @@ static void take_sample(struct pass *pass, const struct record *record)
 		sample_parse(record, pass->capture->swap, &sample);
 	else
 		sample_parse_identity(record, pass->capture->swap, &sample);
+	/* A total of perf record --off-cpu says CPU 0, wherever its thread ran. */
+	if (sample.time >= FIRST_MADE_UP_TIME) {
+		sample.cpu = NO_ID;
+		pass->profile->source.events.items[event->index].has_totals = true;
+	}
 	span_include(&pass->span, span_of_sample(record, &sample));
 	span_include(&pass->profile->source.events.items[event->index].span,
 	             span_of_sample(record, &sample));

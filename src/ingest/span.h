@@ -10,7 +10,8 @@ static inline struct span span_of_sample(const struct record *record, const stru
 {
 	if (sample->time >= FIRST_MADE_UP_TIME)
 		return (struct span){0};
-	return (struct span){sample->time, MAX(sample->time, record->run_tail.last_time)};
+	return (struct span){sample_start(sample, record->event),
+	                     MAX(sample->time, record->run_tail.last_time)};
 }
 
 /*

@@ -311,7 +311,7 @@ static void count_staged(struct stage *stage, profile_sample_vec *samples)
 	     staged++) {
 		const struct profile *profile = counter->profile;
 		u64 weight = staged->job->count == 1 ? staged->job->weight : staged->sample.period;
-		u64 time = staged->sample.time;
+		u64 time = sample_start(&staged->sample, staged->job->event);
 
 		amount_add(&counter->totals.items[staged->total].total.amount,
 		           (struct amount){weight, 1});

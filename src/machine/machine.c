@@ -139,7 +139,7 @@ void machine_inherit(struct machine *machine, const struct machine *before)
 	/* The copies keep their serials. */
 	machine->last_serial = before->last_serial;
 	vec_each(old, &before->threads) {
-		if (!old->process || old->exit_number)
+		if (!old->process || (old->exit_number && !machine->capture->ends_with_totals))
 			continue;
 		struct thread *thread = machine_thread(machine, old->process->pid, old->tid);
 
@@ -193,6 +193,8 @@ static void apply_exit(struct machine *machine, const struct task_record *task)
 	size_t place = machine->exits % EXITS_REMEMBERED;
 
 	thread->exit_number = ++machine->exits;
+	if (machine->capture->ends_with_totals)
+		return;
 	vec_extend_to(&machine->recent_exits, place + 1);
 	struct thread *oldest = &machine->threads.items[machine->recent_exits.items[place]];
 

@@ -7,9 +7,6 @@
 #include "model/fields.h"
 #include "model/time_slices.h"
 
-/* perf gives its off-CPU totals made-up times from here on. */
-#define FIRST_MADE_UP_TIME 0xffffffff00000000
-
 enum unit {
 	UNIT_UNKNOWN, /* as in folded text */
 	UNIT_SAMPLES,
@@ -65,6 +62,7 @@ struct source_event {
 	bool is_tracepoint, samples_have_fields;
 	struct field_list fields;
 	enum wait_evidence waits;
+	bool has_totals; /* of short waits, which have no time and no CPU */
 	enum sample_clock clock;
 
 	struct amount recorded; /* all its samples, counted or not */

@@ -156,8 +156,11 @@ struct window time_range_window(const struct time_range *range, const struct sou
 	                        resolve_point(range->to, source, FIRST_MADE_UP_TIME)};
 	bool is_to_the_end = range->to.base == TIME_PERCENT && window.to >= source->recording_end;
 
-	/* The end is left out, so that ranges which meet share no sample; but 100% is all. */
-	if (is_to_the_end || window.to == window.from)
+	/* 100% is all, and a wait may outlast the last sample. */
+	if (is_to_the_end)
+		window.to = MAX(window.to, FIRST_MADE_UP_TIME);
+	/* The end is left out, so that ranges which meet share no sample. */
+	if (window.to == window.from)
 		window.to = saturating_add(window.to, 1);
 	return window;
 }

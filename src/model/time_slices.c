@@ -43,6 +43,9 @@ size_t time_slices_split(const struct time_slices *slices, u64 time, u64 weight,
 		is_inside = weight_inside > 0;
 		is_outside = weight_inside < weight;
 	}
+	/* A total of short waits may have lain on either side. */
+	if (time >= FIRST_MADE_UP_TIME)
+		is_outside = false;
 	if (is_inside && slices->keeps_inside)
 		parts[count++] = (struct slice_part){
 			slice_between(MAX(window.from, slices->first_time),

@@ -4,6 +4,9 @@
 #include "base/index.h"
 #include "model/amount.h"
 
+/* perf gives its off-CPU totals made-up times from here on. */
+#define FIRST_MADE_UP_TIME 0xffffffff00000000
+
 /* On a recording's clock. The end is not part of it. */
 struct window {
 	u64 from, to;

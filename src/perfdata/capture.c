@@ -264,6 +264,10 @@ static void finish_events(struct capture *capture)
 
 		event->nests_sample =
 			same_string(event->name, OFF_CPU_EVENT) && event->sample_type & SAMPLE_RAW;
+		if (same_string(event->name, OFF_CPU_EVENT)) {
+			event->max_stack = OFF_CPU_MAX_STACK;
+			capture->ends_with_totals = true;
+		}
 		if (event->name)
 			continue;
 		event_default_name(event, &name);

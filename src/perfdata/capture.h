@@ -28,8 +28,9 @@ struct pmu {
 struct capture {
 	const struct input *input;
 	bool swap, is_pipe;
-	bool unfinished; /* the recorder never wrote the size of its data */
-	bool cut;        /* the file ends before its data does */
+	bool unfinished;       /* the recorder never wrote the size of its data */
+	bool cut;              /* the file ends before its data does */
+	bool ends_with_totals; /* of perf record --off-cpu, which may be of any thread that ran */
 	bool has_aux_trace, is_stat, wants_streams;
 	VEC(struct input_part) streams; /* of records */
 	u64 buffers;                    /* how many ring buffers perf read; 0 if it does not say */

@@ -7,6 +7,8 @@
 
 #define ATTR_SMALLEST_BYTES 64
 #define OFF_CPU_EVENT "offcpu-time"
+/* perf's BPF program keeps no more frames of such a wait, whatever the attr says. */
+#define OFF_CPU_MAX_STACK 32
 
 enum event_type {
 	EVENT_HARDWARE,

@@ -47,3 +47,11 @@ static inline bool sample_register(const struct sample *sample, const struct eve
 
 /* Whether the user frames come in a later record, and the cookie that it will carry. */
 bool sample_is_deferred(const struct sample *sample, u64 *cookie);
+
+/* perf record --off-cpu writes a long wait when it ends, whereas the model has it at its start. */
+static inline u64 sample_start(const struct sample *sample, const struct event *event)
+{
+	if (!event->nests_sample || !sample->time || sample->time >= FIRST_FAKE_TIME)
+		return sample->time;
+	return sample->time - MIN(sample->period, sample->time - 1);
+}

@@ -74,14 +74,24 @@ struct amount selection_weigh(const struct selection *selection, u32 total, stru
 	return amount;
 }
 
+static bool refuse_without_waits(const struct source *source, struct error *error)
+{
+	vec_each(event, &source->events)
+		if (event_names_match("sched:sched_switch", event->name) &&
+		    (event->by_frequency || event->period > 1))
+			return FAIL_WITH(error, ADVICE_RECORD_EVERY_SWITCH,
+			                 "has only a sample of its context switches, so most waits "
+			                 "are missing");
+	return FAIL_WITH(error, ADVICE_RECORD_WAITS, "does not tell how long threads waited");
+}
+
 static bool check_waits(const struct selection *selection, struct error *error)
 {
 	const struct wait_counts *waits = &selection->profile->source.waits;
 	const struct source_event *event = selection->events.with_fields;
 
 	if (selection->events.problem == CHOICE_NO_WAITS)
-		return FAIL_WITH(error, ADVICE_RECORD_WAITS,
-		                 "does not tell how long threads waited");
+		return refuse_without_waits(&selection->profile->source, error);
 	if (selection->events.problem == CHOICE_NO_CLOCK)
 		return FAIL_WITH(error, ADVICE_RECORD_CLOCK,
 		                 "has no time on the CPU beside its waits");

@@ -44,3 +44,71 @@ class Waits(Named):
         new.sample(pid=0, tail=new.raw(new.pack("II", 7, 7) + new.words([500, 3, cw.USER, *at(1, 0), 0])))
         for capture in old, new:
             self.assertEqual(self.fold("--off-cpu", self.write("c.data", capture)), {"app;main;a;[blocked]": 500})
+
+    def test_a_sample_of_the_switches_is_refused(self):
+        by_frequency = Capture().event("sched:sched_switch", 2, 33, flags=[cw.FREQ, cw.CONTEXT_SWITCH])
+        by_period = Capture().event("sched:sched_switch", 2, 33, flags=[cw.CONTEXT_SWITCH], period=100)
+        for capture in by_frequency, by_period:
+            capture.event().process().sample(at(1))
+            self.coldflame("export", self.write("c.data", capture), "-o", "c.cfp")
+            for words in ("--off-cpu", "c.data"), ("--wall", "c.data"), ("--off-cpu", "c.cfp"):
+                self.refuses("without -F and -c.*cpu-clock/freq=99/", "fold", *words)
+
+    def test_all_of_the_time_includes_a_wait_after_the_last_sample(self):
+        capture = Capture().event("context-switches", config=3, flags=[cw.CONTEXT_SWITCH]).process()
+        capture.sample(at(1), time=SECOND)
+        capture.sideband(14, b"", 7, misc=0, time=3 * SECOND)
+        self.assertEqual(self.fold("--off-cpu", "--time", "0%,100%", self.write("c.data", capture)).total(), 2 * SECOND)
+
+
+class PerfsOwnWaits(Named):
+    """perf record --off-cpu writes a long wait when it ends, and the short ones as totals after all else."""
+    TOTAL = 0xffffffff00000000
+
+    def setUp(self):
+        super().setUp()
+        self.capture = Capture().event("offcpu-time", config=10, fields=cw.USUAL & ~cw.CALLCHAIN | cw.RAW).process()
+
+    def waited(self, stack, length, time, cpu=0):
+        capture = self.capture
+        nested = capture.pack("II", 7, 7) + capture.words([length, len(stack) + 1, cw.USER, *at(*stack), 0])
+        capture.sample(time=time, cpu=cpu, tail=capture.raw(nested))
+
+    def inputs(self):
+        self.coldflame("export", self.write("c.data", self.capture), "-o", "c.cfp")
+        return "c.data", "c.cfp"
+
+    def test_a_wait_lies_before_its_sample(self):
+        self.waited([1], 3 * SECOND, 5 * SECOND)
+        self.waited([2], SECOND, 9 * SECOND)
+        for path in self.inputs():
+            self.assertEqual(self.fold("--off-cpu", "--time", "@2.5,@8.25", path),
+                             {"app;a;[blocked]": 2.5 * SECOND, "app;b;[blocked]": 0.25 * SECOND})
+            self.assertEqual(self.fold("--off-cpu", "--time", "0%,100%", path).total(), 4 * SECOND)
+
+    def test_totals_have_no_time_and_no_cpu(self):
+        self.waited([1], 4 * SECOND, 5 * SECOND, cpu=3)
+        self.waited([2], 700, self.TOTAL)
+        for path in self.inputs():
+            self.assertEqual(self.fold("--off-cpu", "--root", "cpu", path),
+                             {"cpu3;a;[blocked]": 4 * SECOND, "[unknown];b;[blocked]": 700})
+            self.assertNotIn("short waits", self.stderr)
+            for words in ("fold", "--time", "1,2"), ("fold", "--cpus", "0-3"), ("timeline",), ("export", "--time=1,2", "-o", "d.cfp"):
+                self.coldflame(*words, "--off-cpu", path)
+                self.assertIn("leaves out the short waits", self.stderr)
+            self.assertNotIn(";b;", self.coldflame("diff", "--off-cpu", "--time", "1,2", "--format", "folded", path))
+
+    def test_32_frames_are_the_limit(self):
+        self.waited([1] * 32, 7, self.TOTAL)
+        self.waited([2] * 31, 3, self.TOTAL + 1)
+        for path in self.inputs():
+            cut = {stack.split(";")[1]: weight for stack, weight in self.fold("--off-cpu", path).items()}
+            self.assertEqual(cut, {"[truncated]": 7, "b": 3})
+
+    def test_totals_of_a_process_that_exited_long_before(self):
+        self.capture.fork(1, 7, kind=4)
+        for pid in range(100, 2200):
+            self.capture.fork(1, pid)
+            self.capture.fork(1, pid, kind=4)
+        self.waited([1, 0], 5, self.TOTAL)
+        self.assertEqual(self.fold("--off-cpu", self.write("c.data", self.capture)), {"app;main;a;[blocked]": 5})

@@ -51,22 +51,18 @@ export function alignByName(recording) {
  * @param {Recording} recording @param {ComparedTree} tree @param {Selection} selection @param {number[]} range @param {boolean} isOutside
  */
 function countSide(recording, tree, selection, [from, to], isOutside) {
-	const {timed, untimed, span} = eventOf(recording, selection.event), mask = threadMask(recording, selection), size = tree.parent.length;
+	const {timed, span} = eventOf(recording, selection.event), mask = threadMask(recording, selection), size = tree.parent.length;
 	const weight = new Float64Array(size), samples = new Float64Array(size), slices = new Float64Array(size * TEST_SLICES);
 	const first = isOutside ? span[0] : Math.max(from, span[0]), last = isOutside ? span[1] : Math.min(to, span[1]);
-	for (const columns of isOutside ? [timed, untimed] : [timed]) {
-		for (let row = 0; row < columns.time.length; row++) {
-			const node = tree.places[columns.node[row]];
-			if (!mask[columns.thread[row]] || node < 0) continue;
-			const inside = columns === timed ? weightWithin(columns, row, from, to, recording.step) : 0;
-			const part = isOutside ? columns.weight[row] - inside : inside;
-			if (!part) continue;
-			let position = 1;
-			if (columns === timed) position = last > first ? (columns.time[row] - first) / (last - first) : 0;
-			weight[node] += part;
-			samples[node] += columns.count[row];
-			slices[(Math.min(Math.max(Math.ceil(position * TEST_SLICES), 1), TEST_SLICES) - 1) * size + node] += part;
-		}
+	for (let row = 0; row < timed.time.length; row++) {
+		const node = tree.places[timed.node[row]];
+		if (!mask[timed.thread[row]] || node < 0) continue;
+		const inside = weightWithin(timed, row, from, to, recording.step), part = isOutside ? timed.weight[row] - inside : inside;
+		if (!part) continue;
+		const position = last > first ? (timed.time[row] - first) / (last - first) : 0;
+		weight[node] += part;
+		samples[node] += timed.count[row];
+		slices[(Math.min(Math.max(Math.ceil(position * TEST_SLICES), 1), TEST_SLICES) - 1) * size + node] += part;
 	}
 	return {weight, samples, slices};
 }
