@@ -36,6 +36,7 @@ libcoldflame_a_SOURCES = \
 	names/demangle.c names/demangle.h \
 	names/jit_tier.c names/jit_tier.h \
 	names/name_syntax.c names/name_syntax.h \
+	names/package.c names/package.h \
 	names/short_name.c names/short_name.h \
 	names/stable_name.c names/stable_name.h \
 	names/tidy.c names/tidy.h \
@@ -113,6 +114,7 @@ libcoldflame_a_SOURCES = \
 	objfile/split_dwarf.c objfile/split_dwarf.h \
 	objfile/split_file.c objfile/split_file.h \
 	objfile/symtab.c objfile/symtab.h \
+	objfile/unwind_ranges.c objfile/unwind_ranges.h \
 	symbols/binding.c symbols/binding.h \
 	symbols/cache.c symbols/cache.h \
 	symbols/collection.c symbols/collection.h \
@@ -208,6 +210,7 @@ libcoldflame_a_SOURCES = \
 	view/labels.c view/labels.h \
 	view/module_index.c view/module_index.h \
 	view/options.c view/options.h \
+	view/packages.c view/packages.h \
 	view/placement.c view/placement.h \
 	view/quantity.c view/quantity.h \
 	view/reshape.c view/reshape.h \
@@ -219,6 +222,7 @@ libcoldflame_a_SOURCES = \
 	analysis/alignment.c analysis/alignment.h \
 	analysis/annotation.c analysis/annotation.h \
 	analysis/burst_text.c analysis/burst_text.h \
+	analysis/call_tree.c analysis/call_tree.h \
 	analysis/causes.c analysis/causes.h \
 	analysis/change_points.c analysis/change_points.h \
 	analysis/comparison.c analysis/comparison.h \
@@ -243,6 +247,7 @@ libcoldflame_a_SOURCES = \
 	analysis/suspects.c analysis/suspects.h \
 	analysis/timeline.c analysis/timeline.h \
 	analysis/uneven_names.c analysis/uneven_names.h \
+	report/call_tree.c report/call_tree.h \
 	report/csv.c report/csv.h \
 	report/diff.c report/diff.h \
 	report/diff_json.c \
@@ -329,6 +334,7 @@ coldflame_SOURCES = \
 	cli/svg.c \
 	cli/timeline.c \
 	cli/top.c \
+	cli/unnamed_functions.c cli/unnamed_functions.h \
 	cli/view_transfer.c cli/view_transfer.h
 
 # The viewer is compiled in as arrays of bytes. Modules are joined in this order, so their top-level names must differ.
@@ -397,6 +403,7 @@ portable_scripts = \
 	tests/machine/test_injected.py \
 	tests/machine/test_processes.py \
 	tests/machine/test_series.py \
+	tests/names/test_packages.py \
 	tests/names/test_readable.py \
 	tests/names/test_short_names.py \
 	tests/objfile/test_go.py \
@@ -408,6 +415,7 @@ portable_scripts = \
 	tests/perfdata/test_layouts.py \
 	tests/perfdata/test_order.py \
 	tests/perfdata/test_tracepoints.py \
+	tests/report/test_call_tree.py \
 	tests/report/test_top.py \
 	tests/scripts/test_check_layers.py \
 	tests/symbols/test_confinement.py \
@@ -418,6 +426,7 @@ portable_scripts = \
 	tests/symbols/test_kernel.py \
 	tests/symbols/test_late_symbols.py \
 	tests/symbols/test_split_dwarf.py \
+	tests/symbols/test_split_unnamed.py \
 	tests/unwind/test_precise.py \
 	tests/unwind/test_trampolines.py \
 	tests/unwind/test_walks.py \

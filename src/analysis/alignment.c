@@ -14,6 +14,7 @@ u32 *align_frames(struct view *common, id_vec *frame_of_name, const struct view 
 		stable_name(bytes_of(frame_name(view, i)), &name);
 		frame.name = view_string(common, text_bytes(&name));
 		frame.module = view_string(common, bytes_of(frame_module(view, i)));
+		frame.function = 0; /* an id in the other view */
 		frame.inlined = false;
 		vec_extend_to(frame_of_name, (size_t)frame.name + 1);
 		if (!frame_of_name->items[frame.name])

@@ -164,6 +164,23 @@ rank_vec rank_neighbours(const struct view *view, const bool *is_subject, bool c
 	return ranks;
 }
 
+void order_ranks(const struct view *view, rank_vec *ranks, enum rank_order order,
+                 double least_share)
+{
+	u64 whole = view_total(view).weight;
+	size_t kept = 0;
+
+	vec_each(rank, ranks) {
+		struct amount amount = order == ORDER_BY_SELF ? rank->self : rank->total;
+
+		if (share_of(amount.weight, whole) >= least_share)
+			ranks->items[kept++] = *rank;
+	}
+	ranks->count = kept;
+	qsort_r(ranks->items, kept, sizeof(struct rank),
+	        order == ORDER_BY_SELF ? compare_ranks : compare_totals, (void *)view);
+}
+
 static void list_ranks(const struct view *view, const rank_vec *ranks, struct text *text)
 {
 	for (size_t i = 0; i < MIN(ranks->count, FUNCTIONS_LISTED); i++) {

@@ -19,6 +19,11 @@ rank_vec rank_widest(const struct view *view, size_t count);
 rank_vec rank_roots(const struct view *view);
 /* The direct callers or callees of the frames that are marked, by the weight of those calls. */
 rank_vec rank_neighbours(const struct view *view, const bool *is_subject, bool callers);
+enum rank_order { ORDER_BY_SELF, ORDER_BY_TOTAL };
+
+/* Also drops those whose share by that measure is less than `least_share`. */
+void order_ranks(const struct view *view, rank_vec *ranks, enum rank_order order,
+                 double least_share);
 /* "; the widest functions are a, b", for an error. */
 void list_widest_functions(const struct view *view, struct text *text);
 /* The same for the stacks that the rules dropped. */

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/runs.h"
 #include "cli/support.h"
+#include "cli/unnamed_functions.h"
 #include "view/reshape.h"
 
 /* The two views, which come from one input or from the runs of each side. */
@@ -246,6 +247,7 @@ static enum exit_status compare_sides(struct session *session, struct view *side
 		return session_fail(session);
 	warn_of_unlike_inlining(&sides[BEFORE], &sides[AFTER], &comparison.warnings);
 	warn_of_unlike_inlining(&sides[AFTER], &sides[BEFORE], &comparison.warnings);
+	warn_of_split_builds(&sides[BEFORE], &sides[AFTER], &comparison.warnings);
 	if (!write_result(session, &comparison))
 		return session_fail(session);
 	for (int side = settings->arguments.count == 1; side < SIDES; side++)

@@ -7,6 +7,7 @@
 #include "cli/advice.h"
 #include "cli/diagnosis.h"
 #include "cli/support.h"
+#include "cli/unnamed_functions.h"
 
 #define OVERFLOW                                                                                   \
 	"the weights add up to more than 64 bits hold; --weight samples counts samples instead"
@@ -317,6 +318,8 @@ void add_view_warnings(const struct session *session, const struct view *view,
 	if (shows_sum(session)) {
 		warn_of_unlike_inlining(view, view, warnings);
 		warn_of_unknown_units(view, warnings);
+		warn_of_no_splits(session, view, warnings);
+		warn_of_split_builds(view, view, warnings);
 	}
 	if (view_total(view).weight == UINT64_MAX)
 		notes_add(warnings, OVERFLOW);

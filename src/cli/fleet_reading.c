@@ -7,6 +7,7 @@
 #include "cli/advice.h"
 #include "cli/findings.h"
 #include "cli/support.h"
+#include "cli/unnamed_functions.h"
 #include "cli/view_transfer.h"
 
 #define MOST_WARNINGS 20
@@ -39,6 +40,10 @@ static void pack_warnings(struct text *out, const struct session *session, const
 
 	notes_append(&warnings, NULL, &source->unmet_options);
 	warn_of_unused_symbols(session->settings, view, &warnings);
+	warn_of_no_splits(session, view, &warnings);
+	if (view->has_split_frames)
+		notes_add(&warnings, "--split-unnamed calls functions by their addresses, so a new "
+		                     "build of a binary looks like a change");
 	if (source_has(source, HAS_SAMPLE_HOSTS))
 		notes_add(&warnings, "a merged pprof profile counts as one capture; a merged .cfp, "
 		                     "or the batch's folder, keeps them apart");

@@ -36,7 +36,8 @@ static const char *no_effect_in_cfp(const struct settings *settings, const struc
 {
 	const struct query *query = &settings->view.query;
 	/* Some options change what the filters match. */
-	bool labels_frames = is_one_of(spec, "by|no-inline|full-names|root|pid|tid|addrs|field");
+	bool labels_frames =
+		is_one_of(spec, "by|no-inline|full-names|root|pid|tid|addrs|field|split-unnamed");
 	bool chooses_event = is_one_of(spec, "off-cpu|wall");
 
 	const char *merged = settings->batch.merge;
@@ -57,7 +58,8 @@ static const char *no_effect_in_format(const struct settings *settings,
                                        const struct option_spec *spec)
 {
 	bool shapes_graph = is_one_of(spec, GRAPH_OPTIONS) ||
-	                    (is_one_of(spec, "reverse") && settings->command != &command_diff);
+	                    (is_one_of(spec, "reverse") && settings->command != &command_diff &&
+	                     settings->command != &command_top);
 
 	if (is_one_of(spec, MARK_OPTIONS) && !writes_any(settings, "folded"))
 		return "except on folded text";
@@ -68,6 +70,9 @@ static const char *no_effect_in_format(const struct settings *settings,
 			return "except on the format html";
 		return settings->embeds_source ? NULL : "without --source";
 	}
+	if (is_one_of(spec, "split-unnamed") &&
+	    bytes_equal(chosen_format(settings), bytes_of("script")) && !selects_by_frame(settings))
+		return "on script text, which has the address of every frame";
 	if (is_one_of(spec, "source-dir") && !writes_any(settings, "text"))
 		return "except on text";
 	return no_effect_in_cfp(settings, spec);
@@ -115,8 +120,19 @@ static const char *no_effect_in_annotate(const struct settings *settings,
                                          const struct option_spec *spec)
 {
 	if (is_one_of(spec, "by|collapse-recursion") ||
-	    (is_one_of(spec, "root|pid|tid|addrs") && !selects_by_frame(settings)))
+	    (is_one_of(spec, "root|pid|tid|addrs|split-unnamed") && !selects_by_frame(settings)))
 		return "on annotate";
+	return NULL;
+}
+
+static const char *no_effect_in_top(const struct settings *settings, const struct option_spec *spec)
+{
+	if (is_one_of(spec, "reverse") && !settings->as_tree)
+		return "without --tree";
+	if (is_one_of(spec, "reverse") && (settings->callers || settings->callees))
+		return "with --callers or --callees, which give the tree its direction";
+	if (is_one_of(spec, "sort") && settings->as_tree)
+		return "on a tree, whose branches are in the order of their totals";
 	return NULL;
 }
 
@@ -127,6 +143,8 @@ static const char *no_effect_in_command(const struct settings *settings,
 
 	if (command == &command_diff)
 		return no_effect_in_diff(settings, spec);
+	if (command == &command_top)
+		return no_effect_in_top(settings, spec);
 	if (command == &command_batch)
 		return no_effect_in_batch(settings, spec);
 	if (command == &command_fleet && is_one_of(spec, "verbose"))
@@ -151,11 +169,15 @@ static const char *no_effect_beside_others(const struct settings *settings,
 	                       selects_by_frame(settings) ||
 	                       (view->detail != BY_MODULE && view->detail != BY_THREAD);
 
-	if (is_one_of(spec, "no-inline|full-names|addrs") && !names_functions)
+	if (is_one_of(spec, "no-inline|full-names|addrs|split-unnamed") && !names_functions)
 		return "with --by module or --by thread";
 	if (is_one_of(spec, "short-names|merge-tiers") && settings->command != &command_annotate &&
 	    (view->detail == BY_MODULE || view->detail == BY_THREAD))
 		return "with --by module or --by thread";
+	if (view->detail == BY_PACKAGE &&
+	    (is_one_of(spec, "short-names") ||
+	     (is_one_of(spec, "addrs|split-unnamed") && !selects_by_frame(settings))))
+		return "with --by package";
 	if (is_one_of(spec, "hide-kind") && view->detail == BY_THREAD &&
 	    settings->command != &command_annotate)
 		return "with --by thread";

@@ -20,6 +20,8 @@ struct settings default_settings(const struct command *command)
 		.strict = -1,
 		.batch = {.shard = 1, .shards = 1, .timeout = 3600},
 		.limit = UINT64_MAX,
+		.order = -1,
+		.percent_limit = -1,
 		.graph = {.advice = {"--off-cpu", summarize_fix},
 	                  .width = 1200,
 	                  .min_width = {0.5}},

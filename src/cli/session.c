@@ -49,7 +49,9 @@ static bool compile_rules(struct session *session)
 {
 	session->rules.collapses_recursion = session->settings->collapse_recursion;
 	session->rules.hidden_kinds = session->settings->hidden_kinds;
-	session->rules.shortens_names = session->settings->short_names;
+	/* Packages are taken from the whole names. */
+	session->rules.shortens_names =
+		session->settings->short_names && session->options.detail != BY_PACKAGE;
 	session->rules.merges_tiers = session->settings->merge_tiers;
 	session->options.rules = &session->rules;
 	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)

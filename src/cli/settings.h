@@ -40,6 +40,9 @@ struct settings {
 	 */
 	struct text filter_words, reading_words;
 	const char *callers, *callees;
+	bool as_tree;
+	int order;            /* an enum rank_order; negative if it was not given */
+	double percent_limit; /* negative if it was not given */
 	const char *step_pattern, *host_pattern, *function_pattern;
 	u64 limit; /* UINT64_MAX if it was not given */
 	bool embeds_source;

@@ -94,6 +94,8 @@ bool check_support(const struct settings *settings, struct source *source, struc
 		{view->detail == BY_MODULE, REFUSE, "--by module", HAS_MODULES, "modules"},
 		{view->detail == BY_LINE, source_has(source, HAS_SAMPLE_ORDER) || is_folded ? REFUSE : WARN, "--by line", HAS_LINES, "source lines"},
 		{view->detail == BY_ADDRESS, REFUSE, "--by address", HAS_RECORDS, "addresses in files"},
+		{view->detail == BY_PACKAGE, WARN_OF_GAP, "--by package", HAS_MODULES, "modules, for the functions that have no package"},
+		{view->splits_unnamed, WARN, "--split-unnamed", HAS_RECORDS, "unwind ranges"},
 		{view->detail == BY_THREAD, WARN, "--by thread", HAS_THREAD_NAMES, "thread names"},
 		{view->root == ROOT_PROCESS, WARN, "--root process", HAS_PROCESS_NAMES, "process names"},
 		{view->root == ROOT_CPU, REFUSE, "--root cpu", HAS_CPUS, "CPUs", "--sample-cpu"},

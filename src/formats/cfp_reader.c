@@ -110,6 +110,7 @@ static bool read_locations(struct profile *profile, const Cfp__Locations *messag
 	if (message->n_offset_steps != count || message->n_address_gaps != count ||
 	    message->n_function_offsets != count || message->n_kinds != count ||
 	    message->n_flags != count || message->n_line_counts != count ||
+	    (message->n_unwind_starts && message->n_unwind_starts != count) ||
 	    !read_lines(profile, message))
 		return false;
 	for (size_t i = 0; i < count; i++) {
@@ -119,6 +120,7 @@ static bool read_locations(struct profile *profile, const Cfp__Locations *messag
 		struct location location = {
 			.offset = offset,
 			.address = offset + (u64)message->address_gaps[i],
+			.unwind_start = message->n_unwind_starts ? message->unwind_starts[i] : 0,
 			.mapping = from_optional(message->mappings[i]),
 			.first_line = line,
 			.line_count = message->line_counts[i],

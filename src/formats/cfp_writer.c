@@ -129,6 +129,23 @@ static void add_lines(const struct table_writer *out, size_t row, size_t end,
 	}
 }
 
+/* The column stays empty unless a row needs it. */
+static void add_unwind_starts(const struct table_writer *out, size_t row, size_t end,
+                              Cfp__Locations *message)
+{
+	bool is_needed = false;
+
+	START_COLUMN(out->writer, message, unwind_starts, end - row);
+	for (; row < end; row++) {
+		u64 start = out->tables->locations.items[row].unwind_start;
+
+		ADD(message, unwind_starts, start);
+		is_needed |= start != 0;
+	}
+	if (!is_needed)
+		message->n_unwind_starts = 0;
+}
+
 static size_t write_locations(const struct table_writer *out, size_t row, size_t end)
 {
 	Cfp__Tables tables = CFP__TABLES__INIT;
@@ -143,6 +160,7 @@ static size_t write_locations(const struct table_writer *out, size_t row, size_t
 	START_COLUMN(out->writer, &message, line_counts, end - row);
 	START_COLUMN(out->writer, &message, possible_callers, end - row);
 	add_lines(out, row, end, &message);
+	add_unwind_starts(out, row, end, &message);
 	for (u64 offset = 0; row < end; row++) {
 		const struct location *location = &out->tables->locations.items[row];
 		u32 mapping = location->mapping;

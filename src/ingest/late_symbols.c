@@ -101,6 +101,9 @@ static void replace_locations(struct profile *profile, const u32 *found_ids, siz
 			found.first_line = stored->first_line;
 			found.line_count = stored->line_count;
 		}
+		/* A debug file has no unwind ranges. */
+		if (!found.has_symbol && !found.unwind_start)
+			found.unwind_start = stored->unwind_start;
 		found.has_possible_caller = stored->has_possible_caller;
 		found.possible_caller = stored->possible_caller;
 		if (found.has_symbol || !stored->has_symbol)

@@ -13,6 +13,7 @@ void locator_init(struct locator *locator, const struct capture *capture,
 	locator->preloader = preloader;
 	locator->merges = !options->request->lines && !options->request->addresses &&
 	                  !options->perf.looks_up_return_addresses;
+	locator->keeps_unwind_ranges = options->request->unwind_ranges;
 }
 
 void locator_finish(struct locator *locator)
@@ -149,6 +150,9 @@ static bool compute_signature(struct locator *locator, u32 id, u64 *signature)
 	*signature = start_fingerprint(
 		pack_pair(location->module, (location->flags & FRAME_IS_CALLER) |
 	                                            is_beyond_kernel(binding->module, location)));
+	if (locator->keeps_unwind_ranges)
+		*signature = extend_fingerprint(*signature,
+		                                binding_unwind_start(binding, location->offset));
 	return symbolizer_signature(binding, locator->preloader->naming.with_inlines,
 	                            location->offset, location->version, &locator->source_frames,
 	                            signature);

@@ -32,7 +32,7 @@ struct address_request {
 struct locator {
 	const struct capture *capture;
 	struct preloader *preloader;
-	bool merges;
+	bool merges, keeps_unwind_ranges;
 	struct address_table table;
 	VEC(struct module_use) modules; /* by the module's index */
 	struct space_cache spaces;

@@ -175,6 +175,9 @@ static void add_part_locations(struct naming *naming, const struct part *part, u
 		struct location location = describe_address(address, part->binding,
 		                                            naming->options->request->addresses);
 
+		if (naming->options->request->unwind_ranges)
+			location.unwind_start =
+				binding_unwind_start(part->binding, address->offset);
 		location.mapping = mapping;
 		location.kind = (u8)kind;
 		find_lines(naming, part, &functions, i);

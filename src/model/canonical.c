@@ -139,7 +139,7 @@ static struct location new_location(const struct copying *copying, u32 id)
 			(location).address, (location).function_start, (location).kind,            \
 			(location).is_caller, (location).is_in_kernel, (location).has_symbol,      \
 			(location).is_outside_mapping, (location).line_count,                      \
-			(location).is_unwound, (location).is_doubtful                              \
+			(location).is_unwound, (location).is_doubtful, (location).unwind_start     \
 	}
 #define LINE_KEY(line)                                                                             \
 	{                                                                                          \

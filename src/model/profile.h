@@ -44,6 +44,7 @@ struct location {
 	u64 offset;         /* into the mapping; for a caller, one byte before the return address */
 	u64 address;        /* as its file has it; for a caller, the return address */
 	u64 function_start; /* likewise, of its symbol or generated function, with addresses */
+	u64 unwind_start;   /* likewise, of its unwind range if it has no symbol; or 0 */
 	u32 mapping;        /* among the source's, or NO_ID */
 	u32 first_line, line_count; /* outermost first; there is at least one */
 	u8 kind;                    /* an enum frame_kind */

@@ -8,6 +8,7 @@ struct request request_everything(void)
 	                        .inlined_calls = true,
 	                        .lines = true,
 	                        .addresses = true,
+	                        .unwind_ranges = true,
 	                        .short_names = true,
 	                        .full_names = true,
 	                        .possible_callers = true,
@@ -20,6 +21,7 @@ void request_add(struct request *request, const struct request *other)
 	request->inlined_calls |= other->inlined_calls;
 	request->lines |= other->lines;
 	request->addresses |= other->addresses;
+	request->unwind_ranges |= other->unwind_ranges;
 	request->short_names |= other->short_names;
 	request->full_names |= other->full_names;
 	request->keeps_method_chains |= other->keeps_method_chains;

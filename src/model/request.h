@@ -21,6 +21,7 @@ struct request {
 	const struct query *query; /* null for every event, wait, field and thread */
 	unsigned context;          /* a set of enum context_detail */
 	bool inlined_calls, lines, addresses;
+	bool unwind_ranges; /* of the locations that have no symbol */
 	bool short_names, full_names;
 	bool possible_callers;    /* see struct location */
 	bool keeps_method_chains; /* a JVM's A->B->C stays one function, as in perf */

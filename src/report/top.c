@@ -40,6 +40,13 @@ static bool stands_for_module(const char *name, const char *module)
 	return same_string(name, module) || (name[0] == '[' && strstr(name, module));
 }
 
+const char *module_beside_name(const struct view *view, u32 frame)
+{
+	const char *module = frame_module(view, frame);
+
+	return *module && !stands_for_module(frame_name(view, frame), module) ? module : NULL;
+}
+
 void write_top_text(const struct top *top, const struct terminal *terminal, struct writer *writer)
 {
 	const struct view *view = top->view;
@@ -55,8 +62,6 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 	     rank < top->ranks.items + top->shown && writer_drain(writer); rank++) {
 		double self = share_of(rank->self.weight, total.weight),
 		       all = 100 * share_of(rank->total.weight, total.weight);
-		const char *name = frame_name(view, rank->frame);
-		const char *module = frame_module(view, rank->frame);
 
 		set_tone(out, terminal, tone_of_share(self));
 		if (view->counts_samples)
@@ -66,8 +71,8 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 		else
 			text_format(out, "%6.2f%% %6s %7.2f%% %9s  ", 100 * self, "-", all, "-");
 		set_tone(out, terminal, TONE_PLAIN);
-		add_function_line(out, terminal, FIGURES_WIDTH, name,
-		                  *module && !stands_for_module(name, module) ? module : NULL);
+		add_function_line(out, terminal, FIGURES_WIDTH, frame_name(view, rank->frame),
+		                  module_beside_name(view, rank->frame));
 	}
 	if (top->shown < top->ranks.count)
 		text_format(out, "%*s%zu more; %s\n", FIGURES_WIDTH, "",

@@ -14,6 +14,9 @@ struct top {
 	bool with_path; /* the hottest one */
 };
 
+/* Null if the frame has no module, or its name says it. */
+const char *module_beside_name(const struct view *view, u32 frame);
+
 void write_top_text(const struct top *top, const struct terminal *terminal, struct writer *writer);
 void write_top_json(const struct top *top, struct writer *writer);
 void write_top_csv(const struct top *top, struct writer *writer);

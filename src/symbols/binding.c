@@ -31,6 +31,18 @@ const struct symbol *candidate_symbol(const struct candidate *candidate, u64 add
 	return symtab_find(candidate_symtab(candidate), address);
 }
 
+u64 binding_unwind_start(const struct binding *binding, u64 offset)
+{
+	const struct candidate *files = binding->chosen;
+	u64 address;
+
+	if (!files || !files->code ||
+	    !candidate_address(files, binding->module, offset, &address) ||
+	    candidate_symbol(files, address))
+		return 0;
+	return unwind_range_start(symbol_file_unwind_ranges(files->code), address);
+}
+
 const struct elf_symbols *candidate_elf_symbols(const struct candidate *candidate,
                                                 const char **location)
 {

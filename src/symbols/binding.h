@@ -83,6 +83,8 @@ bool candidate_address(const struct candidate *candidate, const struct module *m
 const struct symtab *candidate_symtab(const struct candidate *candidate);
 /* Null in a gap. */
 const struct symbol *candidate_symbol(const struct candidate *candidate, u64 address);
+/* Where the unwind range starts that has this offset into the module; 0 if a symbol covers it. */
+u64 binding_unwind_start(const struct binding *binding, u64 offset);
 /* Null unless it has ELF files. `location`, if not null, gets that of the file they are from. */
 const struct elf_symbols *candidate_elf_symbols(const struct candidate *candidate,
                                                 const char **location);

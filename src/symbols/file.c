@@ -23,6 +23,7 @@ static void release_contents(struct symbol_file *file)
 			file->attachment->destroy(file->attachment);
 		debug_info_destroy(file->debug_info);
 		elf_symbols_release(&file->symbols);
+		vec_free(&file->unwind_ranges);
 		elf_file_release(&file->elf);
 	} else if (file->kind == KIND_KALLSYMS) {
 		kallsyms_release(&file->kallsyms);
@@ -100,6 +101,18 @@ const struct elf_symbols *symbol_file_symbols(struct symbol_file *file)
 	file->has_symbols = true;
 	pthread_mutex_unlock(&file->lock);
 	return &file->symbols;
+}
+
+const keyed_vec *symbol_file_unwind_ranges(struct symbol_file *file)
+{
+	if (file->has_unwind_ranges)
+		return &file->unwind_ranges;
+	pthread_mutex_lock(&file->lock);
+	if (!file->has_unwind_ranges)
+		file->unwind_ranges = read_unwind_ranges(&file->elf);
+	file->has_unwind_ranges = true;
+	pthread_mutex_unlock(&file->lock);
+	return &file->unwind_ranges;
 }
 
 struct debug_info *symbol_file_lock_debug_info(struct symbol_file *file, struct debug_source source)

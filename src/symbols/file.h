@@ -11,6 +11,7 @@
 #include "objfile/elf_symbols.h"
 #include "objfile/jit.h"
 #include "objfile/kallsyms.h"
+#include "objfile/unwind_ranges.h"
 
 /* Data that the unwinder derives from an ELF file, kept here so that captures share it too. */
 struct attachment {
@@ -45,6 +46,8 @@ struct symbol_file {
 			struct elf_file elf;
 			_Atomic bool has_symbols;
 			struct elf_symbols symbols;
+			_Atomic bool has_unwind_ranges;
+			keyed_vec unwind_ranges;
 			struct debug_info *debug_info;
 			bool debug_info_has_lines;
 			struct attachment *_Atomic attachment;
@@ -67,6 +70,7 @@ bool symbol_file_open(struct symbol_file *file, enum kind kind);
 void symbol_file_close(struct symbol_file *file);
 /* Of an open ELF file. */
 const struct elf_symbols *symbol_file_symbols(struct symbol_file *file);
+const keyed_vec *symbol_file_unwind_ranges(struct symbol_file *file);
 
 /* Locks the debug information of an open ELF file for this thread. Fills in the source's file. */
 struct debug_info *symbol_file_lock_debug_info(struct symbol_file *file,

@@ -20,7 +20,7 @@ class Kind(NamedTuple):
     like: str = ""  # the options with which a capture has the same frames
 
 
-RECORDS = "--off-cpu, --wall, --field, --where, --weight FIELD, --by address, --root process, --root cgroup, --cgroups, annotate"
+RECORDS = "--off-cpu, --wall, --field, --where, --weight FIELD, --by address, --root process, --root cgroup, --cgroups, annotate, --split-unnamed"
 NO_TIMES = "--time, --flamechart, timeline, export script"
 KINDS = {
     "pack": Kind("pack", ""),
@@ -31,7 +31,7 @@ KINDS = {
                                            "--full-names"),
     "folded": Kind("fold", f"{RECORDS}, {NO_TIMES}, --cpus, --root cpu, --pids, --tids, --pid, --tid, --addrs, --full-names, "
                            "--event, --weight samples, --by module, --by line, --root host, --no-inline, --perf-compat, "
-                           "--kernel, --jit, --all, --hide-module, --hide-kind"),
+                           "--kernel, --jit, --all, --hide-module, --hide-kind, --by package"),
 }
 FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--time 50.5ms,150.5ms", "--time 20.1%,70.1%",
            "--comms log.*,work.*", "--cpus 1", "--cgroups /pods/web", "--focus query_database", "--ignore scan_index",
@@ -40,7 +40,7 @@ FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--ti
            "--root cpu", "--root cgroup", "--root host", "--root none", "--pid", "--tid", "--kernel", "--jit", "--all",
            "--addrs", "--perf-compat", "--off-cpu", "--wall", "--field prev_state", "--where prev_state==1",
            "--by thread --ignore scan_index", "--root none --comms log.*,work.*", "--hide serve --focus serve",
-           "--short-names", "--merge-tiers", "--hide-module libc|kernel",
+           "--short-names", "--merge-tiers", "--by package", "--split-unnamed", "--hide-module libc|kernel",
            "--hide-kind kernel", "--hide-kind library", "--hide-kind inlined", "--hide-kind jit"]
 FIXED_WHEN_STORED = ["--perf-compat"]
 # Advice that works only for a capture, and what a .cfp says instead.
@@ -58,6 +58,15 @@ SAYS_IT_LACKS = r"has no |does not record|needs a capture|needs .*times"
 def ranks(text: str) -> object:
     """Of leaves only, since the threads of folded text rank as callers."""
     return sorted((row["name"], row["self"], row["total"]) for row in json.loads(text)["functions"] if row["self"])
+
+
+def tree_rows(text: str) -> object:
+    """Added up by path, since only modules keep some rows apart."""
+    path, shares = [], collections.Counter()
+    for row in json.loads(text)["tree"]:
+        path[row["depth"]:] = [row["name"]]
+        shares[tuple(path)] += row["total"]
+    return {path: round(share, 6) for path, share in shares.items()}
 
 
 def boxes(text: str) -> object:
@@ -128,6 +137,7 @@ def nothing(_: bytes) -> object:
 COMMANDS = {
     "fold": ("fold INPUT", of_text(parse_folded)),
     "top": ("top --json INPUT", of_text(ranks)),
+    "top tree": ("top --tree --json INPUT", of_text(tree_rows)),
     "svg": ("svg INPUT", of_text(boxes)),
     "diff": ("diff --format folded INPUT INPUT", bytes),
     "timeline": ("timeline --json INPUT", of_text(bursts)),

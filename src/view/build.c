@@ -4,6 +4,7 @@
 #include "base/merge.h"
 #include "view/counting.h"
 #include "view/edits.h"
+#include "view/packages.h"
 #include "view/placement.h"
 
 struct view_builder view_builder_start(struct view *view, const struct view_options *options,
@@ -298,5 +299,9 @@ bool view_builder_finish(struct view_builder *builder, struct error *error)
 	vec_sort(&view->sources, compare_sources);
 	view->filters = filters_label(builder);
 	vec_merge_runs(&view->samples);
-	return !builder->options->rules || apply_edits(builder->options->rules, view, error);
+	if (builder->options->rules && !apply_edits(builder->options->rules, view, error))
+		return false;
+	if (builder->options->detail == BY_PACKAGE)
+		group_by_package(view);
+	return true;
 }

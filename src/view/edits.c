@@ -25,17 +25,40 @@ static bool rule_matches(const struct name_rule *rule, const struct view *view,
 
 	if (rule->kind == RULE_HIDE_MODULE)
 		return frame->module && pattern_matches(rule->pattern, strings[frame->module]);
-	return pattern_matches(rule->pattern, strings[frame->name]);
+	return frame_matches(view, frame, rule->pattern);
+}
+
+/* A pattern that matches only the function leaves the line or address after it as it is. */
+static bool rename_frame(const struct name_rule *rule, struct view *view, struct frame *frame)
+{
+	struct bytes name = view->strings.strings.items[frame->name];
+	struct bytes function = view->strings.strings.items[frame->function];
+	SCOPED(text) struct text new_name = {0}, new_function = {0};
+
+	if (frame->function &&
+	    !pattern_replace(rule->pattern, function, rule->replacement, &new_function))
+		return false;
+	if (pattern_matches(rule->pattern, name)) {
+		if (!pattern_replace(rule->pattern, name, rule->replacement, &new_name))
+			return false;
+	} else {
+		text_add_bytes(&new_name, text_bytes(&new_function));
+		/* The address of a nameless frame is within its brackets, and goes with them. */
+		if (!frame->nameless)
+			text_add_bytes(&new_name, bytes_from(name, function.size));
+	}
+	frame->name = view_string(view, text_bytes(&new_name));
+	frame->function = view_string(view, text_bytes(&new_function));
+	if (!bytes_start_with(text_bytes(&new_name), text_string(&new_function)))
+		frame->function = 0;
+	return true;
 }
 
 static bool apply_rule(const struct name_rule *rule, struct view *view, struct frame_edit *edits,
                        u32 count, bool *has_matched, struct error *error)
 {
-	SCOPED(text) struct text renamed = {0};
-
 	for (u32 i = 0; i < count; i++) {
 		struct frame frame = view->frames.items[edits[i].frame];
-		struct bytes name = view->strings.strings.items[frame.name];
 
 		if (!rule_matches(rule, view, &frame))
 			continue;
@@ -44,13 +67,11 @@ static bool apply_rule(const struct name_rule *rule, struct view *view, struct f
 			edits[i].is_hidden = true;
 			continue;
 		}
-		renamed.count = 0;
-		if (!pattern_replace(rule->pattern, name, rule->replacement, &renamed))
+		if (!rename_frame(rule, view, &frame))
 			return FAIL(
 				error,
 				"the replacement in '%s' is invalid; write $$ for a dollar sign",
 				rule->source);
-		frame.name = view_string(view, text_bytes(&renamed));
 		edits[i].frame = view_frame(view, frame);
 	}
 	return true;
@@ -73,18 +94,25 @@ static struct frame without_tier(struct view *view, struct frame frame)
 	return frame;
 }
 
+static u32 short_name(struct view *view, u32 string)
+{
+	SCOPED(text) struct text name = {0};
+
+	add_short_name(&name, view->strings.strings.items[string], WITHOUT_PATHS);
+	return view_string(view, text_bytes(&name));
+}
+
 static u32 simplify_name(const struct rules *rules, struct view *view, u32 id)
 {
 	struct frame frame = view->frames.items[id];
-	SCOPED(text) struct text name = {0};
 
 	if (!frame_is_code(&frame) || frame.nameless)
 		return id;
 	if (rules->merges_tiers)
 		frame = without_tier(view, frame);
 	if (rules->shortens_names) {
-		add_short_name(&name, view->strings.strings.items[frame.name], WITHOUT_PATHS);
-		frame.name = view_string(view, text_bytes(&name));
+		frame.name = short_name(view, frame.name);
+		frame.function = frame.function ? short_name(view, frame.function) : 0;
 	}
 	return view_frame(view, frame);
 }

@@ -70,6 +70,10 @@ static struct bytes nameless_label(struct labeller *labeller, const struct locat
 	struct text *label = &labeller->scratch;
 
 	start_module_label(labeller, location, true, options->labels_by_file_name);
+	if (options->splits_unnamed && location->unwind_start && !location->is_outside_mapping) {
+		text_format(label, "+0x%" PRIx64, location->unwind_start);
+		labeller->view->has_split_frames = true;
+	}
 	if (options->detail == BY_ADDRESS ||
 	    (options->with_addresses && source_has(&labeller->profile->source, HAS_ADDRESSES)))
 		text_format(label, " <%" PRIx64 ">", location->address);
@@ -151,6 +155,11 @@ static u32 make_line_frame(struct labeller *labeller, u32 id, const struct line 
 
 	frame.name =
 		view_string(labeller->view, line_label(labeller, location, line, is_innermost));
+	if (labels_add_places(labeller->options))
+		frame.function =
+			view_string(labeller->view, function_label(labeller, location, line));
+	if (frame.function == frame.name)
+		frame.function = 0;
 	frame.inlined = line->is_inlined;
 	frame.nameless = line->is_nameless;
 	if (labeller->needs.lines && line->file) {
@@ -168,10 +177,11 @@ static u32 make_line_frame(struct labeller *labeller, u32 id, const struct line 
 static u32 line_frame(struct labeller *labeller, u32 id, const struct line *line, bool is_innermost)
 {
 	const struct location *location = &labeller->profile->locations.items[id];
+	enum frame_detail detail = labeller->options->detail;
 
-	if (line->function == NO_ID || location->mapping == NO_ID ||
-	    labeller->options->detail != BY_FUNCTION || labeller->needs.lines ||
-	    labeller->needs.locations || labeller->needs.origins)
+	if (line->function == NO_ID || location->mapping == NO_ID || detail == BY_LINE ||
+	    detail == BY_ADDRESS || labeller->needs.lines || labeller->needs.locations ||
+	    labeller->needs.origins)
 		return make_line_frame(labeller, id, line, is_innermost);
 	struct known_frame *known = &labeller->of_functions[2 * line->function + line->is_inlined];
 

@@ -28,6 +28,7 @@ struct request view_request(const struct view_options *options, struct view_need
 		.lines = needs.lines || options->detail == BY_LINE,
 		.addresses = needs.locations || needs.origins || options->with_addresses ||
 	                     options->detail == BY_ADDRESS,
+		.unwind_ranges = options->splits_unnamed,
 		.short_names = !options->full_names,
 		.full_names = options->full_names,
 		.keeps_method_chains = options->keeps_method_chains,

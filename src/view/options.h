@@ -4,7 +4,7 @@
 #include "model/request.h"
 #include "view/rules.h"
 
-enum frame_detail { BY_FUNCTION, BY_MODULE, BY_LINE, BY_ADDRESS, BY_THREAD };
+enum frame_detail { BY_FUNCTION, BY_MODULE, BY_LINE, BY_ADDRESS, BY_THREAD, BY_PACKAGE };
 enum grouping { ROOT_THREAD, ROOT_PROCESS, ROOT_CPU, ROOT_CGROUP, ROOT_HOST, ROOT_NONE };
 
 /* What the user chose. */
@@ -17,6 +17,7 @@ struct view_options {
 	enum grouping root;
 	bool with_pid, with_tid, with_addresses;
 	bool hides_inlined, full_names;
+	bool splits_unnamed; /* by their unwind ranges */
 
 	/* To label as perf script does. */
 	bool hides_cut_marker;
@@ -24,6 +25,13 @@ struct view_options {
 	bool keeps_empty_thread_names;
 	bool labels_by_file_name; /* [nft_ct.ko] and [[vdso]] rather than [nft_ct] and [vdso] */
 };
+
+/* Whether a frame may have a line or an address besides the name of its function. */
+static inline bool labels_add_places(const struct view_options *options)
+{
+	return options->detail == BY_LINE || options->detail == BY_ADDRESS ||
+	       options->with_addresses || options->splits_unnamed;
+}
 
 /* What the report that is made from the view needs, besides the tree. */
 struct view_needs {

@@ -70,7 +70,7 @@ static u8 match_location(struct stack_filter *filter, u32 id)
 	if (*matches & IS_KNOWN)
 		return *matches;
 	*matches = match_frames(filter, frames_of_location(labeller, id));
-	if (labeller->options->detail == BY_FUNCTION && !labeller->options->with_addresses)
+	if (labeller->options->detail == BY_FUNCTION && !labels_add_places(labeller->options))
 		return *matches;
 	for (u32 i = 0; i < location->line_count; i++)
 		if (!lines[i].is_inlined || !labeller->options->hides_inlined)

@@ -224,6 +224,14 @@ void view_path(const struct view *view, u32 node, id_vec *frames)
 		vec_push(frames, view->tree.nodes.items[node].item);
 }
 
+bool frame_matches(const struct view *view, const struct frame *frame, struct pattern *pattern)
+{
+	const struct bytes *strings = view->strings.strings.items;
+
+	return pattern_matches(pattern, strings[frame->name]) ||
+	       (frame->function && pattern_matches(pattern, strings[frame->function]));
+}
+
 struct view_task sample_task(const struct view *view, const struct view_sample *sample)
 {
 	struct view_task task;

@@ -1,6 +1,7 @@
 /* The selected, grouped and labelled stacks of some profiles, which every report is made from. */
 #pragma once
 
+#include "base/pattern.h"
 #include "base/sort.h"
 #include "view/health.h"
 #include "view/tree.h"
@@ -11,6 +12,7 @@ struct frame {
 	u32 name, module; /* ids in the view's strings; the module may be the empty string */
 	u32 file, line;   /* 0 unless lines are kept; the file is an id in the strings */
 	u32 location;     /* plus one: its id in the profile or in `addresses`, if either is kept */
+	u32 function;     /* its name less the line or address that was added; 0 if none was */
 	u8 kind;          /* an enum frame_kind */
 	bool inlined;
 	bool nameless; /* it stands for a module, or for nothing known */
@@ -95,11 +97,12 @@ struct view {
 	const char *weight_name; /* of the field that is the weight, or null */
 	const char *unit_name;   /* such as "bytes", or null */
 	enum unit unit;
-	unsigned decimals;   /* weights are multiplied by ten to this power */
-	bool counts_samples; /* false if a source gives only weights */
-	bool has_marks;      /* a source had _[k] and the like, so folded output keeps them */
-	bool is_reversed;    /* its stacks start at their leaves */
-	const char *filters; /* as the user gave them, now or when a source was stored; or null */
+	unsigned decimals;     /* weights are multiplied by ten to this power */
+	bool counts_samples;   /* false if a source gives only weights */
+	bool has_marks;        /* a source had _[k] and the like, so folded output keeps them */
+	bool has_split_frames; /* some nameless frame is called after its unwind range */
+	bool is_reversed;      /* its stacks start at their leaves */
+	const char *filters;   /* as the user gave them, now or when a source was stored; or null */
 	VEC(bool) rule_has_matched;
 	u64_vec dropped_by_leaf; /* the weight that the rules dropped, by its innermost frame */
 
@@ -166,6 +169,9 @@ static inline const char *frame_module(const struct view *view, u32 frame)
 {
 	return interned(&view->strings, view->frames.items[frame].module);
 }
+
+/* Its name, with or without the line or address that was added to it. */
+bool frame_matches(const struct view *view, const struct frame *frame, struct pattern *pattern);
 
 struct view_task sample_task(const struct view *view, const struct view_sample *sample);
 /* Of a view with origins. All zero for a frame that is not at one address. */

@@ -78,8 +78,8 @@ static void store_again(struct bytes file, struct pool *pool)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	static const enum frame_detail details[] = {BY_FUNCTION, BY_LINE, BY_ADDRESS, BY_MODULE,
-	                                            BY_THREAD};
+	static const enum frame_detail details[] = {BY_FUNCTION, BY_LINE,   BY_ADDRESS,
+	                                            BY_MODULE,   BY_THREAD, BY_PACKAGE};
 	struct view_options options = {.detail = details[size % COUNT_OF(details)]};
 	struct pool *pool = pool_create(1);
 	struct writer wrapped = {.fd = -1};

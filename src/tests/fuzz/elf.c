@@ -20,6 +20,7 @@ static void visit_code(struct binding *binding, const struct segment *segment)
 		cfi_rule(binding, offsets[i].offset);
 		if (arch_has_frame_records(arch))
 			cfi_plain_row(binding, arch, offsets[i].offset);
+		binding_unwind_start(binding, offsets[i].offset);
 		symbolizer_lookup(&symbolizer, offsets[i].offset, 0);
 	}
 	symbolizer_release(&symbolizer);

@@ -25,6 +25,8 @@ static const struct variant for_any_event[] = {
 	{"by module", {.detail = BY_MODULE, .root = ROOT_NONE}},
 	{"by line", {.detail = BY_LINE, .root = ROOT_HOST}},
 	{"by line, not inlined", {.detail = BY_LINE, .hides_inlined = true}},
+	{"by package", {.detail = BY_PACKAGE}},
+	{"split", {.splits_unnamed = true}},
 	{"by address", {.detail = BY_ADDRESS}},
 	{"by thread, focused", {.detail = BY_THREAD}, .patterns[RULE_FOCUS] = "probe"},
 	{"not inlined", {.hides_inlined = true, .with_tid = true}},
