@@ -1,6 +1,10 @@
 #include "base/event_name.h"
 
+#include <fnmatch.h>
+
+#include "base/alloc.h"
 #include "base/lines.h"
+#include "base/text.h"
 
 #define MODIFIERS "ukhIGHpPSDWebRX"
 
@@ -81,4 +85,43 @@ static struct bytes usual_name(const char *name)
 bool event_names_match(const char *a, const char *b)
 {
 	return bytes_equal(usual_name(a), usual_name(b));
+}
+
+/* A comma between slashes separates the terms of one event. */
+static size_t first_member_size(const char *list)
+{
+	bool in_terms = false;
+	size_t size = 0;
+
+	for (; list[size] && (list[size] != ',' || in_terms); size++)
+		in_terms ^= list[size] == '/';
+	return size;
+}
+
+bool event_name_is_pattern(const char *name)
+{
+	return name && (strpbrk(name, "*?") || name[first_member_size(name)]);
+}
+
+static bool member_matches(const char *member, const char *name)
+{
+	SCOPED(memory) char *base = string_copy(event_base_name(name));
+	unsigned levels = event_name_levels(member), own_levels = event_name_levels(name);
+
+	if (fnmatch(member, name, 0) == 0 || fnmatch(member, base, 0) == 0)
+		return true;
+	return event_names_match(member, name) && (!levels || !own_levels || levels & own_levels);
+}
+
+bool event_pattern_matches(const char *pattern, const char *name)
+{
+	while (*pattern) {
+		size_t size = first_member_size(pattern);
+		SCOPED(memory) char *member = string_copy((struct bytes){(const u8 *)pattern, size});
+
+		if (member_matches(member, name))
+			return true;
+		pattern += size + (pattern[size] == ',');
+	}
+	return false;
 }

@@ -6,6 +6,8 @@ static const struct {
 } wordings[ADVICE_COUNT] = {
 	[NO_ADVICE] = {"", ""},
 	[ADVICE_CHOOSE_EVENT] = {"", "; choose an event with -e"},
+	[ADVICE_CHOOSE_LIKE_EVENTS] = {"", "; choose like events with -e, or add --weight samples"},
+	[ADVICE_CHOOSE_GUEST] = {"", "; choose a guest with --pids"},
 	[ADVICE_FIELD_OPTIONS] = {"", " for --field, --weight or --where"},
 	[ADVICE_RECORD_EVERY_SWITCH] = {"",
                                         "; record without -F and -c, which apply to every event, "

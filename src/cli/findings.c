@@ -230,7 +230,7 @@ static void warn_of_totals(const struct session *session, const struct view_sour
 static void warn_of_event(const struct query *query, const struct source_event *event,
                           struct notes *warnings)
 {
-	unsigned levels = query->event ? event_name_levels(query->event) : 0;
+	unsigned levels = query->event && !event_name_is_pattern(query->event) ? event_name_levels(query->event) : 0;
 
 	if (event->warning)
 		notes_add(warnings, "%s", event->warning);

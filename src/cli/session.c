@@ -84,6 +84,7 @@ static bool compile_options(struct session *session)
 	struct view_options *options = &session->options;
 
 	*options = settings->view;
+	options->query.defaults_to_all_events = options->root == ROOT_EVENT;
 	if (settings->wall)
 		options->query.measure = MEASURE_WALL;
 	else if (settings->off_cpu)

@@ -101,6 +101,7 @@ bool check_support(const struct settings *settings, struct source *source, struc
 		{view->root == ROOT_CPU, REFUSE, "--root cpu", HAS_CPUS, "CPUs", "--sample-cpu"},
 		{view->root == ROOT_CGROUP, REFUSE, "--root cgroup", HAS_CGROUPS, "cgroups", "--all-cgroups"},
 		{view->root == ROOT_HOST, REFUSE, "--root host", HAS_HOST, "hosts"},
+		{view->root == ROOT_EVENT, REFUSE, "--root event", HAS_EVENT_NAMES, "event names"},
 		{view->with_pid && is_by_task, REFUSE, "--pid", ids, "process ids"},
 		{view->with_pid && is_by_task, WARN_OF_GAP, "--pid", HAS_PIDS, "process ids"},
 		{view->with_tid && is_by_task, REFUSE, "--tid", HAS_TIDS, "thread ids"},

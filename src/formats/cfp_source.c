@@ -12,6 +12,7 @@
 /* The numbers of enum advice may change, so a file has these words. */
 static const char *const advice_words[ADVICE_COUNT] = {
 	[ADVICE_CHOOSE_EVENT] = "event",
+	[ADVICE_CHOOSE_GUEST] = "guest",
 	[ADVICE_RECORD_CLOCK] = "record-clock",
 	[ADVICE_RECORD_WAITS] = "record-waits",
 	[ADVICE_ADD_VMLINUX] = "vmlinux",

@@ -25,7 +25,7 @@ static bool read_fields(struct context_finder *finder, const struct sample *samp
 	struct profile *profile = finder->profile;
 	u64_vec *values = &finder->values;
 
-	plan_read_fields(finder->plan, context->event, sample->raw, profile, values);
+	plan_read_fields(finder->plan, context->event, sample, profile, values);
 	if (finder->plan->request->query) {
 		if (!condition_holds(&query->condition, query->fields, values->items,
 		                     &profile->strings))

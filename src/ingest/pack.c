@@ -115,7 +115,9 @@ static void add_table(struct packing *packing, const struct ingestion *ingestion
 	const struct module *module = binding->module;
 	const char *added;
 
-	if (table->kind == KIND_KALLSYMS) {
+	if (module_is_guest_kernel(module)) {
+		added = add_file(packing, GUEST_KALLSYMS_NAME, table->bytes, NULL);
+	} else if (table->kind == KIND_KALLSYMS) {
 		struct build_id id = binding->chosen->provenance == FOUND_BY_ID
 		                             ? ingestion->pass.machine.kernel_image->id
 		                             : (struct build_id){0};

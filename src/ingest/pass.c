@@ -14,6 +14,10 @@ static void submit(struct pass *pass, struct sample_job job, const struct sample
 
 	job.user = thread->process->space;
 	job.kernel = machine->kernel;
+	if (misc_is_guest(identity->misc)) {
+		job.kernel = machine_guest_space(machine);
+		numbering_add(&pass->guest_pids, identity->pid);
+	}
 	job_queue_add(pass->queue, &job, machine->kernel_image);
 }
 
@@ -194,11 +198,7 @@ static void take_sample(struct pass *pass, const struct record *record)
 	const struct event *event = record->event;
 	struct sample sample;
 
-	if (misc_is_guest(record->misc)) {
-		pass->guest_samples++;
-		return;
-	}
-	if (event->sample_type & (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP) || event->defers_chains)
+	if (event->sample_type & (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP | SAMPLE_MEMORY_ACCESS) || event->defers_chains)
 		sample_parse(record, pass->capture->swap, &sample);
 	else
 		sample_parse_identity(record, pass->capture->swap, &sample);
@@ -249,9 +249,10 @@ static void report_omissions(struct pass *pass)
 	if (malformed)
 		notes_add(&pass->damage, "%" PRIu64 " record%s about processes cannot be read",
 		          malformed, plural(malformed));
-	if (pass->guest_samples)
-		notes_add(&source->warnings, "left out %" PRIu64 " sample%s of guest machines",
-		          pass->guest_samples, plural(pass->guest_samples));
+	if (pass->guest_pids.keys.count > 1)
+		notes_add_with(&source->warnings, ADVICE_CHOOSE_GUEST,
+		               "has samples of %zu guests, and one kallsyms can be right for only one boot",
+		               pass->guest_pids.keys.count);
 	/* perf reports one loss in both kinds of record. */
 	source->lost = MAX(pass->lost_records, pass->lost_samples);
 	source->waits.ended = pass->waits.ended;
@@ -326,6 +327,7 @@ void pass_release(struct pass *pass)
 	context_finder_release(&pass->contexts);
 	waits_release(&pass->waits);
 	numbering_release(&pass->counter_keys);
+	numbering_release(&pass->guest_pids);
 	vec_free(&pass->counter_values);
 	numbering_release(&pass->deferring_tids);
 	vec_free(&pass->deferrals);

@@ -25,7 +25,8 @@ struct pass {
 	struct context_finder contexts;
 	struct job_queue *queue;
 	struct waits waits;
-	u64 lost_records, lost_samples, guest_samples;
+	u64 lost_records, lost_samples;
+	struct numbering guest_pids;
 	struct numbering counter_keys;
 	u64_vec counter_values;
 	struct numbering deferring_tids;

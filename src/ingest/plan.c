@@ -1,5 +1,7 @@
 #include "ingest/plan.h"
 
+#include "ingest/memory_fields.h"
+
 static enum value_type value_type_of(const struct field *field)
 {
 	if (field->shape != FIELD_NUMBER)
@@ -15,6 +17,11 @@ static void load_fields(struct event_plan *plan, const struct capture *capture,
 	struct source_event *described = &source->events.items[event->index];
 	const struct tracepoint *tracepoint = &plan->tracepoint;
 
+	if (!described->is_tracepoint && event->sample_type & SAMPLE_MEMORY_ACCESS) {
+		plan->memory_type = event->sample_type;
+		describe_memory_fields(event->sample_type, described);
+		return;
+	}
 	if (!tracepoint_load(capture, event, &plan->tracepoint))
 		return;
 	vec_each(field, &tracepoint->fields)
@@ -156,13 +163,16 @@ static u32 intern_field(const struct tracepoint *tracepoint, const struct field 
 	return intern(&profile->strings, text_bytes(&hex));
 }
 
-void plan_read_fields(const struct plan *plan, u32 event, struct bytes raw, struct profile *profile,
+void plan_read_fields(const struct plan *plan, u32 event, const struct sample *sample, struct profile *profile,
                       u64_vec *values)
 {
 	const struct event_plan *own = &plan->events.items[event];
 	const struct tracepoint *tracepoint = &own->tracepoint;
+	struct bytes raw = sample->raw;
 
 	values->count = 0;
+	if (own->memory_type)
+		read_memory_fields(own->memory_type, sample, profile, values);
 	for (u32 i = 0; i < tracepoint->fields.count; i++) {
 		const struct field *field = &tracepoint->fields.items[i];
 		u64 value = 0;

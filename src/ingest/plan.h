@@ -4,6 +4,7 @@
 #include "model/event_choice.h"
 #include "model/field_query.h"
 #include "model/request.h"
+#include "perfdata/sample.h"
 #include "perfdata/tracepoint.h"
 
 struct event_plan {
@@ -14,6 +15,7 @@ struct event_plan {
 
 	struct tracepoint tracepoint;
 	const struct field *state, *leaving_task, *coming_task; /* of a context switch, or null */
+	u64 memory_type; /* its sample type, if its fields are those of a memory access; else 0 */
 	bool reads_fields;
 	struct field_query fields;
 };
@@ -33,7 +35,7 @@ void plan_release(struct plan *plan);
 bool plan_counts(const struct plan *plan, const struct source *source, u32 event);
 
 /* Sets `values` to the fields of a sample. Strings that nothing asks for are left empty. */
-void plan_read_fields(const struct plan *plan, u32 event, struct bytes raw, struct profile *profile,
+void plan_read_fields(const struct plan *plan, u32 event, const struct sample *sample, struct profile *profile,
                       u64_vec *values);
 /* Sets to zero those that the request has no more use for, so that contexts merge. */
 void plan_clear_unused_fields(const struct plan *plan, u32 event, u64_vec *values);

@@ -12,7 +12,7 @@ struct span find_span(const struct capture *capture, enum span_need need, struct
 	struct reader *reader = reader_create(capture, true, progress);
 
 	while (!(need == SPAN_START && span.first) && reader_next(reader, &record)) {
-		if (record.type == RECORD_SAMPLE && !misc_is_guest(record.misc)) {
+		if (record.type == RECORD_SAMPLE) {
 			sample_parse_identity(&record, capture->swap, &sample);
 			span_include(&span, span_of_sample(&record, &sample));
 			span_include(&of_events[record.event->index],

@@ -40,6 +40,7 @@ void machine_release(struct machine *machine)
 	numbering_release(&machine->cgroups);
 	numbering_release(&machine->tids);
 	space_drop(machine->kernel);
+	space_drop(machine->guest);
 	interner_release(&machine->names);
 }
 
@@ -93,6 +94,13 @@ u32 machine_thread_name(struct machine *machine, struct thread *thread)
 
 	text_format(&name, ":%d", (int)thread->tid);
 	return intern(&machine->names, text_bytes(&name));
+}
+
+const struct space *machine_guest_space(struct machine *machine)
+{
+	if (!machine->guest)
+		map_guest(machine);
+	return machine->guest;
 }
 
 static u32 name_cgroup(struct machine *machine, u64 cgroup, struct bytes name)

@@ -26,6 +26,7 @@ struct machine {
 	struct module_table *modules;
 	const struct module *kernel_image;
 	struct space *kernel;
+	struct space *guest; /* null until a guest has a sample */
 	struct interner names;
 
 	struct numbering tids;
@@ -49,6 +50,8 @@ void machine_apply(struct machine *machine, const struct record *record);
 
 /* Creates the thread if no record announced it. Valid until the next call on the machine. */
 struct thread *machine_thread(struct machine *machine, u32 pid, u32 tid);
+/* What stands in for the kernel's space in the samples of any guest. */
+const struct space *machine_guest_space(struct machine *machine);
 /* An id in `names`; the number itself where no record named it. */
 u32 machine_cgroup_name(struct machine *machine, u64 cgroup);
 /* ":tid" where no record named it. */

@@ -81,6 +81,19 @@ void map_ksymbol(struct machine *machine, const struct ksymbol_record *record)
 	lay_over(machine, &machine->kernel, mapping);
 }
 
+void map_guest(struct machine *machine)
+{
+	const struct module *kernel = module_table_add(
+		machine->modules, (struct module){.kind = MODULE_KERNEL, .reference_symbol = ""},
+		bytes_of(GUEST_KERNEL_PATH));
+	/* Such a module is one function, which is named by its path. */
+	const struct module *marker = module_table_add(
+		machine->modules, (struct module){.kind = MODULE_KSYMBOL}, bytes_of("[guest]"));
+
+	lay_over(machine, &machine->guest, mapping_of(0, UINT64_MAX, 0, kernel));
+	lay_over(machine, &machine->guest, mapping_of(GUEST_MARKER_ADDRESS, 1, 0, marker));
+}
+
 static bool is_anonymous(const struct mapping_record *record)
 {
 	static const char *const prefixes[] = {"//anon", "/dev/zero", "/anon_hugepage", "[heap]",

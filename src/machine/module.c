@@ -36,7 +36,7 @@ static u32 find_table_entry(const struct capture *capture, const struct module *
 	/* What perf lists as [vdso] is its own. */
 	if (entry == NO_ID && module->is_32_bit && capture->perf_is_32_bit)
 		return capture_find_recorded_id(capture, bytes_of(module->path));
-	if (entry != NO_ID || module->kind != MODULE_KERNEL)
+	if (entry != NO_ID || module->kind != MODULE_KERNEL || module_is_guest_kernel(module))
 		return entry;
 	/* A perf that had found the kernel's image lists the id under that file's path. */
 	vec_each(recorded, &capture->recorded_ids)

@@ -4,6 +4,7 @@
 #include "perfdata/sideband.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
+#define GUEST_KERNEL_PATH "[guest.kernel.kallsyms]"
 
 /* The kind also says what an offset into the module means. */
 enum module_kind {
@@ -57,6 +58,11 @@ static inline bool module_is_in_kernel(const struct module *module)
 {
 	return module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE ||
 	       module->kind == MODULE_KSYMBOL;
+}
+
+static inline bool module_is_guest_kernel(const struct module *module)
+{
+	return module->kind == MODULE_KERNEL && same_string(module->path, GUEST_KERNEL_PATH);
 }
 
 /* The path without the " (deleted)" that the kernel appends. */

@@ -7,6 +7,9 @@
 
 #include "machine/mapping_tree.h"
 
+/* In the space of guests, the address of the frame that all their samples are under. */
+#define GUEST_MARKER_ADDRESS 0
+
 struct space {
 	u64 serial; /* unique in a capture, and never 0 */
 	u32 references;

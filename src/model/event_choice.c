@@ -11,6 +11,8 @@ static enum match match_of(const char *wanted, const struct source_event *event)
 		return MATCH_OF_BASE_NAME;
 	if (same_string(wanted, event->name))
 		return MATCH_OF_FULL_NAME;
+	if (event_name_is_pattern(wanted))
+		return event_pattern_matches(wanted, event->name) ? MATCH_OF_BASE_NAME : NO_MATCH;
 	if (!event_names_match(wanted, event->name))
 		return NO_MATCH;
 	unsigned levels = event_name_levels(wanted);
@@ -86,6 +88,15 @@ static bool join_parts(event_vec *parts, const struct source_event *event)
 	return true;
 }
 
+static void choose_all_matches(struct event_choice *choice, const struct source *source,
+                               const char *pattern)
+{
+	choice->pattern = pattern;
+	vec_each(event, &source->events)
+		if (match_of(pattern, event) != NO_MATCH && (!event->is_dummy || event == choice->first))
+			choice->roles[event - source->events.items] = ROLE_SAMPLES;
+}
+
 static void choose_samples(struct event_choice *choice, const struct source *source,
                            const struct query *query, const char *wanted, bool has_counts)
 {
@@ -98,6 +109,10 @@ static void choose_samples(struct event_choice *choice, const struct source *sou
 	bool keeps_levels_apart = query->keeps_levels_apart && !query->event;
 
 	choice->first = first;
+	if (event_name_is_pattern(wanted) && match != MATCH_OF_FULL_NAME) {
+		choose_all_matches(choice, source, wanted);
+		return;
+	}
 	vec_push(&parts, first);
 	vec_each(event, &source->events) {
 		bool is_allowed =
@@ -135,8 +150,10 @@ static const char *wanted_event(const struct source *source, const struct query 
 		return source_has(source, HAS_EVENT_NAMES) ? query->event : NULL;
 	if (query->measure == MEASURE_WALL)
 		return first_match(source, "task-clock", false) ? "task-clock" : "cpu-clock";
+	if (query->defaults_to_all_events && !query_uses_fields(query))
+		return ALL_EVENTS;
 	vec_each(event, &source->events)
-		if (query_uses_fields(query) && event->is_tracepoint &&
+		if (query_uses_fields(query) && (event->is_tracepoint || event->samples_have_fields) &&
 		    is_available(event, has_counts))
 			return event->name;
 	return NULL;
@@ -196,10 +213,21 @@ bool event_choice_includes(const struct event_choice *choice, const struct sourc
 	return role != ROLE_NONE;
 }
 
+/* The loads and stores of each core type are events of their own, with the same fields. */
+static bool have_same_memory_fields(const struct source_event *a, const struct source_event *b)
+{
+	size_t count = a->fields.types.count;
+
+	return !a->is_tracepoint && !b->is_tracepoint && count && count == b->fields.types.count &&
+	       same_string(a->fields.types.items->name, b->fields.types.items->name);
+}
+
 bool event_choice_has_fields(const struct event_choice *choice, const struct source_event *event)
 {
-	return choice->with_fields && event->type == choice->with_fields->type &&
-	       event->config == choice->with_fields->config;
+	const struct source_event *chosen = choice->with_fields;
+
+	return chosen && ((event->type == chosen->type && event->config == chosen->config) ||
+	                  have_same_memory_fields(event, chosen));
 }
 
 void event_sum_add(struct event_sum *sum, const struct source_event *event)

@@ -6,6 +6,7 @@
 
 #define OFF_CPU_NAME "off-cpu"
 #define WALL_TIME_NAME "wall-time"
+#define ALL_EVENTS "*"
 
 enum event_role {
 	ROLE_NONE,
@@ -25,6 +26,7 @@ struct event_choice {
 	u8 *roles;                        /* an enum event_role for each event */
 	const struct source_event *first; /* which gives the sum its unit; null if there is none */
 	const struct source_event *with_fields; /* the one that the query's fields are of */
+	const char *pattern; /* that chose the events, which may then be unlike; or null */
 };
 
 /*

@@ -8,7 +8,7 @@ bool field_query_compile(struct field_query *compiled, const struct query *query
 	*compiled = (struct field_query){fields, .weight = NO_ID};
 	if (!query_uses_fields(query))
 		return true;
-	if (!event->is_tracepoint)
+	if (!event->is_tracepoint && !event->samples_have_fields)
 		return FAIL_WITH(error, ADVICE_FIELD_OPTIONS,
 		                 "%s is no tracepoint, so it has no fields", event->name);
 	if (!event->samples_have_fields)

@@ -15,7 +15,9 @@ enum measure {
 };
 
 struct query {
-	const char *event; /* null for the default */
+	const char *event; /* a name or a pattern; null for the default */
+	bool defaults_to_all_events; /* rather than to the first that has samples */
+	string_vec other_events;     /* that are shown beside it, with their ratio to it */
 	enum measure measure;
 	bool takes_every_event;  /* to find the files that they need; the sum means nothing */
 	bool takes_first_column; /* of text with two weights on each line */

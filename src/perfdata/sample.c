@@ -129,8 +129,8 @@ static void parse_last_fields(struct cursor *cursor, const struct event *event,
 {
 	u64 type = event->sample_type, abi;
 
-	optional_u64(cursor, type & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT));
-	optional_u64(cursor, type & SAMPLE_DATA_SRC);
+	sample->weight = optional_u64(cursor, type & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT));
+	sample->data_source = optional_u64(cursor, type & SAMPLE_DATA_SRC);
 	optional_u64(cursor, type & SAMPLE_TRANSACTION);
 	if (type & SAMPLE_REGS_INTR)
 		take_registers(cursor, event->interrupt_registers, &abi);

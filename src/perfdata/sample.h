@@ -3,6 +3,8 @@
 
 #include "perfdata/record.h"
 
+#define SAMPLE_MEMORY_ACCESS (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT | SAMPLE_DATA_SRC)
+
 struct sample {
 	u64 ip, time, id, period, cgroup;
 	u32 pid, tid;
@@ -10,6 +12,7 @@ struct sample {
 	u16 misc;
 	bool swap;
 	u64 registers_abi;
+	u64 weight, data_source; /* of a memory access; unset unless the event has them */
 	struct bytes counters; /* see sample_counter() */
 	struct bytes chain, raw, branches, registers;
 	struct bytes stack; /* only the part that the kernel could copy */

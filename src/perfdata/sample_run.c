@@ -5,7 +5,7 @@
 #define LONGEST_RUN_BYTES (128 * KIB)
 
 /* What such samples mean depends on the samples before them, or differs within a thread. */
-#define FIELDS_THAT_SET_APART (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP)
+#define FIELDS_THAT_SET_APART (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP | SAMPLE_MEMORY_ACCESS)
 #define LEADING_FIELDS                                                                             \
 	(SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR | SAMPLE_ID |      \
 	 SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD)

@@ -120,7 +120,8 @@ static void find_all_supplied_kallsyms(const struct search *search, file_vec *fi
 
 	vec_each(collection, &search->scope->collections)
 		vec_each(listing, &(*collection)->listings)
-			if (listing->kind == KIND_KALLSYMS)
+			if (listing->kind == KIND_KALLSYMS &&
+			    !starts_with(path_base(listing->path), GUEST_KALLSYMS_NAME))
 				vec_push(files, listing->file);
 	if (input->capture_directory)
 		search_beside(search, input->capture_directory, "kcore_dir/kallsyms", files);
@@ -152,8 +153,28 @@ static void find_kallsyms(const struct search *search)
 	}
 }
 
+/* Nothing recorded tells which kernel a guest ran, so only a file that is meant for it serves. */
+static void find_guest_kallsyms(const struct search *search)
+{
+	SCOPED(vec) file_vec files = {0};
+
+	search_pinned(search, GUEST_KALLSYMS_NAME, KIND_KALLSYMS, &files);
+	if (!files.count)
+		search_named(search, bytes_of(GUEST_KALLSYMS_NAME), (struct bytes){0}, KIND_KALLSYMS,
+		             &files);
+	vec_each(file, &files)
+		if (search_open(search, *file, KIND_KALLSYMS))
+			search_add(search, (struct candidate){.provenance = FOUND_BY_PIN,
+			                                      .table = *file,
+			                                      .kernel_symbols = &(*file)->kallsyms.core});
+}
+
 void search_kernel(const struct search *search)
 {
+	if (module_is_guest_kernel(search->binding->module)) {
+		find_guest_kallsyms(search);
+		return;
+	}
 	if (!search->binding->module->offset) {
 		search->binding->reason =
 			string_format("kernel.kptr_restrict hid its address from perf");

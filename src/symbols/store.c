@@ -53,6 +53,7 @@ static bool add_options(struct symbol_store *store, struct error *error)
 		if (!add_supplied(store, *path, error))
 			return false;
 	if (!must_exist(options->buildid_dir, error) || !must_exist(options->symfs, error) ||
+	    !add_pin(store, bytes_of(GUEST_KERNEL_PATH), options->guest_kallsyms, error) ||
 	    !add_pin(store, bytes_of(KERNEL_PATH), options->kallsyms, error) ||
 	    !add_pin(store, bytes_of(KERNEL_PATH), options->vmlinux, error))
 		return false;

@@ -4,9 +4,12 @@
 #include "symbols/collection.h"
 #include "symbols/open_files.h"
 
+/* A kallsyms with this name is a guest's, and never the host's. */
+#define GUEST_KALLSYMS_NAME "guest.kallsyms"
+
 struct symbol_options {
 	string_vec paths; /* each a path, or MODULE=FILE */
-	const char *buildid_dir, *symfs, *kallsyms, *vmlinux;
+	const char *buildid_dir, *symfs, *kallsyms, *vmlinux, *guest_kallsyms;
 	bool use_host, use_debuginfod;
 	const char *spool_limit_name; /* for messages */
 };
@@ -15,7 +18,7 @@ struct symbol_options {
 static inline bool symbol_options_name_a_place(const struct symbol_options *options)
 {
 	return options->paths.count || options->buildid_dir || options->symfs ||
-	       options->kallsyms || options->vmlinux || options->use_debuginfod;
+	       options->kallsyms || options->vmlinux || options->guest_kallsyms || options->use_debuginfod;
 }
 
 /* A file that the user gave for one module. */

@@ -88,6 +88,16 @@ static void add_sampled_address(struct walk *walk, const struct sample *sample)
 		walk_push(walk, sample->ip, mode == MISC_HYPERVISOR ? FRAME_FOREIGN : 0);
 }
 
+/* The host's kernel does not walk a guest's stack, and the registers that it saves are its own. */
+static void add_guest_frames(struct walk *walk, const struct sample *sample)
+{
+	bool in_kernel = (sample->misc & MISC_MODE_MASK) == MISC_GUEST_KERNEL;
+
+	if (sample->ip != GUEST_MARKER_ADDRESS)
+		walk_push(walk, sample->ip, in_kernel ? FRAME_IN_KERNEL : FRAME_FOREIGN);
+	walk_push(walk, GUEST_MARKER_ADDRESS, FRAME_IN_KERNEL);
+}
+
 /* The CPU's record of calls replaces the user part of the chain. Its entries are call sites. */
 static void use_branch_stack(struct stack_builder *builder, const struct sample_context *context)
 {
@@ -228,6 +238,10 @@ const struct walk *stack_builder_build(struct stack_builder *builder,
 	walk->guessed = false;
 	builder->first_user = NO_ID;
 	builder->unwinder.rules.kernel_image = context->kernel_image;
+	if (misc_is_guest(sample->misc)) {
+		add_guest_frames(walk, sample);
+		return walk;
+	}
 	if (sample->chain.size && !add_chain(builder, sample->chain, sample->swap))
 		return walk;
 	if (method == STACKS_FRAME_POINTER)

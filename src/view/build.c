@@ -84,7 +84,9 @@ static bool accept_events(struct view_builder *builder, const struct selection *
 
 	if (selection->query->measure != MEASURE_EVENT || first->is_anonymous)
 		return true;
-	if (known && !event_names_match(known, first->name))
+	if (selection->events.pattern)
+		builder->pattern = view_copy(builder->view, selection->events.pattern);
+	else if (known && !event_names_match(known, first->name))
 		return FAIL_WITH(error, ADVICE_CHOOSE_EVENT,
 		                 "its event is %s, which cannot be added to %s", first->name,
 		                 known);
@@ -257,6 +259,8 @@ static const char *event_label(const struct view_builder *builder)
 		return OFF_CPU_NAME;
 	if (!builder->events.name)
 		return NULL;
+	if (builder->pattern && builder->events.names_differ)
+		return same_string(builder->pattern, ALL_EVENTS) ? "events" : builder->pattern;
 	event_sum_add_name(&builder->events, &name);
 	return view_copy(builder->view, text_string(&name));
 }

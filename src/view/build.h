@@ -10,6 +10,7 @@ struct view_builder {
 	const struct view_options *options;
 	struct view_needs needs;
 	struct event_sum events;
+	const char *pattern; /* that chose the events; or null */
 	bool has_unit;
 	enum unit known_unit; /* of the sources that know theirs */
 	u64 start;            /* of the first recording, to which the others may be aligned */

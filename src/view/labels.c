@@ -275,6 +275,8 @@ static void make_place_label(struct labeller *labeller, const struct context *co
 		text_add_bytes(label, profile_string(labeller->profile, context->cgroup));
 	else if (root == ROOT_HOST)
 		text_add_bytes(label, context_host(labeller->profile, context));
+	else if (root == ROOT_EVENT)
+		text_add(label, labeller->profile->source.events.items[context->event].name);
 	if (!label->count)
 		text_add(label, "[unknown]");
 	text_replace(label, 0, ' ', '_');

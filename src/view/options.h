@@ -5,7 +5,7 @@
 #include "view/rules.h"
 
 enum frame_detail { BY_FUNCTION, BY_MODULE, BY_LINE, BY_ADDRESS, BY_THREAD, BY_PACKAGE };
-enum grouping { ROOT_THREAD, ROOT_PROCESS, ROOT_CPU, ROOT_CGROUP, ROOT_HOST, ROOT_NONE };
+enum grouping { ROOT_THREAD, ROOT_PROCESS, ROOT_CPU, ROOT_CGROUP, ROOT_HOST, ROOT_EVENT, ROOT_NONE };
 
 /* What the user chose. */
 struct view_options {

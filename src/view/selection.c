@@ -119,6 +119,31 @@ static bool check_events_were_stored(const struct selection *selection, struct e
 	return true;
 }
 
+static bool check_events_are_alike(const struct selection *selection, struct error *error)
+{
+	const struct source *source = &selection->profile->source;
+	const struct source_event *first = selection->events.first;
+
+	vec_each(event, &source->events) {
+		if (selection->events.roles[event - source->events.items] != ROLE_SAMPLES ||
+		    amount_is_empty(event->recorded))
+			continue;
+		if (query_uses_fields(selection->query) &&
+		    !event_choice_has_fields(&selection->events, event))
+			return FAIL_WITH(error, ADVICE_CHOOSE_EVENT, "%s and %s have different fields",
+			                 first->name, event->name);
+		bool is_same_unit = event->unit == first->unit &&
+		                    (event->unit_name == first->unit_name ||
+		                     same_string(event->unit_name, first->unit_name));
+
+		if (!is_same_unit && !selection->weighs_samples)
+			return FAIL_WITH(error, ADVICE_CHOOSE_LIKE_EVENTS,
+			                 "%s and %s count different things, which cannot be added",
+			                 first->name, event->name);
+	}
+	return true;
+}
+
 bool select_totals(struct selection *selection, const struct profile *profile,
                    const struct query *query, u64 factor, struct error *error)
 {
@@ -134,6 +159,8 @@ bool select_totals(struct selection *selection, const struct profile *profile,
 	if (!query->takes_every_event && !check_events_were_stored(selection, error))
 		return false;
 	if (query->measure != MEASURE_EVENT && !check_waits(selection, error))
+		return false;
+	if (selection->events.pattern && !check_events_are_alike(selection, error))
 		return false;
 	if (!selection->events.with_fields)
 		return true;
