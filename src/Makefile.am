@@ -70,6 +70,7 @@ libcoldflame_a_SOURCES = \
 	perfdata/event.c perfdata/event.h \
 	perfdata/features.c perfdata/features.h \
 	perfdata/format.h \
+	perfdata/memory_access.c perfdata/memory_access.h \
 	perfdata/pmu.c perfdata/pmu.h \
 	perfdata/queue.c perfdata/queue.h \
 	perfdata/reader.c perfdata/reader.h \
@@ -161,6 +162,7 @@ libcoldflame_a_SOURCES = \
 	ingest/load.c ingest/load.h \
 	ingest/location_index.c ingest/location_index.h \
 	ingest/locator.c ingest/locator.h \
+	ingest/memory_fields.c ingest/memory_fields.h \
 	ingest/merge.c ingest/merge.h \
 	ingest/naming.c ingest/naming.h \
 	ingest/options.h \
@@ -210,6 +212,7 @@ libcoldflame_a_SOURCES = \
 	view/labels.c view/labels.h \
 	view/module_index.c view/module_index.h \
 	view/options.c view/options.h \
+	view/other_events.c view/other_events.h \
 	view/packages.c view/packages.h \
 	view/placement.c view/placement.h \
 	view/quantity.c view/quantity.h \
@@ -238,7 +241,9 @@ libcoldflame_a_SOURCES = \
 	analysis/matrix.c analysis/matrix.h \
 	analysis/missing_names.c analysis/missing_names.h \
 	analysis/moved_cost.c analysis/moved_cost.h \
+	analysis/other_ranks.c analysis/other_ranks.h \
 	analysis/ranking.c analysis/ranking.h \
+	analysis/ratio.c analysis/ratio.h \
 	analysis/row_table.c analysis/row_table.h \
 	analysis/run_variance.c analysis/run_variance.h \
 	analysis/scale.c analysis/scale.h \
@@ -257,9 +262,11 @@ libcoldflame_a_SOURCES = \
 	report/health.c report/health.h \
 	report/info.c report/info.h \
 	report/listing.c report/listing.h \
+	report/ratio_cells.c report/ratio_cells.h \
 	report/terminal.h \
 	report/timeline.c report/timeline.h \
 	report/top.c report/top.h \
+	report/top_ratios.c report/top_ratios.h \
 	graph/caption.c graph/caption.h \
 	graph/document.c graph/document.h \
 	graph/facts.c graph/facts.h \
@@ -275,6 +282,7 @@ libcoldflame_a_SOURCES = \
 	graph/page_tree.c graph/page_tree.h \
 	graph/palette.c graph/palette.h \
 	graph/picture.c graph/picture.h \
+	graph/ratio_colors.c graph/ratio_colors.h \
 	graph/svg.c \
 	graph/viewer_data.c graph/viewer_data.h \
 	batch/batch.c batch/batch.h \
@@ -339,7 +347,7 @@ coldflame_SOURCES = \
 
 # The viewer is compiled in as arrays of bytes. Modules are joined in this order, so their top-level names must differ.
 viewer_core = profile.js state.js app.js dom.js jit_tier.js name_syntax.js names.js \
-	shape.js graph.js box.js view.js search.js wording.js colors.js command.js \
+	shape.js graph.js box.js view.js search.js ratio.js wording.js colors.js command.js \
 	chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
 viewer_main = graph_data.js main.js
 viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/significance.js page/compare.js \
@@ -378,6 +386,7 @@ portable_scripts = \
 	tests/analysis/test_diff_runs.py \
 	tests/analysis/test_fleet_statistics.py \
 	tests/analysis/test_health.py \
+	tests/analysis/test_ratios.py \
 	tests/analysis/test_timeline.py \
 	tests/base/test_widths.py \
 	tests/batch/test_folder.py \
@@ -394,6 +403,7 @@ portable_scripts = \
 	tests/formats/test_script_fields.py \
 	tests/formats/test_text.py \
 	tests/graph/test_picture.py \
+	tests/ingest/test_guests.py \
 	tests/ingest/test_pack.py \
 	tests/ingest/test_waits.py \
 	tests/input/test_checksums.py \
@@ -413,6 +423,7 @@ portable_scripts = \
 	tests/perfdata/test_events.py \
 	tests/perfdata/test_forms.py \
 	tests/perfdata/test_layouts.py \
+	tests/perfdata/test_memory_samples.py \
 	tests/perfdata/test_order.py \
 	tests/perfdata/test_tracepoints.py \
 	tests/report/test_call_tree.py \
@@ -432,6 +443,7 @@ portable_scripts = \
 	tests/unwind/test_walks.py \
 	tests/view/test_filters.py \
 	tests/view/test_matrix.py \
+	tests/view/test_several_events.py \
 	tests/view/test_stored_matrix.py \
 	tests/view/test_time_ranges.py \
 	tests/view/test_totals.py \

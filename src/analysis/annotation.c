@@ -4,6 +4,7 @@
 
 #include "analysis/ranking.h"
 #include "base/pattern.h"
+#include "view/other_events.h"
 
 #define CANDIDATES_LISTED 10
 
@@ -168,8 +169,8 @@ static void count_in(struct instruction_samples *samples, bool is_leaf, struct a
 	amount_add(is_leaf ? &samples->self : &samples->calls, amount);
 }
 
-void annotation_count(struct annotation *annotation, const struct view *view,
-                      const struct profile *profile)
+static void count_event(struct annotation *annotation, const struct view *view,
+                        const struct profile *profile)
 {
 	const struct tree *tree = &view->tree;
 	SCOPED(memory)
@@ -196,6 +197,35 @@ void annotation_count(struct annotation *annotation, const struct view *view,
 			count_in(&annotation->total, is_leaf[i], tree->own.items[i]);
 		}
 	}
+}
+
+void annotation_count(struct annotation *annotation, const struct view *view,
+                      const struct profile *profile)
+{
+	vec_each(other, &view->others) {
+		struct view borrowed = view_of_other_event(view, other);
+		struct annotation counted = {.location = annotation->location,
+		                             .instructions = annotation->instructions};
+
+		count_event(&counted, &borrowed, profile);
+		vec_push(&annotation->others,
+		         (struct other_annotation){ratio_scale_of(view, other), counted.samples,
+		                                   counted.total});
+	}
+	count_event(annotation, view, profile);
+}
+
+static bool is_sampled(struct instruction_samples samples)
+{
+	return !amount_is_empty(samples.self) || !amount_is_empty(samples.calls);
+}
+
+bool annotation_has_samples(const struct annotation *annotation, size_t row)
+{
+	vec_each(other, &annotation->others)
+		if (is_sampled(other->samples[row]))
+			return true;
+	return is_sampled(annotation->samples[row]);
 }
 
 /* Null for an empty one. */
@@ -234,8 +264,10 @@ static int compare_addresses(const void *left, const void *right)
 
 struct counted_line {
 	struct listed_instruction row;
-	struct instruction_samples samples;
+	size_t old_row, new_row;
 };
+
+typedef VEC(struct counted_line) counted_line_vec;
 
 /* Null comes first. */
 static int compare_optional(const char *a, const char *b)
@@ -255,28 +287,36 @@ static int compare_lines(const void *left, const void *right)
 	return order ? order : COMPARE(a->line, b->line);
 }
 
+static void move_samples(struct instruction_samples **samples, const counted_line_vec *lines)
+{
+	SCOPED(memory) struct instruction_samples *old = *samples;
+
+	*samples = NEW_ARRAY(struct instruction_samples, lines->count);
+	vec_each(line, lines) {
+		amount_add(&(*samples)[line->new_row].self, old[line->old_row].self);
+		amount_add(&(*samples)[line->new_row].calls, old[line->old_row].calls);
+	}
+}
+
 /* Replaces the rows of addresses with one for each line that has samples. */
 static void sum_by_line(struct annotation *annotation)
 {
 	struct instruction_list *list = &annotation->instructions;
-	SCOPED(vec) VEC(struct counted_line) lines = {0};
+	SCOPED(vec) counted_line_vec lines = {0};
 
-	for (size_t i = 0; i < list->rows.count; i++) {
-		struct instruction_samples samples = annotation->samples[i];
-
-		if (!amount_is_empty(samples.self) || !amount_is_empty(samples.calls))
-			vec_push(&lines, (struct counted_line){list->rows.items[i], samples});
-	}
+	for (size_t i = 0; i < list->rows.count; i++)
+		if (annotation_has_samples(annotation, i))
+			vec_push(&lines, (struct counted_line){list->rows.items[i], i});
 	vec_sort(&lines, compare_lines);
 	list->rows.count = 0;
 	vec_each(line, &lines) {
-		if (line == lines.items || compare_lines(line - 1, line)) {
-			annotation->samples[list->rows.count] = (struct instruction_samples){0};
+		if (line == lines.items || compare_lines(line - 1, line))
 			vec_push(&list->rows, line->row);
-		}
-		amount_add(&annotation->samples[list->rows.count - 1].self, line->samples.self);
-		amount_add(&annotation->samples[list->rows.count - 1].calls, line->samples.calls);
+		line->new_row = list->rows.count - 1;
 	}
+	move_samples(&annotation->samples, &lines);
+	vec_each(other, &annotation->others)
+		move_samples(&other->samples, &lines);
 }
 
 bool annotation_count_lines(struct annotation *annotation, const struct view *view,
@@ -302,4 +342,7 @@ void annotation_release(struct annotation *annotation)
 {
 	instruction_list_release(&annotation->instructions);
 	free(annotation->samples);
+	vec_each(other, &annotation->others)
+		free(other->samples);
+	vec_free(&annotation->others);
 }

@@ -117,7 +117,8 @@ bool event_pattern_matches(const char *pattern, const char *name)
 {
 	while (*pattern) {
 		size_t size = first_member_size(pattern);
-		SCOPED(memory) char *member = string_copy((struct bytes){(const u8 *)pattern, size});
+		SCOPED(memory)
+		char *member = string_copy((struct bytes){(const u8 *)pattern, size});
 
 		if (member_matches(member, name))
 			return true;

@@ -52,7 +52,8 @@ static enum exit_status run(struct session *session)
 	SCOPED(output) struct output output = {0};
 
 	options.detail = BY_FUNCTION;
-	loaded_view_start(&loaded, session, &options, (struct view_needs){.locations = true});
+	loaded_view_start(&loaded, session, &options,
+	                  (struct view_needs){.locations = true, .other_events = true});
 	if (!session_load_capture(session, arguments->count > 1 ? arguments->items[1] : "perf.data",
 	                          &loaded.collector, &capture))
 		return session_fail(session);
@@ -63,7 +64,7 @@ static enum exit_status run(struct session *session)
 	if (!output_open(session, NULL, &output))
 		return session_fail(session);
 	if (session_format_is(session, "json"))
-		write_listing_json(&annotation, &output.writer);
+		write_listing_json(&annotation, &loaded.view, &output.writer);
 	else
 		write_listing_text(&annotation, &loaded.view, &output.terminal, &output.writer);
 	if (annotation.instructions.lacks_source)
@@ -78,7 +79,7 @@ const struct command command_annotate = {
 	.summary = "show the samples of each instruction and source line of a function",
 	.formats = "text|json",
 	.examples = "  coldflame annotate parse_request incident.data --source-dir ~/src/server\n",
-	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_ANNOTATE,
+	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_ANNOTATE | OPTIONS_RATIO,
 	.fewest_arguments = 1,
 	.most_arguments = 2,
 	.leading_words = 1,

@@ -122,7 +122,8 @@ const struct command command_batch = {
 	.examples = "  coldflame batch captures/ --out-dir graphs -s /srv/symbols\n"
 		    "  find . -name perf.data -print0 | coldflame batch --files-from - --out-dir "
 		    "out --format svg,pprof\n",
-	.options = OPTIONS_BATCH | OPTIONS_READING | OPTIONS_GRAPH | OPTIONS_CHART | OPTIONS_PAGE,
+	.options = OPTIONS_BATCH | OPTIONS_READING | OPTIONS_GRAPH | OPTIONS_CHART | OPTIONS_PAGE |
+                   OPTIONS_RATIO,
 	.most_arguments = SIZE_MAX,
 	.run = run,
 };

@@ -4,6 +4,7 @@
 
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
+#include "analysis/ratio.h"
 #include "cli/advice.h"
 #include "cli/diagnosis.h"
 #include "cli/support.h"
@@ -178,6 +179,8 @@ bool check_view(struct session *session, const struct view *view, struct view_ne
 		       refuse_empty_sources(session, view);
 	if (amount_is_empty(total) || !first_with_samples(view, true))
 		return refuse_empty_view(session, view, needs);
+	vec_each(other, &view->others)
+		total.weight = MAX(total.weight, ratio_scale_of(view, other).other.weight);
 	/* Sums stick at the largest number, and shares of such a sum would be wrong. */
 	return total.weight < UINT64_MAX || describes || FAIL(&session->error, OVERFLOW) ||
 	       fail_about_view(view, &session->error);
@@ -230,7 +233,9 @@ static void warn_of_totals(const struct session *session, const struct view_sour
 static void warn_of_event(const struct query *query, const struct source_event *event,
                           struct notes *warnings)
 {
-	unsigned levels = query->event && !event_name_is_pattern(query->event) ? event_name_levels(query->event) : 0;
+	unsigned levels = query->event && !event_name_is_pattern(query->event)
+	                          ? event_name_levels(query->event)
+	                          : 0;
 
 	if (event->warning)
 		notes_add(warnings, "%s", event->warning);
@@ -361,7 +366,7 @@ static void add_remarks(const struct session *session, const struct view_source 
 		notes_add(remarks, "%s has an excerpt of it, stored with %s",
 		          added->source->storage.file, added->source->storage.filters);
 	if (!query->event && query->measure == MEASURE_EVENT && shows_sum(session) &&
-	    source_has(added->source, HAS_SAMPLE_ORDER))
+	    !query->other_events.count && source_has(added->source, HAS_SAMPLE_ORDER))
 		note_other_events(added, remarks);
 	if (same_string(added->source->format, "differential") && command != &command_diff)
 		notes_add(remarks,

@@ -58,9 +58,10 @@ void write_command_help(const struct command *command, struct text *out)
 		if (!group || (same_string(spec->name, "json") &&
 		               choice_index(command->formats, bytes_of("json")) < 0))
 			continue;
-		if (!(group & shown_group) && group != OPTIONS_CHART)
+		if (!(group & shown_group) && !(group & (OPTIONS_CHART | OPTIONS_RATIO)))
 			text_add_char(out, '\n');
-		shown_group = group;
+		if (group != OPTIONS_RATIO)
+			shown_group = group;
 		write_option(command, spec, out);
 	}
 	text_format(out, "\nexamples:\n%s", command->examples);

@@ -70,8 +70,9 @@ void add_missing_fix(const struct missing_list *list, const struct missing_names
 			"add -s with the folder in which perf inject wrote the " EVERY_INJECTED_FILE
 			" files");
 	} else if (same_string(module->path, GUEST_KERNEL_PATH)) {
-		text_add(text, "copy /proc/kallsyms from the guest (as root, before it reboots) and add "
-		               "--guest-kallsyms FILE");
+		text_add(text,
+		         "copy /proc/kallsyms from the guest (as root, before it reboots) and add "
+		         "--guest-kallsyms FILE");
 	} else if (module->kind == MAPPING_KERNEL || module->kind == MAPPING_KERNEL_MODULE) {
 		text_add(text, "copy /proc/kallsyms from the recording machine (as root, before it "
 		               "reboots) and add --kallsyms FILE");

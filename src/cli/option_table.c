@@ -147,6 +147,7 @@ const struct option_spec option_specs[] = {
 	{"no-host-symbols", 0, OPTIONS_SYMBOLS, NULL, "use only what the options name and what lies beside the capture", AT(FLAG_OFF, symbols.use_host)},
 
 	{"event", 'e', OPTIONS_EVENT, "NAME", "the event to show, or several by * and commas (default: the first with samples)", AT(STRING, view.query.event)},
+	{"with", 0, OPTIONS_RATIO, "EVENT", "show another event beside it, and their ratio; repeatable", AT(LIST, view.query.other_events)},
 	{"weight", 0, OPTIONS_EVENT, "period|samples|FIELD", "what a sample weighs (default: period)", BY(parse_weight)},
 	{"off-cpu", 0, OPTIONS_EVENT, NULL, "weigh each stack by the time until its thread ran again", AT(FLAG, off_cpu)},
 	{"wall", 0, OPTIONS_EVENT, NULL, "join the time on a CPU and the time off it", AT(FLAG, wall)},

@@ -193,12 +193,40 @@ static const char *no_effect_beside_others(const struct settings *settings,
 	return NULL;
 }
 
+static const char *no_effect_with_ratio(const struct settings *settings,
+                                        const struct option_spec *spec)
+{
+	const string_vec *events = &settings->view.query.other_events;
+	bool writes_table = settings->command != &command_svg;
+
+	if (is_one_of(spec, "colors") && events->count)
+		return "with --with, where colour shows the ratio";
+	if (!is_one_of(spec, "with"))
+		return NULL;
+	if (settings->command == &command_batch) {
+		const char *merged = settings->batch.merge;
+
+		writes_table = writes_any(settings, "top");
+		if (!writes_table && !writes_any(settings, "svg|html"))
+			return "except on the formats svg, html and top";
+		if (merged)
+			return "on what --merge writes; merge into a .cfp, and give it to the "
+			       "command "
+			       "that reads the file";
+	}
+	if (events->count > 1 && !writes_table)
+		return "beyond its first event, by which a graph is coloured";
+	return NULL;
+}
+
 static const char *why_no_effect(const struct settings *settings, const struct option_spec *spec)
 {
 	const char *reason = no_effect_in_command(settings, spec);
 
 	if (!reason)
 		reason = no_effect_in_format(settings, spec);
+	if (!reason)
+		reason = no_effect_with_ratio(settings, spec);
 	return reason ? reason : no_effect_beside_others(settings, spec);
 }
 

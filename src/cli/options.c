@@ -202,6 +202,21 @@ static bool check_formats(const struct command *command, struct bytes list, stru
 	return true;
 }
 
+/* The stacks of the two events must be alike, or there would be nothing to divide. */
+static bool check_ratio(const struct settings *settings, struct error *error)
+{
+	if (!settings->view.query.other_events.count)
+		return true;
+	if (settings->view.root == ROOT_EVENT)
+		return FAIL(error, "--with and --root event exclude each other");
+	vec_each(option, &settings->given)
+		if (choice_index("off-cpu|wall|wakers|latency|field|flamechart|tree",
+		                 bytes_of(option->spec->name)) >= 0)
+			return FAIL(error, "--with and --%s exclude each other",
+			            option->spec->name);
+	return true;
+}
+
 static bool check(const struct settings *settings, struct error *error)
 {
 	const struct command *command = settings->command;
@@ -222,6 +237,8 @@ static bool check(const struct settings *settings, struct error *error)
 		return FAIL(error, "--callers and --callees exclude each other");
 	if ((settings->off_cpu || settings->wall) && settings->view.query.weight_field)
 		return FAIL(error, "--off-cpu and --wall weigh by time, not by a field");
+	if (!check_ratio(settings, error))
+		return false;
 	return !settings->format || check_formats(command, bytes_of(settings->format), error);
 }
 

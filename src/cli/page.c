@@ -42,6 +42,8 @@ static json_t *words_of_event(const struct query *query)
 
 	if (query->event)
 		add_option(words, "event", query->event);
+	vec_each(other, &query->other_events)
+		add_option(words, "with", *other);
 	if (query->measure != MEASURE_EVENT)
 		add_option(words, query->measure == MEASURE_WALL ? "wall" : "off-cpu", NULL);
 	return words;

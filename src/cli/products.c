@@ -7,6 +7,7 @@
 #include "graph/heat_map.h"
 #include "report/info.h"
 #include "report/top.h"
+#include "view/other_events.h"
 #include "view/reshape.h"
 
 static bool svg(struct session *session, const struct view *view, struct writer *writer)
@@ -20,11 +21,18 @@ static bool svg(struct session *session, const struct view *view, struct writer 
 
 static bool top(struct session *session, const struct view *view, struct writer *writer)
 {
-	SCOPED(vec)
-	rank_vec ranks =
-		session->options.detail == BY_THREAD ? rank_roots(view) : rank_functions(view);
+	rank_vec (*rank)(const struct view *) =
+		session->options.detail == BY_THREAD ? rank_roots : rank_functions;
+	SCOPED(top) struct top table = {view, rank(view)};
 
-	write_top_json(&(struct top){view, ranks, ranks.count}, writer);
+	vec_each(other, &view->others) {
+		struct view borrowed = view_of_other_event(view, other);
+
+		vec_push(&table.others,
+		         other_ranks_join(view, other, rank(&borrowed), &table.ranks));
+	}
+	table.shown = table.ranks.count;
+	write_top_json(&table, writer);
 	return true;
 }
 
@@ -103,6 +111,8 @@ struct view_needs product_needs(const struct product *product, const struct sett
 	                                  : find_output_format(product->name)->needs;
 
 	needs.lines &= settings->view.detail == BY_FUNCTION;
+	needs.other_events = settings->view.query.other_events.count &&
+	                     (product->is_graph || product->write == top);
 	if (product->is_graph && settings->graph.chronological)
 		needs.samples = needs.threads = true;
 	return needs;

@@ -81,6 +81,7 @@ bool check_support(const struct settings *settings, struct source *source, struc
 		{query->condition, REFUSE, "--where", HAS_RECORDS, "tracepoint fields"},
 		{query->weight_field, REFUSE, "--weight FIELD", HAS_RECORDS, "tracepoint fields"},
 		{query->weighs_samples, is_folded ? WARN : REFUSE, "--weight samples", HAS_SAMPLE_COUNTS, "sample counts"},
+		{query->other_events.count, REFUSE, "--with", HAS_EVENT_NAMES, "event names"},
 		{query->event, WARN, "-e", HAS_EVENT_NAMES, "event names"},
 
 		{settings->time && has_samples, REFUSE, "--time", HAS_TIMES, "times"},

@@ -13,7 +13,8 @@ const struct command command_svg = {
 	.examples = "  coldflame svg perf.data -o out.svg\n"
 		    "  coldflame svg --flame --title 'Checkout, Monday' prod.data.zst -s "
 		    "symbols.tar.bz2 -o out.svg\n",
-	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_GRAPH | OPTIONS_CHART | OPTIONS_PAGE,
+	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_GRAPH | OPTIONS_CHART | OPTIONS_PAGE |
+                   OPTIONS_RATIO,
 	.most_arguments = SIZE_MAX,
 	.run = run,
 };

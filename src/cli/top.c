@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/unnamed_functions.h"
 #include "report/call_tree.h"
+#include "view/other_events.h"
 
 #define ROWS_IN_TEXT 20
 #define PERCENT_LIMIT_IN_TEXT_TREE 1
@@ -65,14 +66,35 @@ static bool rank(struct session *session, struct top *top)
 	return true;
 }
 
+static enum rank_order order_of(const struct settings *settings)
+{
+	if (settings->order >= 0)
+		return (enum rank_order)settings->order;
+	return subject_of(settings) ? ORDER_BY_TOTAL : ORDER_BY_SELF;
+}
+
 static void apply_order_and_limit(const struct settings *settings, struct top *top)
 {
-	enum rank_order order = subject_of(settings) ? ORDER_BY_TOTAL : ORDER_BY_SELF;
-
-	if (settings->order >= 0)
-		order = (enum rank_order)settings->order;
 	if (settings->order >= 0 || settings->percent_limit > 0)
-		order_ranks(top->view, &top->ranks, order, settings->percent_limit / 100);
+		order_ranks(top->view, &top->ranks, order_of(settings),
+		            settings->percent_limit / 100);
+}
+
+static bool rank_other_events(struct session *session, struct top *top)
+{
+	top->is_by_total = order_of(session->settings) == ORDER_BY_TOTAL;
+	vec_each(other, &top->view->others) {
+		struct view borrowed = view_of_other_event(top->view, other);
+		struct top ranked = {&borrowed};
+
+		if (!rank(session, &ranked)) {
+			top_release(&ranked);
+			return false;
+		}
+		vec_push(&top->others,
+		         other_ranks_join(top->view, other, ranked.ranks, &top->ranks));
+	}
+	return true;
 }
 
 static bool write_result(struct session *session, struct top *top)
@@ -98,9 +120,10 @@ static bool write_result(struct session *session, struct top *top)
 static bool write_list(struct session *session, const struct view *view)
 {
 	struct top top = {view, .how_to_show_all = "--limit 0 shows all"};
-	bool ok = rank(session, &top) && write_result(session, &top);
+	bool ok = rank(session, &top) && rank_other_events(session, &top) &&
+	          write_result(session, &top);
 
-	vec_free(&top.ranks);
+	top_release(&top);
 	return ok;
 }
 
@@ -145,7 +168,7 @@ static enum exit_status run(struct session *session)
 	SCOPED(loaded_view) struct loaded_view loaded = {0};
 	const struct view *view = &loaded.view;
 
-	if (!session_view(session, (struct view_needs){0}, &loaded))
+	if (!session_view(session, (struct view_needs){.other_events = true}, &loaded))
 		return session_fail(session);
 	if (!(session->settings->as_tree ? write_tree(session, view) : write_list(session, view)))
 		return session_fail(session);
@@ -162,7 +185,7 @@ const struct command command_top = {
 	.examples = "  coldflame top incident.data\n"
 		    "  coldflame top --tree --by package incident.data\n"
 		    "  coldflame top --callers '^malloc$' --time 2,2.3 incident.data\n",
-	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_TOP,
+	.options = OPTIONS_OUTPUT | OPTIONS_READING | OPTIONS_TOP | OPTIONS_RATIO,
 	.most_arguments = SIZE_MAX,
 	.run = run,
 };

@@ -11,16 +11,11 @@
 
 /* The numbers of enum advice may change, so a file has these words. */
 static const char *const advice_words[ADVICE_COUNT] = {
-	[ADVICE_CHOOSE_EVENT] = "event",
-	[ADVICE_CHOOSE_GUEST] = "guest",
-	[ADVICE_RECORD_CLOCK] = "record-clock",
-	[ADVICE_RECORD_WAITS] = "record-waits",
-	[ADVICE_ADD_VMLINUX] = "vmlinux",
-	[ADVICE_GIVE_BINARY] = "binary",
-	[ADVICE_HOLDS_SYMBOLS] = "holds-symbols",
-	[ADVICE_MAY_HOLD_SYMBOLS] = "may-hold-symbols",
-	[ADVICE_GIVE_TO_SYMBOLS] = "symbols",
-	[ADVICE_GIVE_SPLIT_DWARF] = "split-dwarf",
+	[ADVICE_CHOOSE_EVENT] = "event",          [ADVICE_CHOOSE_GUEST] = "guest",
+	[ADVICE_RECORD_CLOCK] = "record-clock",   [ADVICE_RECORD_WAITS] = "record-waits",
+	[ADVICE_ADD_VMLINUX] = "vmlinux",         [ADVICE_GIVE_BINARY] = "binary",
+	[ADVICE_HOLDS_SYMBOLS] = "holds-symbols", [ADVICE_MAY_HOLD_SYMBOLS] = "may-hold-symbols",
+	[ADVICE_GIVE_TO_SYMBOLS] = "symbols",     [ADVICE_GIVE_SPLIT_DWARF] = "split-dwarf",
 	[ADVICE_ABOUT_DEBUGINFOD] = "debuginfod",
 };
 

@@ -130,6 +130,9 @@ void caption_view(struct graph *graph)
 	add_facts(view, graph->options->count_name, &line);
 	add_load(graph, &line);
 	add_line(graph, &line);
+	if (graph->other)
+		add_ratio_summary(&line, view, graph->other);
+	add_line(graph, &line);
 	add_widest(view, &line);
 	add_line(graph, &line);
 	if (graph->slice_weight) {

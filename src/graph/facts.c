@@ -2,16 +2,18 @@
 
 #include <math.h>
 
+#include "graph/ratio_colors.h"
 #include "view/quantity.h"
 
 json_t *describe_graph(const struct graph *graph)
 {
 	const struct graph_options *options = graph->options;
 	json_t *legend = json_array();
+	json_t *ratio = graph->other ? describe_ratio_scale(graph) : NULL;
 
 	vec_each(entry, &graph->legend)
 		json_array_append_new(legend, json_pack("[s i]", entry->label, (int)entry->color));
-	return json_pack("{ss% so ss% sb so ss si sb sb sf sf}", "title",
+	return json_pack("{so* ss% so ss% sb so ss si sb sb sf sf}", "ratio", ratio, "title",
 	                 graph->title.items ? graph->title.items : "", graph->title.count, "lines",
 	                 json_notes(&graph->lines), "health", graph->health.items,
 	                 graph->health.count, "isHealthy", graph->is_healthy, "legend", legend,

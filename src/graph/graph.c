@@ -1,6 +1,7 @@
 #include "graph/graph.h"
 
 #include "graph/caption.h"
+#include "graph/ratio_colors.h"
 #include "view/reshape.h"
 
 /* Of a flame chart whose samples are too many to draw one by one. Each has room for a label. */
@@ -9,7 +10,7 @@
 struct layout layout_of(const struct view *view, const struct tree *tree, bool by_name)
 {
 	struct layout layout = {tree, by_name ? children_by_name(view, tree) : tree_children(tree),
-	                        tree_totals(tree), NEW_ARRAY(double, tree->nodes.count), NULL};
+	                        tree_totals(tree), .widths = NEW_ARRAY(double, tree->nodes.count)};
 
 	for (size_t node = 0; node < tree->nodes.count; node++)
 		layout.widths[node] = (double)layout.totals[node].weight;
@@ -20,6 +21,7 @@ void layout_release(struct layout *layout)
 {
 	children_release(&layout->children);
 	free(layout->totals);
+	free(layout->other_totals);
 	free(layout->widths);
 	free(layout->colors);
 }
@@ -93,6 +95,8 @@ void graph_of_view(struct graph *graph, const struct view *view,
 	if (same_string(view->event, WALL_TIME_NAME) && options->palette == PALETTE_KIND &&
 	    !options->reverse)
 		graph->layout.colors = colors_of_wall_time(view, &graph->layout);
+	if (view->others.count)
+		color_by_ratio(graph);
 	caption_view(graph);
 }
 
@@ -148,6 +152,7 @@ void graph_release(struct graph *graph)
 	layout_release(&graph->layout);
 	tree_release(&graph->own_tree);
 	free(graph->frame_colors);
+	interner_release(&graph->ratio_labels);
 	text_release(&graph->title);
 	text_release(&graph->health);
 	notes_release(&graph->lines);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/comparison.h"
+#include "analysis/ratio.h"
 #include "base/pool.h"
 #include "base/writer.h"
 #include "graph/palette.h"
@@ -34,8 +35,9 @@ struct layout {
 	const struct tree *tree;
 	struct children children; /* in the order of drawing */
 	struct amount *totals;
-	double *widths; /* of each node with all below it */
-	u32 *colors;    /* by node; null if the frame decides */
+	struct amount *other_totals; /* of the event that colours it; or null */
+	double *widths;              /* of each node with all below it */
+	u32 *colors;                 /* by node; null if the frame decides */
 };
 
 struct legend_entry {
@@ -51,6 +53,9 @@ struct graph {
 	u64 slice_weight;                    /* within which a flame chart merges stacks, or 0 */
 	struct layout layout;
 	u32 *frame_colors;
+	const struct other_event *other; /* whose ratio to the view's event colours it; or null */
+	struct ratio_scale ratio_scale;
+	struct interner ratio_labels; /* of the legend */
 
 	struct text title;
 	struct notes lines; /* that explain it */

@@ -1,5 +1,6 @@
 #include "graph/legend.h"
 
+#include "graph/ratio_colors.h"
 #include "view/reshape.h"
 
 #define MODULES_IN_LEGEND 12
@@ -75,6 +76,10 @@ static void add_kinds_to_legend(struct graph *graph)
 
 void add_view_legend(struct graph *graph)
 {
+	if (graph->other) {
+		add_ratio_legend(graph);
+		return;
+	}
 	if (graph->options->palette == PALETTE_MODULE)
 		add_modules_to_legend(graph);
 	add_kinds_to_legend(graph);

@@ -216,6 +216,9 @@ void add_page_data(const struct page *page, struct text *out)
 		(json_int_t)encoding.tree.nodes.count, "stackCount",
 		(json_int_t)encoding.tree.stacks.count, "siteCount",
 		(json_int_t)encoding.sites.keys.count);
+
+	if (views->has_other_event)
+		json_object_set_new(header, "otherEvent", json_integer(1));
 	SCOPED(memory) char *line = json_dumps(header, JSON_COMPACT);
 
 	if (!line)

@@ -105,3 +105,8 @@ u32 change_color(double change)
 
 	return change > 0 ? mix(0xfad3c4, 0xf0593f, strength) : mix(0xc5dff5, 0x4a9be0, strength);
 }
+
+u32 ratio_color(double position)
+{
+	return mix(0xfbf0b4, position < 0 ? 0x4a9be0 : 0xf0593f, MIN(fabs(position), 1));
+}

@@ -8,6 +8,7 @@ enum palette { PALETTE_KIND, PALETTE_MODULE, PALETTE_HOT };
 #define COLOR_ROOT 0xc9ced6
 #define COLOR_UNCHANGED 0xe1e3e6
 #define COLOR_THIN 0x9aa1ab
+#define COLOR_FEW_SAMPLES 0xcfd2d6
 #define COLOR_ON_CPU 0xf3b04e
 #define COLOR_OFF_CPU 0x7dbbe8
 
@@ -38,3 +39,5 @@ u32 shade(u32 color, const char *name);
 u32 heat_color(double heat);
 /* One fixed scale: red for more, blue for less, stronger for a larger relative change. */
 u32 change_color(double change);
+/* From blue at -1 through pale yellow to red at 1; no part of it is grey. */
+u32 ratio_color(double position);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/comparison_text.h"
+#include "graph/ratio_colors.h"
 #include "names/short_name.h"
 #include "view/quantity.h"
 #include "view/reshape.h"
@@ -57,7 +58,9 @@ static void describe_amount(const struct drawing *drawing, u32 node, struct text
 	}
 	text_format(tip, ", %.2f%%",
 	            100 * share_of(amount.weight, drawing->layout->totals[ROOT].weight));
-	if (view->counts_samples && amount.samples < FEW_SAMPLES)
+	if (drawing->graph->other)
+		describe_ratio(drawing->graph, drawing->layout, node, tip);
+	else if (view->counts_samples && amount.samples < FEW_SAMPLES)
 		text_add(tip, "; too few samples to trust");
 }
 
@@ -181,6 +184,8 @@ static u32 color_of_node(const struct drawing *drawing, u32 node)
 {
 	const struct layout *layout = drawing->layout;
 
+	if (drawing->graph->other)
+		return color_of_ratio(drawing->graph, layout, node);
 	if (layout->colors)
 		return layout->colors[node];
 	if (node == ROOT)

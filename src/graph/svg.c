@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "graph/picture.h"
+#include "graph/ratio_colors.h"
 #include "graph/viewer_data.h"
 #include "view/reshape.h"
 
@@ -103,8 +104,10 @@ static size_t draw_frames_as_asked(const struct graph *graph, struct text *out)
 	if (!graph->options->reverse || graph->comparison || graph->options->chronological)
 		return draw_frames(graph, &graph->layout, MARGIN, width, out);
 	SCOPED(tree) struct tree reversed = reversed_tree(graph->layout.tree, NULL);
+	struct amount *other_totals = graph->other ? reversed_other_totals(graph, &reversed) : NULL;
 	SCOPED(layout) struct layout layout = layout_of(graph->view, &reversed, true);
 
+	layout.other_totals = other_totals;
 	return draw_frames(graph, &layout, MARGIN, width, out);
 }
 

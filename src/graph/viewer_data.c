@@ -6,6 +6,8 @@
 #include "analysis/ranking.h"
 #include "base/json.h"
 #include "graph/facts.h"
+#include "graph/ratio_colors.h"
+#include "view/other_events.h"
 #include "view/quantity.h"
 #include "view/reshape.h"
 
@@ -19,6 +21,9 @@
 
 /* The viewer's first frames, which the profile does not have. */
 enum special_frame { SPECIAL_ROOT, SPECIAL_OWN_TIME, SPECIAL_OMITTED, SPECIAL_COUNT };
+
+/* A graph that is coloured by a ratio is no differential, so the other event has that side. */
+#define OTHER_EVENT BEFORE
 
 /* What a function comes to in the whole tree. */
 struct function_amounts {
@@ -55,7 +60,7 @@ static void add_amounts(const struct encoding *encoding, const struct amount *am
 {
 	add_varint(out, amounts[AFTER].weight / encoding->divisor);
 	add_varint(out, amounts[AFTER].samples);
-	if (encoding->graph->comparison) {
+	if (encoding->graph->comparison || encoding->graph->other) {
 		add_varint(out, amounts[BEFORE].weight / encoding->divisor);
 		add_varint(out, amounts[BEFORE].samples);
 	}
@@ -132,17 +137,27 @@ static void amounts_of(const struct graph *graph, u32 node, bool total, struct a
 	else
 		amounts[AFTER] =
 			total ? graph->layout.totals[node] : graph->layout.tree->own.items[node];
+	if (graph->other)
+		amounts[OTHER_EVENT] =
+			total ? graph->layout.other_totals[node] : graph->other->own.items[node];
+}
+
+/* A stack that only the other event has counts in the ratios of its functions. */
+static bool has_weight(const struct layout *layout, u32 node)
+{
+	return layout->widths[node] > 0 ||
+	       (layout->other_totals && layout->other_totals[node].weight);
 }
 
 static bool is_kept(const struct encoding *encoding, u32 node)
 {
-	return encoding->graph->layout.widths[node] > 0 &&
+	return has_weight(&encoding->graph->layout, node) &&
 	       encoding->graph->layout.widths[node] >= encoding->lightest;
 }
 
 static bool is_omitted(const struct encoding *encoding, u32 node)
 {
-	return encoding->graph->layout.widths[node] > 0 && !is_kept(encoding, node);
+	return has_weight(&encoding->graph->layout, node) && !is_kept(encoding, node);
 }
 
 static void enter(struct encoding *encoding, u32 node)
@@ -251,6 +266,11 @@ static struct function_amounts *measure_functions(const struct graph *graph)
 	struct function_amounts *functions =
 		NEW_ARRAY(struct function_amounts, graph->view->frames.count);
 
+	if (graph->other) {
+		struct view borrowed = view_of_other_event(graph->view, graph->other);
+
+		add_side(&borrowed, OTHER_EVENT, functions);
+	}
 	if (!graph->comparison) {
 		add_side(graph->view, AFTER, functions);
 		return functions;
@@ -300,13 +320,14 @@ static json_t *describe(struct encoding *encoding)
 static void encode(const struct graph *graph, double lightest,
                    const struct function_amounts *functions, struct text *plain, size_t *node_count)
 {
-	struct encoding encoding = {graph,
-	                            lightest,
-	                            functions,
-	                            graph->comparison ? 1 : tree_common_divisor(graph->layout.tree),
-	                            .number_of_frame = NEW_ARRAY(u32, graph->view->frames.count),
-	                            .frame_count = SPECIAL_COUNT,
-	                            .module_names = json_array()};
+	struct encoding encoding = {
+		graph,
+		lightest,
+		functions,
+		graph->comparison || graph->other ? 1 : tree_common_divisor(graph->layout.tree),
+		.number_of_frame = NEW_ARRAY(u32, graph->view->frames.count),
+		.frame_count = SPECIAL_COUNT,
+		.module_names = json_array()};
 
 	encode_nodes(&encoding);
 	if (functions)

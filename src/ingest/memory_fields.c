@@ -9,7 +9,8 @@ void describe_memory_fields(u64 sample_type, struct source_event *described)
 	if (sample_type & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT))
 		vec_push(&fields->types, (struct field_type){"latency", VALUE_UNSIGNED});
 	if (sample_type & SAMPLE_WEIGHT_STRUCT)
-		vec_push(&fields->types, (struct field_type){"instruction_latency", VALUE_UNSIGNED});
+		vec_push(&fields->types,
+		         (struct field_type){"instruction_latency", VALUE_UNSIGNED});
 	if (sample_type & SAMPLE_DATA_SRC) {
 		vec_push(&fields->types, (struct field_type){"level", VALUE_STRING});
 		vec_push(&fields->types, (struct field_type){"operation", VALUE_STRING});

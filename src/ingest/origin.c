@@ -123,7 +123,8 @@ void recall_capture(struct recalled_capture *recalled, const struct input *input
 	vec_each(mapping, &source->mappings) {
 		const struct module *module = recall_module(recalled, mapping);
 
-		if (module->kind == MODULE_KERNEL && module->start == kernel.origin.start && !module_is_guest_kernel(module))
+		if (module->kind == MODULE_KERNEL && module->start == kernel.origin.start &&
+		    !module_is_guest_kernel(module))
 			recalled->kernel_image = module;
 	}
 	if (!recalled->kernel_image && kernel.origin.path)

@@ -198,7 +198,9 @@ static void take_sample(struct pass *pass, const struct record *record)
 	const struct event *event = record->event;
 	struct sample sample;
 
-	if (event->sample_type & (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP | SAMPLE_MEMORY_ACCESS) || event->defers_chains)
+	if (event->sample_type &
+	            (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP | SAMPLE_MEMORY_ACCESS) ||
+	    event->defers_chains)
 		sample_parse(record, pass->capture->swap, &sample);
 	else
 		sample_parse_identity(record, pass->capture->swap, &sample);
@@ -251,7 +253,8 @@ static void report_omissions(struct pass *pass)
 		          malformed, plural(malformed));
 	if (pass->guest_pids.keys.count > 1)
 		notes_add_with(&source->warnings, ADVICE_CHOOSE_GUEST,
-		               "has samples of %zu guests, and one kallsyms can be right for only one boot",
+		               "has samples of %zu guests, and one kallsyms can be right for only "
+		               "one boot",
 		               pass->guest_pids.keys.count);
 	/* perf reports one loss in both kinds of record. */
 	source->lost = MAX(pass->lost_records, pass->lost_samples);

@@ -82,6 +82,15 @@ static void plan_fields(struct event_plan *plan, const struct source_event *even
 	plan->starts_waits &= plan->reads_fields;
 }
 
+static bool is_other_event(const struct query *query, const struct source_event *event)
+{
+	vec_each(name, &query->other_events)
+		if (event_pattern_matches(*name, event->name) ||
+		    event_names_match(*name, event->name))
+			return true;
+	return false;
+}
+
 static void plan_query(struct plan *plan, const struct source *source, const struct query *query)
 {
 	SCOPED(event_choice) struct event_choice choice = choose_events(source, query, false);
@@ -94,6 +103,10 @@ static void plan_query(struct plan *plan, const struct source *source, const str
 		const struct source_event *event = &source->events.items[i];
 		struct event_plan *own = &plan->events.items[i];
 
+		if (choice.roles[i] == ROLE_NONE && is_other_event(query, event)) {
+			own->counts_samples = true;
+			continue;
+		}
 		own->is_fallback = may_fall_back && choice.roles[i] == ROLE_NONE &&
 		                   (!query->event || event_names_match(query->event, event->name));
 		own->counts_samples |= choice.roles[i] == ROLE_SAMPLES || own->is_fallback;
@@ -163,8 +176,8 @@ static u32 intern_field(const struct tracepoint *tracepoint, const struct field 
 	return intern(&profile->strings, text_bytes(&hex));
 }
 
-void plan_read_fields(const struct plan *plan, u32 event, const struct sample *sample, struct profile *profile,
-                      u64_vec *values)
+void plan_read_fields(const struct plan *plan, u32 event, const struct sample *sample,
+                      struct profile *profile, u64_vec *values)
 {
 	const struct event_plan *own = &plan->events.items[event];
 	const struct tracepoint *tracepoint = &own->tracepoint;

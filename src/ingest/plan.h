@@ -35,7 +35,7 @@ void plan_release(struct plan *plan);
 bool plan_counts(const struct plan *plan, const struct source *source, u32 event);
 
 /* Sets `values` to the fields of a sample. Strings that nothing asks for are left empty. */
-void plan_read_fields(const struct plan *plan, u32 event, const struct sample *sample, struct profile *profile,
-                      u64_vec *values);
+void plan_read_fields(const struct plan *plan, u32 event, const struct sample *sample,
+                      struct profile *profile, u64_vec *values);
 /* Sets to zero those that the request has no more use for, so that contexts merge. */
 void plan_clear_unused_fields(const struct plan *plan, u32 event, u64_vec *values);

@@ -93,7 +93,8 @@ static void choose_all_matches(struct event_choice *choice, const struct source 
 {
 	choice->pattern = pattern;
 	vec_each(event, &source->events)
-		if (match_of(pattern, event) != NO_MATCH && (!event->is_dummy || event == choice->first))
+		if (match_of(pattern, event) != NO_MATCH &&
+		    (!event->is_dummy || event == choice->first))
 			choice->roles[event - source->events.items] = ROLE_SAMPLES;
 }
 
@@ -153,7 +154,8 @@ static const char *wanted_event(const struct source *source, const struct query 
 	if (query->defaults_to_all_events && !query_uses_fields(query))
 		return ALL_EVENTS;
 	vec_each(event, &source->events)
-		if (query_uses_fields(query) && (event->is_tracepoint || event->samples_have_fields) &&
+		if (query_uses_fields(query) &&
+		    (event->is_tracepoint || event->samples_have_fields) &&
 		    is_available(event, has_counts))
 			return event->name;
 	return NULL;

@@ -15,7 +15,7 @@ enum measure {
 };
 
 struct query {
-	const char *event; /* a name or a pattern; null for the default */
+	const char *event;           /* a name or a pattern; null for the default */
 	bool defaults_to_all_events; /* rather than to the first that has samples */
 	string_vec other_events;     /* that are shown beside it, with their ratio to it */
 	enum measure measure;

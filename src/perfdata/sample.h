@@ -13,7 +13,7 @@ struct sample {
 	bool swap;
 	u64 registers_abi;
 	u64 weight, data_source; /* of a memory access; unset unless the event has them */
-	struct bytes counters; /* see sample_counter() */
+	struct bytes counters;   /* see sample_counter() */
 	struct bytes chain, raw, branches, registers;
 	struct bytes stack; /* only the part that the kernel could copy */
 };

@@ -7,4 +7,5 @@
 
 void write_listing_text(const struct annotation *annotation, const struct view *view,
                         const struct terminal *terminal, struct writer *writer);
-void write_listing_json(const struct annotation *annotation, struct writer *writer);
+void write_listing_json(const struct annotation *annotation, const struct view *view,
+                        struct writer *writer);

@@ -6,9 +6,19 @@
 #include "base/json.h"
 #include "report/csv.h"
 #include "report/health.h"
+#include "report/ratio_cells.h"
+#include "report/top_ratios.h"
 #include "view/quantity.h"
 
 #define FIGURES_WIDTH 35
+
+void top_release(struct top *top)
+{
+	vec_free(&top->ranks);
+	vec_each(other, &top->others)
+		other_ranks_release(other);
+	vec_free(&top->others);
+}
 
 static id_vec hottest_path(const struct view *view, u32 *leaf)
 {
@@ -52,12 +62,16 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 	const struct view *view = top->view;
 	struct amount total = view_total(view);
 	struct text *out = &writer->text;
+	size_t figures_width = FIGURES_WIDTH + top_ratios_width(top);
 
 	add_total(out, view, NULL);
-	text_add(out, "\n\n");
+	text_add_char(out, '\n');
+	add_ratio_summaries(out, view);
+	text_add_char(out, '\n');
 	set_tone(out, terminal, TONE_HEADING);
 	text_format(out, "%7s %6s %8s %9s  ", "self", "+/-", "total", "samples");
-	add_fitted_line(out, terminal, FIGURES_WIDTH, top->heading);
+	add_top_ratio_headings(top, out);
+	add_fitted_line(out, terminal, figures_width, top->heading);
 	for (const struct rank *rank = top->ranks.items;
 	     rank < top->ranks.items + top->shown && writer_drain(writer); rank++) {
 		double self = share_of(rank->self.weight, total.weight),
@@ -71,18 +85,20 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 		else
 			text_format(out, "%6.2f%% %6s %7.2f%% %9s  ", 100 * self, "-", all, "-");
 		set_tone(out, terminal, TONE_PLAIN);
-		add_function_line(out, terminal, FIGURES_WIDTH, frame_name(view, rank->frame),
+		add_top_ratios(top, rank, terminal, out);
+		add_function_line(out, terminal, figures_width, frame_name(view, rank->frame),
 		                  module_beside_name(view, rank->frame));
 	}
 	if (top->shown < top->ranks.count)
-		text_format(out, "%*s%zu more; %s\n", FIGURES_WIDTH, "",
+		text_format(out, "%*s%zu more; %s\n", (int)figures_width, "",
 		            top->ranks.count - top->shown, top->how_to_show_all);
 	if (top->with_path)
 		add_path(view, terminal, out);
 }
 
-static json_t *rank_json(const struct view *view, const struct rank *rank, struct amount total)
+static json_t *rank_json(const struct top *top, const struct rank *rank, struct amount total)
 {
+	const struct view *view = top->view;
 	double self = share_of(rank->self.weight, total.weight);
 	json_t *row = json_pack("{ss ss sf sf sn sn sn}", "name", frame_name(view, rank->frame),
 	                        "module", frame_module(view, rank->frame), "self", self, "total",
@@ -94,6 +110,8 @@ static json_t *rank_json(const struct view *view, const struct rank *rank, struc
 		json_object_set_new(row, "total_samples", json_count(rank->total.samples));
 		json_object_set_new(row, "margin", json_real(margin_of_error(self, total.samples)));
 	}
+	if (top->others.count)
+		json_object_set_new(row, "with", json_top_ratios(top, rank));
 	return row;
 }
 
@@ -102,18 +120,20 @@ void write_top_json(const struct top *top, struct writer *writer)
 	const struct view *view = top->view;
 	struct amount total = view_total(view);
 	json_t *functions = json_array(), *path = json_array();
+	json_t *others = view->others.count ? json_other_events(view) : NULL;
 	bool counts = view->counts_samples;
 	u32 leaf;
 	SCOPED(vec) id_vec frames = hottest_path(view, &leaf);
 
 	for (size_t i = 0; i < top->shown; i++)
-		json_array_append_new(functions, rank_json(view, &top->ranks.items[i], total));
+		json_array_append_new(functions, rank_json(top, &top->ranks.items[i], total));
 	for (size_t i = frames.count; i--;)
 		json_array_append_new(path, json_string(frame_name(view, frames.items[i])));
-	write_json(json_pack("{si ss? ss so so so so}", "version", JSON_VERSION, "event",
+	write_json(json_pack("{si ss? ss so so* so so so}", "version", JSON_VERSION, "event",
 	                     view->event, "unit", unit_name(view->unit), "samples",
-	                     counts ? json_count(total.samples) : json_null(), "health",
-	                     json_health(view), "functions", functions, "hottest_path", path),
+	                     counts ? json_count(total.samples) : json_null(), "with", others,
+	                     "health", json_health(view), "functions", functions, "hottest_path",
+	                     path),
 	           writer);
 }
 
@@ -123,7 +143,9 @@ void write_top_csv(const struct top *top, struct writer *writer)
 	struct amount total = view_total(view);
 	struct text *out = &writer->text;
 
-	text_add(out, "name,module,self,total,self_samples,total_samples,margin\n");
+	text_add(out, "name,module,self,total,self_samples,total_samples,margin");
+	add_top_ratio_csv_headings(top, out);
+	text_add_char(out, '\n');
 	for (const struct rank *rank = top->ranks.items;
 	     rank < top->ranks.items + top->shown && writer_drain(writer); rank++) {
 		double self = share_of(rank->self.weight, total.weight);
@@ -132,9 +154,11 @@ void write_top_csv(const struct top *top, struct writer *writer)
 		add_csv_cell(out, frame_module(view, rank->frame));
 		text_format(out, "%.6f,%.6f", self, share_of(rank->total.weight, total.weight));
 		if (view->counts_samples)
-			text_format(out, ",%" PRIu64 ",%" PRIu64 ",%.6f\n", rank->self.samples,
+			text_format(out, ",%" PRIu64 ",%" PRIu64 ",%.6f", rank->self.samples,
 			            rank->total.samples, margin_of_error(self, total.samples));
 		else
-			text_add(out, ",,,\n");
+			text_add(out, ",,,");
+		add_top_ratios_csv(top, rank, out);
+		text_add_char(out, '\n');
 	}
 }

@@ -1,7 +1,7 @@
 /* A ranking as text, JSON or CSV. */
 #pragma once
 
-#include "analysis/ranking.h"
+#include "analysis/other_ranks.h"
 #include "base/writer.h"
 #include "report/terminal.h"
 
@@ -11,9 +11,12 @@ struct top {
 	size_t shown;        /* how many of them */
 	const char *heading; /* of the names' column */
 	const char *how_to_show_all;
-	bool with_path; /* the hottest one */
+	bool with_path;         /* the hottest one */
+	other_ranks_vec others; /* one for each other event of the view */
+	bool is_by_total;       /* so text gives the ratios of totals */
 };
 
+void top_release(struct top *top);
 /* Null if the frame has no module, or its name says it. */
 const char *module_beside_name(const struct view *view, u32 frame);
 

@@ -160,13 +160,14 @@ static void find_guest_kallsyms(const struct search *search)
 
 	search_pinned(search, GUEST_KALLSYMS_NAME, KIND_KALLSYMS, &files);
 	if (!files.count)
-		search_named(search, bytes_of(GUEST_KALLSYMS_NAME), (struct bytes){0}, KIND_KALLSYMS,
-		             &files);
+		search_named(search, bytes_of(GUEST_KALLSYMS_NAME), (struct bytes){0},
+		             KIND_KALLSYMS, &files);
 	vec_each(file, &files)
 		if (search_open(search, *file, KIND_KALLSYMS))
-			search_add(search, (struct candidate){.provenance = FOUND_BY_PIN,
-			                                      .table = *file,
-			                                      .kernel_symbols = &(*file)->kallsyms.core});
+			search_add(search,
+			           (struct candidate){.provenance = FOUND_BY_PIN,
+			                              .table = *file,
+			                              .kernel_symbols = &(*file)->kallsyms.core});
 }
 
 void search_kernel(const struct search *search)

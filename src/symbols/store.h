@@ -18,7 +18,8 @@ struct symbol_options {
 static inline bool symbol_options_name_a_place(const struct symbol_options *options)
 {
 	return options->paths.count || options->buildid_dir || options->symfs ||
-	       options->kallsyms || options->vmlinux || options->guest_kallsyms || options->use_debuginfod;
+	       options->kallsyms || options->vmlinux || options->guest_kallsyms ||
+	       options->use_debuginfod;
 }
 
 /* A file that the user gave for one module. */

@@ -4,6 +4,7 @@
 #include "base/merge.h"
 #include "view/counting.h"
 #include "view/edits.h"
+#include "view/other_events.h"
 #include "view/packages.h"
 #include "view/placement.h"
 
@@ -169,7 +170,7 @@ static void add_stacks(struct view_builder *builder, const struct selection *sel
 	SCOPED(memory) u32 *nodes = place_totals(&labeller, selection);
 
 	count_selection(builder->view, selection, nodes, &request, builder->needs,
-	                shift_for(builder, &profile->source));
+	                shift_for(builder, &profile->source), builder->view->tree.own.items);
 }
 
 static bool shows_inlined(const struct view_options *options, const struct profile *profile)
@@ -214,6 +215,8 @@ bool view_builder_add(struct view_builder *builder, const struct profile *profil
 	added->run = (u32)view->sources.count - 1;
 	view->slices_are_runs = builder->needs.runs;
 	added->excluded_time = excluded_time(builder, source);
+	if (builder->needs.other_events && !add_other_events(builder, &selection, error))
+		return false;
 	if (added->emptiness != NOT_EMPTY)
 		return true;
 	view->counts_samples &= source_has(source, HAS_SAMPLE_COUNTS);
@@ -298,6 +301,8 @@ bool view_builder_finish(struct view_builder *builder, struct error *error)
 
 	view->event = event_label(builder);
 	view->start_time = builder->start;
+	vec_each(other, &view->others)
+		vec_extend_to(&other->own, view->tree.nodes.count);
 	if (builder->options->query.time_range)
 		mark_sources_out_of_range(builder);
 	vec_sort(&view->sources, compare_sources);

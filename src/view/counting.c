@@ -12,6 +12,7 @@ struct counting {
 	struct view_needs needs;
 	u64 shift;
 	const struct context_ids *contexts;
+	struct amount *own; /* by node */
 };
 
 static u32 task_of(struct view *view, const struct profile *profile, const struct context *context,
@@ -56,7 +57,7 @@ static void count_amount(const struct counting *counting, u32 total, struct amou
 	struct view *view = counting->view;
 	u32 node = counting->nodes[total];
 
-	amount_add(&view->tree.own.items[node], amount);
+	amount_add(&counting->own[node], amount);
 	if (counting->needs.runs)
 		vec_push(&view->slices,
 		         (struct view_slice){node, vec_last(&view->sources).run, amount.weight});
@@ -187,11 +188,12 @@ static void count_samples_by_order(const struct counting *counting)
 }
 
 void count_selection(struct view *view, const struct selection *selection, const u32 *nodes,
-                     const struct request *request, struct view_needs needs, u64 shift)
+                     const struct request *request, struct view_needs needs, u64 shift,
+                     struct amount *own)
 {
 	const struct profile *profile = selection->profile;
 	SCOPED(memory) struct context_ids *contexts = ids_of_contexts(view, profile, needs);
-	const struct counting counting = {view, selection, nodes, needs, shift, contexts};
+	const struct counting counting = {view, selection, nodes, needs, shift, contexts, own};
 
 	if (request->slice_count && profile->keeps_slices) {
 		count_slices(&counting);

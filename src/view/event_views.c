@@ -1,5 +1,7 @@
 #include "view/event_views.h"
 
+#include "view/other_events.h"
+
 struct building {
 	struct event_views *views;
 	struct profile *const *profiles;
@@ -32,6 +34,8 @@ static bool add_view(const struct building *building, const char *event, enum me
 	added->options = *building->options;
 	added->options.query.event = event;
 	added->options.query.measure = measure;
+	if (building->views->list.count)
+		added->options.query.other_events = (string_vec){0};
 	bool is_filled = fill_view(building, added, error);
 
 	if (is_filled && (!building->views->list.count || view_total(&added->view).weight)) {
@@ -101,6 +105,20 @@ static bool can_measure(const struct building *building, enum measure measure)
 	return !building->options->query.weight_field;
 }
 
+/* The first event is coloured by its ratio to this one. */
+static bool add_other_view(struct building building, struct error *error)
+{
+	struct view_options options = *building.options;
+	const char *event = options.query.other_events.items[0];
+
+	options.query = query_for_other_event(&options.query, event);
+	building.options = &options;
+	if (!add_view(&building, event, MEASURE_EVENT, error))
+		return false;
+	building.views->has_other_event = building.views->list.count > 1;
+	return true;
+}
+
 bool event_views_build(struct event_views *views, struct profile *const *profiles, size_t count,
                        const struct view_options *options, struct view_needs needs,
                        struct error *error)
@@ -110,6 +128,8 @@ bool event_views_build(struct event_views *views, struct profile *const *profile
 
 	*views = (struct event_views){0};
 	if (!add_view(&building, options->query.event, given, error))
+		return false;
+	if (options->query.other_events.count && !add_other_view(building, error))
 		return false;
 	offer_events(&building);
 	if (given != MEASURE_OFF_CPU && can_measure(&building, MEASURE_OFF_CPU))

@@ -10,7 +10,8 @@ struct event_view {
 
 struct event_views {
 	VEC(struct event_view *) list; /* the one that the options ask for comes first */
-	struct notes left_out;         /* the events to which the options cannot apply, and why */
+	bool has_other_event;  /* the second is the query's first other event, which has samples */
+	struct notes left_out; /* the events to which the options cannot apply, and why */
 };
 
 /*

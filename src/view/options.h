@@ -5,7 +5,15 @@
 #include "view/rules.h"
 
 enum frame_detail { BY_FUNCTION, BY_MODULE, BY_LINE, BY_ADDRESS, BY_THREAD, BY_PACKAGE };
-enum grouping { ROOT_THREAD, ROOT_PROCESS, ROOT_CPU, ROOT_CGROUP, ROOT_HOST, ROOT_EVENT, ROOT_NONE };
+enum grouping {
+	ROOT_THREAD,
+	ROOT_PROCESS,
+	ROOT_CPU,
+	ROOT_CGROUP,
+	ROOT_HOST,
+	ROOT_EVENT,
+	ROOT_NONE
+};
 
 /* What the user chose. */
 struct view_options {
@@ -44,6 +52,7 @@ struct view_needs {
 	bool runs;               /* instead of those, its weight in each source */
 	bool lines;              /* frames have their file and line, and stay apart by them */
 	bool locations;          /* frames at different addresses stay apart */
+	bool other_events;       /* those of the query are counted too */
 	bool processes;          /* the totals of each */
 	bool outside_range;      /* it holds what the time range leaves out */
 	bool aligned_recordings; /* unrelated recordings are moved to start together */

@@ -1,17 +1,24 @@
 #include "view/reshape.h"
 
+u32 add_reversed_stack(struct tree *reversed, const struct tree *tree, u32 leaf)
+{
+	u32 node = ROOT;
+
+	for (u32 at = leaf; at != ROOT; at = tree->nodes.items[at].parent)
+		node = tree_child(reversed, node, tree->nodes.items[at].item);
+	return node;
+}
+
 struct tree reversed_tree(const struct tree *tree, u32 *new_nodes)
 {
 	struct tree reversed;
 
 	tree_init(&reversed);
 	for (u32 leaf = 1; leaf < tree->nodes.count; leaf++) {
-		u32 node = ROOT;
-
 		if (amount_is_empty(tree->own.items[leaf]))
 			continue;
-		for (u32 at = leaf; at != ROOT; at = tree->nodes.items[at].parent)
-			node = tree_child(&reversed, node, tree->nodes.items[at].item);
+		u32 node = add_reversed_stack(&reversed, tree, leaf);
+
 		amount_add(&reversed.own.items[node], tree->own.items[leaf]);
 		if (new_nodes)
 			new_nodes[leaf] = node;
@@ -119,12 +126,25 @@ void view_replace_tree(struct view *view, struct tree tree, const u32 *new_nodes
 		slice->node = new_nodes[slice->node];
 	vec_each(part, &view->host_amounts)
 		part->node = new_nodes[part->node];
+	vec_each(other, &view->others) {
+		SCOPED(vec) __typeof__(other->own) old = other->own;
+
+		other->own = (__typeof__(old)){0};
+		vec_extend_to(&other->own, tree.nodes.count);
+		for (size_t node = 0; node < old.count; node++)
+			amount_add(&other->own.items[new_nodes[node]], old.items[node]);
+	}
 }
 
 void view_reverse(struct view *view)
 {
 	SCOPED(memory) u32 *new_nodes = NEW_ARRAY(u32, view->tree.nodes.count);
+	struct tree reversed = reversed_tree(&view->tree, new_nodes);
 
-	view_replace_tree(view, reversed_tree(&view->tree, new_nodes), new_nodes);
+	vec_each(other, &view->others)
+		for (u32 leaf = 1; leaf < other->own.count; leaf++)
+			if (new_nodes[leaf] == ROOT && !amount_is_empty(other->own.items[leaf]))
+				new_nodes[leaf] = add_reversed_stack(&reversed, &view->tree, leaf);
+	view_replace_tree(view, reversed, new_nodes);
 	view->is_reversed = true;
 }

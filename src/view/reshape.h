@@ -6,6 +6,8 @@
 /* An item for a node that stands for its parent's own time, where that falls between its calls. */
 #define OWN_TIME (NO_ID - 1)
 
+/* Returns the node at which it ends. */
+u32 add_reversed_stack(struct tree *reversed, const struct tree *tree, u32 leaf);
 /* Stacks merged from their leaves. `new_nodes`, if not null, gets the new place of each stack. */
 struct tree reversed_tree(const struct tree *tree, u32 *new_nodes);
 /*

@@ -130,8 +130,9 @@ static bool check_events_are_alike(const struct selection *selection, struct err
 			continue;
 		if (query_uses_fields(selection->query) &&
 		    !event_choice_has_fields(&selection->events, event))
-			return FAIL_WITH(error, ADVICE_CHOOSE_EVENT, "%s and %s have different fields",
-			                 first->name, event->name);
+			return FAIL_WITH(error, ADVICE_CHOOSE_EVENT,
+			                 "%s and %s have different fields", first->name,
+			                 event->name);
 		bool is_same_unit = event->unit == first->unit &&
 		                    (event->unit_name == first->unit_name ||
 		                     same_string(event->unit_name, first->unit_name));

@@ -15,6 +15,9 @@ void view_release(struct view *view)
 		vec_free(&source->processes);
 	}
 	vec_free(&view->sources);
+	vec_each(other, &view->others)
+		vec_free(&other->own);
+	vec_free(&view->others);
 	vec_free(&view->frames);
 	vec_free(&view->samples);
 	vec_free(&view->slices);

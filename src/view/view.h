@@ -50,6 +50,13 @@ struct view_slice {
 	u64 weight;
 };
 
+/* An event whose samples are counted beside the view's own, in the same tree. */
+struct other_event {
+	const char *name;
+	enum unit unit;
+	VEC(struct amount) own; /* by node; once the view is finished, there is one for each */
+};
+
 struct process_report {
 	const char *name;
 	u32 pid;
@@ -92,6 +99,8 @@ struct view {
 	struct interner addresses; /* each a struct frame_address */
 	VEC(struct host_amount) host_amounts;
 	struct numbering host_keys; /* numbers those by node and host while the view is built */
+
+	VEC(struct other_event) others;
 
 	const char *event;       /* null if no source names one */
 	const char *weight_name; /* of the field that is the weight, or null */

@@ -1,5 +1,5 @@
 // The boxes of a drawing. Each merges some nodes of the tree, and is made only when it is looked at.
-import {plainFrame} from './profile.js';
+import {OTHER, plainFrame} from './profile.js';
 import {NO_ID} from './shape.js';
 
 /** @typedef {import('./graph.js').Graph} Graph */
@@ -72,7 +72,7 @@ export class Box {
 				if (next) place(next, sources[i]);
 			}
 		}
-		const children = [...boxes.values()], column = graph.presence;
+		const column = graph.presence, children = [...boxes.values()].filter((box) => !graph.profile.other || box.total(column) > 0);
 		if (keepsOrder) return children;
 		return children.sort((a, b) => (this.byWeight ? b.total(column) - a.total(column) : 0) ||
 			compareText(a.name, b.name) || compareText(a.frame.module, b.frame.module) || Number(a.frame.inlined) - Number(b.frame.inlined));
@@ -128,8 +128,8 @@ export function nodesWithin(scope) {
 /** The stacks within a top-down box, merged from their leaves. @param {Box} scope */
 export function bottomUpRoot(scope) {
 	const {graph} = scope, root = new Box(graph, null, NO_ID, 'leaves', scope.byWeight), isWithin = nodesWithin(scope);
-	const weights = graph.own[graph.presence];
-	for (let node = 0; node < weights.length; node++) if (weights[node] && isWithin[node]) root.add(node, node);
+	const weights = graph.own[graph.presence], others = graph.profile.other ? graph.own[OTHER] : weights;
+	for (let node = 0; node < weights.length; node++) if ((weights[node] || others[node]) && isWithin[node]) root.add(node, node);
 	root.isWhole = !scope.parent;
 	return root;
 }

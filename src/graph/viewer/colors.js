@@ -1,5 +1,6 @@
 // The colour of a box. The values are those of palette.h.
 import {CHANGED, WAITING, WEIGHT} from './profile.js';
+import {colorOfEventRatio} from './ratio.js';
 import {verdictsOn} from './wording.js';
 
 /** @typedef {import('./box.js').Box} Box */
@@ -34,4 +35,5 @@ function colorOfDifference(box) {
 }
 
 /** The first colouring that applies decides. @param {Box} box */
-export const colorOfBox = (box) => colorOfWallTime(box) ?? colorOfNode(box) ?? colorOfDifference(box) ?? box.frame.color;
+export const colorOfBox = (box) => colorOfEventRatio(box.graph.profile, (column) => box.total(column)) ??
+	colorOfWallTime(box) ?? colorOfNode(box) ?? colorOfDifference(box) ?? box.frame.color;

@@ -1,5 +1,5 @@
 // A profile's amounts on a reshaped tree, and the figures of its functions, which are those of analysis/ranking.c.
-import {BEFORE, COMBINED, SAMPLES, SAMPLES_BEFORE, WAITING, WEIGHT} from './profile.js';
+import {BEFORE, COMBINED, OTHER, OTHER_SAMPLES, SAMPLES, SAMPLES_BEFORE, WAITING, WEIGHT} from './profile.js';
 import {NO_ID} from './shape.js';
 
 /** @typedef {{id: number, frame: import('./profile.js').Frame, self: number[], total: number[]}} Figures By column. */
@@ -21,6 +21,10 @@ export class Graph {
 			own[BEFORE] = this.moved(profile.before.weight);
 			own[SAMPLES_BEFORE] = this.moved(profile.before.samples);
 			own[COMBINED] = own[WEIGHT].map((weight, node) => Math.max(weight, own[BEFORE][node]));
+		}
+		if (profile.other) {
+			own[OTHER] = this.moved(profile.other.weight);
+			own[OTHER_SAMPLES] = this.moved(profile.other.samples);
 		}
 		if (profile.isWall) own[WAITING] = own[WEIGHT].map((weight, node) => this.frames[shape.frame[node]].kind === 'wait' ? weight : 0);
 		this.total = own.map((column) => this.addUp(column.slice()));
@@ -51,7 +55,7 @@ export class Graph {
 
 	/** @param {number} id @returns {Figures} */
 	noFigures(id) {
-		const columns = this.isDifferential ? SAMPLES_BEFORE + 1 : SAMPLES + 1;
+		const columns = this.isDifferential || this.profile.other ? SAMPLES_BEFORE + 1 : SAMPLES + 1;
 		return {id, frame: this.frames[id], self: Array(columns).fill(0), total: Array(columns).fill(0)};
 	}
 
@@ -63,8 +67,9 @@ export class Graph {
 		for (let column = 0; column < sums.length; column++) sums[column] += columns[column][node];
 	}
 
-	/** @param {number} node */
+	/** A stack that only the other event has is not drawn, but counts in the ratio of a box that merges it. @param {number} node */
 	isPresent(node) {
+		if (this.profile.other && this.total[OTHER][node] > 0) return true;
 		return this.total[this.presence][node] > 0 || this.total[SAMPLES][node] > 0;
 	}
 

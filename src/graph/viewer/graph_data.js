@@ -1,7 +1,8 @@
 // Reads what viewer_data.c writes: a line of JSON; the frames' names, one to a line; then varints.
 // For each frame: module, kind, whether it is inlined, colour; in a differential its verdict; and if calls are left out,
 // its function's self and total amounts. For each node, depth first: frame, number of children, own amounts; a colour if
-// nodes have their own; and in a differential its verdicts. Amounts are weight and samples, then the same before.
+// nodes have their own; and in a differential its verdicts. Amounts are weight and samples, then the same before,
+// or of the other event.
 // After the verdicts comes a margin for each that is CHANGED.
 import {THIN_COLOR} from './colors.js';
 import {CHANGED, plainFrame} from './profile.js';
@@ -29,7 +30,7 @@ const storedMargin = (verdict, next) => (verdict === CHANGED ? next() / 1e4 : 0)
 function readStoredFrames(head, names, next) {
 	const frames = [plainFrame('all', 'group', 0), plainFrame('', 'gap', 0),
 		plainFrame('[left out to keep the file small]', 'omitted', THIN_COLOR)];
-	const amounts = () => head.diff ? [next(), next(), next() * head.diff.scale, next()] : [next(), next()];
+	const amounts = () => head.diff || head.ratio ? [next(), next(), next() * (head.diff?.scale ?? 1), next()] : [next(), next()];
 	for (let i = 0; frames.length < head.frameCount; i++) {
 		const module = head.modules[next()], kind = next(), inlined = next() > 0, color = next(), verdict = head.diff && next();
 		frames.push({
@@ -52,6 +53,7 @@ export function readGraphData(bytes) {
 		parent: new Uint32Array(count), frame: new Uint32Array(count),
 		weight: new Float64Array(count), samples: new Float64Array(count),
 		before: head.diff && {weight: new Float64Array(count), samples: new Float64Array(count)},
+		other: head.ratio && {weight: new Float64Array(count), samples: new Float64Array(count), scale: head.ratio},
 		verdicts: head.diff && new Uint8Array(count),
 		margins: head.diff && {total: new Float32Array(count), self: new Float32Array(count)},
 		colors: head.hasNodeColors ? new Uint32Array(count) : undefined,
@@ -71,6 +73,10 @@ export function readGraphData(bytes) {
 		if (profile.before) {
 			profile.before.weight[node] = next() * head.diff.scale;
 			profile.before.samples[node] = next();
+		}
+		if (profile.other) {
+			profile.other.weight[node] = next();
+			profile.other.samples[node] = next();
 		}
 		if (profile.colors) profile.colors[node] = next();
 		if (profile.verdicts && profile.margins) {

@@ -22,6 +22,15 @@
  * @property {boolean} weighsSamples
  */
 /**
+ * What the ratios of another event are measured against. It is that of the whole recording, whatever is selected.
+ * @typedef {object} RatioScale
+ * @property {string} event
+ * @property {string} name Such as "instructions per cycles".
+ * @property {number} factor What a ratio of weights is multiplied by, to be in those units.
+ * @property {number} whole
+ * @property {number} samplesPerWeight The other event's samples for each unit of weight.
+ */
+/**
  * A tree of stacks. Node 0 is the root, whose frame is not read, and a node comes after its parent.
  * @typedef {object} Profile
  * @property {Frame[]} frames
@@ -31,6 +40,7 @@
  * @property {Float64Array} samples
  * @property {Quantity} quantity
  * @property {{weight: Float64Array, samples: Float64Array}} [before] Of a differential; the weights are scaled.
+ * @property {{weight: Float64Array, samples: Float64Array, scale: RatioScale}} [other] The event whose ratio colours it.
  * @property {Uint8Array} [verdicts] By node: that on its total, plus 4 times that on its self weight.
  * @property {{total: Float32Array, self: Float32Array}} [margins] By node, like a frame's; 0 where nothing changed.
  * @property {boolean} [judgesNoise] Whether the verdicts come from a test.
@@ -50,6 +60,7 @@
  * @property {[string, number][]} legend
  * @property {string} howToRead
  * @property {string[]} [command] The words of the command that drew it, without those for the output.
+ * @property {RatioScale} [ratio]
  * @property {number} fewSamples
  * @property {boolean} reverse
  * @property {boolean} growsUp
@@ -59,6 +70,8 @@
 
 // What is measured of each node. Only a differential has the three that follow SAMPLES, and only wall time the last.
 export const WEIGHT = 0, SAMPLES = 1, BEFORE = 2, SAMPLES_BEFORE = 3, COMBINED = 4, WAITING = 5;
+// A profile with another event is no differential, and has these in the same places.
+export const OTHER = 2, OTHER_SAMPLES = 3;
 // The verdicts on a difference.
 export const NOISE = 0, SMALL = 1, CHANGED = 2;
 

@@ -3,6 +3,7 @@ import {compareText} from './box.js';
 import {addButton, addHtml} from './dom.js';
 import {fitName} from './names.js';
 import {BEFORE, SAMPLES, WEIGHT} from './profile.js';
+import {isRatioTrusted, ratioOf, ratioText} from './ratio.js';
 import {describeChange, describeDoubt, percentOf, WHOLE_NUMBER} from './wording.js';
 
 /** @typedef {import('./graph.js').Figures} Figures */
@@ -12,6 +13,22 @@ import {describeChange, describeDoubt, percentOf, WHOLE_NUMBER} from './wording.
 const ROWS_AT_ONCE = 60;
 // In pixels: an average character, and the columns of numbers. The names have a part of what those leave.
 const TABLE_CHARACTER = 6.8, NUMBERS_WIDTH = 200, NAMES_PART = 0.72, SHORTEST_TABLE_NAME = 22;
+
+/**
+ * Of self weights. Those on too few samples are sorted last.
+ * @param {import('./profile.js').Profile} profile @param {import('./profile.js').RatioScale} scale @returns {Column}
+ */
+function ratioColumn(profile, scale) {
+	/** @param {Figures} figures */
+	const isTrusted = ({self}) => isRatioTrusted(profile, (column) => self[column]);
+	/** @param {Figures} figures */
+	const text = (figures) => ratioText(scale, (column) => figures.self[column]) + (isTrusted(figures) ? '' : '?');
+	return {
+		title: 'ratio',
+		value: (figures) => (isTrusted(figures) ? ratioOf((column) => figures.self[column]) : -1),
+		text: (figures) => (figures.self[WEIGHT] ? text(figures) : ''),
+	};
+}
 
 /** @param {Graph} graph @param {number} width @returns {Column[]} */
 function tableColumns(graph, width) {
@@ -27,6 +44,8 @@ function tableColumns(graph, width) {
 		const text = ({self, frame}) => self[BEFORE] === self[WEIGHT] ? '' :
 			`${describeChange(self[BEFORE], self[WEIGHT])} ${describeDoubt(graph, graph.shape.isReshaped ? undefined : frame.verdict)}`;
 		columns.push({title: 'self change', value: ({self}) => Math.abs(self[WEIGHT] - self[BEFORE]), text});
+	} else if (graph.profile.other) {
+		columns.push(ratioColumn(graph.profile, graph.profile.other.scale));
 	} else if (graph.profile.quantity.countsSamples) {
 		columns.push({title: 'samples', value: ({self}) => self[SAMPLES], text: ({self}) => WHOLE_NUMBER.format(self[SAMPLES])});
 	}

@@ -1,5 +1,6 @@
 // Puts figures into words.
-import {BEFORE, CHANGED, NOISE, SAMPLES, SAMPLES_BEFORE, WEIGHT} from './profile.js';
+import {BEFORE, CHANGED, NOISE, OTHER, SAMPLES, SAMPLES_BEFORE, WEIGHT} from './profile.js';
+import {isRatioTrusted, ratioText} from './ratio.js';
 
 /** @typedef {import('./box.js').Box} Box */
 /** @typedef {import('./graph.js').Graph} Graph */
@@ -109,8 +110,16 @@ function describeTrust(box, fewSamples) {
 	return profile.quantity.countsSamples && !isDifferential && box.total(SAMPLES) < fewSamples ? 'too few samples to trust' : '';
 }
 
+/** @param {Box} box */
+function describeRatio(box) {
+	const {profile, total} = box.graph, amount = (/** @type {number} */ column) => box.total(column);
+	if (!profile.other) return '';
+	const {scale} = profile.other, doubt = isRatioTrusted(profile, amount) ? '' : ', on too few samples';
+	return `${percentOf(amount(OTHER), total[OTHER][0])} of ${scale.event}, ${ratioText(scale, amount)} ${scale.name}${doubt}`;
+}
+
 // Each gives a part of what is said of a box, or nothing.
-const BOX_DESCRIPTIONS = [describeWidth, describeIntervals, describeSamples, describeTrust];
+const BOX_DESCRIPTIONS = [describeWidth, describeIntervals, describeSamples, describeTrust, describeRatio];
 
 /** @param {Box} box @param {number} fewSamples */
 export const describeBox = (box, fewSamples) => BOX_DESCRIPTIONS.map((describe) => describe(box, fewSamples)).filter(Boolean).join('; ');

@@ -2,7 +2,7 @@
 import {startViewer} from '../start.js';
 import {commandCaveats, comparisonFacts, selectionFacts} from './caption.js';
 import {alignByName, compareRanges} from './compare.js';
-import {readRecording} from './recording.js';
+import {eventOf, readRecording} from './recording.js';
 import {profileOf, selectionOf, snapRange} from './selection.js';
 import {selectionWords} from './selection_words.js';
 import {mountWidgets} from './widgets.js';
@@ -46,10 +46,12 @@ class SelectedSamples {
 }
 
 /** A link may come from another page. @param {Recording} recording @param {State} state */
-function unknownChoices({events, threads, step}, state) {
+function unknownChoices(recording, state) {
+	const {events, threads, step} = recording;
 	const tids = new Set(threads.map(({tid}) => tid)), missing = state.threads?.filter((tid) => !tids.has(tid)) ?? [], lines = [];
 	if (state.event !== null && !events.some(({name}) => name === state.event)) lines.push(`This page has no event ${state.event}.`);
 	if (missing.length) lines.push(`This page has no thread ${missing.join(', ')}.`);
+	if (state.chart && eventOf(recording, state.event).facts.ratio) lines.push('In time order, colour shows the kind of code and not the ratio.');
 	if (state.time && !step) lines.push('This page has no times, so the range is ignored.');
 	return lines;
 }

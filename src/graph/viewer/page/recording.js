@@ -46,6 +46,7 @@
  * @property {Uint32Array} frame
  * @property {{parent: Uint32Array, site: Uint32Array, sites: Site[]}} stacks The same tree before lines are merged, depth first.
  * @property {RecordedEvent[]} events The one that the command asked for comes first.
+ * @property {number} [otherEvent] The index of the one whose ratio colours the first, unless it has no samples.
  * @property {Thread[]} threads Empty if the input has no thread ids.
  * @property {number} duration In nanoseconds, and whole steps; 0 if there are no times.
  * @property {number} step The resolution of times; likewise.
@@ -202,7 +203,7 @@ export function readRecording(bytes) {
 	const recording = {
 		frames: header.functions.map(recordedFrame),
 		stableNames: header.functions.map((/** @type {any[]} */ fields) => fields[6] ?? fields[0]),
-		parent, frame, stacks, events, threads: header.threads,
+		parent, frame, stacks, events, otherEvent: header.otherEvent, threads: header.threads,
 		duration: step && Math.ceil(end / step) * step, step, given: [given[0], given[1] ?? Infinity], wallClock, bursts,
 		notes: header.notes, chart: header.chart, command: header.command,
 		columns: (event) => eventOf(recording, event).timed,

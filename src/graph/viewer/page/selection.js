@@ -101,8 +101,16 @@ export function amountsOf(recording, selection, level) {
 	return {weight, samples};
 }
 
+/** @param {Recording} recording @param {Selection} selection @returns {Amounts} */
+function otherAmountsOf(recording, selection) {
+	const {otherEvent, parent} = recording;
+	if (otherEvent === undefined) return {weight: new Float64Array(parent.length), samples: new Float64Array(parent.length)};
+	return amountsOf(recording, {...selection, event: otherEvent}, 'node');
+}
+
 /** @param {Recording} recording @param {Selection} selection @returns {import('../profile.js').Profile} */
 export function profileOf(recording, selection) {
-	const {frames, parent, frame} = recording, {quantity, isWall} = eventOf(recording, selection.event);
-	return {frames, parent, frame, quantity, isWall, ...amountsOf(recording, selection, 'node')};
+	const {frames, parent, frame} = recording, {quantity, isWall, facts} = eventOf(recording, selection.event);
+	const other = facts.ratio && {...otherAmountsOf(recording, selection), scale: facts.ratio};
+	return {frames, parent, frame, quantity, isWall, other, ...amountsOf(recording, selection, 'node')};
 }
