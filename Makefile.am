@@ -17,6 +17,7 @@ dist_man_MANS = \
 	man/coldflame-incident.7 \
 	man/coldflame-info.1 \
 	man/coldflame-pack.1 \
+	man/coldflame-recording.7 \
 	man/coldflame-svg.1 \
 	man/coldflame-symbols.7 \
 	man/coldflame-timeline.1 \

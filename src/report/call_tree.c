@@ -164,17 +164,21 @@ void write_call_tree_text(const struct call_tree *tree, const struct terminal *t
 		text_format(out, "\nnarrower frames are left out; %s\n", tree->how_to_show_all);
 }
 
+static json_t *samples_json(const struct view *view, struct amount amount)
+{
+	return view->counts_samples ? json_count(amount.samples) : json_null();
+}
+
 static json_t *row_json(const struct call_tree *tree, const struct tree_row *row)
 {
 	const struct view *view = tree->view;
-	bool counts = view->counts_samples;
 
 	return json_pack("{ss ss si sf sf sf so so}", "name", frame_name(view, row->frame),
 	                 "module", frame_module(view, row->frame), "depth", (int)row->depth - 1,
 	                 "self", share_in(tree, row->self), "total", share_in(tree, row->total),
 	                 "pruned", share_in(tree, row->pruned), "self_samples",
-	                 counts ? json_count(row->self.samples) : json_null(), "total_samples",
-	                 counts ? json_count(row->total.samples) : json_null());
+	                 samples_json(view, row->self), "total_samples",
+	                 samples_json(view, row->total));
 }
 
 void write_call_tree_json(const struct call_tree *tree, struct writer *writer)
@@ -187,9 +191,9 @@ void write_call_tree_json(const struct call_tree *tree, struct writer *writer)
 		json_array_append_new(rows, row_json(tree, &tree->rows.items[i]));
 	write_json(json_pack("{si ss? ss so so sb sf so}", "version", JSON_VERSION, "event",
 	                     view->event, "unit", unit_name(view->unit), "samples",
-	                     view->counts_samples ? json_count(whole->total.samples) : json_null(),
-	                     "health", json_health(view), "reversed", tree->options.to_callers,
-	                     "pruned", share_in(tree, whole->pruned), "tree", rows),
+	                     samples_json(view, whole->total), "health", json_health(view),
+	                     "reversed", tree->options.to_callers, "pruned",
+	                     share_in(tree, whole->pruned), "tree", rows),
 	           writer);
 }
 

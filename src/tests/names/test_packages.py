@@ -27,7 +27,8 @@ class Packages(Case):
     def test_names(self):
         expected = {**PACKAGES, **{name: name for name in WITHOUT}}
         self.write("in", "".join(f"t{place};{name} 1\n" for place, name in enumerate(expected)))
-        self.assertEqual(self.fold("in", "--by", "package"), {f"t{place};{name}": 1 for place, name in enumerate(expected.values())})
+        self.assertEqual(self.fold("in", "--by", "package"),
+                         {f"t{place};{name}": 1 for place, name in enumerate(expected.values())})
         self.assertIn("--by package is incomplete", self.stderr)
 
     def test_calls_within_a_package_merge_and_the_rest_counts_for_its_module(self):

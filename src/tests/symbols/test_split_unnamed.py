@@ -32,8 +32,8 @@ class SplitUnnamed(BuiltPrograms):
             self.assertEqual(self.count("c.cfp", "--split-unnamed", *options), self.expected)
 
     def test_top_advises_it_only_where_it_helps(self):
-        for options, advises in (["-s", "app"], True), (["-s", "app", "--split-unnamed"], False), (["-s", "app=whole"], False), ([], False):
-            self.coldflame("top", "c.data", *options)
+        for options, advises in ("-s app", True), ("-s app --split-unnamed", False), ("-s app=whole", False), ("", False):
+            self.coldflame("top", "c.data", *options.split())
             self.assertEqual("--split-unnamed" in self.stderr, advises, options)
 
     def test_it_says_when_it_cannot(self):
