@@ -46,6 +46,11 @@ class Fleet(Case):
             self.coldflame("batch", "it's", "-s", "symbols", "--out-dir", kind, "--format", kind)
             self.finds_the_regression(self.json("fleet", kind))
 
+    def test_hidden_frames_are_not_found(self):
+        for option in ["--hide-kind", "jit"], ["--hide-module", "perf-"]:
+            self.assertEqual(self.fleet("it's", *option)["changes"], [], option)
+        self.finds_the_regression(self.fleet("it's", "--hide-kind", "kernel"))
+
     def test_a_merged_profile(self):
         self.coldflame("batch", "it's", "-s", "symbols", "--out-dir", "out", "--merge", "all.cfp")
         self.assertIn("web10.data", self.finds_the_regression(self.json("fleet", "all.cfp"))["command"])
