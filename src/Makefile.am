@@ -224,6 +224,7 @@ libcoldflame_a_SOURCES = \
 	view/view.c view/view.h \
 	analysis/alignment.c analysis/alignment.h \
 	analysis/annotation.c analysis/annotation.h \
+	analysis/balance.h \
 	analysis/burst_text.c analysis/burst_text.h \
 	analysis/call_tree.c analysis/call_tree.h \
 	analysis/causes.c analysis/causes.h \
@@ -342,6 +343,7 @@ coldflame_SOURCES = \
 	cli/svg.c \
 	cli/timeline.c \
 	cli/top.c \
+	cli/uneven_callers.c cli/uneven_callers.h \
 	cli/unnamed_functions.c cli/unnamed_functions.h \
 	cli/view_transfer.c cli/view_transfer.h
 

@@ -11,6 +11,10 @@
 #define ASSUMED_SAMPLES 10000
 /* If no sample was seen, 95% of the time fewer than these were to be expected. */
 #define SAMPLES_UNSEEN 3
+/* A growth that is not significant is still told of, from this share of the total... */
+#define LEAST_UNJUDGED_SHARE 0.05
+/* ...if the logarithm of the function's weight has this variance between runs. */
+#define ERRATIC_VARIANCE 0.2
 
 const char *scaling_name(enum scaling scaling)
 {
@@ -223,6 +227,32 @@ static void list_changed_paths(struct comparison *comparison)
 	}
 }
 
+/* One odd run can keep a large regression from being significant, which must not pass unsaid. */
+static void warn_of_erratic_growth(struct comparison *comparison)
+{
+	const struct view *common = &comparison->alignment.common;
+	u32 worst = NO_ID;
+	double most = LEAST_UNJUDGED_SHARE;
+
+	for (u32 i = 0; i < common->frames.count; i++) {
+		const struct difference *function = &comparison->functions[i];
+		double added = change_of_total(comparison, function);
+
+		if (function->verdict == VERDICT_CHANGED || added < most ||
+		    function->run_variance < ERRATIC_VARIANCE)
+			continue;
+		if (added > most || worst == NO_ID || compare_frames(common, i, worst) < 0) {
+			worst = i;
+			most = added;
+		}
+	}
+	if (worst != NO_ID)
+		notes_add(&comparison->warnings,
+		          "%s adds %.0f%% to the total, but differs too much between the runs of a "
+		          "side to be judged; look for an odd run, or record more",
+		          frame_name(common, worst), 100 * most);
+}
+
 /* As perf record has it. */
 static const char *rate_flag(const struct source_event *event)
 {
@@ -328,6 +358,7 @@ bool compare(struct comparison *comparison, const struct view *before, const str
 		find_causes(&comparison->causes, comparison, &table);
 	list_changes(comparison);
 	list_changed_paths(comparison);
+	warn_of_erratic_growth(comparison);
 	find_sensitivity(comparison, tests);
 	return true;
 }

@@ -48,6 +48,9 @@ void describe_cost_per_request(const struct comparison *comparison, struct text 
 	for (int side = 0; side < SIDES; side++) {
 		if (is_time)
 			add_duration(text, weight_per_request(comparison, side));
+		else if (weight_per_request(comparison, side) >= 1000)
+			text_format(text, "%.0f %s", weight_per_request(comparison, side),
+			            weight_noun(comparison->alignment.sides[side].view));
 		else
 			text_format(text, "%.4g %s", weight_per_request(comparison, side),
 			            weight_noun(comparison->alignment.sides[side].view));

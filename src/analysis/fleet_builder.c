@@ -35,6 +35,7 @@ void fleet_builder_release(struct fleet_builder *builder)
 	interner_release(&builder->hosts);
 	interner_release(&builder->events);
 	interner_release(&builder->columns);
+	module_counts_release(&builder->modules);
 }
 
 static const char *keep(struct fleet *fleet, const char *string)
@@ -200,6 +201,22 @@ static void make_cells_and_groups(struct fleet_builder *builder)
 	table->host_count = (u32)fleet->hosts.count;
 }
 
+static void mark_uneven_names(struct fleet_builder *builder)
+{
+	const struct view *common = &builder->table.matrix.common;
+	SCOPED(vec) string_vec modules = unevenly_named_callers(&builder->modules);
+	bool *marks = NEW_ARRAY(bool, common->frames.count);
+
+	vec_each(module, &modules) {
+		for (u32 frame = 0; frame < common->frames.count; frame++)
+			marks[frame] |= strcmp(frame_module(common, frame), *module) == 0;
+		notes_add(&builder->fleet->limits,
+		          "only some captures have the names of %s, so it is left out as a caller",
+		          *module);
+	}
+	builder->table.unevenly_named = marks;
+}
+
 bool fleet_builder_finish(struct fleet_builder *builder)
 {
 	struct fleet *fleet = builder->fleet;
@@ -211,6 +228,7 @@ bool fleet_builder_finish(struct fleet_builder *builder)
 	order_steps_and_hosts(builder);
 	vec_sort(&fleet->captures, compare_captures);
 	make_cells_and_groups(builder);
+	mark_uneven_names(builder);
 	fleet_table_finish(&builder->table);
 	return true;
 }

@@ -3,12 +3,14 @@
 
 #include "analysis/fleet.h"
 #include "analysis/fleet_table.h"
+#include "analysis/uneven_names.h"
 
 struct fleet_builder {
 	struct fleet *fleet;
 	struct fleet_table table;
 	struct interner steps, hosts, events; /* in order of arrival; event 0 is the unnamed one */
 	struct interner columns;              /* each a struct column_key */
+	struct module_counts modules;         /* for the caller to fill */
 };
 
 /* Where a view belongs. The strings are copied. */

@@ -2,11 +2,13 @@
 
 #include <math.h>
 
+#include "analysis/balance.h"
+
 /* Calls that carry less of a change than this are not followed. */
 #define NEGLIGIBLE_PART 0.02
 #define DEEPEST_SEARCH 256
-/* Cost has moved if no more than this part of it is left over. */
-#define MOVED_TOLERANCE 0.35
+/* Noise may excuse so much of a move between a function and its callers or callees. */
+#define MOST_TOLERANCE_OF_RELATIVES 0.6
 /* A call appears or vanishes if its share changes by this factor. */
 #define APPEARING_FACTOR 5
 
@@ -196,7 +198,8 @@ static id_vec path_of(const struct contrast *contrast)
 		u32 caller = NO_ID;
 		double most = 0;
 
-		vec_push(&upward, frame);
+		if (frame == contrast->frame || !is_unevenly_named(contrast->table, frame))
+			vec_push(&upward, frame);
 		is_used[frame] = true;
 		for (u32 id = 0; id < contrast->table->matrix.rows.count; id++) {
 			const struct row *row = row_of(contrast, id);
@@ -311,16 +314,20 @@ static double standard_error(const struct contrast *contrast, u32 row)
 }
 
 /* A wide neighbour that shrank by chance must not hide a regression. */
-static bool is_balanced(const struct contrast *contrast, const struct transfer *transfer)
+static bool is_balanced(const struct contrast *contrast, const struct transfer *transfer,
+                        enum direction direction)
 {
 	if (!transfer->rows.count)
 		return false;
 	double gained = transfer->gained + change_of(contrast, contrast->shift->row);
 	double error = standard_error(contrast, transfer->main_row);
-	double tolerance = fmax(MOVED_TOLERANCE * gained, fmin(3 * error, 0.6 * gained));
+	double noise = 3 * hypot(error, standard_error(contrast, contrast->shift->row));
+	bool is_sibling =
+		direction == TO_CALLERS && row_of(contrast, transfer->main_row)->kind == ROW_CALL;
+	double most = is_sibling ? MOST_TOLERANCE_OF_SIBLINGS : MOST_TOLERANCE_OF_RELATIVES;
 
-	return fabs(gained - transfer->lost) <= tolerance &&
-	       -change_of(contrast, transfer->main_row) > 2.5 * error;
+	return changes_cancel(gained, -transfer->lost, noise, most) &&
+	       -change_of(contrast, transfer->main_row) > LEAST_EVIDENCE_OF_LOSS * error;
 }
 
 static u32 other_party(const struct contrast *contrast, u32 row, enum direction direction)
@@ -342,7 +349,7 @@ static void look_for_move(const struct fleet_table *table, fleet_cause_vec *caus
 			look_beside(&contrast, &transfer);
 		else
 			look_below(&contrast, &transfer);
-		if (!is_balanced(&contrast, &transfer))
+		if (!is_balanced(&contrast, &transfer, direction))
 			continue;
 		cause->shift.kind = FINDING_MOVED;
 		cause->counterpart = other_party(&contrast, transfer.main_row, direction);

@@ -15,6 +15,9 @@
 #define PRIOR_DEGREES 6.0
 /* No two runs of a program agree to better than about 2%. */
 #define LEAST_VARIANCE 0.04
+/* Up to so many steps cannot show how one function drifts on all hosts, so 3.5% is assumed. */
+#define FEW_STEPS 6.0
+#define ASSUMED_DRIFT_VARIANCE 0.12
 
 static double transform(const struct fleet_table *table, double share)
 {
@@ -340,6 +343,11 @@ static void estimate_common_noise(const struct fleet_table *table, struct fleet_
 		functions += part;
 	}
 	noise->common[axis] = fmax(weighted_median(&estimates), LEAST_VARIANCE);
+	if (axis == STEP_AXIS) {
+		double assumed = ASSUMED_DRIFT_VARIANCE * pow(fmin(FEW_STEPS / count, 1), 2);
+
+		noise->common[axis] = fmax(noise->common[axis], assumed);
+	}
 	noise->common_degrees[axis] = 3 + functions * (count - 1) / 2;
 }
 

@@ -70,7 +70,8 @@ static id_vec rows_to_test(const struct fleet_table *table, double least_change)
 
 		if (is_wide[self])
 			vec_push(&rows, self);
-		if (is_wide[total] && table->mean_shares[total] > table->mean_shares[self])
+		if (is_wide[total] && table->mean_shares[total] > table->mean_shares[self] &&
+		    !is_unevenly_named(table, (u32)frame))
 			vec_push(&rows, total);
 	}
 	return rows;

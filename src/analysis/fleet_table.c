@@ -178,4 +178,5 @@ void fleet_table_release(struct fleet_table *table)
 	matrix_release(&table->matrix);
 	vec_free(&table->groups);
 	free(table->mean_shares);
+	free(table->unevenly_named);
 }

@@ -16,6 +16,7 @@ struct fleet_table {
 	u32 step_count, host_count;
 	double usual_samples; /* of a group */
 	double *mean_shares;  /* by row */
+	bool *unevenly_named; /* by frame: it is of a module that only some captures name */
 };
 
 /* Once the matrix, the counts and the places of the groups are there. */
@@ -39,6 +40,12 @@ static inline double group_importance(const struct fleet_table *table,
                                       const struct fleet_group *group)
 {
 	return MIN(group->samples, table->usual_samples);
+}
+
+/* Its total then tells which captures have symbols, and not what ran. */
+static inline bool is_unevenly_named(const struct fleet_table *table, u32 frame)
+{
+	return table->unevenly_named[frame];
 }
 
 static inline const char *row_name(const struct fleet_table *table, u32 row)

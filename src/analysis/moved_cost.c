@@ -2,17 +2,12 @@
 
 #include <math.h>
 
+#include "analysis/balance.h"
 #include "analysis/significance.h"
 
 /* A total of which less than this part is added has only taken over callees. */
 #define LEAST_PART_ADDED (1.0 / 3)
-/* In standard deviations: a smaller loss may be chance, and excuses no gain. */
-#define LEAST_EVIDENCE 2.5
-/* A gain and a loss match within noise, but within these parts of their size at least and most. */
-#define LEAST_TOLERANCE 0.05
 #define MOST_TOLERANCE_OF_CALLERS 0.35
-/* Unrelated siblings may well come and go together, so they must match more closely. */
-#define MOST_TOLERANCE_OF_SIBLINGS 0.15
 
 void check_callees(struct changed_tree *tree, struct suspect *suspect)
 {
@@ -38,7 +33,7 @@ void check_callees(struct changed_tree *tree, struct suspect *suspect)
 		moved += fmin(gained, lost);
 		variance += noise_variance(comparison, elsewhere.before, elsewhere.after);
 	}
-	if (comparison->judges_noise && moved < LEAST_EVIDENCE * sqrt(variance))
+	if (comparison->judges_noise && moved < LEAST_EVIDENCE_OF_LOSS * sqrt(variance))
 		return;
 	suspect->added = sign * fmax(0, fabs(suspect->change) - moved);
 	suspect->is_moved = suspect->added / suspect->change < LEAST_PART_ADDED;
@@ -65,10 +60,8 @@ static struct weights weights_of(const struct comparison *comparison, const stru
 
 static bool cancel_out(struct shift a, struct shift b, double most_tolerance)
 {
-	double size = fmax(fabs(a.change), fabs(b.change));
-	double tolerance = fmax(2 * sqrt(a.variance + b.variance), LEAST_TOLERANCE * size);
-
-	return fabs(a.change + b.change) <= fmin(tolerance, most_tolerance * size);
+	return changes_cancel(a.change, b.change, 2 * sqrt(a.variance + b.variance),
+	                      most_tolerance);
 }
 
 /* What changed at the places from which one new or vanished function is called. */
@@ -98,7 +91,8 @@ static bool is_mostly_in_sums(const struct changed_tree *tree, const struct susp
 }
 
 static void look_at_callers(struct changed_tree *tree, const struct frame_causes *causes,
-                            const struct suspect *cause, struct surroundings *around)
+                            const bool *is_spent, const struct suspect *cause,
+                            struct surroundings *around)
 {
 	double most = 0;
 
@@ -107,7 +101,7 @@ static void look_at_callers(struct changed_tree *tree, const struct frame_causes
 	{
 		u32 parent = tree->nodes[*node].parent, caller = tree->table->leaves[parent];
 
-		if (caller != NO_ID && caller != cause->frame)
+		if (caller != NO_ID && caller != cause->frame && !is_spent[parent])
 			sums_add(tree, caller, &tree->comparison->selves[parent]);
 	}
 	vec_each(caller, &tree->sums.frames) {
@@ -124,7 +118,7 @@ static void look_at_callers(struct changed_tree *tree, const struct frame_causes
 			vec_push(&around->caller_causes, other);
 	}
 	if (around->callers.change * cause->change < 0 &&
-	    fabs(around->callers.change) >= LEAST_EVIDENCE * sqrt(around->callers.variance))
+	    fabs(around->callers.change) >= LEAST_EVIDENCE_OF_LOSS * sqrt(around->callers.variance))
 		return;
 	around->callers = (struct shift){0};
 	around->caller_causes.count = 0;
@@ -143,8 +137,7 @@ static void look_at_siblings(struct changed_tree *tree, const struct frame_cause
 
 			if (!other || other->is_moved || !is_mostly_in_sums(tree, other))
 				continue;
-			/* Shares add up to one, so the others always make up for what came or went.
-			 */
+			/* Under equal totals, the others make up for anything new. */
 			if (tree->comparison->options.scaling != SCALE_SHARE ||
 			    is_new_or_gone(other->difference))
 				vec_push(&around->siblings, other);
@@ -219,12 +212,35 @@ static void match_group(const struct comparison *comparison, struct suspect *cau
 	}
 }
 
+/* What a node's own weight lost or gained can make up for one change, and not for a second. */
+static void spend_callers(const struct changed_tree *tree, const struct suspect *cause,
+                          bool *is_spent)
+{
+	each_id(node, tree->by_frame, cause->frame)
+	{
+		is_spent[tree->nodes[*node].parent] = true;
+	}
+}
+
+static void spend_siblings(const struct changed_tree *tree, const struct suspect *cause,
+                           const struct surroundings *around, bool *is_spent)
+{
+	SCOPED(vec) id_vec stacks = {0};
+
+	vec_each(sibling, &around->siblings)
+		if ((*sibling)->counterpart == cause->frame)
+			list_stacks(tree, (*sibling)->frame, (*sibling)->is_self, &stacks);
+	vec_each(node, &stacks)
+		is_spent[*node] = true;
+}
+
 void match_moved_cost(struct changed_tree *tree, suspect_vec *causes)
 {
 	const struct comparison *comparison = tree->comparison;
 	SCOPED(memory)
 	struct frame_causes *by_frame =
 		NEW_ARRAY(struct frame_causes, tree->table->common->frames.count);
+	SCOPED(memory) bool *is_spent = NEW_ARRAY(bool, tree->table->common->tree.nodes.count);
 
 	vec_each(cause, causes)
 		by_frame[cause->frame].of[cause->is_self] = cause;
@@ -235,10 +251,15 @@ void match_moved_cost(struct changed_tree *tree, suspect_vec *causes)
 		if (cause->is_moved || !is_new_or_gone(&comparison->function_totals[cause->frame]))
 			continue;
 		shift_add(&own, comparison, weights_of(comparison, cause));
-		look_at_callers(tree, by_frame, cause, &around);
+		look_at_callers(tree, by_frame, is_spent, cause, &around);
 		look_at_siblings(tree, by_frame, cause, &around);
-		if (!match_callers(cause, own, &around) &&
-		    !match_sibling(comparison, cause, own, &around))
+		if (match_callers(cause, own, &around)) {
+			spend_callers(tree, cause, is_spent);
+		} else if (!match_sibling(comparison, cause, own, &around)) {
 			match_group(comparison, cause, own, &around);
+			if (cause->is_moved && around.callers.change != 0)
+				spend_callers(tree, cause, is_spent);
+		}
+		spend_siblings(tree, cause, &around, is_spent);
 	}
 }

@@ -2,27 +2,42 @@
 
 #include "analysis/diagnosis.h"
 
-struct module_use {
-	const char *name;
-	u64 self_samples, named_samples, nameless_samples;
-};
+/* A quarter of the least change that is reported by default, so that no finding loses its name. */
+#define MOST_SELF_SHARE 0.0025
 
-typedef VEC(struct module_use) module_use_vec;
-
-static void count_use(struct interner *names, module_use_vec *uses,
-                      const struct module_report *module)
+struct module_samples samples_in_module(const struct module_report *module)
 {
-	u32 id = intern(names, bytes_of(module->mapping->name));
+	return (struct module_samples){module->mapping->name, module->samples, module->self_samples,
+	                               module->mapping->status > SYMBOLS_MISMATCH};
+}
 
-	vec_extend_to(uses, (size_t)id + 1);
-	struct module_use *use = &uses->items[id];
+void module_counts_add(struct module_counts *counts, struct module_samples use)
+{
+	u32 id = intern_printable(&counts->names, bytes_of(use.name));
 
-	use->name = module->mapping->name;
-	use->self_samples += module->self_samples;
-	if (module->mapping->status <= SYMBOLS_MISMATCH)
-		use->nameless_samples += module->samples;
+	vec_extend_to(&counts->sums, (size_t)id + 1);
+	struct module_sums *sums = &counts->sums.items[id];
+
+	sums->self_samples += use.self_samples;
+	if (use.has_names)
+		sums->named_samples += use.samples;
 	else
-		use->named_samples += module->samples;
+		sums->nameless_samples += use.samples;
+}
+
+void module_counts_add_view(struct module_counts *counts, const struct view *view)
+{
+	vec_each(source, &view->sources) {
+		counts->samples += source->health.samples;
+		vec_each(module, &source->modules)
+			module_counts_add(counts, samples_in_module(module));
+	}
+}
+
+void module_counts_release(struct module_counts *counts)
+{
+	interner_release(&counts->names);
+	vec_free(&counts->sums);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -30,26 +45,18 @@ static int compare_names(const void *left, const void *right)
 	return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-string_vec unevenly_named_callers(const struct view *const views[SIDES])
+string_vec unevenly_named_callers(const struct module_counts *counts)
 {
-	SCOPED(interner) struct interner names = {0};
-	SCOPED(vec) module_use_vec uses = {0};
 	string_vec found = {0};
-	u64 samples = 0;
 
-	for (int side = 0; side < SIDES; side++) {
-		vec_each(source, &views[side]->sources) {
-			samples += source->health.samples;
-			vec_each(module, &source->modules)
-				count_use(&names, &uses, module);
-		}
+	for (u32 id = 0; id < counts->sums.count; id++) {
+		const struct module_sums *sums = &counts->sums.items[id];
+		u64 fewer = MIN(sums->named_samples, sums->nameless_samples);
+
+		if (share_of(fewer, counts->samples) > WARNING_SHARE &&
+		    share_of(sums->self_samples, counts->samples) <= MOST_SELF_SHARE)
+			vec_push(&found, interned(&counts->names, id));
 	}
-	vec_each(use, &uses)
-		if (share_of(MIN(use->named_samples, use->nameless_samples), samples) >
-		            WARNING_SHARE &&
-		    share_of(use->self_samples, samples) <= WARNING_SHARE)
-			vec_push(&found, use->name);
-	if (found.count)
-		qsort(found.items, found.count, sizeof(*found.items), compare_names);
+	vec_sort(&found, compare_names);
 	return found;
 }

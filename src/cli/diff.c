@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/runs.h"
 #include "cli/support.h"
+#include "cli/uneven_callers.h"
 #include "cli/unnamed_functions.h"
 #include "view/reshape.h"
 
@@ -203,6 +204,16 @@ static bool has_failing_regression(struct session *session, const struct compari
 	                     &comparison->totals[ROOT]);
 }
 
+static void warn_of_blind_gate(const struct settings *settings, struct comparison *comparison)
+{
+	if (settings->failing_regression >= 0 && comparison->options.scaling <= SCALE_SHARE &&
+	    comparison->alignment.sides[AFTER].view->dropped_by_leaf.count)
+		notes_add(
+			&comparison->warnings,
+			"the scale comes from the stacks that the filters keep, so the gate passes "
+			"if those all grow alike; use --scale none or A:B, or no filter");
+}
+
 static bool are_excerpts_of_one_recording(const struct view *before, const struct view *after)
 {
 	const struct source *a = before->sources.items->source, *b = after->sources.items->source;
@@ -241,10 +252,15 @@ static enum exit_status compare_sides(struct session *session, struct view *side
 {
 	const struct settings *settings = session->settings;
 	SCOPED(comparison) struct comparison comparison = {0};
+	SCOPED(text) struct text hidden = {0};
 	bool objects = false;
 
-	if (!compare_as_shown(session, sides, &comparison))
+	if (!hide_uneven_callers(&sides[BEFORE], &sides[AFTER], NULL, &hidden, &session->error) ||
+	    !compare_as_shown(session, sides, &comparison))
 		return session_fail(session);
+	if (hidden.count)
+		notes_add(&comparison.warnings, "%s", text_string(&hidden));
+	warn_of_blind_gate(settings, &comparison);
 	warn_of_unlike_inlining(&sides[BEFORE], &sides[AFTER], &comparison.warnings);
 	warn_of_unlike_inlining(&sides[AFTER], &sides[BEFORE], &comparison.warnings);
 	warn_of_split_builds(&sides[BEFORE], &sides[AFTER], &comparison.warnings);

@@ -1,12 +1,10 @@
 #include "cli/fleet_differential.h"
 
-#include <ctype.h>
 #include <math.h>
 
-#include "analysis/uneven_names.h"
 #include "cli/advice.h"
+#include "cli/uneven_callers.h"
 #include "graph/graph.h"
-#include "view/edits.h"
 
 /* A finding of less than this share could fall below diff's own least change. */
 #define SAFELY_SHOWN 0.02
@@ -30,50 +28,6 @@ static bool load_side(const struct fleet_differentials *differentials, const id_
 	loaded_view_start(side, session, &session->options,
 	                  (struct view_needs){.slices = !has_runs, .runs = has_runs});
 	return session_load(session, paths.items, paths.count, &side->collector);
-}
-
-static bool module_has_function(const struct view *view, const char *module, const char *function)
-{
-	for (u32 frame = 0; frame < view->frames.count; frame++)
-		if (same_string(frame_name(view, frame), function) &&
-		    strcmp(frame_module(view, frame), module) == 0)
-			return true;
-	return false;
-}
-
-static bool hide_module(struct view *view, const char *module, struct error *error)
-{
-	SCOPED(text) struct text pattern = {0};
-	SCOPED(rules) struct rules rules = {0};
-
-	text_add_char(&pattern, '^');
-	for (const char *at = module; *at; at++)
-		text_format(&pattern, "%s%c", ispunct((u8)*at) ? "\\" : "", *at);
-	text_add_char(&pattern, '$');
-	vec_extend_to(&view->rule_has_matched, 1);
-	return rules_add(&rules, RULE_HIDE_MODULE, text_string(&pattern), error) &&
-	       apply_edits(&rules, view, error);
-}
-
-/* Otherwise all below such a module would be coloured by which captures happen to name it. */
-static bool hide_uneven_callers(struct view *before, struct view *after, const char *function,
-                                struct text *subtitle, struct error *error)
-{
-	SCOPED(vec)
-	string_vec modules = unevenly_named_callers((const struct view *[]){before, after});
-
-	vec_each(module, &modules) {
-		if (module_has_function(before, *module, function) ||
-		    module_has_function(after, *module, function))
-			continue;
-		if (!hide_module(before, *module, error) || !hide_module(after, *module, error))
-			return false;
-		text_add(subtitle, subtitle->count
-		                           ? ", "
-		                           : "Hidden, since only some captures have its names: ");
-		text_add(subtitle, *module);
-	}
-	return true;
 }
 
 /* The inputs' names are alike on both sides, so they would tell nothing. */

@@ -77,6 +77,7 @@ static void pack_capture(struct text *out, const struct session *session, const 
 	for (size_t i = 0; i < session->rules.list.count; i++)
 		pack_number(out, view->rule_has_matched.items[i]);
 	pack_view(out, view);
+	pack_modules(out, view->sources.items);
 }
 
 static bool take_profile(struct profile_sink *sink, struct profile *profile, struct error *error)
@@ -168,6 +169,7 @@ static void unpack_capture(struct fleet_reading *reading, const struct run_file 
 	vec_each(has_matched, &reading->rule_has_matched)
 		*has_matched |= cursor_u64(cursor) != 0;
 	unpack_view(cursor, &view);
+	unpack_modules(cursor, &reading->builder->modules);
 	if (is_merged) {
 		facts.paths[0] = source;
 		facts.paths[2] = file->name;

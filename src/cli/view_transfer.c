@@ -32,6 +32,20 @@ void pack_view(struct text *out, const struct view *view)
 	}
 }
 
+void pack_modules(struct text *out, const struct view_source *source)
+{
+	pack_number(out, source->health.samples);
+	pack_number(out, source->modules.count);
+	vec_each(module, &source->modules) {
+		struct module_samples use = samples_in_module(module);
+
+		pack_string(out, use.name);
+		pack_number(out, use.samples);
+		pack_number(out, use.self_samples);
+		pack_number(out, use.has_names);
+	}
+}
+
 const char *unpack_string(struct cursor *cursor)
 {
 	struct bytes string = cursor_string(cursor);
@@ -61,5 +75,18 @@ void unpack_view(struct cursor *cursor, struct view *view)
 
 		view->tree.own.items[node].weight = cursor_u64(cursor);
 		view->tree.own.items[node].samples = cursor_u64(cursor);
+	}
+}
+
+void unpack_modules(struct cursor *cursor, struct module_counts *counts)
+{
+	counts->samples += cursor_u64(cursor);
+	for (u64 left = cursor_u64(cursor); left; left--) {
+		struct module_samples use = {unpack_string(cursor)};
+
+		use.samples = cursor_u64(cursor);
+		use.self_samples = cursor_u64(cursor);
+		use.has_names = cursor_u64(cursor);
+		module_counts_add(counts, use);
 	}
 }

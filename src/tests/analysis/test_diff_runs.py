@@ -53,6 +53,18 @@ class Causes(Graphs):
         self.assertEqual(self.causes({"m;a": 3500, "m;a;split": 1500})["split"], "worse")
         self.assertIn("worse", self.causes({"m;d": 0, "m;wrapper;d": 1400}).values())
 
+    def test_one_loss_makes_up_for_one_gain(self):
+        for second in "m;a;two", "m;two":
+            found = self.causes({"m;a": 2500, "m;a;one": 1500, second: 1500})
+            self.assertEqual(sorted([found["one"], found["two"]]), ["moved", "worse"])
+        self.assertEqual(set(self.causes({"m;a": 1000, "m;a;one": 1500, "m;a;two": 1500}).values()), {"moved"})
+
+    def test_a_gate_behind_a_filter_says_what_it_misses(self):
+        self.causes({"m;p;b": 6000}, "--focus=^b$")
+        self.assertNotIn("the gate passes", self.stderr)
+        self.assertEqual(self.causes({"m;p;b": 6000}, "--focus=^b$", "--scale=steady"), {})
+        self.assertIn("the gate passes", self.stderr)
+
     def test_a_new_function_that_runs_in_one_stretch(self):
         self.write("perf-7.map", cw.perf_map("main", "compact", "a", "b", "c"))
         for name, stretch in ("before", []), ("after", range(900, 1000)):
@@ -76,6 +88,10 @@ class Runs(Graphs):
         self.assertTrue(0.2 < cause["interval"][0] < 0.3 < cause["interval"][1] < 0.4)
         self.assertRegex(self.named("diff", "b", "a")["a"]["tip"], r"\+30%, 95%: \+2\d% to \+3\d%")
         self.assertEqual(self.json("diff", self.folder("b", [3000, 4000, 5000]), "a")["causes"], [])
+
+    def test_an_odd_run_does_not_hide_growth_silently(self):
+        self.json("diff", self.folder("b", [3950, 4000, 4050]), self.folder("a", [6000, 6100, 60000]))
+        self.assertIn("a adds 138% to the total, but differs too much", self.stderr)
 
     def test_runs_may_be_named_in_any_order(self):
         expected = self.json("diff", self.folder("b", [3950, 4050]), self.folder("a", [6000, 6100]))

@@ -72,6 +72,9 @@ class Statistics(Case):
         self.finds(replaced(admit, allow), ("moved", "allow", 5))
         self.finds(replaced([VERIFY], {"main;serve;admit": 10}), ("moved", "verify", 5))
 
+    def test_a_dearer_replacement_is_no_move(self):
+        self.finds(replaced([VERIFY], {"main;serve;admit;check": 13.5}), ("regression", "check", 5), ("improvement", "verify", 5))
+
     def test_odd_hosts(self):
         self.finds(scaled(VERIFY, 2, lambda step, host: host == 2), ("web2", "verify", 1), missing=0.2)
         self.finds(scaled(VERIFY, 3, lambda step, host: host == 2 and step >= 9), ("web2", "verify", 9), steps=12)

@@ -1,11 +1,12 @@
 """The inputs, labels and outputs of fleet."""
 import csv
 import io
+import json
 import shutil
 from pathlib import Path
 
 from capture_writer import Capture, at, perf_map
-from support import Case
+from support import COLDFLAME, Case
 
 SECOND = 10**9
 DAYS = [f"2026-03-0{day}" for day in range(1, 5)]
@@ -40,6 +41,12 @@ class Fleet(Case):
                          ["=slow", "regression", DAYS[2], 0, None])
         self.assertAlmostEqual(change["after"], 1 / 3, 5)
         return change
+
+    def test_the_command_shows_the_finding(self):
+        change = self.finds_the_regression(self.fleet("it's", "--hide", "^main$"))
+        self.assertEqual(change["path"], ["app", "=slow"])
+        shown = json.loads(self.shell(change["command"].replace("coldflame", str(COLDFLAME), 1) + " --json"))
+        self.assertEqual([(cause["name"], cause["path"]) for cause in shown["causes"]], [("=slow", change["path"])])
 
     def test_the_results_of_a_batch(self):
         for kind in "cfp", "pprof", "folded":

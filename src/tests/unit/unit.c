@@ -308,8 +308,11 @@ static void only_unevenly_named_callers_are_found(void **unused)
 	};
 	const struct view before = {.sources = {&sources[BEFORE], 1}};
 	const struct view after = {.sources = {&sources[AFTER], 1}};
-	SCOPED(vec)
-	string_vec found = unevenly_named_callers((const struct view *[]){&before, &after});
+	SCOPED(module_counts) struct module_counts counts = {0};
+
+	module_counts_add_view(&counts, &before);
+	module_counts_add_view(&counts, &after);
+	SCOPED(vec) string_vec found = unevenly_named_callers(&counts);
 
 	(void)unused;
 	assert_int_equal(found.count, 1);
