@@ -350,7 +350,7 @@ coldflame_SOURCES = \
 # The viewer is compiled in as arrays of bytes. Modules are joined in this order, so their top-level names must differ.
 viewer_core = profile.js state.js app.js dom.js jit_tier.js name_syntax.js names.js \
 	shape.js graph.js box.js view.js search.js ratio.js wording.js colors.js command.js \
-	chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
+	draft.js chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
 viewer_main = graph_data.js main.js
 viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/significance.js page/compare.js \
 	page/caption.js page/time_scale.js page/time_bins.js page/time_order.js page/canvas.js page/time_model.js page/time_input.js \

@@ -115,10 +115,19 @@ static bool build_views(struct event_views *views, const struct collector *colle
 	                         page_needs(&options->query, false), error);
 }
 
+static bool offers_waits(const struct event_views *views)
+{
+	vec_each(event, &views->list)
+		if ((*event)->options.query.measure == MEASURE_WALL)
+			return true;
+	return false;
+}
+
 bool write_page(struct session *session, const struct collector *collector, const struct view *view,
                 const char *path, struct writer *writer)
 {
 	const struct settings *settings = session->settings;
+	struct graph_options options = settings->graph;
 	SCOPED(event_views) struct event_views views = {0};
 	SCOPED(page_source) struct page_source source = page_source_start(settings, collector);
 	SCOPED(graph) struct graph graph = {0};
@@ -128,7 +137,9 @@ bool write_page(struct session *session, const struct collector *collector, cons
 	if (!build_views(&views, collector, &notes, &session->error))
 		return fail_about_view(view, &session->error);
 	notes_append(&notes, NULL, &views.left_out);
-	graph_of_view(&graph, view, &settings->graph);
+	if (offers_waits(&views))
+		options.advice.how_to_see_waits = "off-CPU or wall time, in the menu of events,";
+	graph_of_view(&graph, view, &options);
 	const struct page page = {&graph,
 	                          &views,
 	                          collector->profiles.items,

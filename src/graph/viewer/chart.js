@@ -1,6 +1,7 @@
 // Lays boxes out, and draws those in sight.
 import {colorOfBox, THIN_COLOR} from './colors.js';
 import {addHtml, addSvg, cssColor} from './dom.js';
+import {Draft} from './draft.js';
 import {fitName, ownNameOf} from './names.js';
 import {BEFORE, WEIGHT} from './profile.js';
 import {changeLabel, describeBox} from './wording.js';
@@ -55,8 +56,10 @@ export class Chart {
 		/** Where the keyboard is. @type {Box | null} */
 		this.cursor = null;
 		this.width = 0;
-		/** A draft looks the same, but has fewer elements: none for the rows out of sight, and no tooltips. */
+		/** A draft looks the same, but is only a picture of the rows in sight. */
 		this.isDraft = false;
+		/** @type {Draft | null} */
+		this.draft = null;
 
 		this.svg.addEventListener('click', (event) => {
 			const place = this.placeUnder(event);
@@ -155,22 +158,30 @@ export class Chart {
 		const [first, last] = this.rowsInSight(), ahead = this.isDraft ? 0 : ROWS_AHEAD;
 		this.drawnRows = [first - ahead, last + ahead];
 		this.drawn.clear();
-		this.svg.replaceChildren();
 		const places = this.rows.slice(Math.max(this.drawnRows[0], 0), this.drawnRows[1] + 1).flat()
 			.filter((place) => place.width >= 0.25 || this.hasCursor(place));
-		if (this.isDraft) this.drawDraft(places);
-		else for (const place of places) this.drawn.set(this.drawPlace(this.svg, place), place);
+		if (this.isDraft) {
+			this.drawDraft(places);
+			return;
+		}
+		this.draft = null;
+		this.svg.replaceChildren();
+		for (const place of places) this.drawn.set(this.drawPlace(this.svg, place), place);
 	}
 
-	/** Boxes of one style share a group. @param {Place[]} places */
+	/** @param {Place[]} places In the order of their rows. */
 	drawDraft(places) {
-		/** @type {Map<string, Element>} */
-		const groups = new Map();
+		/** @type {Map<string, import('./draft.js').Drawing[]>} */
+		const byStyle = new Map();
 		for (const place of places) {
-			const classes = this.classesOf(place), group = groups.get(classes) ?? addSvg(this.svg, 'g', {class: classes});
-			groups.set(classes, group);
-			this.drawBox(group, place);
+			const classes = this.classesOf(place), drawings = byStyle.get(classes) ?? [];
+			byStyle.set(classes, drawings);
+			drawings.push(this.drawingOf(place));
 		}
+		const tops = [places[0], places.at(-1)].map((place) => this.topOf(place?.row ?? 0));
+		this.draft ??= new Draft(this.svg);
+		this.draft.clear(Math.min(...tops), this.width, Math.abs(tops[1] - tops[0]) + this.facts.rowHeight);
+		for (const [classes, drawings] of byStyle) this.draft.paint(classes, drawings);
 	}
 
 	/** A run has it for whatever is within it. @param {Place} place */
@@ -198,19 +209,21 @@ export class Chart {
 	drawPlace(parent, place) {
 		const {box, run} = place, group = addSvg(parent, 'g', {class: this.classesOf(place)});
 		addSvg(group, 'title').textContent = run ? 'frames too thin to draw' : `${box.name} (${describeBox(box, this.facts.fewSamples)})`;
-		this.drawBox(group, place);
+		const {outline, fill, label} = this.drawingOf(place);
+		addSvg(group, 'rect', {...outline, fill});
+		if (label) addSvg(group, 'text', {x: label.x, y: label.y}).textContent = label.text;
 		return group;
 	}
 
-	/** @param {Element} group @param {Place} place */
-	drawBox(group, {box, run, x, width, row}) {
+	/** @param {Place} place @returns {import('./draft.js').Drawing} */
+	drawingOf({box, run, x, width, row}) {
 		const {rowHeight, fontSize} = this.facts, y = this.topOf(row);
 		// A gap tells neighbours apart, where there is room for one.
 		const outline = {x, y, width: width > 3 ? width - 0.6 : width, height: rowHeight - 1};
-		addSvg(group, 'rect', {...outline, fill: cssColor(run ? THIN_COLOR : colorOfBox(box))});
+		const fill = cssColor(run ? THIN_COLOR : colorOfBox(box));
 		const room = Math.floor((width - 2 * LABEL_PADDING) / (CHARACTER_WIDTH * fontSize));
-		if (!run && room >= 3)
-			addSvg(group, 'text', {x: x + LABEL_PADDING, y: y + (rowHeight - 1) / 2 + 0.35 * fontSize}).textContent = labelOf(box, room);
+		if (run || room < 3) return {outline, fill};
+		return {outline, fill, label: {x: x + LABEL_PADDING, y: y + (rowHeight - 1) / 2 + 0.35 * fontSize, text: labelOf(box, room)}};
 	}
 
 	/** @param {Event} event */

@@ -4,6 +4,13 @@ import {NO_ID} from './shape.js';
 
 /** @typedef {{id: number, frame: import('./profile.js').Frame, self: number[], total: number[]}} Figures By column. */
 
+/** @param {Float64Array} column @param {Int32Array} functions By node; NO_ID where it counts for none. @param {number} count */
+function sumsByFunction(column, functions, count) {
+	const sums = new Float64Array(count);
+	for (let node = 1; node < column.length; node++) if (functions[node] !== NO_ID) sums[functions[node]] += column[node];
+	return sums;
+}
+
 export class Graph {
 	/** @param {import('./profile.js').Profile} profile @param {import('./shape.js').Shape} shape */
 	constructor(profile, shape) {
@@ -59,12 +66,11 @@ export class Graph {
 		return {id, frame: this.frames[id], self: Array(columns).fill(0), total: Array(columns).fill(0)};
 	}
 
-	/** @param {Map<number, Figures>} all @param {number} id @param {'self' | 'total'} part @param {number} node */
-	credit(all, id, part, node) {
+	/** @param {Map<number, Figures>} all @param {number} id @param {number} node */
+	creditTotal(all, id, node) {
 		let figures = all.get(id);
 		if (!figures) all.set(id, figures = this.noFigures(id));
-		const sums = figures[part], columns = part === 'self' ? this.own : this.total;
-		for (let column = 0; column < sums.length; column++) sums[column] += columns[column][node];
+		for (let column = 0; column < figures.total.length; column++) figures.total[column] += this.total[column][node];
 	}
 
 	/** A stack that only the other event has is not drawn, but counts in the ratio of a box that merges it. @param {number} node */
@@ -82,11 +88,12 @@ export class Graph {
 				if (frame.isCode && frame.exact && shape.functionOf[id] === id) all.set(id, {id, frame, ...frame.exact});
 			return all;
 		}
-		for (let node = 1; node < shape.parent.length; node++) {
-			if (!this.isPresent(node)) continue;
-			const {isCode, kind} = frames[shape.frame[node]];
-			if (isCode && shape.isOutermost[node]) this.credit(all, shape.functionOf[shape.frame[node]], 'total', node);
-			if (shape.owner[node] !== NO_ID && kind !== 'omitted') this.credit(all, shape.owner[node], 'self', node);
+		const columns = this.noFigures(0).self.map((_, column) => column);
+		const selves = columns.map((column) => sumsByFunction(this.own[column], shape.selfOf, frames.length));
+		const totals = columns.map((column) => sumsByFunction(this.total[column], shape.totalOf, frames.length));
+		for (let id = 0; id < frames.length; id++) {
+			if (!totals.some((sums) => sums[id] > 0)) continue;
+			all.set(id, {id, frame: frames[id], self: selves.map((sums) => sums[id]), total: totals.map((sums) => sums[id])});
 		}
 		return all;
 	}
@@ -109,7 +116,7 @@ export class Graph {
 		};
 		/** @type {Map<number, Figures>} */
 		const all = new Map(), counts = shape.findOutermost(callerOf);
-		for (let node = 1; node < counts.length; node++) if (counts[node] && this.isPresent(node)) this.credit(all, callerOf(node), 'total', node);
+		for (let node = 1; node < counts.length; node++) if (counts[node] && this.isPresent(node)) this.creditTotal(all, callerOf(node), node);
 		return [...all.values()].sort((a, b) => b.total[WEIGHT] - a.total[WEIGHT]);
 	}
 }

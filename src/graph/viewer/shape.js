@@ -40,12 +40,13 @@ export function isHiddenFrame(frame, state) {
 
 /** For each frame, the first with the same key. @param {Frame[]} frames @param {(frame: Frame) => string} keyOf */
 function firstOfEach(frames, keyOf) {
-	const firsts = new Map();
-	return Int32Array.from(frames, (frame, id) => {
-		const key = keyOf(frame);
-		if (!firsts.has(key)) firsts.set(key, id);
-		return firsts.get(key);
-	});
+	const firsts = new Map(), ids = new Int32Array(frames.length);
+	for (let id = 0; id < frames.length; id++) {
+		const key = keyOf(frames[id]);
+		ids[id] = firsts.get(key) ?? id;
+		if (ids[id] === id) firsts.set(key, id);
+	}
+	return ids;
 }
 
 export class Shape {
@@ -82,6 +83,14 @@ export class Shape {
 			const above = this.owner[this.parent[node]], frame = this.frame[node];
 			const isOwn = this.frames[frame].isCode && !(profile.isReversed && above !== NO_ID);
 			this.owner[node] = isOwn ? this.functionOf[frame] : above;
+		}
+		/** The functions to whose self and total each node's amounts are added, or NO_ID. */
+		this.selfOf = this.owner.slice();
+		this.totalOf = new Int32Array(count).fill(NO_ID);
+		for (let node = 1; node < count; node++) {
+			const {isCode, kind} = this.frames[this.frame[node]];
+			if (kind === 'omitted') this.selfOf[node] = NO_ID;
+			if (isCode && this.isOutermost[node]) this.totalOf[node] = this.functionOf[this.frame[node]];
 		}
 	}
 

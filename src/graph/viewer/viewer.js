@@ -88,7 +88,9 @@ export class Viewer {
 	/** @param {boolean} isNewStep */
 	prepare(isNewStep) {
 		if (isNewStep) this.isLinkWhole = true;
-		if (this.ownsDocument) this.writeUrl(isNewStep);
+		// Writing the URL is slow, so within a drag it waits for the draft's end.
+		const canWait = this.app.isInGesture && this.chart.isDraft && !isNewStep;
+		if (this.ownsDocument && !canWait) this.writeUrl(isNewStep);
 		this.findMatches();
 	}
 
@@ -162,6 +164,7 @@ export class Viewer {
 	}
 
 	finishDraft() {
+		if (this.ownsDocument) this.writeUrl(false);
 		if (!this.chart.isDraft) return;
 		this.chart.isDraft = false;
 		this.chart.draw();

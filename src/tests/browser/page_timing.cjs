@@ -1,8 +1,8 @@
-// For scripts/bench: prints as JSON the seconds until a page shows, those of each move of a drag, and what it then shows.
+// For scripts/bench: prints as JSON the seconds until a page shows (the median load), those of each move of a drag, and what it then shows.
 //   usage: page_timing.cjs HTML
 const {launch} = require('./chromium.cjs');
 
-const MOVES = 12;
+const MOVES = 12, LOADS = 3;
 
 // Runs in the page. From each move of the pointer until what it caused has been painted.
 function timeMoves() {
@@ -25,9 +25,15 @@ async function main() {
 	const session = await page.context().newCDPSession(page);
 	await session.send('Performance.enable', {timeDomain: 'threadTicks'});
 	const processorTime = async () => (await session.send('Performance.getMetrics')).metrics.find(({name}) => name === 'TaskDuration').value;
-	await page.goto(`file://${process.argv[2]}`);
-	const shown = await (await page.waitForFunction(() => window.shown)).jsonValue();
-	const busyShowing = await processorTime();
+	const loads = [];
+	for (let load = 0; load < LOADS; load++) {
+		// A user's browser is already running.
+		await page.goto('about:blank');
+		await page.screenshot();
+		await page.goto(`file://${process.argv[2]}`);
+		loads.push({shown: await (await page.waitForFunction(() => window.shown)).jsonValue(), busyShowing: await processorTime()});
+	}
+	const {shown, busyShowing} = loads.sort((a, b) => a.shown - b.shown)[LOADS >> 1];
 	const lane = await page.locator('.sum canvas').boundingBox(), y = lane.y + lane.height / 2, commands = new Set();
 	await page.mouse.move(lane.x + 0.1 * lane.width, y);
 	await page.mouse.down();

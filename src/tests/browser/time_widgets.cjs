@@ -182,22 +182,28 @@ const tests = {
 		assert.deepEqual([text, await page.locator('img').count()], [`${MARKUP} ${line}`, 0]);
 	},
 	async 'during a drag the graph has the boxes that it has afterwards, and then their tooltips'(page) {
-		const shapes = () => page.locator('.scroller .box > :is(rect, text)').evaluateAll((all) => all.map(({outerHTML}) => outerHTML).sort());
 		await open(page, incident);
 		const [start, end] = [await pointAt(page, '.sum canvas', 0.3), await pointAt(page, '.sum canvas', 0.6)];
 		await page.mouse.move(start.x, start.y);
 		await page.mouse.down();
+		// The draft goes when the pointer rests.
+		await page.evaluate(() => addEventListener('pointermove', () => window.lastDraft ??= document.querySelector('.draft')));
 		await page.mouse.move(end.x, end.y);
 		await drawn(page);
-		const dragged = await shapes();
+		const draft = await page.evaluateHandle(() => window.lastDraft);
 		await page.mouse.up();
 		await drawn(page);
-		assert.deepEqual(await shapes(), dragged);
+		const colors = await page.locator('.scroller .box rect').evaluateAll((rects, canvas) => rects.map((rect) => {
+			const {x, y, width} = rect.getBBox(), pixel = canvas.getContext('2d').getImageData(x + width - 2, y + 1, 1, 1).data;
+			return [`rgb(${pixel.slice(0, 3).join(', ')})`, getComputedStyle(rect).fill];
+		}), draft);
+		for (const [painted, final] of colors) assert.equal(painted, final);
 		assert.equal(await page.locator('.scroller .box title').count(), 7);
 	},
 	async 'lanes show waits beside samples'(page) {
 		fs.writeFileSync(`${folder}/wait.data`, execFileSync('xzcat', [`${TESTDATA}/wait.data.xz`]));
 		await open(page, pageOf('wait', `${folder}/wait.data`));
+		assert.doesNotMatch(await page.textContent('header'), /only --off-cpu/);
 		const [left, right] = await paintedPart(page.locator('.sum canvas'), true);
 		assert.ok(left < right);
 		assert.deepEqual(await paintedPart(page.locator('.sum canvas')), [0, 10]);

@@ -3,20 +3,13 @@ import {describeChange, percentOf, WHOLE_NUMBER} from '../wording.js';
 import {fitName} from '../names.js';
 import {CHANGE_LEGEND} from './compare.js';
 import {eventOf} from './recording.js';
-import {amountsOf} from './selection.js';
+import {columnSum} from './selection.js';
 
 /** @typedef {import('../profile.js').Facts} Facts */
 /** @typedef {import('./recording.js').Recording} Recording */
 /** @typedef {NonNullable<ReturnType<import('./compare.js').compareRanges>>} Comparison */
 
 const WIDEST_LABEL = 'Widest by self: ', CHANGES_LISTED = 3, CHANGED_NAME_LENGTH = 48;
-
-/** @param {Float64Array} column */
-function columnSum(column) {
-	let sum = 0;
-	for (let i = 0; i < column.length; i++) sum += column[i];
-	return sum;
-}
 
 /** @param {Recording} recording @param {string} name */
 function commandStart({command: {inputs, options}}, name) {
@@ -26,9 +19,9 @@ function commandStart({command: {inputs, options}}, name) {
 /** @type {WeakMap<object, number>} */
 const weightsOfEvents = new WeakMap();
 
-/** @param {Recording} recording @param {import('./recording.js').RecordedEvent} event */
-function weightOfEvent(recording, event) {
-	const weight = weightsOfEvents.get(event) ?? columnSum(amountsOf(recording, {event, from: null, to: null, threads: null}, 'node').weight);
+/** @param {import('./recording.js').RecordedEvent} event */
+function weightOfEvent(event) {
+	const weight = weightsOfEvents.get(event) ?? columnSum(event.timed.weight) + columnSum(event.untimed.weight);
 	weightsOfEvents.set(event, weight);
 	return weight;
 }
@@ -42,7 +35,7 @@ export function selectionFacts(recording, selection, profile) {
 	const event = eventOf(recording, selection.event);
 	let {lines} = event.facts;
 	if (selection.from !== null || selection.threads) {
-		const share = percentOf(columnSum(profile.weight), weightOfEvent(recording, event));
+		const share = percentOf(columnSum(profile.weight), weightOfEvent(event));
 		lines = [...lines.filter((line) => !line.startsWith(WIDEST_LABEL)),
 			`Selected: ${share} of that, in ${WHOLE_NUMBER.format(columnSum(profile.samples))} samples. Shares below are of the selection.`];
 	}

@@ -3,10 +3,12 @@ import {addButton, addHtml} from '../dom.js';
 import {describeWeight} from '../wording.js';
 import {LastResult, canvasColors, clearedCanvas} from './canvas.js';
 import {drawTimeAxis, placeEpisodes} from './time_axis.js';
-import {binSamples, groupLanes, highestBin, rowsOfLanes, weightsByThread} from './time_bins.js';
+import {binSamples, groupLanes, highestBin, mergeBins, rowsOfLanes, weightsByThread} from './time_bins.js';
 import {listenForDrags, listenForWheel} from './time_input.js';
+import {columnSum} from './selection.js';
 import {grainOfPixel, snappedSpan, spanLength} from './time_scale.js';
 
+/** @typedef {import('./recording.js').RecordedEvent} RecordedEvent */
 /** @typedef {import('./time_bins.js').Lane} Lane */
 /** @typedef {import('./time_scale.js').Span} Span */
 /** @typedef {Record<'running' | 'waiting' | 'matching', Float64Array | null>} LaneBins */
@@ -57,6 +59,8 @@ export class Lanes {
 		this.rows = new Map();
 		/** @type {Map<number, LaneBins>} */
 		this.passes = new Map();
+		/** @type {LastResult<Map<RecordedEvent, Float64Array>>} */
+		this.lastThreadBins = new LastResult();
 		this.lastLanes = new LastResult();
 		this.lastSum = new LastResult();
 		this.lastAxis = new LastResult();
@@ -87,11 +91,33 @@ export class Lanes {
 		return visible[0] + Math.min(Math.max(share, 0), 1) * spanLength(visible);
 	}
 
+	/** For few threads, one pass over the samples serves the sum, the lanes and their order. Null for many. @param {RecordedEvent} event */
+	binsByThread(event) {
+		const {model, width} = this, {threads, visible} = model;
+		if (threads.length > LANES_PER_PASS) return null;
+		const known = this.lastThreadBins.get([width, visible], () => new Map());
+		const bins = known.get(event) ?? binSamples(model.series(event), visible, width, Int32Array.from(threads.keys()), threads.length);
+		known.set(event, bins);
+		return bins;
+	}
+
+	/** @param {RecordedEvent} event */
+	weightsOfThreads(event) {
+		const {model, width} = this, bins = this.binsByThread(event);
+		if (!bins) return weightsByThread(model.series(event), model.visible, model.threads.length);
+		return Float64Array.from(model.threads.keys(), (thread) => Math.round(columnSum(bins.subarray(thread * width, (thread + 1) * width))));
+	}
+
 	/** @param {Int32Array} rows By thread. @param {number} rowCount @returns {LaneBins} */
 	binsOf(rows, rowCount) {
 		const {model} = this, {running, waiting} = model.laneEvents, stacks = model.matchedStacks();
 		/** @param {typeof running} event @param {Uint8Array | null} [nodes] */
-		const bin = (event, nodes) => event ? binSamples(model.series(event), model.visible, this.width, rows, rowCount, nodes) : null;
+		const bin = (event, nodes) => {
+			if (!event) return null;
+			const byThread = !nodes && this.binsByThread(event);
+			if (byThread) return mergeBins(byThread, this.width, rows, rowCount);
+			return binSamples(model.series(event), model.visible, this.width, rows, rowCount, nodes);
+		};
 		return {running: bin(running), waiting: bin(waiting), matching: stacks && bin(model.event, stacks)};
 	}
 
@@ -169,7 +195,7 @@ export class Lanes {
 
 	listLanes() {
 		const {model} = this, {threads} = model, filter = this.filter.toLowerCase();
-		const weights = weightsByThread(model.series(model.laneEvents.running ?? model.event), model.visible, threads.length);
+		const weights = this.weightsOfThreads(model.laneEvents.running ?? model.event);
 		this.lanes = groupLanes(threads, weights, model.app.state.timeView === 'processes')
 			.filter(({name, id}) => `${name} ${id}`.toLowerCase().includes(filter));
 		this.passes.clear();

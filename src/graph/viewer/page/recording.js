@@ -64,6 +64,15 @@
 const RECORDED_KINDS = ['user', 'user', 'kernel', 'jit', 'group', 'marker', 'field', 'wait'];
 const FIRST_KIND_NOT_CODE = 4;
 
+/** The bits that any of the bytes has, read four at a time. @param {Uint8Array} bytes */
+function bitsOf(bytes) {
+	const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length), end = bytes.length & ~3;
+	let bits = 0;
+	for (let i = 0; i < end; i += 4) bits |= words.getInt32(i, true);
+	for (let i = end; i < bytes.length; i++) bits |= bytes[i];
+	return (bits | bits >> 8 | bits >> 16 | bits >> 24) & 255;
+}
+
 class ColumnReader {
 	/** @param {Uint8Array} bytes @param {number} at */
 	constructor(bytes, at) {
@@ -72,12 +81,17 @@ class ColumnReader {
 	}
 
 	next() {
-		let value = 0, scale = 1, byte;
-		do {
-			byte = this.bytes[this.at++];
+		const {bytes} = this;
+		let byte = bytes[this.at++];
+		if (byte < 128) return byte;
+		// Small integers are much faster than the general case.
+		let value = byte & 127;
+		byte = bytes[this.at++];
+		value |= (byte & 127) << 7;
+		for (let scale = 1 << 14; byte > 127; scale *= 128) {
+			byte = bytes[this.at++];
 			value += (byte & 127) * scale;
-			scale *= 128;
-		} while (byte > 127);
+		}
 		return value;
 	}
 
@@ -90,7 +104,7 @@ class ColumnReader {
 	/** Where every number has one byte, the bytes are the column, which saves much of a large page's time and memory. @param {number} size */
 	compactColumn(size) {
 		const bytes = this.bytes.subarray(this.at, this.at + size);
-		for (let i = 0; i < size; i++) if (bytes[i] > 127) return this.fill(new Float64Array(size));
+		if (bitsOf(bytes) > 127) return this.fill(new Float64Array(size));
 		this.at += size;
 		return bytes;
 	}
@@ -135,8 +149,7 @@ export function joinSiblings(oldParent, frameOf, frameCount) {
 
 /** @param {CompactColumn} column */
 function hasAny(column) {
-	for (let i = 0; i < column.length; i++) if (column[i]) return true;
-	return false;
+	return column instanceof Uint8Array ? bitsOf(column) > 0 : column.some(Boolean);
 }
 
 /** Each is stored as the steps since the one before. @param {ColumnReader} reader @param {Float64Array} time @param {number} step */
@@ -147,12 +160,11 @@ function readTimes(reader, time, step) {
 	}
 }
 
-/** @param {ColumnReader} reader @param {Uint32Array} stack @param {Uint32Array} node @param {Uint32Array} byFrequency @param {Uint32Array} places */
-function readRowStacks(reader, stack, node, byFrequency, places) {
-	for (let row = 0; row < stack.length; row++) {
-		stack[row] = byFrequency[reader.next()];
-		node[row] = places[stack[row]];
-	}
+/** @param {ColumnReader} reader @param {number} size @param {Uint32Array} byFrequency What the stored numbers stand for. */
+function readRowNodes(reader, size, byFrequency) {
+	const nodes = new Uint32Array(size);
+	for (let row = 0; row < size; row++) nodes[row] = byFrequency[reader.next()];
+	return nodes;
 }
 
 /** @param {ColumnReader} reader @param {Float64Array} weight @param {number} divisor */
@@ -164,14 +176,21 @@ function readWeights(reader, weight, divisor) {
 function readColumns(reader, step, byFrequency, places) {
 	const size = reader.next(), divisor = reader.next();
 	const time = new Float64Array(size), weight = new Float64Array(size), head = new Float64Array(size);
-	const stack = new Uint32Array(size), node = new Uint32Array(size);
 	readTimes(reader, time, step);
-	readRowStacks(reader, stack, node, byFrequency, places);
+	const stackReader = new ColumnReader(reader.bytes, reader.at), node = readRowNodes(reader, size, byFrequency.map((place) => places[place]));
 	const thread = reader.compactColumn(size);
 	readWeights(reader, weight, divisor);
 	const count = reader.compactColumn(size), wait = reader.compactColumn(size);
 	if (hasAny(wait)) for (let row = 0; row < size; row++) if (wait[row] > 1) head[row] = reader.next();
-	return {time, node, stack, thread, weight, count, wait, head};
+	/** @type {Uint32Array | undefined} */
+	let stack;
+	return {
+		time, node, thread, weight, count, wait, head,
+		// Only the lines of a function need these.
+		get stack() {
+			return stack ??= readRowNodes(stackReader, size, byFrequency);
+		},
+	};
 }
 
 /** @param {[string, string, number, boolean, boolean, number]} fields @returns {Frame} */

@@ -40,6 +40,13 @@ export function threadMask(recording, {threads}) {
 	return mask;
 }
 
+/** @param {Float64Array} column */
+export function columnSum(column) {
+	let sum = 0;
+	for (let i = 0; i < column.length; i++) sum += column[i];
+	return sum;
+}
+
 /** @param {Float64Array} times @param {number} time */
 function rowsBefore(times, time) {
 	let low = 0, high = times.length;
@@ -65,6 +72,45 @@ export function weightWithin(columns, row, from, to, step) {
 }
 
 /**
+ * @param {Amounts} amounts @param {Columns} columns @param {'node' | 'stack'} level @param {Uint8Array} mask
+ * @param {number[]} rows The first and the end.
+ * @param {1 | -1} sign
+ */
+function addWholeRows({weight, samples}, columns, level, mask, [first, end], sign) {
+	const {thread, weight: weights, count, [level]: nodes} = columns;
+	for (let row = first; row < end; row++) {
+		if (!mask[thread[row]]) continue;
+		const node = nodes[row];
+		weight[node] += sign * weights[row];
+		samples[node] += sign * count[row];
+	}
+}
+
+/** By the column of nodes. @type {WeakMap<Uint32Array, {amounts: Amounts, threads: string, rows: number[]}>} */
+const lastRanges = new WeakMap();
+
+/**
+ * A drag changes a range by little, so the last one's amounts are corrected at its ends.
+ * @param {Amounts} amounts All zero.
+ * @param {Columns} columns @param {'node' | 'stack'} level @param {Uint8Array} mask @param {number[]} rows
+ */
+function addRange(amounts, columns, level, mask, rows) {
+	const [first, end] = rows, threads = mask.join(''), last = lastRanges.get(columns[level]);
+	if (last?.threads === threads && Math.abs(first - last.rows[0]) + Math.abs(end - last.rows[1]) < end - first) {
+		const [oldFirst, oldEnd] = last.rows;
+		amounts.weight.set(last.amounts.weight);
+		amounts.samples.set(last.amounts.samples);
+		for (const left of [[oldFirst, first], [end, oldEnd]]) addWholeRows(amounts, columns, level, mask, left, -1);
+		for (const joined of [[first, oldFirst], [oldEnd, end]]) addWholeRows(amounts, columns, level, mask, joined, 1);
+	} else {
+		addWholeRows(amounts, columns, level, mask, rows, 1);
+	}
+	// Subtracting from a sum that was rounded would leave a remainder.
+	if (Number.isSafeInteger(columnSum(amounts.weight))) lastRanges.set(columns[level], {amounts, threads, rows});
+}
+
+/**
+ * The result must not be changed, since the next may start from it.
  * @param {Recording} recording @param {Selection} selection
  * @param {'node' | 'stack'} level Whether the amounts are by the recording's nodes or by those of its stacks.
  * @returns {Amounts}
@@ -75,20 +121,10 @@ export function amountsOf(recording, selection, level) {
 	const event = eventOf(recording, selection.event), mask = threadMask(recording, selection);
 	const {timed, untimed} = event, {from, to} = selection;
 
-	/** @param {Columns} columns @param {number} first @param {number} end */
-	const addWholeRows = (columns, first, end) => {
-		const {thread, weight: weights, count, [level]: nodes} = columns;
-		for (let row = first; row < end; row++) {
-			if (!mask[thread[row]]) continue;
-			weight[nodes[row]] += weights[row];
-			samples[nodes[row]] += count[row];
-		}
-	};
 	if (from === null || to === null) {
-		addWholeRows(timed, 0, timed.time.length);
-		addWholeRows(untimed, 0, untimed.time.length);
+		for (const columns of [timed, untimed]) addWholeRows({weight, samples}, columns, level, mask, [0, columns.time.length], 1);
 	} else if (!event.hasWaits) {
-		addWholeRows(timed, rowsBefore(timed.time, from), rowsBefore(timed.time, to));
+		addRange({weight, samples}, timed, level, mask, [rowsBefore(timed.time, from), rowsBefore(timed.time, to)]);
 	} else {
 		const nodes = timed[level];
 		for (let row = 0, end = rowsBefore(timed.time, to); row < end; row++) {

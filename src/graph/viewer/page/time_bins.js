@@ -85,6 +85,15 @@ export function weightsByThread(series, span, threadCount) {
 	return binSamples(series, span, 1, Int32Array.from({length: threadCount}, (_, i) => i), threadCount);
 }
 
+/** Adds up the threads' bins by row. @param {Float64Array} byThread @param {number} binCount @param {Int32Array} rowOfThread @param {number} rowCount */
+export function mergeBins(byThread, binCount, rowOfThread, rowCount) {
+	const bins = new Float64Array(rowCount * binCount);
+	rowOfThread.forEach((row, thread) => {
+		for (let bin = 0; row >= 0 && bin < binCount; bin++) bins[row * binCount + bin] += byThread[thread * binCount + bin];
+	});
+	return bins;
+}
+
 /** Heaviest first. @param {LaneThread[]} threads @param {Float64Array} weights @param {boolean} byProcess */
 export function groupLanes(threads, weights, byProcess) {
 	/** @type {Map<number, Lane>} */
