@@ -1,5 +1,6 @@
 // The arithmetic behind the page's lanes, heat map and chart in time order. Prints TAP.
 import assert from 'node:assert/strict';
+import {amountsOf} from '../../graph/viewer/page/selection.js';
 import {binSamples, groupLanes, seriesOf, stacksWithFrames, weightsByThread} from '../../graph/viewer/page/time_bins.js';
 import {boxesOfPixels, samplesByRow, stacksByPixel, walkRanks} from '../../graph/viewer/page/time_order.js';
 import {clockLabel, grainOfPixel, heatGrid, lengthLabel, secondsLabel, snappedSpan, timeTicks, zoomedSpan} from '../../graph/viewer/page/time_scale.js';
@@ -18,6 +19,16 @@ const rounded = (bins) => [...bins].map((bin) => Number(bin.toFixed(6)));
 const pixelsOf = (samples, span, width) => stacksByPixel(samples, samplesByRow(samples, span, Int32Array.of(0), 1)[0], span, width, walkRanks(PARENT));
 
 const tests = {
+	'a range that moves has the sums of its own samples'() {
+		const time = Float64Array.from({length: 40}, (_, i) => i), thread = time.map((i) => i % 2);
+		const timed = {time, thread, node: Uint32Array.from(time, (i) => i % 5), weight: time.map((i) => 2 ** i), count: time.map(() => 1)};
+		const recording = {parent: PARENT, threads: [{}, {}], events: [{timed}]};
+		for (const [from, to, threads = null] of [[5, 20], [5, 25], [3, 22], [6, 21], [8, 24], [8, 25, [1]], [8, 26], [30, 40], [0, 40]]) {
+			const expected = new Float64Array(PARENT.length);
+			for (let i = from; i < to; i++) if (!threads || i % 2) expected[i % 5] += 2 ** i;
+			assert.deepEqual(amountsOf(recording, {event: null, from, to, threads}, 'node').weight, expected);
+		}
+	},
 	'ticks are round, and their labels differ'() {
 		assert.deepEqual(timeTicks([1.25e9, 2e9], 4).times, [1.4e9, 1.6e9, 1.8e9, 2e9]);
 		assert.equal(timeTicks([0, HOUR], 5).interval, 900e9);
