@@ -39,20 +39,32 @@ void add_ratio(struct text *text, const struct ratio_scale *scale, double ratio)
 	text_format(text, "%.3g%s", value, prefixes[prefix]);
 }
 
+/* Without its terms and modifiers, unless only those tell it from the second. */
+static void add_event_name(struct text *text, const char *name, const char *second)
+{
+	if (event_names_match(name, second) || event_name_is_pattern(name))
+		text_add(text, name);
+	else
+		text_add_bytes(text, event_base_name(name));
+}
+
 void add_ratio_name(struct text *text, const struct view *view, const struct other_event *other)
 {
+	const char *own = view->event ? view->event : "sample";
+
 	if (other->unit == UNIT_SAMPLES)
 		text_add(text, "samples of ");
 	else if (other->unit == UNIT_NANOSECONDS && view->unit != UNIT_NANOSECONDS)
 		text_add(text, "ns of ");
-	text_format(text, "%s per ", other->name);
+	add_event_name(text, other->name, own);
+	text_add(text, " per ");
 	if (is_per_second(view, other))
 		text_add(text, "second of ");
 	else if (view->unit == UNIT_SAMPLES)
 		text_add(text, "sample of ");
 	else if (view->weight_name)
 		text_format(text, "%s of ", view->weight_name);
-	text_add(text, view->event ? view->event : "sample");
+	add_event_name(text, own, other->name);
 }
 
 void add_ratio_summary(struct text *text, const struct view *view, const struct other_event *other)

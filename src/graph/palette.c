@@ -108,5 +108,5 @@ u32 change_color(double change)
 
 u32 ratio_color(double position)
 {
-	return mix(0xfbf0b4, position < 0 ? 0x4a9be0 : 0xf0593f, MIN(fabs(position), 1));
+	return mix(0xfbf0b4, position < 0 ? 0x1fb4f0 : 0xf0593f, MIN(fabs(position), 1));
 }

@@ -5,7 +5,7 @@ import {OTHER, OTHER_SAMPLES, SAMPLES, WEIGHT} from './profile.js';
 /** @typedef {(column: number) => number} AmountOf */
 
 const FEWEST_SAMPLES_OF_RATIO = 10, RATIO_RANGE = 4;
-const FEW_SAMPLES_COLOR = 0xcfd2d6, LOW_RATIO_COLOR = 0x4a9be0, USUAL_RATIO_COLOR = 0xfbf0b4, HIGH_RATIO_COLOR = 0xf0593f;
+const FEW_SAMPLES_COLOR = 0xcfd2d6, LOW_RATIO_COLOR = 0x1fb4f0, USUAL_RATIO_COLOR = 0xfbf0b4, HIGH_RATIO_COLOR = 0xf0593f;
 
 /** @param {AmountOf} amount */
 export const ratioOf = (amount) => (amount(WEIGHT) ? amount(OTHER) / amount(WEIGHT) : 0);

@@ -2,7 +2,7 @@
 const assert = require('node:assert/strict');
 const {box, draw, open, run, textOf} = require('./harness.cjs');
 
-const HIGH = '#f0593f', USUAL = '#fbf0b4', LOW = '#4a9be0', GREY = '#cfd2d6';
+const HIGH = '#f0593f', USUAL = '#fbf0b4', LOW = '#1fb4f0', GREY = '#cfd2d6';
 
 // In the first thread `shared` has 4 instructions a cycle, in the second 0.25, and in both 1, as has the whole.
 function script() {
