@@ -160,6 +160,7 @@ static void keep_widest(tree_row_vec *rows, size_t most)
 	SCOPED(memory) bool *is_kept = NEW_ARRAY(bool, rows->count);
 	u32 kept = 0;
 
+	vec_reserve(&path, 1);
 	for (size_t i = 0; i < rows->count; i++)
 		vec_push(&order, (struct keyed){~rows->items[i].total.weight, i});
 	keyed_sort(order.items, order.count);
@@ -186,6 +187,7 @@ tree_row_vec call_tree_rows(const struct view *view, const struct call_tree_opti
 	if (!options->to_callers)
 		growth.children = tree_children(&view->tree);
 	number_functions(&growth);
+	vec_reserve(&growth.pending, 1);
 	vec_push(&growth.rows, (struct tree_row){NO_ID, .total = growth.totals[ROOT]});
 	add_first_level(&growth);
 	prune_and_order(&growth, 0);

@@ -27,10 +27,9 @@ struct settings {
 	struct view_options view; /* but for what the session compiles from the following */
 	bool off_cpu, wall, perf_compat;
 	const char *trait_lists[TRAIT_COUNT];
-	bool no_idle;
 	string_vec rules[RULE_KINDS];
 	unsigned hidden_kinds; /* a set of enum hidden_kind */
-	bool short_names, merge_tiers, collapse_recursion;
+	bool no_idle, short_names, merge_tiers, collapse_recursion;
 	struct symbol_options symbols;
 	const char *time;
 	struct time_range time_range;
@@ -45,7 +44,6 @@ struct settings {
 	double percent_limit; /* negative if it was not given */
 	const char *step_pattern, *host_pattern, *function_pattern;
 	u64 limit; /* UINT64_MAX if it was not given */
-	bool embeds_source;
 	string_vec source_folders;
 	struct batch_options batch;
 	struct text result_words; /* likewise, all options that bear on a batch's results */
@@ -56,7 +54,7 @@ struct settings {
 	double failing_regression; /* a percentage; negative if none fails */
 	u64 jobs, spool_limit;
 	double strict; /* a percentage; negative without --strict */
-	bool quiet, verbose, wants_help;
+	bool embeds_source, quiet, verbose, wants_help;
 };
 
 /* Sets of options. */

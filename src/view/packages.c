@@ -26,6 +26,7 @@ static u32 *package_frames(struct view *view)
 	SCOPED(numbering) struct numbering names = {0};
 	SCOPED(vec) VEC(struct frame) packages = {0};
 
+	vec_reserve(&packages, 1);
 	for (u32 i = 0; i < count; i++) {
 		struct frame frame = view->frames.items[i];
 
