@@ -248,6 +248,7 @@ libcoldflame_a_SOURCES = \
 	analysis/row_table.c analysis/row_table.h \
 	analysis/run_variance.c analysis/run_variance.h \
 	analysis/scale.c analysis/scale.h \
+	analysis/self_weight.c analysis/self_weight.h \
 	analysis/significance.c analysis/significance.h \
 	analysis/statistics.c analysis/statistics.h \
 	analysis/suspects.c analysis/suspects.h \
@@ -268,6 +269,7 @@ libcoldflame_a_SOURCES = \
 	report/timeline.c report/timeline.h \
 	report/top.c report/top.h \
 	report/top_ratios.c report/top_ratios.h \
+	report/wait_callers.c report/wait_callers.h \
 	graph/caption.c graph/caption.h \
 	graph/document.c graph/document.h \
 	graph/facts.c graph/facts.h \
@@ -351,6 +353,8 @@ coldflame_SOURCES = \
 viewer_core = profile.js state.js app.js dom.js jit_tier.js name_syntax.js names.js \
 	shape.js graph.js box.js view.js search.js ratio.js wording.js colors.js command.js \
 	draft.js chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
+	self_weight.js shape.js graph.js box.js view.js search.js wording.js colors.js command.js \
+	chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
 viewer_main = graph_data.js main.js
 viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/significance.js page/compare.js \
 	page/caption.js page/time_scale.js page/time_bins.js page/time_order.js page/canvas.js page/time_model.js page/time_input.js \
@@ -390,6 +394,7 @@ portable_scripts = \
 	tests/analysis/test_health.py \
 	tests/analysis/test_ratios.py \
 	tests/analysis/test_timeline.py \
+	tests/analysis/test_wait_places.py \
 	tests/base/test_widths.py \
 	tests/batch/test_folder.py \
 	tests/batch/test_runs.py \

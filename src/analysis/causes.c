@@ -49,14 +49,16 @@ static void sum_by_callee(struct changed_tree *tree, u32 frame)
 	for (size_t i = 0; i < own.count; i++) {
 		u32 node = own.items[i];
 
-		sums_add(tree, frame, &tree->comparison->selves[node]);
+		sums_add_weights(tree, frame, tree->selves[node]);
 		each_id(child, tree->children, node)
 		{
-			if (tree->table->leaves[*child] == frame)
+			u32 callee = tree->nodes[*child].item;
+
+			if (callee == frame ||
+			    !frame_is_code(&tree->table->common->frames.items[callee]))
 				vec_push(&own, *child);
 			else
-				sums_add(tree, tree->nodes[*child].item,
-				         &tree->comparison->totals[*child]);
+				sums_add_weights(tree, callee, tree->totals[*child]);
 		}
 	}
 }
@@ -79,7 +81,7 @@ static void suspect_total(struct changed_tree *tree, u32 frame, suspect_vec *sus
 {
 	const struct comparison *comparison = tree->comparison;
 	struct suspect whole = suspect_of(comparison, frame, false);
-	double scores = 0;
+	double scores = 0, explained = 0;
 	bool has_better_name = false;
 
 	sum_by_callee(tree, frame);
@@ -88,11 +90,15 @@ static void suspect_total(struct changed_tree *tree, u32 frame, suspect_vec *sus
 
 		has_better_name |= is_better_named_by(comparison, &whole, *callee, part);
 		scores += score_of(part.before, part.after);
+		explained += part.after - part.before;
 		/* Noise alone gives each part a score. */
 		if (comparison->judges_noise && part.before + part.after > 0)
 			scores -= noise_variance(comparison, part.before, part.after) /
 			          (part.before + part.after);
 	}
+	/* The kernel's frames below the place of a wait have its weight, but are not its cause. */
+	if (explained / whole.change < LEAST_PART_LEFT)
+		return;
 	whole.is_last_resort = has_better_name || whole.score < LEAST_LIKENESS * scores;
 	vec_push(suspects, whole);
 }
@@ -199,14 +205,13 @@ static suspect_vec choose_causes(struct changed_tree *tree)
 
 static u32 most_changed_node(const struct changed_tree *tree, const struct suspect *cause)
 {
-	const struct comparison *comparison = tree->comparison;
-	const struct difference *by_node = cause->is_self ? comparison->selves : comparison->totals;
+	const struct weights *by_node = cause->is_self ? tree->selves : tree->totals;
 	u32 best = ROOT;
 	double most = -INFINITY;
 
 	each_id(node, tree->by_frame, cause->frame)
 	{
-		double part = absolute_change(comparison, &by_node[*node]) / cause->change;
+		double part = (by_node[*node].after - by_node[*node].before) / cause->change;
 
 		if (part > most) {
 			most = part;

@@ -5,6 +5,7 @@
 
 #include "analysis/run_variance.h"
 #include "analysis/scale.h"
+#include "analysis/self_weight.h"
 #include "analysis/significance.h"
 
 /* Of a run whose weights are not counts. Only its prior variance rests on this. */
@@ -15,6 +16,8 @@
 #define LEAST_UNJUDGED_SHARE 0.05
 /* ...if the logarithm of the function's weight has this variance between runs. */
 #define ERRATIC_VARIANCE 0.2
+/* Of the total. A function that gains so much in a few waits gets a warning. */
+#define NOTABLE_GAIN 0.1
 
 const char *scaling_name(enum scaling scaling)
 {
@@ -253,6 +256,27 @@ static void warn_of_erratic_growth(struct comparison *comparison)
 		          frame_name(common, worst), 100 * most);
 }
 
+/* One wait can outweigh all others, and yet cannot be told from chance. */
+static void warn_of_rare_waits(struct comparison *comparison)
+{
+	const struct view *common = &comparison->alignment.common;
+	u32 largest = NO_ID;
+
+	if (!view_has_waits(common) || !comparison->judges_noise)
+		return;
+	for (u32 i = 0; i < common->frames.count; i++)
+		if (!is_testable(&comparison->functions[i]) &&
+		    change_of_total(comparison, &comparison->functions[i]) >= NOTABLE_GAIN &&
+		    (largest == NO_ID || compare_changes(&i, &largest, comparison) < 0))
+			largest = i;
+	if (largest != NO_ID)
+		notes_add(&comparison->warnings,
+		          "%s gained %.0f%% of the total, but in too few waits to be judged; "
+		          "timeline lists the longest",
+		          frame_name(common, largest),
+		          100 * change_of_total(comparison, &comparison->functions[largest]));
+}
+
 /* As perf record has it. */
 static const char *rate_flag(const struct source_event *event)
 {
@@ -359,6 +383,7 @@ bool compare(struct comparison *comparison, const struct view *before, const str
 	list_changes(comparison);
 	list_changed_paths(comparison);
 	warn_of_erratic_growth(comparison);
+	warn_of_rare_waits(comparison);
 	find_sensitivity(comparison, tests);
 	return true;
 }

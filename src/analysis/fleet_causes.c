@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/balance.h"
+#include "analysis/self_weight.h"
 
 /* Calls that carry less of a change than this are not followed. */
 #define NEGLIGIBLE_PART 0.02
@@ -11,6 +12,8 @@
 #define MOST_TOLERANCE_OF_RELATIVES 0.6
 /* A call appears or vanishes if its share changes by this factor. */
 #define APPEARING_FACTOR 5
+/* A thread that waits in a new place has less time for the old ones, which thus shrink a lot. */
+#define APPEARING_FACTOR_OF_WAITS 50
 
 /* Every row's mean share on the two sides of one shift. */
 struct contrast {
@@ -18,6 +21,7 @@ struct contrast {
 	const struct shift *shift;
 	u32 frame;
 	double sign; /* of the shift */
+	bool has_waits;
 	double *shares[SIDES];
 	id_vec calls; /* the rows of those that changed either way, in the order of their names */
 };
@@ -73,7 +77,7 @@ static void average_side(struct contrast *contrast, int side)
 static struct contrast contrast_of(const struct fleet_table *table, const struct shift *shift)
 {
 	struct contrast contrast = {table, shift, table->matrix.rows.items[shift->row].frame,
-	                            copysign(1, shift->after - shift->before)};
+	                            copysign(1, shift->after - shift->before), view_has_waits(&table->matrix.common)};
 	double least = NEGLIGIBLE_PART * fabs(shift->after - shift->before);
 
 	for (int side = 0; side < SIDES; side++)
@@ -252,8 +256,9 @@ static void add_to_transfer(struct transfer *transfer, const struct contrast *co
 static bool appears_or_vanishes(const struct contrast *contrast, u32 row)
 {
 	double before = contrast->shares[BEFORE][row], after = contrast->shares[AFTER][row];
+	double factor = contrast->has_waits ? APPEARING_FACTOR_OF_WAITS : APPEARING_FACTOR;
 
-	return fmax(before, after) > APPEARING_FACTOR * fmin(before, after);
+	return fmax(before, after) > factor * fmin(before, after);
 }
 
 /* A split, an inlining or a rename: its callers' own code, and their calls that come or go. */
@@ -278,7 +283,19 @@ static void look_beside(const struct contrast *contrast, struct transfer *transf
 	}
 }
 
-/* The same work under another caller: the other calls to its callees. */
+static bool has_gained_calls_from(const struct contrast *contrast, u32 caller)
+{
+	vec_each(call, &contrast->calls)
+		if (row_of(contrast, *call)->caller == caller &&
+		    row_of(contrast, *call)->frame == contrast->frame)
+			return change_of(contrast, *call) > 0;
+	return false;
+}
+
+/*
+ * The same work under another caller: the other calls to its callees. Unrelated waits share their
+ * system calls, so there only the function's own callers count.
+ */
 static void look_below(const struct contrast *contrast, struct transfer *transfer)
 {
 	vec_each(call, &contrast->calls) {
@@ -287,7 +304,9 @@ static void look_below(const struct contrast *contrast, struct transfer *transfe
 		if (row->caller != contrast->frame || change_of(contrast, *call) < 0)
 			continue;
 		vec_each(other, &contrast->calls)
-			if (row_of(contrast, *other)->frame == row->frame && *other != *call)
+			if (row_of(contrast, *other)->frame == row->frame && *other != *call &&
+			    (!contrast->has_waits ||
+			     has_gained_calls_from(contrast, row_of(contrast, *other)->caller)))
 				add_to_transfer(transfer, contrast, *other);
 	}
 }

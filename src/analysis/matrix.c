@@ -70,10 +70,23 @@ static void visit_row(struct row_sum *sum, bool leaving, struct amount total)
 		amount_add(&sum->amount, total);
 }
 
+/* A wait ends at its place, so that the kernel's frames below that explain no change. */
+static struct amount *totals_up_to_places(const struct view *view)
+{
+	struct tree moved = view->tree; /* it borrows the nodes */
+	SCOPED(memory) u32 *selves = self_nodes(view);
+	SCOPED(memory) struct amount *own = NEW_ARRAY(struct amount, moved.nodes.count);
+
+	for (u32 node = 0; node < moved.nodes.count; node++)
+		amount_add(&own[selves[node] == ROOT ? node : selves[node]], moved.own.items[node]);
+	moved.own.items = own;
+	return tree_totals(&moved);
+}
+
 static row_sum_vec sum_rows(struct matrix *matrix, const struct view *view, const u32 *frames)
 {
 	const struct tree *tree = &view->tree;
-	SCOPED(memory) struct amount *totals = tree_totals(tree);
+	SCOPED(memory) struct amount *totals = totals_up_to_places(view);
 	SCOPED(memory) u32 *leaves = leaf_functions(view);
 	SCOPED(children) struct children children = tree_children(tree);
 	SCOPED(traversal) struct traversal traversal = traversal_start(&children);

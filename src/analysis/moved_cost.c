@@ -3,39 +3,106 @@
 #include <math.h>
 
 #include "analysis/balance.h"
+#include "analysis/self_weight.h"
 #include "analysis/significance.h"
 
 /* A total of which less than this part is added has only taken over callees. */
 #define LEAST_PART_ADDED (1.0 / 3)
 #define MOST_TOLERANCE_OF_CALLERS 0.35
 
-void check_callees(struct changed_tree *tree, struct suspect *suspect)
+/* What a suspect's gain took from other calls, and the variance of their loss. */
+struct takeover {
+	double weight, variance;
+};
+
+static void add_takeover(struct takeover *taken, const struct comparison *comparison, double sign,
+                         struct weights here, struct weights elsewhere)
+{
+	double gained = sign * (here.after - here.before);
+	double lost = sign * (elsewhere.before - elsewhere.after);
+
+	if (gained <= 0 || lost <= 0)
+		return;
+	taken->weight += fmin(gained, lost);
+	taken->variance += noise_variance(comparison, elsewhere.before, elsewhere.after);
+}
+
+static struct takeover taken_from_any_caller(struct changed_tree *tree, const id_vec *stacks,
+                                             double sign)
 {
 	const struct comparison *comparison = tree->comparison;
-	SCOPED(vec) id_vec stacks = {0};
-	double sign = copysign(1, suspect->change), moved = 0, variance = 0;
+	struct takeover taken = {0};
 
-	list_stacks(tree, suspect->frame, false, &stacks);
 	sums_clear(tree);
-	vec_each(node, &stacks)
-		sums_add(tree, tree->table->leaves[*node], &comparison->selves[*node]);
+	vec_each(node, stacks)
+		if (tree->table->leaves[*node] != NO_ID)
+			sums_add(tree, tree->table->leaves[*node], &comparison->selves[*node]);
 	vec_each(leaf, &tree->sums.frames) {
 		const struct difference *all = &comparison->functions[*leaf];
 		struct weights here = tree->sums.weights[*leaf];
 		struct weights elsewhere = {
 			fmax(0, scaled_before(comparison, all) - here.before),
 			fmax(0, (double)all->amounts[AFTER].weight - here.after)};
-		double gained = sign * (here.after - here.before);
-		double lost = sign * (elsewhere.before - elsewhere.after);
 
-		if (gained <= 0 || lost <= 0)
-			continue;
-		moved += fmin(gained, lost);
-		variance += noise_variance(comparison, elsewhere.before, elsewhere.after);
+		add_takeover(&taken, comparison, sign, here, elsewhere);
 	}
-	if (comparison->judges_noise && moved < LEAST_EVIDENCE_OF_LOSS * sqrt(variance))
+	return taken;
+}
+
+/*
+ * A thread that waits longer for a lock waits less for work, often in the same system call. So
+ * waits have only moved if the function's own callers used to make its calls.
+ */
+static struct takeover taken_from_own_callers(struct changed_tree *tree, u32 frame, double sign)
+{
+	SCOPED(vec) VEC(struct weights) calls = {0};
+	struct takeover taken = {0};
+
+	sums_clear(tree);
+	each_id(node, tree->by_frame, frame) each_id(child, tree->children, *node)
+		sums_add_weights(tree, tree->nodes[*child].item, tree->totals[*child]);
+	SCOPED(vec) id_vec callees = {0};
+
+	vec_each(callee, &tree->sums.frames) {
+		vec_push(&callees, *callee);
+		vec_push(&calls, tree->sums.weights[*callee]);
+	}
+	sums_clear(tree);
+	each_id(node, tree->by_frame, frame)
+		each_id(sibling, tree->children, tree->nodes[*node].parent)
+			sums_add_weights(tree, tree->nodes[*sibling].item, tree->totals[*sibling]);
+	for (size_t i = 0; i < callees.count; i++)
+		add_takeover(&taken, tree->comparison, sign, calls.items[i],
+		             tree->sums.weights[callees.items[i]]);
+	return taken;
+}
+
+static bool is_mostly_waiting(const struct changed_tree *tree, const struct suspect *suspect,
+                              const id_vec *stacks)
+{
+	double change = 0;
+
+	vec_each(node, stacks)
+		if (tree->is_wait[*node])
+			change +=
+				absolute_change(tree->comparison, &tree->comparison->selves[*node]);
+	return change / suspect->change > 0.5;
+}
+
+void check_callees(struct changed_tree *tree, struct suspect *suspect)
+{
+	SCOPED(vec) id_vec stacks = {0};
+	double sign = copysign(1, suspect->change);
+
+	list_stacks(tree, suspect->frame, false, &stacks);
+	struct takeover taken = is_mostly_waiting(tree, suspect, &stacks)
+	                                ? taken_from_own_callers(tree, suspect->frame, sign)
+	                                : taken_from_any_caller(tree, &stacks, sign);
+
+	if (tree->comparison->judges_noise &&
+	    taken.weight < LEAST_EVIDENCE_OF_LOSS * sqrt(taken.variance))
 		return;
-	suspect->added = sign * fmax(0, fabs(suspect->change) - moved);
+	suspect->added = sign * fmax(0, fabs(suspect->change) - taken.weight);
 	suspect->is_moved = suspect->added / suspect->change < LEAST_PART_ADDED;
 }
 
@@ -102,7 +169,7 @@ static void look_at_callers(struct changed_tree *tree, const struct frame_causes
 		u32 parent = tree->nodes[*node].parent, caller = tree->table->leaves[parent];
 
 		if (caller != NO_ID && caller != cause->frame && !is_spent[parent])
-			sums_add(tree, caller, &tree->comparison->selves[parent]);
+			sums_add_weights(tree, caller, tree->selves[parent]);
 	}
 	vec_each(caller, &tree->sums.frames) {
 		struct weights own = tree->sums.weights[*caller];
@@ -127,6 +194,10 @@ static void look_at_callers(struct changed_tree *tree, const struct frame_causes
 static void look_at_siblings(struct changed_tree *tree, const struct frame_causes *causes,
                              const struct suspect *cause, struct surroundings *around)
 {
+	/* In shares, and in a thread's time, the others always make up for what came or went. */
+	bool has_fixed_sum = tree->comparison->options.scaling == SCALE_SHARE ||
+	                     view_has_waits(tree->table->common);
+
 	sums_clear(tree);
 	each_id(node, tree->by_frame, cause->frame) each_id(
 		sibling, tree->children, tree->nodes[*node].parent) if (*sibling != *node)
@@ -137,9 +208,7 @@ static void look_at_siblings(struct changed_tree *tree, const struct frame_cause
 
 			if (!other || other->is_moved || !is_mostly_in_sums(tree, other))
 				continue;
-			/* Under equal totals, the others make up for anything new. */
-			if (tree->comparison->options.scaling != SCALE_SHARE ||
-			    is_new_or_gone(other->difference))
+			if (!has_fixed_sum || is_new_or_gone(other->difference))
 				vec_push(&around->siblings, other);
 		}
 }

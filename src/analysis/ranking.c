@@ -1,26 +1,12 @@
 #include "analysis/ranking.h"
 
+#include <math.h>
+
+#include "analysis/statistics.h"
 #include "names/short_name.h"
 
 #define FUNCTIONS_LISTED 10
 #define LONGEST_LISTED_NAME 60
-
-u32 *leaf_functions(const struct view *view)
-{
-	const struct tree *tree = &view->tree;
-	u32 *leaves = NEW_ARRAY(u32, tree->nodes.count);
-
-	leaves[ROOT] = NO_ID;
-	for (size_t i = 1; i < tree->nodes.count; i++) {
-		struct node node = tree->nodes.items[i];
-
-		leaves[i] = frame_is_code(&view->frames.items[node.item]) &&
-		                            !(view->is_reversed && leaves[node.parent] != NO_ID)
-		                    ? node.item
-		                    : leaves[node.parent];
-	}
-	return leaves;
-}
 
 static int compare_ranks(const void *left, const void *right, void *context)
 {
@@ -51,6 +37,28 @@ static void add_totals(const struct tree *tree, const u32 *rank_of_node, rank_ve
 	}
 }
 
+/* Waits are measured, so only the rest of the weight has a margin. */
+static void add_margins(const struct view *view, const bool *is_wait, rank_vec *ranks)
+{
+	struct amount total = view_total(view), sampled = {0};
+	bool has_margins = view->counts_samples && !view_is_measured(view);
+
+	for (size_t node = 0; has_margins && node < view->tree.nodes.count; node++)
+		if (!is_wait[node])
+			amount_add(&sampled, view->tree.own.items[node]);
+	double sampled_share = 1 - share_of(total.weight - sampled.weight, total.weight);
+
+	vec_each(rank, ranks) {
+		u64 weight = rank->self.weight - rank->waiting;
+
+		rank->margin = NAN;
+		if (sampled.samples && (weight || !rank->waiting))
+			rank->margin =
+				sampled_share *
+				margin_of_error(share_of(weight, sampled.weight), sampled.samples);
+	}
+}
+
 /* Each node counts for its frame in `credited`, or for none if NO_ID. The array is used up. */
 static rank_vec rank_nodes(const struct view *view, u32 *credited, bool with_totals)
 {
@@ -59,6 +67,8 @@ static rank_vec rank_nodes(const struct view *view, u32 *credited, bool with_tot
 	u32 *owners = NEW_ARRAY(
 		u32, tree->nodes.count); /* the rank that a node's own weight is the self of */
 	SCOPED(memory) u32 *rank_of_frame = NEW_ARRAY(u32, view->frames.count); /* plus one */
+	SCOPED(memory) u32 *selves = self_nodes(view);
+	SCOPED(memory) bool *is_wait = waiting_nodes(view);
 	SCOPED(numbering) struct numbering functions = {0};
 	rank_vec ranks = {0};
 	size_t kept = 0;
@@ -86,8 +96,19 @@ static rank_vec rank_nodes(const struct view *view, u32 *credited, bool with_tot
 							   .items[tree->nodes.items[node].item]);
 
 		owners[node] = is_own ? credited[node] : above;
-		if (owners[node] != NO_ID)
-			amount_add(&ranks.items[owners[node]].self, tree->own.items[node]);
+		/* Among callees, the reason for a wait is a row of its own. */
+		bool is_reason = frame != NO_ID && view->frames.items[frame].kind == FRAME_WAIT;
+
+		if (is_wait[node] && selves[node] != ROOT && !is_reason)
+			owners[node] = credited[selves[node]];
+		if (owners[node] == NO_ID)
+			continue;
+		struct rank *owner = &ranks.items[owners[node]];
+
+		amount_add(&owner->self, tree->own.items[node]);
+		if (is_wait[node])
+			owner->waiting =
+				saturating_add(owner->waiting, tree->own.items[node].weight);
 	}
 	if (with_totals)
 		add_totals(tree, credited, &ranks);
@@ -95,6 +116,7 @@ static rank_vec rank_nodes(const struct view *view, u32 *credited, bool with_tot
 		if (!amount_is_empty(with_totals ? rank->total : rank->self))
 			ranks.items[kept++] = *rank;
 	ranks.count = kept;
+	add_margins(view, is_wait, &ranks);
 	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)view);
 	return ranks;
 }

@@ -1,12 +1,14 @@
 /* The functions of a view, widest first. */
 #pragma once
 
-#include "view/view.h"
+#include "analysis/self_weight.h"
 
 struct rank {
 	u32 frame;           /* one of those with this name and module */
-	struct amount self;  /* of the stacks that it ends */
+	struct amount self;  /* of the stacks that it ends, and the waits whose place it is */
 	struct amount total; /* of the stacks that it is in, each once however often it recurs */
+	u64 waiting;         /* the weight of the waits in `self` */
+	double margin; /* at 95%, of the self share; NAN unless that was sampled and counted */
 };
 
 typedef VEC(struct rank) rank_vec;
@@ -30,5 +32,3 @@ void list_widest_functions(const struct view *view, struct text *text);
 void list_widest_dropped(const struct view *view, struct text *text);
 /* The node where it ends. */
 u32 heaviest_stack(const struct view *view);
-/* For each node, the innermost frame of its stack that is code, or NO_ID. To be freed. */
-u32 *leaf_functions(const struct view *view);

@@ -49,6 +49,14 @@ static struct difference *functions_in_lasting_stacks(const struct comparison *c
 	return functions;
 }
 
+static bool compares_waits_of_runs(const struct comparison *comparison)
+{
+	const struct side *sides = comparison->alignment.sides;
+
+	return !comparison->options.is_one_recording && view_is_measured(sides[BEFORE].view) &&
+	       view_is_measured(sides[AFTER].view) && sides[AFTER].view->unit == UNIT_NANOSECONDS;
+}
+
 /* Most functions do not change, so the median of their ratios is the scale that lines them up. */
 static bool scale_by_median(struct comparison *comparison, const struct difference *functions)
 {
@@ -58,6 +66,7 @@ static bool scale_by_median(struct comparison *comparison, const struct differen
 	double smaller_part =
 		MIN(samples[BEFORE], samples[AFTER]) / (samples[BEFORE] + samples[AFTER]);
 	SCOPED(vec) VEC(double) ratios = {0};
+	bool counts_waits = compares_waits_of_runs(comparison);
 	double precision = 0;
 
 	for (size_t i = 0; i < comparison->alignment.common.frames.count; i++) {
@@ -68,8 +77,12 @@ static bool scale_by_median(struct comparison *comparison, const struct differen
 		if (!amounts[BEFORE].weight || !amounts[AFTER].weight ||
 		    (before + after) * smaller_part < FEWEST_STEADY_SAMPLES)
 			continue;
-		vec_push(&ratios,
-		         log((double)amounts[AFTER].weight / (double)amounts[BEFORE].weight));
+		/* All waits may have grown longer at once. Their number tells how much was done. */
+		if (counts_waits)
+			vec_push(&ratios, log(after / before));
+		else
+			vec_push(&ratios,
+			         log(share_of(amounts[AFTER].weight, amounts[BEFORE].weight)));
 		precision +=
 			1 / sqrt(dispersion(comparison, &functions[i]) * (1 / before + 1 / after));
 	}
@@ -101,13 +114,25 @@ static bool runs_have_durations(const struct view *view)
 	return true;
 }
 
+/* Shares would hide the growth of a program's only wait. */
+static enum scaling scaling_without_steady_functions(const struct comparison *comparison)
+{
+	for (int side = 0; side < SIDES; side++) {
+		const struct view *view = comparison->alignment.sides[side].view;
+
+		if (view_seconds(view) <= 0 || !runs_have_durations(view))
+			return SCALE_SHARE;
+	}
+	return compares_waits_of_runs(comparison) ? SCALE_TIME : SCALE_SHARE;
+}
+
 bool find_scale(struct comparison *comparison, const struct row_table *table, struct error *error)
 {
 	const struct side *sides = comparison->alignment.sides;
 	enum scaling *scaling = &comparison->options.scaling;
 
 	if (*scaling == SCALE_STEADY && !find_steady_scale(comparison, table))
-		*scaling = SCALE_SHARE;
+		*scaling = scaling_without_steady_functions(comparison);
 	if (*scaling == SCALE_SHARE)
 		comparison->scale =
 			(double)sides[AFTER].total.weight / (double)sides[BEFORE].total.weight;

@@ -143,7 +143,7 @@ static double test_runs(const struct comparison *comparison, const struct differ
 	                       estimate.degrees);
 }
 
-static bool is_testable(const struct difference *difference)
+bool is_testable(const struct difference *difference)
 {
 	return difference->amounts[BEFORE].samples + difference->amounts[AFTER].samples >=
 	       FEWEST_SAMPLES_TESTED;

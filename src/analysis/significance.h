@@ -15,3 +15,5 @@ double noise_variance(const struct comparison *comparison, double before, double
 size_t judge_differences(struct comparison *comparison);
 /* The smallest changes that would have passed the same tests. */
 void find_sensitivity(struct comparison *comparison, size_t tests);
+/* Whether it has samples enough for any change to be significant. */
+bool is_testable(const struct difference *difference);

@@ -35,7 +35,11 @@ struct changed_tree {
 	const struct node *nodes;
 	struct children children; /* by name */
 	struct children by_frame; /* the nodes of each */
-	struct frame_sums sums;   /* for any function to use and leave */
+	struct children by_leaf;  /* by frame: the nodes whose own weight is its self */
+	/* By node: the self of that call, and the same summed with that of the calls below it. */
+	struct weights *selves, *totals;
+	bool *is_wait;          /* by node */
+	struct frame_sums sums; /* for any function to use and leave */
 };
 
 struct changed_tree changed_tree_start(const struct comparison *comparison,
@@ -52,3 +56,4 @@ void list_stacks(const struct changed_tree *tree, u32 frame, bool is_self, id_ve
 
 void sums_clear(struct changed_tree *tree);
 void sums_add(struct changed_tree *tree, u32 frame, const struct difference *difference);
+void sums_add_weights(struct changed_tree *tree, u32 frame, struct weights weights);

@@ -151,12 +151,13 @@ static bool refuse_empty_view(struct session *session, const struct view *view,
 		const char *kept =
 			rules_have_filters(session->options.rules) ? " that the filters keep" : "";
 
-		const struct source_event *event = first_with_samples(view, true)->event;
+		const char *hint = "timeline shows where they are";
 
+		if (first_with_samples(view, true)->event->has_totals)
+			hint = "perf record --off-cpu gives short waits no time";
 		error_set(error, "has no sample %s --time %s%s; %s",
 		          needs.outside_range ? "outside" : "within", session->settings->time, kept,
-		          event->has_totals ? "perf record --off-cpu gives short waits no time"
-		                            : "timeline shows where they are");
+		          hint);
 	}
 	if (view->sources.items->source->storage.filters) {
 		SCOPED(memory) char *cause = string_copy(bytes_of(error->message));

@@ -29,7 +29,8 @@ json_t *describe_quantity(const struct graph *graph, u64 divisor)
 	const char *noun = count_name ? count_name : weight_noun(view);
 	bool is_time = view->unit == UNIT_NANOSECONDS && !count_name;
 
-	return json_pack("{sf so sb sb}", "unit", (double)divisor / pow(10, view->decimals), "noun",
-	                 is_time ? json_null() : json_text(noun), "countsSamples",
-	                 view->counts_samples, "weighsSamples", view->unit == UNIT_SAMPLES);
+	return json_pack("{sf so sb sb sb}", "unit", (double)divisor / pow(10, view->decimals),
+	                 "noun", is_time ? json_null() : json_text(noun), "countsSamples",
+	                 view->counts_samples, "weighsSamples", view->unit == UNIT_SAMPLES,
+	                 "isMeasured", view_is_measured(view));
 }

@@ -60,7 +60,7 @@ static void describe_amount(const struct drawing *drawing, u32 node, struct text
 	            100 * share_of(amount.weight, drawing->layout->totals[ROOT].weight));
 	if (drawing->graph->other)
 		describe_ratio(drawing->graph, drawing->layout, node, tip);
-	else if (view->counts_samples && amount.samples < FEW_SAMPLES)
+	else if (view->counts_samples && amount.samples < FEW_SAMPLES && !view_is_measured(view))
 		text_add(tip, "; too few samples to trust");
 }
 

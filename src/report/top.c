@@ -1,13 +1,14 @@
 #include "report/top.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-#include "analysis/statistics.h"
 #include "base/json.h"
 #include "report/csv.h"
 #include "report/health.h"
 #include "report/ratio_cells.h"
 #include "report/top_ratios.h"
+#include "report/wait_callers.h"
 #include "view/quantity.h"
 
 #define FIGURES_WIDTH 35
@@ -78,9 +79,11 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 		       all = 100 * share_of(rank->total.weight, total.weight);
 
 		set_tone(out, terminal, tone_of_share(self));
-		if (view->counts_samples)
+		if (!isnan(rank->margin))
 			text_format(out, "%6.2f%% %6.2f %7.2f%% %9" PRIu64 "  ", 100 * self,
-			            100 * margin_of_error(self, total.samples), all,
+			            100 * rank->margin, all, rank->self.samples);
+		else if (view->counts_samples)
+			text_format(out, "%6.2f%% %6s %7.2f%% %9" PRIu64 "  ", 100 * self, "-", all,
 			            rank->self.samples);
 		else
 			text_format(out, "%6.2f%% %6s %7.2f%% %9s  ", 100 * self, "-", all, "-");
@@ -88,6 +91,8 @@ void write_top_text(const struct top *top, const struct terminal *terminal, stru
 		add_top_ratios(top, rank, terminal, out);
 		add_function_line(out, terminal, figures_width, frame_name(view, rank->frame),
 		                  module_beside_name(view, rank->frame));
+		if (top->with_path)
+			add_wait_callers(view, rank, terminal, out);
 	}
 	if (top->shown < top->ranks.count)
 		text_format(out, "%*s%zu more; %s\n", (int)figures_width, "",
@@ -108,8 +113,9 @@ static json_t *rank_json(const struct top *top, const struct rank *rank, struct 
 	if (view->counts_samples) {
 		json_object_set_new(row, "self_samples", json_count(rank->self.samples));
 		json_object_set_new(row, "total_samples", json_count(rank->total.samples));
-		json_object_set_new(row, "margin", json_real(margin_of_error(self, total.samples)));
 	}
+	if (!isnan(rank->margin))
+		json_object_set_new(row, "margin", json_real(rank->margin));
 	if (top->others.count)
 		json_object_set_new(row, "with", json_top_ratios(top, rank));
 	return row;
@@ -154,10 +160,12 @@ void write_top_csv(const struct top *top, struct writer *writer)
 		add_csv_cell(out, frame_module(view, rank->frame));
 		text_format(out, "%.6f,%.6f", self, share_of(rank->total.weight, total.weight));
 		if (view->counts_samples)
-			text_format(out, ",%" PRIu64 ",%" PRIu64 ",%.6f", rank->self.samples,
-			            rank->total.samples, margin_of_error(self, total.samples));
+			text_format(out, ",%" PRIu64 ",%" PRIu64 ",", rank->self.samples,
+			            rank->total.samples);
 		else
 			text_add(out, ",,,");
+		if (!isnan(rank->margin))
+			text_format(out, "%.6f", rank->margin);
 		add_top_ratios_csv(top, rank, out);
 		text_add_char(out, '\n');
 	}

@@ -1,5 +1,7 @@
 #include "view/view.h"
 
+#include "model/event_choice.h"
+
 void view_init(struct view *view)
 {
 	*view = (struct view){.counts_samples = true};
@@ -134,6 +136,17 @@ bool view_has(const struct view *view, unsigned content)
 		if (added->emptiness == NOT_EMPTY && !source_has(added->source, content))
 			return false;
 	return true;
+}
+
+bool view_is_measured(const struct view *view)
+{
+	vec_each(added, &view->sources) {
+		if (added->emptiness != NOT_EMPTY || added->event->waits == WAITS_MEASURED)
+			continue;
+		if (added->event_roles[added->event - added->source->events.items] != ROLE_WAITS)
+			return false;
+	}
+	return view->sources.count > 0;
 }
 
 const struct source *view_source_with_inlined(const struct view *view)

@@ -150,6 +150,8 @@ u64 view_wall_clock(const struct view *view);
 const char *view_host(const struct view *view);
 /* Whether every source that adds to it has that set of enum source_content. */
 bool view_has(const struct view *view, unsigned content);
+/* Whether it has nothing but waits, each of which was measured rather than sampled. */
+bool view_is_measured(const struct view *view);
 /* A source that has inlined frames, or null. */
 const struct source *view_source_with_inlined(const struct view *view);
 /* Text of perf script that has none, as perf gives them only for DWARF stacks; or null. */

@@ -20,6 +20,7 @@
  * @property {string | null} noun Null for nanoseconds.
  * @property {boolean} countsSamples
  * @property {boolean} weighsSamples
+ * @property {boolean} [isMeasured] It has only waits, so that a few are as exact as many.
  */
 /**
  * What the ratios of another event are measured against. It is that of the whole recording, whatever is selected.

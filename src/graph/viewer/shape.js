@@ -3,6 +3,7 @@
 import {moduleOfAllTiers, withoutTier} from './jit_tier.js';
 import {shortName} from './names.js';
 import {plainFrame} from './profile.js';
+import {selfNodes} from './self_weight.js';
 
 /** @typedef {import('./profile.js').Frame} Frame */
 /** @typedef {import('./profile.js').Profile} Profile */
@@ -79,11 +80,8 @@ export class Shape {
 		this.isOutermost = this.findOutermost((node) => this.functionOf[this.frame[node]]);
 		/** The function whose self weight each node's own weight is, or NO_ID. */
 		this.owner = new Int32Array(count).fill(NO_ID);
-		for (let node = 1; node < count; node++) {
-			const above = this.owner[this.parent[node]], frame = this.frame[node];
-			const isOwn = this.frames[frame].isCode && !(profile.isReversed && above !== NO_ID);
-			this.owner[node] = isOwn ? this.functionOf[frame] : above;
-		}
+		const selves = selfNodes(this.parent, (node) => this.frames[this.frame[node]], profile.isReversed);
+		for (let node = 1; node < count; node++) if (selves[node]) this.owner[node] = this.functionOf[this.frame[selves[node]]];
 		/** The functions to whose self and total each node's amounts are added, or NO_ID. */
 		this.selfOf = this.owner.slice();
 		this.totalOf = new Int32Array(count).fill(NO_ID);

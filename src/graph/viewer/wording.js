@@ -107,7 +107,8 @@ function describeSamples(box) {
 /** @param {Box} box @param {number} fewSamples */
 function describeTrust(box, fewSamples) {
 	const {profile, isDifferential} = box.graph;
-	return profile.quantity.countsSamples && !isDifferential && box.total(SAMPLES) < fewSamples ? 'too few samples to trust' : '';
+	const {countsSamples, isMeasured} = profile.quantity;
+	return countsSamples && !isMeasured && !isDifferential && box.total(SAMPLES) < fewSamples ? 'too few samples to trust' : '';
 }
 
 /** @param {Box} box */

@@ -93,7 +93,7 @@ class PerfsOwnWaits(Named):
             self.assertEqual(self.fold("--off-cpu", "--root", "cpu", path),
                              {"cpu3;a;[blocked]": 4 * SECOND, "[unknown];b;[blocked]": 700})
             self.assertNotIn("short waits", self.stderr)
-            for words in ("fold", "--time", "1,2"), ("fold", "--cpus", "0-3"), ("timeline",), ("export", "--time=1,2", "-o", "d.cfp"):
+            for words in ("fold", "--time", "1,2"), ("fold", "--cpus", "0-3"), ("timeline",), ("export", "--time=1,2", "-od.cfp"):
                 self.coldflame(*words, "--off-cpu", path)
                 self.assertIn("leaves out the short waits", self.stderr)
             self.assertNotIn(";b;", self.coldflame("diff", "--off-cpu", "--time", "1,2", "--format", "folded", path))

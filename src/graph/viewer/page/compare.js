@@ -1,6 +1,7 @@
 // Compares a range of time with the rest of the recording, or with another range.
 import {UNCHANGED_COLOR} from '../colors.js';
 import {CHANGED} from '../profile.js';
+import {selfNodes} from '../self_weight.js';
 import {eventOf, joinSiblings} from './recording.js';
 import {threadMask, weightWithin} from './selection.js';
 import {findScale, judgeDifferences, TEST_SLICES} from './significance.js';
@@ -38,7 +39,7 @@ export function alignByName(recording) {
 		const name = recording.stableNames[index];
 		if (!indexOfName.has(name)) indexOfName.set(name, frames.push({...frame, name}) - 1);
 		const known = frames[indexOfName.get(name)];
-		if (frame.isCode && !known.isCode) Object.assign(known, {kind: frame.kind, isCode: true});
+		if (frame.isCode && (!known.isCode || frame.kind === 'user')) Object.assign(known, {kind: frame.kind, isCode: true});
 		if (frame.module !== known.module) known.module = '';
 		known.inlined &&= frame.inlined;
 		return indexOfName.get(name);
@@ -69,15 +70,14 @@ function countSide(recording, tree, selection, [from, to], isOutside) {
 
 /** Makes a table of own amounts: the self of each function, the total of each node, and then its self. @param {ComparedTree} tree */
 function spreaderOf({frames, parent, frame}) {
-	const size = parent.length, leaves = new Int32Array(size).fill(-1);
-	for (let node = 1; node < size; node++) leaves[node] = frames[frame[node]].isCode ? frame[node] : leaves[parent[node]];
+	const size = parent.length, selves = selfNodes(parent, (node) => frames[frame[node]]);
 	return (/** @type {Float64Array} */ own, table = new Float64Array(frames.length + 2 * size)) => {
 		const totals = table.fill(0, 0, frames.length).subarray(frames.length);
 		totals.set(own);
 		totals.set(own, size);
 		for (let node = size - 1; node > 0; node--) {
 			totals[parent[node]] += totals[node];
-			if (leaves[node] >= 0) table[leaves[node]] += own[node];
+			if (selves[node]) table[frame[selves[node]]] += own[node];
 		}
 		return table;
 	};

@@ -1,5 +1,6 @@
 // The weight of each source line of a function.
 import {moduleOfAllTiers} from '../jit_tier.js';
+import {selfNodes} from '../self_weight.js';
 import {isHiddenFrame, isListed, shownName} from '../shape.js';
 import {amountsOf, selectionOf} from './selection.js';
 
@@ -14,6 +15,8 @@ import {amountsOf, selectionOf} from './selection.js';
 
 /** @typedef {import('./recording.js').Recording} Recording */
 /** @typedef {import('../state.js').State} State */
+
+const HIDDEN_CALL = {name: '', kind: 'marker', isCode: false};
 
 /**
  * A comparison makes one function of frames with the same stable name, such as f and f.part.0.
@@ -52,13 +55,11 @@ export function linesOf(recording, state, shown) {
 	});
 	if (![...shares.values()].some(({file}) => file)) return {lines: [], whole: 0};
 
-	// The weight of a hidden frame is the self of the line that called it. So is that of a wait's reason or a field's value.
-	const self = keptWeights(recording, state), total = self.slice();
-	for (let node = parent.length - 1; node > 0; node--) {
-		const {frame} = sites[site[node]];
-		total[parent[node]] += total[node];
-		if (!frames[frame].isCode || isHidden[frame]) self[parent[node]] += self[node];
-	}
+	// The weight of a hidden frame is the self of the line that called it.
+	const total = keptWeights(recording, state).slice(), self = new Float64Array(parent.length);
+	const selves = selfNodes(parent, (node) => (isHidden[sites[site[node]].frame] ? HIDDEN_CALL : frames[sites[site[node]].frame]));
+	for (let node = 1; node < parent.length; node++) self[selves[node]] += total[node];
+	for (let node = parent.length - 1; node > 0; node--) total[parent[node]] += total[node];
 	// By node: the nearest that is the function's, of itself and its callers.
 	const nearest = new Uint32Array(parent.length);
 	for (let node = 1; node < parent.length; node++) {
