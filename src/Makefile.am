@@ -226,6 +226,7 @@ libcoldflame_a_SOURCES = \
 	analysis/annotation.c analysis/annotation.h \
 	analysis/balance.h \
 	analysis/burst_text.c analysis/burst_text.h \
+	analysis/bursts.c analysis/bursts.h \
 	analysis/call_tree.c analysis/call_tree.h \
 	analysis/causes.c analysis/causes.h \
 	analysis/change_points.c analysis/change_points.h \
@@ -250,6 +251,7 @@ libcoldflame_a_SOURCES = \
 	analysis/scale.c analysis/scale.h \
 	analysis/self_weight.c analysis/self_weight.h \
 	analysis/significance.c analysis/significance.h \
+	analysis/stalls.c analysis/stalls.h \
 	analysis/statistics.c analysis/statistics.h \
 	analysis/suspects.c analysis/suspects.h \
 	analysis/timeline.c analysis/timeline.h \
@@ -351,10 +353,8 @@ coldflame_SOURCES = \
 
 # The viewer is compiled in as arrays of bytes. Modules are joined in this order, so their top-level names must differ.
 viewer_core = profile.js state.js app.js dom.js jit_tier.js name_syntax.js names.js \
-	shape.js graph.js box.js view.js search.js ratio.js wording.js colors.js command.js \
+	self_weight.js shape.js graph.js box.js view.js search.js ratio.js wording.js colors.js command.js \
 	draft.js chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
-	self_weight.js shape.js graph.js box.js view.js search.js wording.js colors.js command.js \
-	chart.js saving.js header.js table.js function_view.js toolbar.js footer.js keys.js viewer.js start.js
 viewer_main = graph_data.js main.js
 viewer_page = page/recording.js page/selection.js page/line_shares.js page/selection_words.js page/significance.js page/compare.js \
 	page/caption.js page/time_scale.js page/time_bins.js page/time_order.js page/canvas.js page/time_model.js page/time_input.js \
@@ -393,6 +393,7 @@ portable_scripts = \
 	tests/analysis/test_fleet_statistics.py \
 	tests/analysis/test_health.py \
 	tests/analysis/test_ratios.py \
+	tests/analysis/test_stalls.py \
 	tests/analysis/test_timeline.py \
 	tests/analysis/test_wait_places.py \
 	tests/base/test_widths.py \

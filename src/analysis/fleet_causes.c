@@ -77,7 +77,8 @@ static void average_side(struct contrast *contrast, int side)
 static struct contrast contrast_of(const struct fleet_table *table, const struct shift *shift)
 {
 	struct contrast contrast = {table, shift, table->matrix.rows.items[shift->row].frame,
-	                            copysign(1, shift->after - shift->before), view_has_waits(&table->matrix.common)};
+	                            copysign(1, shift->after - shift->before),
+	                            view_has_waits(&table->matrix.common)};
 	double least = NEGLIGIBLE_PART * fabs(shift->after - shift->before);
 
 	for (int side = 0; side < SIDES; side++)

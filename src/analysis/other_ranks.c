@@ -1,5 +1,7 @@
 #include "analysis/other_ranks.h"
 
+#include <math.h>
+
 static u64 function_key(const struct view *view, u32 frame)
 {
 	return pack_pair(view->frames.items[frame].name, view->frames.items[frame].module);
@@ -16,7 +18,7 @@ struct other_ranks other_ranks_join(const struct view *view, const struct other_
 	vec_each(rank, &ranks) {
 		numbering_add(&joined.functions, function_key(view, rank->frame));
 		if (numbering_find(&listed, function_key(view, rank->frame)) == NO_ID)
-			vec_push(own, (struct rank){.frame = rank->frame});
+			vec_push(own, (struct rank){.frame = rank->frame, .margin = NAN});
 	}
 	return joined;
 }

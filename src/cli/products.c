@@ -84,13 +84,12 @@ const struct product products[] = {
 	{"folded", ".folded", .suits_terminal = true},
 	{"top", ".top.json", top},
 	{"info", ".info.json", info, {.processes = true, .unlike_sources = true}},
-	{"timeline", ".timeline.svg", timeline, {.samples = true, .aligned_recordings = true}},
+	{"timeline", ".timeline.svg", timeline, TIMELINE_NEEDS},
 	{"speedscope", ".speedscope.json", .suits_terminal = true},
 	{"cpuprofile", ".cpuprofile", .suits_terminal = true},
 	{"script", ".script", .suits_terminal = true},
 	{"svg", ".svg", svg, .is_graph = true},
-	{"html", ".html", .needs = {.samples = true, .aligned_recordings = true}, .is_graph = true,
-         .is_page = true},
+	{"html", ".html", .needs = TIMELINE_NEEDS, .is_graph = true, .is_page = true},
 	{0},
 };
 

@@ -98,31 +98,32 @@ static struct grid grid_of(const struct timeline *timeline, double top)
 	return grid;
 }
 
-/* Returns the largest count. Time outside the samples has no cells: a filter may have cut it. */
-static u32 draw_cells(const struct timeline *timeline, const struct grid *grid, struct text *out)
+/* Returns the largest load. Time outside the samples has no cells: a filter may have cut it. */
+static u64 draw_cells(const struct timeline *timeline, const struct grid *grid, struct text *out)
 {
 	size_t rows = grid->rows, cells = grid->columns * rows;
 	u64 step = grid->column_time / rows, start = timeline->origin + grid->start;
 	double height = MAP_HEIGHT / (double)rows;
-	SCOPED(memory) u32 *counts = timeline_count(timeline, start, step, cells);
-	u32 most = largest_count(counts, cells);
+	SCOPED(memory) u64 *loads = timeline_load(timeline, start, step, cells);
+	u64 most = largest_load(loads, cells);
 
 	text_add(out, "<g class=\"cells\">\n");
 	for (size_t i = (timeline->shown.from - start) / step;
 	     i <= (timeline->shown.to - start) / step; i++) {
 		size_t column = i / rows;
-		bool in_burst = touches_burst(timeline, start + i * step, start + (i + 1) * step);
-		double heat = share_of(counts[i], most);
+		bool in_burst = episode_during(timeline, start + i * step, start + (i + 1) * step);
+		double heat = share_of(loads[i], most);
 
 		text_format(out,
 		            "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
-		            "style=\"--heat:%.2f\" fill=\"#%06x\"%s><title>%.3f s: %u "
-		            "sample%s</title></rect>\n",
+		            "style=\"--heat:%.2f\" fill=\"#%06x\"%s><title>%.3f s: ",
 		            MAP_LEFT + (double)column * grid->column_width,
 		            grid->top + MAP_HEIGHT - (double)(i % rows + 1) * height,
 		            grid->column_width - 0.5, height - 0.5, heat, heat_color(heat),
 		            in_burst ? " stroke=\"#1f62b8\" stroke-width=\"1.5\"" : "",
-		            in_seconds(grid->start + i * step), counts[i], plural(counts[i]));
+		            in_seconds(grid->start + i * step));
+		add_timeline_load(timeline, loads[i], out);
+		text_add(out, "</title></rect>\n");
 	}
 	text_add(out, "</g>\n");
 	return most;
@@ -172,23 +173,22 @@ static double draw_page(const struct timeline_report *report, struct text *out)
 	add_paragraph(out, &y, &plain_font, &words);
 
 	struct grid grid = grid_of(timeline, y + 26);
-	u32 most = draw_cells(timeline, &grid, out);
+	u64 most = draw_cells(timeline, &grid, out);
 
 	draw_axes(&grid, out);
 	y = grid.top + MAP_HEIGHT + 21;
-	text_format(
-		&words,
-		"Time runs up each column. The fullest cell has %u sample%s; bursts are outlined.",
-		most, plural(most));
+	text_add(&words, "Time runs up each column. The fullest cell has ");
+	add_timeline_load(timeline, most, &words);
+	text_add(&words, "; bursts and stalls are outlined.");
 	add_paragraph(out, &y, &plain_font, &words);
-	vec_each(burst, &timeline->bursts) {
+	vec_each(burst, &timeline->episodes) {
 		y += 6;
 		describe_burst(report, burst, &words);
 		add_paragraph(out, &y, &bold_font, &words);
 		add_burst_command(report, burst, "svg", &words);
 		add_paragraph(out, &y, &command_font, &words);
 	}
-	if (!timeline->bursts.count) {
+	if (!timeline->episodes.count) {
 		text_add(&words, NO_BURSTS);
 		add_paragraph(out, &y, &plain_font, &words);
 	}

@@ -112,17 +112,18 @@ static json_t *describe_bursts(const struct view *view, u64 step)
 
 	if (!timeline_build(&timeline, view, &has_no_times))
 		return list;
-	vec_each(burst, &timeline.bursts) {
+	vec_each(burst, &timeline.episodes) {
 		SCOPED(text) struct text words = {0};
 		u64 from = burst->from / step * step, to = (burst->to / step + 1) * step;
+		const char *kind = episode_kind_name(burst->kind);
 		bool has_name = burst->function != NO_ID;
 
 		describe_burst(&(struct timeline_report){view, &timeline}, burst, &words);
-		json_array_append_new(
-			list,
-			json_pack("{sf sf ss ss}", "from", (double)from, "to", (double)to, "name",
-		                  has_name ? frame_name(view, burst->function) : "burst",
-		                  "description", text_string(&words)));
+		json_array_append_new(list,
+		                      json_pack("{ss sf sf ss ss}", "kind", kind, "from",
+		                                (double)from, "to", (double)to, "name",
+		                                has_name ? frame_name(view, burst->function) : kind,
+		                                "description", text_string(&words)));
 	}
 	return list;
 }

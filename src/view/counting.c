@@ -23,6 +23,10 @@ static u32 task_of(struct view *view, const struct profile *profile, const struc
 
 	if (needs.threads && context->thread != NO_ID && source_has(source, HAS_TIDS))
 		task.tid = profile->threads.rows.items[context->thread].tid;
+	if (needs.threads && context->thread != NO_ID)
+		task.name = view_string(
+			view,
+			profile_string(profile, profile->threads.rows.items[context->thread].name));
 	if (needs.origins && context->thread != NO_ID && source_has(source, HAS_PIDS))
 		task.pid = profile->threads.rows.items[context->thread].pid;
 	if (needs.origins && source_has(source, HAS_CPUS))

@@ -47,6 +47,7 @@ struct view_needs {
 	bool threads;            /* and the thread of each */
 	bool origins;            /* and its process and CPU; frames have their addresses */
 	bool waits;              /* and whether it is a wait that a time range would cut */
+	bool wakers;             /* and what ended it, if it is a wait */
 	bool hosts;              /* each stack's weight on each host */
 	bool slices;             /* each stack's weight in VIEW_SLICES parts of its source's time */
 	bool runs;               /* instead of those, its weight in each source */

@@ -256,6 +256,13 @@ struct view_task sample_task(const struct view *view, const struct view_sample *
 	return task;
 }
 
+int compare_tasks(const struct view *view, const struct view_task *a, const struct view_task *b)
+{
+	if (a->tid != b->tid)
+		return COMPARE(a->tid, b->tid);
+	return strcmp(interned(&view->strings, a->name), interned(&view->strings, b->name));
+}
+
 struct frame_address frame_address(const struct view *view, u32 frame)
 {
 	u32 location = view->frames.items[frame].location;

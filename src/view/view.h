@@ -27,8 +27,10 @@ struct frame_address {
 
 /* Where a sample was taken. What is not known or not needed is NO_ID, but 0 for the thread. */
 struct view_task {
+	u32 name; /* of the thread: an id in the strings */
 	u32 pid, tid, cpu;
 	u32 is_wait; /* its weight is a length of time; 0 unless waits are needed */
+	u32 waker;   /* of a wait, as waker_name() gives it; 0 unless wakers are needed */
 };
 
 struct view_sample {
@@ -185,6 +187,8 @@ static inline const char *frame_module(const struct view *view, u32 frame)
 bool frame_matches(const struct view *view, const struct frame *frame, struct pattern *pattern);
 
 struct view_task sample_task(const struct view *view, const struct view_sample *sample);
+/* By thread: an order that does not depend on ids. */
+int compare_tasks(const struct view *view, const struct view_task *a, const struct view_task *b);
 /* Of a view with origins. All zero for a frame that is not at one address. */
 struct frame_address frame_address(const struct view *view, u32 frame);
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from support import COLDFLAME, TESTS
 
 # Faults that are still there. They are not run, and count as skipped.
-KNOWN_TO_FAIL = ["waits/*"]
+KNOWN_TO_FAIL = []
 CASES = Path(os.environ["SHARED"]).resolve() / "cases" if os.environ.get("SHARED") else None
 LACKS_A_TOOL = 77
 

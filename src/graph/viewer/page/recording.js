@@ -28,7 +28,7 @@
  * @property {Columns} untimed These count in the whole, but in no range of time.
  */
 /** @typedef {{tid: number, pid: number, name: string, process: string}} Thread */
-/** @typedef {{from: number, to: number, name: string, description: string}} Burst */
+/** @typedef {{kind: string, from: number, to: number, name: string, description: string}} Burst */
 /** @typedef {{frame: number, file: string, line: number, text?: string}} Site */
 /**
  * What the command that wrote the page was given.
