@@ -132,6 +132,33 @@ static int compare_suspects(const void *left, const void *right, void *context)
 	return order ? order : compare_frames(tree->table->common, a->frame, b->frame);
 }
 
+static bool is_new_or_gone_total(const struct suspect *suspect)
+{
+	return !suspect->is_self && is_new_or_gone(suspect->difference);
+}
+
+/*
+ * Code that never waited is absent from the waits, so the top of a new tree of them may be as old
+ * as main. The program's innermost function that has nearly all of them says more.
+ */
+static void prefer_inner_waits(const struct changed_tree *tree, suspect_vec *suspects)
+{
+	const struct frame *frames = tree->table->common->frames.items;
+
+	vec_each(outer, suspects) {
+		if (outer->is_self)
+			continue;
+		vec_each(inner, suspects) {
+			double part = inner->change / outer->change;
+
+			if (is_new_or_gone_total(inner) && part >= NEARLY_ALL && part <= 1 &&
+			    !frame_is_library(&frames[inner->frame]) &&
+			    first_depth(tree, inner->frame) > first_depth(tree, outer->frame))
+				outer->is_last_resort = true;
+		}
+	}
+}
+
 /* The likeliest causes first. */
 static suspect_vec list_suspects(struct changed_tree *tree)
 {
@@ -147,6 +174,8 @@ static suspect_vec list_suspects(struct changed_tree *tree)
 		    frame_is_code(&common->frames.items[frame]))
 			suspect_total(tree, frame, &suspects);
 	}
+	if (view_is_measured(comparison->alignment.sides[AFTER].view))
+		prefer_inner_waits(tree, &suspects);
 	qsort_r(suspects.items, suspects.count, sizeof(*suspects.items), compare_suspects, tree);
 	return suspects;
 }

@@ -4,8 +4,7 @@
 /* For half of its time, the thread must run or be in pauses so many times shorter. */
 #define LEAST_RATIO 10
 #define MOST_STALLS 8
-/* Pauses that recur more often than that, and take this part of its time, are a thread's routine.
- */
+/* Pauses that recur more often, and take this part of its time, are a thread's routine. */
 #define SHARE_OF_ROUTINE 0.25
 /* A gap must lack so many samples, and this part of all that were to be expected in it. */
 #define FEWEST_MISSING 15
@@ -85,9 +84,11 @@ static void note_sample(struct stall_search *search, u32 id, const struct view_s
 	if (length_of(pause) < SHORTEST_STALL / LEAST_RATIO)
 		return;
 	thread->longest_pause = MAX(thread->longest_pause, length_of(pause));
-	vec_push(&search->pauses,
-	         (struct pause){pause, id, id == ALL_THREADS ? NO_ID : sample->task,
-	                        timeline->weighs_time ? timeline->leaves[sample->node] : NO_ID});
+	struct pause found = {pause, id, id == ALL_THREADS ? NO_ID : sample->task, NO_ID};
+
+	if (timeline->weighs_time)
+		found.place = timeline->leaves[sample->node];
+	vec_push(&search->pauses, found);
 }
 
 static void find_pauses(struct stall_search *search)

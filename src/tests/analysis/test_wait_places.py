@@ -72,6 +72,10 @@ class Places(WaitingCase):
         after = {**USUAL, "main;poll;futex_wait": 1, "main;lock_row;futex_wait": 5}
         self.assertEqual(list(self.causes(before, after, 3)), ["lock_row"])
 
+    def test_a_new_tree_of_waits_is_named_by_its_inner_function(self):
+        self.assertEqual(self.causes(USUAL, {**USUAL, "main;serve;lock_row": 3}, 3),
+                         {"lock_row": ["app", "main", "serve", "lock_row"]})
+
     def test_refactoring_is_no_regression(self):
         before = {**USUAL, "main;lock_row;futex_wait": 3}
         self.assertEqual(self.causes(before, {**USUAL, "main;wrapper;lock_row;futex_wait": 3}, 0), {})
