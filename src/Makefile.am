@@ -55,6 +55,7 @@ libcoldflame_a_SOURCES = \
 	model/thread_filter.c model/thread_filter.h \
 	model/time_range.c model/time_range.h \
 	model/time_slices.c model/time_slices.h \
+	model/wakers.h \
 	input/archive.c input/archive.h \
 	input/archive_reader.c input/archive_reader.h \
 	input/file_set.c input/file_set.h \
@@ -168,6 +169,7 @@ libcoldflame_a_SOURCES = \
 	ingest/options.h \
 	ingest/origin.c ingest/origin.h \
 	ingest/pack.c ingest/pack.h \
+	ingest/parallelism.c ingest/parallelism.h \
 	ingest/pass.c ingest/pass.h \
 	ingest/plan.c ingest/plan.h \
 	ingest/possible_callers.c ingest/possible_callers.h \
@@ -176,6 +178,7 @@ libcoldflame_a_SOURCES = \
 	ingest/stack_counter.c ingest/stack_counter.h \
 	ingest/stored_input.c ingest/stored_input.h \
 	ingest/waits.c ingest/waits.h \
+	ingest/wakeups.c ingest/wakeups.h \
 	formats/cfp_blocks.c formats/cfp_blocks.h \
 	formats/cfp_columns.h \
 	formats/cfp_reader.c formats/cfp_reader.h \
@@ -222,6 +225,7 @@ libcoldflame_a_SOURCES = \
 	view/stack_filter.c view/stack_filter.h \
 	view/tree.c view/tree.h \
 	view/view.c view/view.h \
+	view/wakers.c view/wakers.h \
 	analysis/alignment.c analysis/alignment.h \
 	analysis/annotation.c analysis/annotation.h \
 	analysis/balance.h \

@@ -17,6 +17,9 @@ static const struct {
 		{"",
                  "; record with -g -e sched:sched_switch and --switch-events or -a, or with -g -e "
                  "context-switches/period=1/ --switch-events, or with --off-cpu"},
+	[ADVICE_RECORD_WAKERS] = {"", "; record with -g -e sched:sched_switch -e "
+                                      "sched:sched_waking and -a or --switch-events"},
+	[ADVICE_RECORD_LATENCY] = {"", ", which --latency needs; record with -g --switch-events"},
 	[ADVICE_ABOUT_CONDITION] = {"", " in --where"},
 	[ADVICE_ABOUT_SCALE] = {"", "; choose another --scale"},
 	[ADVICE_ADD_VMLINUX] = {"", ": add --vmlinux with the kernel's image"},

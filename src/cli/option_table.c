@@ -151,6 +151,8 @@ const struct option_spec option_specs[] = {
 	{"weight", 0, OPTIONS_EVENT, "period|samples|FIELD", "what a sample weighs (default: period)", BY(parse_weight)},
 	{"off-cpu", 0, OPTIONS_EVENT, NULL, "weigh each stack by the time until its thread ran again", AT(FLAG, off_cpu)},
 	{"wall", 0, OPTIONS_EVENT, NULL, "join the time on a CPU and the time off it", AT(FLAG, wall)},
+	{"wakers", 0, OPTIONS_EVENT, NULL, "continue each wait with the stack that ended it; implies --off-cpu", AT(FLAG, view.query.by_waker)},
+	{"latency", 0, OPTIONS_EVENT, NULL, "divide each sample by the number of threads that were running", AT(FLAG, view.query.weighs_latency)},
 	{"field", 0, OPTIONS_EVENT, "NAME", "add a field as a leaf: a tracepoint's, or a memory access's level; repeatable", AT(LIST, view.query.leaf_fields)},
 	{"where", 0, OPTIONS_EVENT, "EXPR", "filter a tracepoint, in the kernel's syntax", AT(STRING, view.query.condition)},
 

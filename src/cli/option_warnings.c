@@ -38,11 +38,11 @@ static const char *no_effect_in_cfp(const struct settings *settings, const struc
 	/* Some options change what the filters match. */
 	bool labels_frames =
 		is_one_of(spec, "by|no-inline|full-names|root|pid|tid|addrs|field|split-unnamed");
-	bool chooses_event = is_one_of(spec, "off-cpu|wall");
+	bool chooses_event = is_one_of(spec, "off-cpu|wall|wakers");
 
 	const char *merged = settings->batch.merge;
 	bool merges_cfp = merged && same_string(merge_format(merged), "cfp");
-	bool is_for_reader = is_one_of(spec, "weight|collapse-recursion|merge-tiers") ||
+	bool is_for_reader = is_one_of(spec, "weight|latency|collapse-recursion|merge-tiers") ||
 	                     (labels_frames && !selects_by_frame(settings)) ||
 	                     (chooses_event && !query->event && !query->condition);
 	bool writes_only_cfp = writes_any(settings, "cfp") &&

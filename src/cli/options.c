@@ -217,6 +217,23 @@ static bool check_ratio(const struct settings *settings, struct error *error)
 	return true;
 }
 
+static bool check_weighing(const struct settings *settings, struct error *error)
+{
+	const struct query *query = &settings->view.query;
+	bool shows_waits = settings->off_cpu || settings->wall || query->by_waker;
+
+	if (shows_waits && query->weight_field)
+		return FAIL(error, "--off-cpu, --wall and --wakers weigh by time, not by a field");
+	if (query->weighs_latency && shows_waits)
+		return FAIL(error, "--latency divides the time on a CPU, and so excludes "
+		                   "--off-cpu, --wall and --wakers");
+	if (query->weighs_latency && (query->weighs_samples || query->weight_field))
+		return FAIL(
+			error,
+			"--latency divides each sample's period, and so excludes another --weight");
+	return true;
+}
+
 static bool check(const struct settings *settings, struct error *error)
 {
 	const struct command *command = settings->command;
@@ -235,9 +252,7 @@ static bool check(const struct settings *settings, struct error *error)
 	}
 	if (settings->callers && settings->callees)
 		return FAIL(error, "--callers and --callees exclude each other");
-	if ((settings->off_cpu || settings->wall) && settings->view.query.weight_field)
-		return FAIL(error, "--off-cpu and --wall weigh by time, not by a field");
-	if (!check_ratio(settings, error))
+	if (!check_ratio(settings, error) || !check_weighing(settings, error))
 		return false;
 	return !settings->format || check_formats(command, bytes_of(settings->format), error);
 }

@@ -46,6 +46,10 @@ static json_t *words_of_event(const struct query *query)
 		add_option(words, "with", *other);
 	if (query->measure != MEASURE_EVENT)
 		add_option(words, query->measure == MEASURE_WALL ? "wall" : "off-cpu", NULL);
+	if (query->by_waker)
+		add_option(words, "wakers", NULL);
+	if (query->weighs_latency)
+		add_option(words, "latency", NULL);
 	return words;
 }
 
@@ -74,7 +78,8 @@ static json_t *describe_command(const struct session *session, const struct coll
 
 	vec_each(option, &settings->given)
 		if (bears_on_reading(option->spec) &&
-		    choice_index("event|off-cpu|wall|tids", bytes_of(option->spec->name)) < 0)
+		    choice_index("event|off-cpu|wall|wakers|latency|tids",
+		                 bytes_of(option->spec->name)) < 0)
 			add_option(options, option->spec->name, option->value);
 	vec_each(event, &views->list)
 		json_array_append_new(events, words_of_event(&(*event)->options.query));

@@ -87,7 +87,7 @@ static bool compile_options(struct session *session)
 	options->query.defaults_to_all_events = options->root == ROOT_EVENT;
 	if (settings->wall)
 		options->query.measure = MEASURE_WALL;
-	else if (settings->off_cpu)
+	else if (settings->off_cpu || options->query.by_waker)
 		options->query.measure = MEASURE_OFF_CPU;
 	if (settings->time)
 		options->query.time_range = &settings->time_range;

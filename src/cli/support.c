@@ -77,6 +77,8 @@ bool check_support(const struct settings *settings, struct source *source, struc
 	const struct requirement requirements[] = {
 		{settings->off_cpu, REFUSE, "--off-cpu", HAS_RECORDS, "context switches"},
 		{settings->wall, REFUSE, "--wall", HAS_RECORDS, "context switches"},
+		{query->by_waker, REFUSE, "--wakers", HAS_RECORDS, "wake-ups"},
+		{query->weighs_latency, REFUSE, "--latency", HAS_RECORDS, "context switches"},
 		{query->leaf_fields.count, REFUSE, "--field", HAS_RECORDS, "tracepoint fields"},
 		{query->condition, REFUSE, "--where", HAS_RECORDS, "tracepoint fields"},
 		{query->weight_field, REFUSE, "--weight FIELD", HAS_RECORDS, "tracepoint fields"},

@@ -23,6 +23,7 @@ _Static_assert(FRAME_WAIT == 7 && END_NO_USER_CHAIN == 7 && WAIT_PREEMPTED == 4,
 _Static_assert(UNIT_EVENTS == 3 && CALL_GRAPH_UNKNOWN == 4 && WAITS_MEASURED == 3, "see cfp.proto");
 _Static_assert(VALUE_STRING == 3 && MAPPING_OTHER == 6 && SYMBOLS_VERIFIED == 4, "see cfp.proto");
 _Static_assert(HAS_RECORDS == 1 << 17 && SAMPLE_CLOCK_CYCLES == 2, "see cfp.proto");
+_Static_assert(WAKER_SOFTIRQ == 3 && WAIT_AFTER_WAKEUP == 2, "see cfp.proto");
 
 /* NO_ID becomes 0, and back. */
 static inline u32 to_optional(u32 id)

@@ -255,13 +255,35 @@ static bool is_valid_context(const struct profile *profile, const struct context
 	       context->host < profile->strings.strings.count && context->wait < WAIT_REASON_COUNT;
 }
 
+static bool read_waker(const struct profile *profile, const Cfp__Contexts *message, size_t row,
+                       struct context *context)
+{
+	size_t count = message->n_events;
+
+	if (message->n_wait_parts != count || message->n_waker_kinds != count ||
+	    message->n_waker_threads != count || message->n_waker_stacks != count)
+		return false;
+	struct waker waker = {message->waker_kinds[row], message->waker_threads[row],
+	                      message->waker_stacks[row]};
+
+	context->part = message->wait_parts[row];
+	context->waker = waker;
+	if (context->part >= WAIT_PART_COUNT || waker.kind >= WAKER_KIND_COUNT)
+		return false;
+	if (waker.kind == NO_WAKER)
+		return !waker.thread && !waker.stack;
+	return waker.thread < profile->threads.rows.count && waker.stack != NO_STACK &&
+	       waker.stack < profile->stacks.count;
+}
+
 static bool read_contexts(struct profile *profile, const Cfp__Contexts *message)
 {
 	size_t count = message->n_events, used_values = 0;
 
 	if (message->n_threads != count || message->n_cpus != count ||
 	    message->n_cgroups != count || message->n_waits != count ||
-	    message->n_has_values != count || (message->n_hosts && message->n_hosts != count))
+	    message->n_has_values != count || (message->n_hosts && message->n_hosts != count) ||
+	    (message->n_parallelisms && message->n_parallelisms != count))
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		struct context context = {.event = message->events[i],
@@ -272,7 +294,10 @@ static bool read_contexts(struct profile *profile, const Cfp__Contexts *message)
 		                          .wait = message->waits[i],
 		                          .host = message->n_hosts ? message->hosts[i] : 0};
 
+		if (message->n_parallelisms)
+			context.parallelism = message->parallelisms[i];
 		if (!is_valid_context(profile, &context) ||
+		    (message->n_wait_parts && !read_waker(profile, message, i, &context)) ||
 		    (message->has_values[i] &&
 		     !read_values(profile, message, &used_values, &context)))
 			return false;

@@ -261,6 +261,23 @@ static size_t write_threads(const struct table_writer *out, size_t row, size_t e
 	return row;
 }
 
+static void add_wakers(const struct table_writer *out, size_t row, size_t end,
+                       Cfp__Contexts *message)
+{
+	START_COLUMN(out->writer, message, wait_parts, end - row);
+	START_COLUMN(out->writer, message, waker_kinds, end - row);
+	START_COLUMN(out->writer, message, waker_threads, end - row);
+	START_COLUMN(out->writer, message, waker_stacks, end - row);
+	for (; row < end; row++) {
+		const struct context *context = &out->tables->contexts.rows.items[row];
+
+		ADD(message, wait_parts, context->part);
+		ADD(message, waker_kinds, context->waker.kind);
+		ADD(message, waker_threads, context->waker.thread);
+		ADD(message, waker_stacks, context->waker.stack);
+	}
+}
+
 static size_t write_contexts(const struct table_writer *out, size_t row, size_t end)
 {
 	Cfp__Tables tables = CFP__TABLES__INIT;
@@ -274,6 +291,7 @@ static size_t write_contexts(const struct table_writer *out, size_t row, size_t 
 	START_COLUMN(out->writer, &message, hosts, end - row);
 	START_COLUMN(out->writer, &message, waits, end - row);
 	START_COLUMN(out->writer, &message, has_values, end - row);
+	START_COLUMN(out->writer, &message, parallelisms, end - row);
 	for (; row < end && values.count < 8 * BLOCK_ROWS; row++) {
 		const struct context *context = &out->tables->contexts.rows.items[row];
 		const struct field_list *fields = &out->source->events.items[context->event].fields;
@@ -285,10 +303,14 @@ static size_t write_contexts(const struct table_writer *out, size_t row, size_t 
 		ADD(&message, waits, context->wait);
 		if (source_has(out->source, HAS_SAMPLE_HOSTS))
 			ADD(&message, hosts, context->host);
+		if (source_has(out->source, HAS_PARALLELISM))
+			ADD(&message, parallelisms, context->parallelism);
 		ADD(&message, has_values, context->values != NO_ID);
 		for (size_t i = 0; context->values != NO_ID && i < fields->types.count; i++)
 			vec_push(&values, context_values(out->tables, context)[i]);
 	}
+	if (source_has(out->source, HAS_WAKEUPS))
+		add_wakers(out, row - message.n_events, row, &message);
 	message.values = values.items;
 	message.n_values = values.count;
 	tables.contexts = &message;

@@ -1,5 +1,7 @@
 #include "formats/frame_names.h"
 
+#include "model/wakers.h"
+
 #include "base/lines.h"
 #include "base/text.h"
 #include "input/kind.h"
@@ -113,6 +115,9 @@ enum frame_kind kind_from_name(struct bytes name, enum frame_kind otherwise)
 		return otherwise;
 	if (wait_reason_from_name(name) != NOT_WAITING)
 		return FRAME_WAIT;
+	for (enum waker_marker marker = 0; marker < WAKER_MARKER_COUNT; marker++)
+		if (bytes_equal(name, bytes_of(waker_marker_name(marker))))
+			return FRAME_WAIT;
 	return bytes_equal(name, bytes_of("[truncated]")) ? FRAME_MARKER : otherwise;
 }
 

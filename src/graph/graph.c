@@ -30,15 +30,24 @@ static u32 *colors_of_wall_time(const struct view *view, const struct layout *la
 {
 	const struct tree *tree = layout->tree;
 	SCOPED(memory) u64 *waiting = NEW_ARRAY(u64, tree->nodes.count);
+	SCOPED(memory) bool *is_wait = NEW_ARRAY(bool, tree->nodes.count);
 	u32 *colors = NEW_ARRAY(u32, tree->nodes.count);
 
 	colors[ROOT] = COLOR_ROOT;
+	/* The frames of a waker lie below the wait that it ended. */
+	for (size_t i = 1; i < tree->nodes.count; i++) {
+		struct node node = tree->nodes.items[i];
+
+		is_wait[i] =
+			is_wait[node.parent] ||
+			(node.item != OWN_TIME && view->frames.items[node.item].kind == FRAME_WAIT);
+	}
 	for (size_t i = tree->nodes.count; i-- > 1;) {
 		struct node node = tree->nodes.items[i];
 
 		if (node.item == OWN_TIME)
 			continue;
-		if (view->frames.items[node.item].kind == FRAME_WAIT)
+		if (is_wait[i])
 			waiting[i] = layout->totals[i].weight;
 		waiting[node.parent] += waiting[i];
 		colors[i] = shade(waiting[i] > layout->totals[i].weight / 2 ? COLOR_OFF_CPU

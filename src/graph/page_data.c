@@ -164,7 +164,7 @@ static json_t *describe_event(const struct page *page, const struct event_view *
 		graph_of_view(&own, view, &options);
 		graph = &own;
 	}
-	return json_pack("{so so so so sb}", "name", json_text(view->event), "facts",
+	return json_pack("{so so so so sb}", "name", json_text(event_view_name(event)), "facts",
 	                 describe_graph(graph), "quantity", describe_quantity(graph, 1), "span",
 	                 describe_event_span(view), "isWall",
 	                 event->options.query.measure == MEASURE_WALL &&

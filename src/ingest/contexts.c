@@ -53,39 +53,59 @@ static bool passes_thread_filter(const struct context_finder *finder, const stru
 	                                              event});
 }
 
+/* `name` is the thread's, among the profile's strings. */
+static inline u32 find_thread(struct context_finder *finder, const struct thread *thread, u32 name,
+                              const struct sample *sample)
+{
+	unsigned detail = finder->plan->request->context;
+	struct profile_thread kept = {name, NO_ID, NO_ID, NO_ID};
+
+	if (detail & KEEP_PROCESS_NAME)
+		kept.process_name = thread->process->name == NO_ID
+		                            ? name
+		                            : string_of(finder, thread->process->name);
+	if (detail & KEEP_PID)
+		kept.pid = sample->pid;
+	if (detail & KEEP_TID)
+		kept.tid = sample->tid;
+	return profile_thread(finder->profile, kept);
+}
+
+u32 context_of_thread(struct context_finder *finder, struct thread *thread,
+                      const struct sample *sample, const struct event *event)
+{
+	u32 name = string_of(finder, machine_thread_name(finder->machine, thread));
+
+	return profile_context(
+		finder->profile,
+		plain_context(event->index, find_thread(finder, thread, name, sample)));
+}
+
 u32 find_context(struct context_finder *finder, const struct record *record,
                  const struct sample *sample, const struct event *event, u64 *weight)
 {
 	struct machine *machine = finder->machine;
 	struct thread *thread = machine_thread(machine, sample->pid, sample->tid);
 	unsigned detail = finder->plan->request->context;
-	struct profile_thread kept = {string_of(finder, machine_thread_name(machine, thread)),
-	                              NO_ID, NO_ID, NO_ID};
+	u32 name = string_of(finder, machine_thread_name(machine, thread));
 	struct context context = plain_context(event->index, NO_ID);
 	u32 cgroup = NO_ID;
 
 	if (sample->cgroup)
 		cgroup = string_of(finder, machine_cgroup_name(machine, sample->cgroup));
-	if (!passes_thread_filter(finder, sample, event->index, kept.name, cgroup))
+	if (!passes_thread_filter(finder, sample, event->index, name, cgroup))
 		return NO_ID;
 	/* The raw data of a group's record is its leader's. */
 	if (finder->plan->events.items[event->index].reads_fields &&
 	    record->event->type == event->type && record->event->config == event->config &&
 	    !read_fields(finder, sample, &context, weight))
 		return NO_ID;
-	if (detail & KEEP_PROCESS_NAME)
-		kept.process_name = thread->process->name == NO_ID
-		                            ? kept.name
-		                            : string_of(finder, thread->process->name);
-	if (detail & KEEP_PID)
-		kept.pid = sample->pid;
-	if (detail & KEEP_TID)
-		kept.tid = sample->tid;
 	if (detail & KEEP_CPU)
 		context.cpu = sample->cpu;
 	if (detail & KEEP_CGROUP)
 		context.cgroup = cgroup;
-	context.thread = profile_thread(finder->profile, kept);
+	context.thread = find_thread(finder, thread, name, sample);
+	context.parallelism = finder->parallelism;
 	return profile_context(finder->profile, context);
 }
 

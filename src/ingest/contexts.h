@@ -11,6 +11,7 @@ struct context_finder {
 	struct machine *machine;
 	id_vec strings; /* from the machine's names to the profile's strings, plus one */
 	u64_vec values;
+	u32 parallelism; /* that contexts get */
 };
 
 void context_finder_release(struct context_finder *finder);
@@ -21,4 +22,7 @@ void context_finder_release(struct context_finder *finder);
  */
 u32 find_context(struct context_finder *finder, const struct record *record,
                  const struct sample *sample, const struct event *event, u64 *weight);
+/* One that has only the sample's event and thread, whatever the query leaves out. */
+u32 context_of_thread(struct context_finder *finder, struct thread *thread,
+                      const struct sample *sample, const struct event *event);
 u32 context_with_wait(struct profile *profile, u32 context, enum wait_reason reason);

@@ -61,8 +61,8 @@ static struct profile *run_pass(struct ingestion *ingestion, const struct assump
 	set_times(capture, assumed, &profile->source);
 	for (size_t i = 0; i < capture->events.count; i++)
 		profile->source.events.items[i].span = assumed->event_spans[i];
-	request_prepare(options->request, profile);
 	profile->has_query_applied = options->request->query != NULL;
+	request_prepare(options->request, profile);
 	plan_make(&ingestion->plan, capture, &profile->source, options->request);
 	pass_run(&ingestion->pass, profile, &ingestion->modules, ingestion->resolver,
 	         assumed->previous ? &assumed->previous->pass.machine : NULL, &ingestion->plan,

@@ -119,7 +119,9 @@ void job_queue_add(struct job_queue *queue, const struct sample_job *job,
 	vec_push(&batch->jobs, *job);
 	batch->kernel_image = kernel_image;
 	batch->bytes += job->bytes;
-	if (batch->jobs.count == BATCH_JOBS || batch->bytes >= BATCH_BYTES)
+	/* A waker must reach the same worker as its wait, which comes next. */
+	if ((batch->jobs.count >= BATCH_JOBS || batch->bytes >= BATCH_BYTES) &&
+	    job->waker == NO_WAKER)
 		job_queue_flush(queue);
 }
 

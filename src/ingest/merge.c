@@ -20,6 +20,23 @@ static u32 move_stacks(struct stack_counter *counter, const u32 *addresses, cons
 	return base;
 }
 
+/* `totals` are the counter's, after they were moved. */
+static void add_wakers(const struct stack_counter *counter, struct total *totals,
+                       struct profile *profile)
+{
+	vec_each(woken, &counter->woken) {
+		const struct context *contexts = profile->contexts.rows.items;
+		const struct total *waker = &totals[woken->waker_total];
+		struct context context = contexts[totals[woken->total].context];
+
+		context.part = woken->part;
+		if (woken->waker != NO_WAKER)
+			context.waker = (struct waker){
+				woken->waker, contexts[waker->context].thread, waker->stack};
+		totals[woken->total].context = profile_context(profile, context);
+	}
+}
+
 static void move_totals(struct stack_counter *counter, u32 stack_base, struct profile *profile)
 {
 	u32 base = (u32)profile->totals.count;
@@ -29,6 +46,8 @@ static void move_totals(struct stack_counter *counter, u32 stack_base, struct pr
 		counted->total.stack += stack_base;
 		profile->totals.items[profile->totals.count++] = counted->total;
 	}
+	if (counter->woken.count)
+		add_wakers(counter, profile->totals.items + base, profile);
 	vec_each(row, &counter->slices.rows)
 		row->total += base;
 	vec_append(&profile->slices.rows, &counter->slices.rows);

@@ -84,6 +84,13 @@ static void end_wait(struct pass *pass, u32 tid, u64 time)
 	if (job->context != NO_ID) {
 		job->weight = time - MIN(wait->since, time);
 		job->context = context_with_wait(pass->profile, job->context, wait->reason);
+		/* A thread can be woken as it is preempted, and then was runnable all along. */
+		if (wait->wakeup.sample.record.count && wait->reason != WAIT_PREEMPTED) {
+			u64 blocked = wait->wakeup.time - MIN(wait->since, wait->wakeup.time);
+
+			wakeup_submit(&wait->wakeup, MIN(blocked, job->weight), pass->queue,
+			              pass->machine.kernel_image);
+		}
 		submit_held(pass, &wait->sample);
 	}
 	wait->sample.record.count = 0;
@@ -108,6 +115,8 @@ static void take_switch(struct pass *pass, const struct record *record, const st
 		end_wait(pass, (u32)field_number(tracepoint, plan->coming_task, sample->raw),
 		         sample->time);
 		tid = (u32)field_number(tracepoint, plan->leaving_task, sample->raw);
+	} else if (pass->plan->has_wakers) {
+		task_ids_learn(&pass->task_ids, plan, sample);
 	}
 	if (!tid || tid == NO_ID)
 		return;
@@ -119,6 +128,35 @@ static void take_switch(struct pass *pass, const struct record *record, const st
 	wait->since = sample->time;
 	job.context = find_context(&pass->contexts, record, sample, event, &job.weight);
 	hold_sample(&wait->sample, &job, record);
+}
+
+static void take_wakeup(struct pass *pass, const struct record *record, const struct sample *sample)
+{
+	const struct event_plan *plan = &pass->plan->events.items[record->event->index];
+
+	/* Without switch records, waits are known by the ids in the fields. */
+	if (pass->profile->source.waits.has_switch_records)
+		task_ids_learn(&pass->task_ids, plan, sample);
+	struct wait *wait = waits_find(&pass->waits, woken_thread(&pass->task_ids, plan, sample));
+
+	/* If both threads are recorded, the woken one gets a second sample, with no user frames. */
+	if (wait && wait->sample.job.context != NO_ID && !wait->wakeup.sample.record.count)
+		wakeup_hold(&wait->wakeup, &pass->contexts, record, sample);
+}
+
+/* With a query the sample is weighed now. Otherwise its context keeps the number for a view. */
+static void find_parallel_context(struct pass *pass, const struct record *record,
+                                  const struct sample *sample, const struct event *event,
+                                  struct sample_job *job)
+{
+	u32 running = parallelism_at_sample(&pass->parallelism, sample->pid, sample->tid);
+
+	if (pass->plan->request->query)
+		job->divisor = running;
+	else
+		pass->contexts.parallelism = running;
+	job->context = find_context(&pass->contexts, record, sample, event, &job->weight);
+	pass->contexts.parallelism = 0;
 }
 
 static void take_switch_record(struct pass *pass, const struct record *record)
@@ -156,7 +194,10 @@ static void count_sample(struct pass *pass, const struct record *record,
 	if (!plan_counts(pass->plan, source, event->index))
 		return;
 	job.is_wait = source->events.items[event->index].waits == WAITS_MEASURED;
-	job.context = find_context(&pass->contexts, record, sample, event, &job.weight);
+	if (pass->plan->has_parallelism && event_has_latency(&source->events.items[event->index]))
+		find_parallel_context(pass, record, sample, event, &job);
+	else
+		job.context = find_context(&pass->contexts, record, sample, event, &job.weight);
 	if (job.context != NO_ID)
 		submit_or_defer(pass, &job, record, sample);
 }
@@ -212,6 +253,8 @@ static void take_sample(struct pass *pass, const struct record *record)
 	span_include(&pass->span, span_of_sample(record, &sample));
 	span_include(&pass->profile->source.events.items[event->index].span,
 	             span_of_sample(record, &sample));
+	if (pass->plan->events.items[event->index].wakes_threads)
+		take_wakeup(pass, record, &sample);
 	if (event->sample_type & SAMPLE_READ)
 		count_group(pass, record, &sample);
 	else
@@ -223,6 +266,8 @@ static void take_other_record(struct pass *pass, const struct record *record)
 	bool swap = pass->capture->swap;
 	struct deferred_record deferred;
 
+	if (pass->plan->has_parallelism)
+		parallelism_apply(&pass->parallelism, record);
 	if (record->type == RECORD_LOST) {
 		pass->lost_records = saturating_add(pass->lost_records, parse_lost(record, swap));
 	} else if (record->type == RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_BY_FILTER)) {
@@ -292,7 +337,8 @@ void pass_run(struct pass *pass, struct profile *profile, struct module_table *m
 	*pass = (struct pass){.capture = capture,
 	                      .plan = plan,
 	                      .profile = profile,
-	                      .contexts = {profile, plan, &pass->machine}};
+	                      .contexts = {profile, plan, &pass->machine},
+	                      .parallelism.capture = capture};
 	machine_start(&pass->machine, modules, !options->perf.keeps_remapped_text_anonymous);
 	if (before)
 		machine_inherit(&pass->machine, before);
@@ -329,6 +375,8 @@ void pass_release(struct pass *pass)
 	notes_release(&pass->damage);
 	context_finder_release(&pass->contexts);
 	waits_release(&pass->waits);
+	task_ids_release(&pass->task_ids);
+	parallelism_release(&pass->parallelism);
 	numbering_release(&pass->counter_keys);
 	numbering_release(&pass->guest_pids);
 	vec_free(&pass->counter_values);

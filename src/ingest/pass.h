@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/contexts.h"
+#include "ingest/parallelism.h"
 #include "ingest/span.h"
 #include "ingest/waits.h"
 
@@ -25,6 +26,8 @@ struct pass {
 	struct context_finder contexts;
 	struct job_queue *queue;
 	struct waits waits;
+	struct task_ids task_ids;
+	struct parallelism parallelism;
 	u64 lost_records, lost_samples;
 	struct numbering guest_pids;
 	struct numbering counter_keys;

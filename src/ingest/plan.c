@@ -35,6 +35,9 @@ static void load_fields(struct event_plan *plan, const struct capture *capture,
 	plan->state = tracepoint_field(tracepoint, bytes_of("prev_state"));
 	plan->leaving_task = tracepoint_field(tracepoint, bytes_of("prev_pid"));
 	plan->coming_task = tracepoint_field(tracepoint, bytes_of("next_pid"));
+	plan->woken_task = tracepoint_field(tracepoint, bytes_of("pid"));
+	plan->running_task = tracepoint_field(tracepoint, bytes_of("common_pid"));
+	plan->flags = tracepoint_field(tracepoint, bytes_of("common_flags"));
 }
 
 static void plan_waits(struct plan *plan, const struct source *source,
@@ -115,6 +118,48 @@ static void plan_query(struct plan *plan, const struct source *source, const str
 	}
 }
 
+/* False if no event of that name can tell which thread was woken, and when. */
+static bool choose_wakeups(struct plan *plan, const struct capture *capture, const char *name,
+                           bool are_wanted)
+{
+	bool any = false;
+
+	vec_each(event, &capture->events) {
+		struct event_plan *own = &plan->events.items[event->index];
+
+		if (own->woken_task && event->sample_type & SAMPLE_TIME &&
+		    bytes_equal(event_base_name(event->name), bytes_of(name))) {
+			own->wakes_threads = are_wanted;
+			any = true;
+		}
+	}
+	return any;
+}
+
+static void plan_wakers(struct plan *plan, const struct capture *capture, struct source *source)
+{
+	const struct request *request = plan->request;
+	bool are_wanted =
+		plan->has_waits && (!request->query || request->query->by_waker || request->wakers);
+
+	/* Only the first is sure to be taken in the waker, and not on the woken thread's CPU. */
+	if (choose_wakeups(plan, capture, "sched:sched_waking", are_wanted) ||
+	    choose_wakeups(plan, capture, "sched:sched_wakeup", are_wanted)) {
+		source->content |= HAS_WAKEUPS;
+		plan->has_wakers = are_wanted;
+	}
+}
+
+static void plan_parallelism(struct plan *plan, struct source *source)
+{
+	const struct query *query = plan->request->query;
+
+	if (!source->waits.has_switch_records)
+		return;
+	source->content |= HAS_PARALLELISM;
+	plan->has_parallelism = !query || query->weighs_latency;
+}
+
 void plan_make(struct plan *plan, const struct capture *capture, struct source *source,
                const struct request *request)
 {
@@ -126,6 +171,8 @@ void plan_make(struct plan *plan, const struct capture *capture, struct source *
 		plan_query(plan, source, request->query);
 	else
 		plan_everything(plan, source);
+	plan_wakers(plan, capture, source);
+	plan_parallelism(plan, source);
 }
 
 void plan_release(struct plan *plan)

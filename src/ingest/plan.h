@@ -10,11 +10,14 @@
 struct event_plan {
 	bool counts_samples;
 	bool starts_waits;
+	bool wakes_threads;
 	/* It is counted only until the event that is expected to be chosen has a sample. */
 	bool is_fallback;
 
 	struct tracepoint tracepoint;
 	const struct field *state, *leaving_task, *coming_task; /* of a context switch, or null */
+	const struct field *woken_task;                         /* of a wake-up, or null */
+	const struct field *running_task, *flags;               /* of any tracepoint, or null */
 	u64 memory_type; /* its sample type, if its fields are those of a memory access; else 0 */
 	bool reads_fields;
 	struct field_query fields;
@@ -24,7 +27,7 @@ struct plan {
 	const struct request *request;
 	VEC(struct event_plan) events;
 	u32 expected_event; /* NO_ID if there is none */
-	bool has_waits;
+	bool has_waits, has_wakers, has_parallelism;
 };
 
 /* Adds the tracepoints' fields to the source's events, which must have been described. */

@@ -72,6 +72,8 @@ static void insert_callers(const u32 *callers, struct profile *profile)
 	}
 	vec_each(total, &profile->totals)
 		total->stack = ids[total->stack];
+	vec_each(context, &profile->contexts.rows)
+		context->waker.stack = ids[context->waker.stack];
 }
 
 void settle_possible_callers(const struct binding *const *bindings, struct profile *profile)

@@ -34,8 +34,11 @@ struct stack_counter *stack_counter_create(const struct capture *capture,
                                            const struct profile *profile)
 {
 	struct stack_counter *counter = NEW(struct stack_counter);
+	const struct query *query = options->request->query;
 
 	counter->profile = profile;
+	counter->wants_whole_waits = !query || !query->by_waker;
+	counter->wants_wait_parts = !query || query->by_waker;
 	counter->wants_possible_callers = options->request->possible_callers;
 	locator_init(&counter->locator, capture, preloader, options);
 	counter->builder =
@@ -53,6 +56,7 @@ void stack_counter_finish(struct stack_counter *counter)
 	stack_builder_destroy(counter->builder);
 	locator_finish(&counter->locator);
 	numbering_release(&counter->stack_fingerprints);
+	numbering_release(&counter->woken_fingerprints);
 	index_release(&counter->total_index);
 	index_release(&counter->slices.index);
 	vec_free(&counter->staged_locations);
@@ -68,6 +72,7 @@ void stack_counter_destroy(struct stack_counter *counter)
 	address_table_release(&counter->locator.table);
 	vec_free(&counter->stacks);
 	vec_free(&counter->totals);
+	vec_free(&counter->woken);
 	vec_free(&counter->slices.rows);
 	free(counter->deepest_chains);
 	free(counter);
@@ -301,6 +306,63 @@ static void find_walked_totals(struct stage *stage)
 	}
 }
 
+static ALWAYS_INLINE void count_in_total(struct stack_counter *counter,
+                                         struct profile_sample sample, bool is_wait,
+                                         profile_sample_vec *samples)
+{
+	const struct profile *profile = counter->profile;
+
+	amount_add(&counter->totals.items[sample.total].total.amount,
+	           (struct amount){sample.weight, 1});
+	if (profile->keeps_samples)
+		vec_push(samples, sample);
+	if (profile->keeps_slices)
+		slice_table_count(&counter->slices, &profile->time_slices, sample.total,
+		                  sample.time, sample.weight, is_wait);
+}
+
+/* The sample's total is that of its stack without a waker. */
+static void count_wait_part(struct stack_counter *counter, struct profile_sample sample,
+                            enum wait_part part, profile_sample_vec *samples)
+{
+	struct woken_total woken = {(u32)counter->totals.count, .part = (u8)part};
+
+	if (part != WAIT_AFTER_WAKEUP) {
+		woken.waker_total = counter->waker.total;
+		woken.waker = counter->waker.kind;
+	}
+	u64 fingerprint =
+		extend_fingerprint(start_fingerprint(pack_pair(sample.total, woken.waker_total)),
+	                           pack_pair(woken.waker, part));
+	u32 number = numbering_add(&counter->woken_fingerprints, fingerprint);
+
+	if (number == counter->woken.count) {
+		struct total plain = counter->totals.items[sample.total].total;
+
+		vec_push(&counter->woken, woken);
+		vec_push(&counter->totals,
+		         (struct counted_total){fingerprint, {plain.context, plain.stack}});
+	}
+	sample.total = counter->woken.items[number].total;
+	count_in_total(counter, sample, true, samples);
+}
+
+static void count_woken_wait(struct stack_counter *counter, struct profile_sample wait,
+                             profile_sample_vec *samples)
+{
+	u64 blocked = counter->waker.blocked;
+	struct profile_sample before = {wait.time, blocked, wait.total};
+	struct profile_sample after = {wait.time + blocked, wait.weight - blocked, wait.total};
+
+	if (counter->wants_whole_waits)
+		count_wait_part(counter, wait, WAIT_WHOLE, samples);
+	if (counter->wants_wait_parts && before.weight)
+		count_wait_part(counter, before, WAIT_BEFORE_WAKEUP, samples);
+	if (counter->wants_wait_parts && after.weight)
+		count_wait_part(counter, after, WAIT_AFTER_WAKEUP, samples);
+	counter->waker.kind = NO_WAKER;
+}
+
 static void count_staged(struct stage *stage, profile_sample_vec *samples)
 {
 	struct stack_counter *counter = stage->counter;
@@ -309,17 +371,20 @@ static void count_staged(struct stage *stage, profile_sample_vec *samples)
 	find_walked_totals(stage);
 	for (struct staged *staged = counter->staged; staged < counter->staged + stage->count;
 	     staged++) {
-		const struct profile *profile = counter->profile;
-		u64 weight = staged->job->count == 1 ? staged->job->weight : staged->sample.period;
-		u64 time = sample_start(&staged->sample, staged->job->event);
+		const struct sample_job *job = staged->job;
+		struct profile_sample sample = {
+			sample_start(&staged->sample, job->event),
+			job->count == 1 ? job->weight : staged->sample.period, staged->total};
 
-		amount_add(&counter->totals.items[staged->total].total.amount,
-		           (struct amount){weight, 1});
-		if (profile->keeps_samples)
-			vec_push(samples, (struct profile_sample){time, weight, staged->total});
-		if (profile->keeps_slices)
-			slice_table_count(&counter->slices, &profile->time_slices, staged->total,
-			                  time, weight, staged->job->is_wait);
+		if (job->divisor > 1)
+			sample.weight /= job->divisor;
+		if (job->waker != NO_WAKER)
+			counter->waker =
+				(struct counted_waker){job->weight, staged->total, job->waker};
+		else if (counter->waker.kind != NO_WAKER)
+			count_woken_wait(counter, sample, samples);
+		else
+			count_in_total(counter, sample, job->is_wait, samples);
 	}
 	stage->count = stage->walked_count = 0;
 }

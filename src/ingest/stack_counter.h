@@ -18,7 +18,11 @@ struct sample_job {
 	u32 count, bytes;
 	u16 counted_event; /* a member of the group that `event` leads, or that itself */
 	bool is_wait;
+	/* An enum waker_kind. A waker is not counted: it ended the wait of the next job, after a
+	 * time that is its weight. */
+	u8 waker;
 	u32 deferred_bytes;
+	u32 divisor; /* of each sample's weight; 0 for none */
 };
 
 /* The last stack of a thread, root first. The next one is likely to start the same way. */
@@ -39,6 +43,21 @@ struct counted_total {
 	struct total total;
 };
 
+/* A total whose context, once it is the profile's, gets a waker or becomes a part of a wait. */
+struct woken_total {
+	u32 total;
+	u32 waker_total; /* an empty one, which has the waker's thread and stack */
+	u8 waker;        /* an enum waker_kind */
+	u8 part;         /* an enum wait_part */
+};
+
+/* The waker of the wait that is counted next. */
+struct counted_waker {
+	u64 blocked;
+	u32 total;
+	u8 kind;
+};
+
 /*
  * Stacks and totals are found by a 64-bit hash of their whole path, so one that was seen before
  * costs one search rather than one for each frame. Among a million, the chance that any two are
@@ -53,6 +72,10 @@ struct stack_counter {
 	VEC(struct counted_total) totals;
 	struct index total_index;
 	struct slice_table slices;
+	VEC(struct woken_total) woken;
+	struct numbering woken_fingerprints;
+	struct counted_waker waker;
+	bool wants_whole_waits, wants_wait_parts;
 	bool wants_possible_callers;
 	bool saw_rewrite;    /* a sample was no longer the one that the reader had checked */
 	u32 *deepest_chains; /* by event */

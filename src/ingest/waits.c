@@ -17,7 +17,7 @@ struct wait *waits_begin(struct waits *waits, u32 tid)
 	struct wait *wait = &waits->waits.items[number];
 
 	waits->unpaired += wait->sample.record.count > 0;
-	wait->sample.record.count = 0;
+	wait->sample.record.count = wait->wakeup.sample.record.count = 0;
 	return wait;
 }
 
@@ -32,8 +32,10 @@ u64 waits_count_open(const struct waits *waits)
 
 void waits_release(struct waits *waits)
 {
-	vec_each(wait, &waits->waits)
+	vec_each(wait, &waits->waits) {
 		text_release(&wait->sample.record);
+		wakeup_release(&wait->wakeup);
+	}
 	vec_free(&waits->waits);
 	numbering_release(&waits->tids);
 }

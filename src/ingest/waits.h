@@ -1,13 +1,14 @@
 /* Pairs each context switch with the time when its thread ran again. */
 #pragma once
 
-#include "ingest/held_sample.h"
+#include "ingest/wakeups.h"
 
 struct wait {
 	/* It has no record while the thread runs, and no context if it is unwanted. */
 	struct held_sample sample;
 	enum wait_reason reason;
 	u64 since;
+	struct wakeup wakeup;
 };
 
 struct waits {

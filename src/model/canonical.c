@@ -221,8 +221,14 @@ static struct context new_context(const struct copying *copying, u32 id)
 	context.thread = new_id(&copying->threads, context.thread);
 	context.cgroup = new_id(&copying->strings, context.cgroup);
 	context.host = new_id(&copying->strings, context.host);
-	if (!copying->is_whole)
+	if (context.waker.kind != NO_WAKER) {
+		context.waker.thread = copying->threads.ids[context.waker.thread];
+		context.waker.stack = copying->stacks.ids[context.waker.stack];
+	}
+	if (!copying->is_whole) {
 		context.values = NO_ID;
+		context.parallelism = 0;
+	}
 	return context;
 }
 
@@ -259,12 +265,19 @@ static u64 new_value(const struct copying *copying, const struct context *contex
 	return is_string(copying, context, field) ? copying->strings.ids[value] : value;
 }
 
+#define CONTEXT_KEY(context)                                                                       \
+	{                                                                                          \
+		(context).event, (context).wait, (context).thread, (context).cpu,                  \
+			(context).cgroup, (context).host, (context).part, (context).waker.kind,    \
+			(context).waker.thread, (context).waker.stack, (context).parallelism,      \
+			(context).values == NO_ID                                                  \
+	}
+
 static int compare_contexts(const void *left, const void *right, void *copying)
 {
 	struct context a = new_context(copying, id_at(left));
 	struct context b = new_context(copying, id_at(right));
-	const u64 a_key[] = {a.event, a.wait, a.thread, a.cpu, a.cgroup, a.host, a.values == NO_ID};
-	const u64 b_key[] = {b.event, b.wait, b.thread, b.cpu, b.cgroup, b.host, b.values == NO_ID};
+	const u64 a_key[] = CONTEXT_KEY(a), b_key[] = CONTEXT_KEY(b);
 	int order = compare_words(a_key, b_key, COUNT_OF(a_key));
 
 	for (size_t i = 0; !order && i < value_count(copying, &a); i++)
@@ -312,20 +325,26 @@ static void mark_location(struct copying *copying, const struct location *locati
 	}
 }
 
+static void mark_thread(struct copying *copying, u32 id)
+{
+	const struct profile_thread *thread = &copying->from->threads.rows.items[id];
+
+	mark(&copying->threads, id);
+	mark(&copying->strings, thread->name);
+	mark(&copying->strings, thread->process_name);
+}
+
 static void mark_context(struct copying *copying, const struct context *context)
 {
-	const struct profile *from = copying->from;
-
 	mark(&copying->strings, context->cgroup);
 	mark(&copying->strings, context->host);
 	for (size_t i = 0; i < value_count(copying, context); i++)
 		if (is_string(copying, context, i))
 			mark(&copying->strings, kept_value(copying, context, i));
-	if (context->thread == NO_ID)
-		return;
-	mark(&copying->threads, context->thread);
-	mark(&copying->strings, from->threads.rows.items[context->thread].name);
-	mark(&copying->strings, from->threads.rows.items[context->thread].process_name);
+	if (context->thread != NO_ID)
+		mark_thread(copying, context->thread);
+	if (context->waker.kind != NO_WAKER)
+		mark_thread(copying, context->waker.thread);
 }
 
 static void mark_used_rows(struct copying *copying)
@@ -338,6 +357,9 @@ static void mark_used_rows(struct copying *copying)
 		mark(&copying->stacks, from->totals.items[i].stack);
 		mark(&copying->contexts, from->totals.items[i].context);
 	}
+	for (size_t i = 0; i < from->contexts.rows.count; i++)
+		if (copying->contexts.ids[i] && from->contexts.rows.items[i].waker.kind != NO_WAKER)
+			mark(&copying->stacks, from->contexts.rows.items[i].waker.stack);
 	mark_stacks(copying);
 	for (size_t i = 0; copying->is_whole && i < from->locations.count; i++)
 		if (copying->locations.ids[i] && from->locations.items[i].has_possible_caller)
@@ -471,8 +493,8 @@ struct canonical canonical_make(const struct profile *profile, const struct sour
 	renumber(&copying, &copying.functions, compare_functions, copy_function);
 	renumber(&copying, &copying.locations, compare_locations, copy_location);
 	renumber(&copying, &copying.threads, compare_threads, copy_thread);
-	renumber(&copying, &copying.contexts, compare_contexts, copy_context);
 	copy_stacks(&copying);
+	renumber(&copying, &copying.contexts, compare_contexts, copy_context);
 	return (struct canonical){copying.to, copy_totals(&copying)};
 }
 

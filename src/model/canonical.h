@@ -6,7 +6,7 @@
 
 enum canonical_detail {
 	CANONICAL_WHOLE,
-	CANONICAL_SUMMARY, /* without lines, addresses and field values */
+	CANONICAL_SUMMARY, /* without lines, addresses, field values and parallelism */
 };
 
 struct canonical {

@@ -7,6 +7,7 @@
 #define OFF_CPU_NAME "off-cpu"
 #define WALL_TIME_NAME "wall-time"
 #define ALL_EVENTS "*"
+#define LATENCY_PREFIX "latency-" /* before the name of its event */
 
 enum event_role {
 	ROLE_NONE,

@@ -112,7 +112,9 @@ u32 profile_context(struct profile *profile, struct context context)
 	struct index *index = &profile->contexts.index;
 	u64 rare = hash_pair(pack_pair(context.cgroup, context.values),
 	                     pack_pair(context.event, context.wait)) +
-	           context.host;
+	           context.host +
+	           pack_pair(context.waker.stack * WAIT_PART_COUNT + context.part,
+	                     (context.waker.thread << 8) + (context.parallelism << 16));
 	struct probe probe =
 		index_probe(index, hash_pair(pack_pair(context.thread, context.cpu), rare));
 

@@ -109,6 +109,29 @@ enum wait_reason {
 	WAIT_REASON_COUNT,
 };
 
+/* What the kernel was running when it woke a thread. */
+enum waker_kind {
+	NO_WAKER, /* none was recorded */
+	WAKER_THREAD,
+	WAKER_INTERRUPT,
+	WAKER_SOFTIRQ,
+	WAKER_KIND_COUNT,
+};
+
+/* All zeros for NO_WAKER. For an interrupt, the thread and the outer frames are what it struck. */
+struct waker {
+	u32 kind; /* an enum waker_kind */
+	u32 thread, stack;
+};
+
+/* A wait that has a waker is in a profile twice: whole, and as its two parts. */
+enum wait_part {
+	WAIT_WHOLE,
+	WAIT_BEFORE_WAKEUP,
+	WAIT_AFTER_WAKEUP, /* the thread was runnable; this part has no waker */
+	WAIT_PART_COUNT,
+};
+
 /* All that samples have besides their stack, time and weight. NO_ID as in a thread. */
 struct context {
 	u32 event, thread, cpu;
@@ -116,6 +139,9 @@ struct context {
 	u32 values; /* of the event's fields: an id in `field_values` */
 	u32 wait;   /* an enum wait_reason; the weight of a wait is its length */
 	u32 host;   /* an id in the strings; 0 unless the source has HAS_SAMPLE_HOSTS */
+	u32 part;   /* an enum wait_part */
+	struct waker waker;
+	u32 parallelism; /* how many of the program's threads were running; 0 if unknown */
 };
 
 /* The samples of one context and stack. Equal pairs may recur. */

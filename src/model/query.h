@@ -19,6 +19,8 @@ struct query {
 	bool defaults_to_all_events; /* rather than to the first that has samples */
 	string_vec other_events;     /* that are shown beside it, with their ratio to it */
 	enum measure measure;
+	bool by_waker;           /* each wait is divided at its wake-up, and shows its waker */
+	bool weighs_latency;     /* each sample is divided by its parallelism */
 	bool takes_every_event;  /* to find the files that they need; the sum means nothing */
 	bool takes_first_column; /* of text with two weights on each line */
 	bool keeps_levels_apart; /* by default cycles:u and cycles:k are added up */

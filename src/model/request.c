@@ -26,6 +26,7 @@ void request_add(struct request *request, const struct request *other)
 	request->full_names |= other->full_names;
 	request->keeps_method_chains |= other->keeps_method_chains;
 	request->possible_callers |= other->possible_callers;
+	request->wakers |= other->wakers;
 	request->samples |= other->samples;
 	request->slice_count = MAX(request->slice_count, other->slice_count);
 	request->outside_range |= other->outside_range;
@@ -78,10 +79,14 @@ void request_prepare(const struct request *request, struct profile *profile)
 {
 	const struct source *source = &profile->source;
 
-	profile->keeps_samples = request->samples;
+	/* Each sample is rounded by itself, so that no sum depends on how they were added up. */
+	bool divides_later =
+		request->query && request->query->weighs_latency && !profile->has_query_applied;
+
+	profile->keeps_samples = request->samples || divides_later;
 	profile->samples.spool_limit = request->spool_limit;
 	profile->keeps_slices = false;
-	if (request->samples || !request->slice_count)
+	if (profile->keeps_samples || !request->slice_count)
 		return;
 	if (source->first_time) {
 		profile->keeps_slices = true;

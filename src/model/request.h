@@ -23,6 +23,7 @@ struct request {
 	bool inlined_calls, lines, addresses;
 	bool unwind_ranges; /* of the locations that have no symbol */
 	bool short_names, full_names;
+	bool wakers;              /* of whole waits; a query by waker needs no asking */
 	bool possible_callers;    /* see struct location */
 	bool keeps_method_chains; /* a JVM's A->B->C stays one function, as in perf */
 

@@ -147,6 +147,8 @@ enum source_content {
 	/* It comes from perf's own records: offsets, build ids, why stacks end, waits, losses. */
 	HAS_RECORDS = 1 << 17,
 	HAS_SAMPLE_HOSTS = 1 << 18, /* it is a merge, whose contexts name their hosts */
+	HAS_WAKEUPS = 1 << 19,      /* its waits have their wakers, where those were recorded */
+	HAS_PARALLELISM = 1 << 20,  /* its samples say how many threads were running */
 };
 
 /* Counts of the waits that were paired from context switches. */
@@ -218,6 +220,12 @@ u64 source_recorded_samples(const struct source *source);
 static inline bool source_has(const struct source *source, unsigned content)
 {
 	return (source->content & content) == content;
+}
+
+/* Whether its samples stand for work on a CPU, which threads can do side by side. */
+static inline bool event_has_latency(const struct source_event *event)
+{
+	return !event->is_tracepoint && event->waits == WAITS_NONE;
 }
 
 /* The input that it was read from this time. */

@@ -20,8 +20,8 @@ class Kind(NamedTuple):
     like: str = ""  # the options with which a capture has the same frames
 
 
-RECORDS = ("--off-cpu, --wall, --field, --where, --weight FIELD, --by address, --root process, --root cgroup, --cgroups, "
-           "annotate, --split-unnamed")
+RECORDS = ("--off-cpu, --wall, --wakers, --latency, --field, --where, --weight FIELD, --by address, --root process, "
+           "--root cgroup, --cgroups, annotate, --split-unnamed")
 NO_TIMES = "--time, --flamechart, timeline, export script"
 KINDS = {
     "pack": Kind("pack", ""),

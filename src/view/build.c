@@ -262,9 +262,13 @@ static const char *event_label(const struct view_builder *builder)
 		return OFF_CPU_NAME;
 	if (!builder->events.name)
 		return NULL;
+	if (builder->options->query.weighs_latency)
+		text_add(&name, LATENCY_PREFIX);
 	if (builder->pattern && builder->events.names_differ)
-		return same_string(builder->pattern, ALL_EVENTS) ? "events" : builder->pattern;
-	event_sum_add_name(&builder->events, &name);
+		text_add(&name,
+		         same_string(builder->pattern, ALL_EVENTS) ? "events" : builder->pattern);
+	else
+		event_sum_add_name(&builder->events, &name);
 	return view_copy(builder->view, text_string(&name));
 }
 

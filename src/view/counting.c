@@ -1,5 +1,7 @@
 #include "view/counting.h"
 
+#include "view/wakers.h"
+
 /* What the view keeps of a context, as ids in its tables. */
 struct context_ids {
 	u32 task, host;
@@ -32,6 +34,8 @@ static u32 task_of(struct view *view, const struct profile *profile, const struc
 	if (needs.origins && source_has(source, HAS_CPUS))
 		task.cpu = context->cpu;
 	task.is_wait = needs.waits && context_is_wait(profile, context);
+	if (needs.wakers)
+		task.waker = waker_name(view, profile, context);
 	return intern(&view->tasks, (struct bytes){(const u8 *)&task, sizeof(task)});
 }
 

@@ -1,4 +1,4 @@
-/* A view of each thing that some profiles can show: every event, and off-CPU and wall time. */
+/* A view of each thing that some profiles can show: every event, its waits and its latency. */
 #pragma once
 
 #include "view/build.h"
@@ -21,4 +21,6 @@ struct event_views {
 bool event_views_build(struct event_views *views, struct profile *const *profiles, size_t count,
                        const struct view_options *options, struct view_needs needs,
                        struct error *error);
+/* What tells it from the others. Null if its event has no name. */
+const char *event_view_name(const struct event_view *event);
 void event_views_release(struct event_views *views);

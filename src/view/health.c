@@ -79,7 +79,7 @@ static struct stack_facts facts_of_root(struct stack_root root, u32 deepest_chai
 
 	/* Where the limit is not recorded, no stack can be deeper than it. */
 	if (root.end == END_AT_LIMIT)
-		facts.is_cut = !root.chain_depth || root.chain_depth == deepest_chain;
+		facts.is_cut = !root.chain_depth || root.chain_depth >= deepest_chain;
 	else
 		facts.is_cut = root.end != END_WHOLE && root.end != END_OF_CHAIN;
 	return facts;
@@ -214,8 +214,11 @@ static void count_total(struct assessment *assessment, struct selected_total *se
 	const struct stack *stack = &profile->stacks.items[id];
 	const struct stack_facts *facts = &assessment->stacks[id];
 	struct health *health = assessment->health;
+	u32 waker = profile->contexts.rows.items[profile->totals.items[selected->total].context]
+	                    .waker.stack;
 
 	selected->is_cut = facts->is_cut;
+	selected->is_waker_cut = waker != NO_STACK && assessment->stacks[waker].is_cut;
 	health->weight = saturating_add(health->weight, selected->amount.weight);
 	health->samples += selected->amount.samples;
 	assessment->module_sets.own.items[facts->modules].samples += selected->amount.samples;

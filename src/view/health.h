@@ -36,7 +36,7 @@ typedef VEC(struct module_report) module_report_vec;
 /* A total of a profile that the query selects. */
 struct selected_total {
 	u32 total;
-	bool is_cut;
+	bool is_cut, is_waker_cut;
 	struct amount amount; /* as the query weighs it */
 };
 

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "model/wakers.h"
+
 struct labeller labeller_start(struct view *view, const struct profile *profile,
                                const struct view_options *options, struct view_needs needs)
 {
@@ -263,6 +265,12 @@ static void make_task_label(struct labeller *labeller, const struct profile_thre
 		add_task_id(labeller, '/', thread->tid, HAS_TIDS);
 }
 
+u32 task_frame(struct labeller *labeller, u32 thread)
+{
+	make_task_label(labeller, &labeller->profile->threads.rows.items[thread]);
+	return view_plain_frame(labeller->view, text_bytes(&labeller->scratch), FRAME_GROUP);
+}
+
 static void make_place_label(struct labeller *labeller, const struct context *context)
 {
 	enum grouping root = labeller->options->root;
@@ -328,10 +336,14 @@ struct frame_run leaf_frames(struct labeller *labeller, const struct selection *
 		vec_push(&labeller->frames,
 		         view_plain_frame(labeller->view, text_bytes(label), FRAME_FIELD));
 	}
-	if (wait != NOT_WAITING)
+	if (wait != NOT_WAITING) {
+		bool is_runnable = context->part == WAIT_AFTER_WAKEUP && selection->query->by_waker;
+		const char *name =
+			is_runnable ? waker_marker_name(MARKER_RUNNABLE) : wait_reason_name(wait);
+
 		vec_push(&labeller->frames,
-		         view_plain_frame(labeller->view, bytes_of(wait_reason_name(wait)),
-		                          FRAME_WAIT));
+		         view_plain_frame(labeller->view, bytes_of(name), FRAME_WAIT));
+	}
 	run.count = (u32)labeller->frames.count - run.first;
 	return run;
 }

@@ -43,6 +43,8 @@ static inline struct frame_run frames_of_location(struct labeller *labeller, u32
 
 /* The frame above the stacks of a context, or NO_ID if they have none. */
 u32 root_frame(struct labeller *labeller, const struct context *context);
+/* That of a thread, or of its process if the stacks are grouped by those. */
+u32 task_frame(struct labeller *labeller, u32 thread);
 /* Those below them: the values of fields, and why the thread was waiting. */
 struct frame_run leaf_frames(struct labeller *labeller, const struct selection *selection,
                              const struct context *context);

@@ -32,6 +32,7 @@ struct request view_request(const struct view_options *options, struct view_need
 		.short_names = !options->full_names,
 		.full_names = options->full_names,
 		.keeps_method_chains = options->keeps_method_chains,
+		.wakers = needs.wakers,
 		.samples = needs.samples,
 		.outside_range = needs.outside_range};
 

@@ -1,6 +1,7 @@
 #include "view/placement.h"
 
 #include "view/stack_filter.h"
+#include "view/wakers.h"
 
 #define TOTALS_AHEAD 6
 
@@ -29,7 +30,8 @@ struct placement {
 	id_vec path;
 };
 
-static const struct context_frames *frames_of_context(struct placement *placement, u32 id)
+static const struct context_frames *frames_of_context(struct placement *placement, u32 id,
+                                                      bool is_waker_cut)
 {
 	const struct context *context = &placement->labeller->profile->contexts.rows.items[id];
 	struct context_frames *frames = &placement->contexts[id];
@@ -38,6 +40,9 @@ static const struct context_frames *frames_of_context(struct placement *placemen
 		return frames;
 	frames->root = root_frame(placement->labeller, context);
 	frames->leaves = leaf_frames(placement->labeller, placement->selection, context);
+	if (placement->selection->query->by_waker)
+		frames->leaves =
+			waker_frames(placement->labeller, context, frames->leaves, is_waker_cut);
 	if (placement->has_filter)
 		frames->matches = stack_filter_match_context(&placement->filter, context,
 		                                             frames->root, frames->leaves);
@@ -67,7 +72,8 @@ static u32 place_top(struct placement *placement, const struct selected_total *s
 {
 	struct labeller *labeller = placement->labeller;
 	const struct total *total = &labeller->profile->totals.items[selected->total];
-	const struct context_frames *frames = frames_of_context(placement, total->context);
+	const struct context_frames *frames =
+		frames_of_context(placement, total->context, selected->is_waker_cut);
 	bool has_marker = selected->is_cut && !labeller->options->hides_cut_marker;
 	u32 node = ROOT;
 

@@ -1,5 +1,8 @@
 #include "view/selection.h"
 
+/* Weights are whole numbers, so that much of a smaller one would be lost in rounding. */
+#define LEAST_DIVISIBLE_PERIOD 1000
+
 const u64 *selection_values(const struct selection *selection, const struct context *context)
 {
 	const struct profile *profile = selection->profile;
@@ -38,9 +41,18 @@ bool selection_filters_pass(const struct selection *selection, const struct cont
 	                                  values, &profile->strings);
 }
 
+/* A wait that has a waker counts either whole or in its parts. */
+static bool is_chosen_part(const struct query *query, const struct context *context)
+{
+	if (query->by_waker)
+		return context->part != WAIT_WHOLE || context->waker.kind == NO_WAKER;
+	return context->part == WAIT_WHOLE;
+}
+
 static bool is_selected(const struct selection *selection, const struct context *context)
 {
-	return event_choice_includes(&selection->events, &selection->profile->source, context) &&
+	return is_chosen_part(selection->query, context) &&
+	       event_choice_includes(&selection->events, &selection->profile->source, context) &&
 	       selection_filters_pass(selection, context);
 }
 
@@ -61,6 +73,10 @@ struct amount selection_weigh(const struct selection *selection, u32 total, stru
 
 	if (selection->weighs_samples) {
 		amount.weight = amount.samples;
+	} else if (selection->query->weighs_latency && !profile->has_query_applied) {
+		u32 context = profile->totals.items[total].context;
+
+		amount.weight /= MAX(profile->contexts.rows.items[context].parallelism, 1);
 	} else if (selection->fields.weight != NO_ID && !profile->has_query_applied) {
 		const u64 *values = selection_values(
 			selection,
@@ -105,6 +121,59 @@ static bool check_waits(const struct selection *selection, struct error *error)
 	       FAIL_WITH(error, ADVICE_RECORD_WAITS,
 	                 "has the starts of waits but not their ends, so their lengths cannot be "
 	                 "known");
+}
+
+static bool check_wakers(const struct selection *selection, struct error *error)
+{
+	if (selection->events.with_fields->waits == WAITS_MEASURED)
+		return FAIL_WITH(error, ADVICE_RECORD_WAKERS,
+		                 "has the lengths of waits but not their switches, so their wakers "
+		                 "cannot be known");
+	return source_has(&selection->profile->source, HAS_WAKEUPS) ||
+	       FAIL_WITH(error, ADVICE_RECORD_WAKERS, "does not tell what woke its threads");
+}
+
+static bool check_event_has_latency(const struct source_event *event, struct error *error)
+{
+	if (!event_has_latency(event))
+		return FAIL_WITH(error, ADVICE_CHOOSE_EVENT,
+		                 "%s does not measure work on a CPU, and so has no latency",
+		                 event->name);
+	return event->recorded.weight / event->recorded.samples >= LEAST_DIVISIBLE_PERIOD ||
+	       FAIL_WITH(error, ADVICE_CHOOSE_EVENT,
+	                 "the samples of %s weigh too little to be divided among threads",
+	                 event->name);
+}
+
+static bool check_latency(const struct selection *selection, struct error *error)
+{
+	const struct source *source = &selection->profile->source;
+
+	if (!source_has(source, HAS_PARALLELISM))
+		return FAIL_WITH(error, ADVICE_RECORD_LATENCY,
+		                 "does not tell how many threads were running");
+	vec_each(event, &source->events)
+		if (selection->events.roles[event - source->events.items] != ROLE_NONE &&
+		    event->recorded.samples && !check_event_has_latency(event, error))
+			return false;
+	return true;
+}
+
+/* Each sample is rounded by itself, so a total's latency does not follow from its weight. */
+static void add_up_latency(struct selection *selection)
+{
+	const struct profile *profile = selection->profile;
+	SCOPED(memory) u64 *weights = NEW_ARRAY(u64, profile->totals.count);
+	SCOPED(sample_reader) struct sample_reader reader = sample_reader_start(&profile->samples);
+
+	for (struct profile_sample sample; sample_reader_next(&reader, &sample);) {
+		struct amount amount =
+			selection_weigh(selection, sample.total, (struct amount){sample.weight, 1});
+
+		weights[sample.total] = saturating_add(weights[sample.total], amount.weight);
+	}
+	vec_each(selected, &selection->totals)
+		selected->amount.weight = weights[selected->total];
 }
 
 static bool check_events_were_stored(const struct selection *selection, struct error *error)
@@ -163,6 +232,10 @@ bool select_totals(struct selection *selection, const struct profile *profile,
 		return false;
 	if (selection->events.pattern && !check_events_are_alike(selection, error))
 		return false;
+	if (query->by_waker && !check_wakers(selection, error))
+		return false;
+	if (query->weighs_latency && !check_latency(selection, error))
+		return false;
 	if (!selection->events.with_fields)
 		return true;
 	if (!field_query_compile(&selection->fields, query, selection->events.with_fields, error))
@@ -180,6 +253,8 @@ bool select_totals(struct selection *selection, const struct profile *profile,
 			         (struct selected_total){i, .amount = selection_weigh(
 								    selection, i, total->amount)});
 	}
+	if (query->weighs_latency && !profile->has_query_applied)
+		add_up_latency(selection);
 	return true;
 }
 

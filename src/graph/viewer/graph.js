@@ -33,10 +33,17 @@ export class Graph {
 			own[OTHER] = this.moved(profile.other.weight);
 			own[OTHER_SAMPLES] = this.moved(profile.other.samples);
 		}
-		if (profile.isWall) own[WAITING] = own[WEIGHT].map((weight, node) => this.frames[shape.frame[node]].kind === 'wait' ? weight : 0);
+		if (profile.isWall) own[WAITING] = this.waiting(own[WEIGHT]);
 		this.total = own.map((column) => this.addUp(column.slice()));
 		/** @type {Map<number, Figures> | null} */
 		this.knownFunctions = null;
+	}
+
+	/** The weights at a wait, and in the waker below it. @param {Float64Array} weights */
+	waiting(weights) {
+		const {parent, frame} = this.shape, isWait = new Uint8Array(parent.length);
+		for (let node = 1; node < parent.length; node++) isWait[node] = isWait[parent[node]] || Number(this.frames[frame[node]].kind === 'wait');
+		return weights.map((weight, node) => weight * isWait[node]);
 	}
 
 	/** From the profile's nodes to the shape's. @param {Float64Array} column */

@@ -67,7 +67,8 @@ const tests = {
 	async 'a page has every event, and the waits'() {
 		const {events} = await readPage(writePage(WAIT, '--off-cpu'));
 		assert.deepEqual(events.map(({words, isWait}) => [words.join(' '), isWait]), [['--off-cpu', true],
-			['--event cpu-clock/freq=999/u', false], ['--event context-switches/period=1/', false], ['--wall', false]]);
+			['--event cpu-clock/freq=999/u', false], ['--event context-switches/period=1/', false], ['--wall', false],
+			['--event cpu-clock/freq=999/u --latency', false]]);
 	},
 	async 'the time of day follows from the clock data of the capture'() {
 		// Sampling starts 3 s after the moment at which perf read both clocks.
