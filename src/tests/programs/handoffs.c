@@ -125,9 +125,15 @@ NOINLINE static void *together(void *unused)
 static void phases(void)
 {
 	pthread_t thread;
+	cpu_set_t others;
 
+	sched_getaffinity(0, sizeof(others), &others);
+	stay_on_this_cpu();
+	CPU_CLR(sched_getcpu(), &others);
 	alone();
 	pthread_create(&thread, NULL, together, NULL);
+	/* A busy machine might run them in turns. With one CPU this fails, and does no harm. */
+	pthread_setaffinity_np(thread, sizeof(others), &others);
 	together(NULL);
 	pthread_join(thread, NULL);
 }
