@@ -134,6 +134,10 @@ def nothing(_: bytes) -> object:
     return None
 
 
+def shares_by_step(text: str) -> dict:
+    return {function["name"]: function["by_step"] for function in json.loads(text)["functions"]}
+
+
 # The arguments, and the part of the output that does not describe the input itself.
 COMMANDS = {
     "fold": ("fold INPUT", of_text(parse_folded)),
@@ -151,6 +155,7 @@ COMMANDS = {
     "export pprof": ("export --format pprof INPUT", read_back),
     "export script": ("export --format script INPUT", read_back),
     "batch": ("batch --force --format folded --out-dir OUT INPUT", of_text(parse_folded)),
+    "fleet": ("fleet --json --function scan_index|query_database INPUT", of_text(shares_by_step)),
 }
 
 
