@@ -25,11 +25,8 @@ struct settings {
 	string_vec arguments;
 	const char *output, *format;
 	struct view_options view; /* but for what the session compiles from the following */
-	bool off_cpu, wall, perf_compat;
 	const char *trait_lists[TRAIT_COUNT];
 	string_vec rules[RULE_KINDS];
-	unsigned hidden_kinds; /* a set of enum hidden_kind */
-	bool no_idle, short_names, merge_tiers, collapse_recursion;
 	struct symbol_options symbols;
 	const char *time;
 	struct time_range time_range;
@@ -39,8 +36,6 @@ struct settings {
 	 */
 	struct text filter_words, reading_words;
 	const char *callers, *callees;
-	bool as_tree;
-	int order;            /* an enum rank_order; negative if it was not given */
 	double percent_limit; /* negative if it was not given */
 	const char *step_pattern, *host_pattern, *function_pattern;
 	u64 limit; /* UINT64_MAX if it was not given */
@@ -53,8 +48,12 @@ struct settings {
 	string_vec side_inputs[SIDES], side_symbols[SIDES];
 	double failing_regression; /* a percentage; negative if none fails */
 	u64 jobs, spool_limit;
-	double strict; /* a percentage; negative without --strict */
-	bool embeds_source, quiet, verbose, wants_help;
+	double strict;         /* a percentage; negative without --strict */
+	unsigned hidden_kinds; /* a set of enum hidden_kind */
+	int order;             /* an enum rank_order; negative if it was not given */
+	bool off_cpu, wall, perf_compat;
+	bool no_idle, short_names, merge_tiers, collapse_recursion;
+	bool as_tree, embeds_source, quiet, verbose, wants_help;
 };
 
 /* Sets of options. */

@@ -42,7 +42,8 @@ FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--ti
            "--addrs", "--perf-compat", "--off-cpu", "--wall", "--field prev_state", "--where prev_state==1",
            "--by thread --ignore scan_index", "--root none --comms log.*,work.*", "--hide serve --focus serve",
            "--short-names", "--merge-tiers", "--by package", "--split-unnamed", "--hide-module libc|kernel",
-           "--hide-kind kernel", "--hide-kind library", "--hide-kind inlined", "--hide-kind jit"]
+           "--hide-kind kernel", "--hide-kind library", "--hide-kind inlined", "--hide-kind jit",
+           "--root event", "--wakers", "--latency"]
 FIXED_WHEN_STORED = ["--perf-compat"]
 # Advice that works only for a capture, and what a .cfp says instead.
 ADVICE_WHEN_STORED = {

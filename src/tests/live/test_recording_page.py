@@ -45,8 +45,6 @@ PROBES = {
     " -a ": "perf record -a -e dummy -o probe true",
     "{cycles": "perf record -e '{cycles,instructions}:S' -o probe true",
     "-g --off-cpu": "perf record --off-cpu -o probe true && perf evlist -i probe | grep offcpu-time",
-    "--wakers": "coldflame top --help | grep -e --wakers",
-    "--latency": "coldflame top --help | grep -e --latency",
     "go build": "go version",
     "rustc": "rustc -V",
     " java ": "javac --release 17 -d . App.java",

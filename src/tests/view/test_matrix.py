@@ -15,7 +15,7 @@ FOR_VARIED = ["--pids 9", "--tids 8", *(f"--event sched:sched_switch {option}" f
     "--field prev_state", "--where prev_state==1", "--weight prev_pid"))]
 # They say how to run and what to write, not what is in the view.
 NOT_OF_THE_VIEW = ("output format json symbols buildid-dir symfs kallsyms vmlinux debuginfod no-host-symbols jobs strict "
-                   "max-spool quiet verbose help").split()
+                   "guest-kallsyms max-spool quiet verbose help").split()
 
 
 class Shop(Matrix):
