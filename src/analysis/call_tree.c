@@ -1,5 +1,7 @@
 #include "analysis/call_tree.h"
 
+#include "analysis/self_weight.h"
+
 /*
  * The tree is grown only as far as it is shown, since reversing all stacks takes longer than
  * reading them.
@@ -20,7 +22,7 @@ struct branch {
 struct growth {
 	const struct view *view;
 	const struct call_tree_options *options;
-	struct amount *totals;
+	struct amount *totals, *selves;
 	struct children children;
 	u32 *function_of_frame;  /* numbers them by name and module */
 	u32 *branch_of_function; /* plus one, among the children that are being made */
@@ -28,6 +30,21 @@ struct growth {
 	VEC(struct branch) pending; /* the next row is the last */
 	tree_row_vec rows;
 };
+
+/* By node. A wait is the self of its place; any other stack, of its last frame. */
+static struct amount *self_amounts(const struct view *view)
+{
+	struct amount *amounts = NEW_ARRAY(struct amount, view->tree.nodes.count);
+	SCOPED(memory) bool *is_wait = waiting_nodes(view);
+	SCOPED(memory) u32 *places = self_nodes(view);
+
+	for (u32 node = 1; node < view->tree.nodes.count; node++) {
+		u32 owner = is_wait[node] && places[node] != ROOT ? places[node] : node;
+
+		amount_add(&amounts[owner], view->tree.own.items[node]);
+	}
+	return amounts;
+}
 
 static void number_functions(struct growth *growth)
 {
@@ -49,7 +66,7 @@ static void add_member(struct growth *growth, struct member member, u32 depth)
 	u32 *place = &growth->branch_of_function[growth->function_of_frame[frame]];
 	bool is_from_leaves = growth->options->to_callers && !growth->options->is_start;
 	struct amount amount =
-		is_from_leaves ? tree->own.items[member.origin] : growth->totals[member.origin];
+		is_from_leaves ? growth->selves[member.origin] : growth->totals[member.origin];
 
 	if (amount_is_empty(amount))
 		return;
@@ -62,7 +79,7 @@ static void add_member(struct growth *growth, struct member member, u32 depth)
 	vec_push(&branch->members, member);
 	amount_add(&branch->row.total, amount);
 	if (member.node == member.origin)
-		amount_add(&branch->row.self, tree->own.items[member.node]);
+		amount_add(&branch->row.self, growth->selves[member.node]);
 }
 
 /* Only the outermost of a stack, so that recursion counts once. */
@@ -181,7 +198,7 @@ static void keep_widest(tree_row_vec *rows, size_t most)
 
 tree_row_vec call_tree_rows(const struct view *view, const struct call_tree_options *options)
 {
-	struct growth growth = {view, options, tree_totals(&view->tree)};
+	struct growth growth = {view, options, tree_totals(&view->tree), self_amounts(view)};
 
 	growth.whole = growth.totals[ROOT].weight;
 	if (!options->to_callers)
@@ -203,6 +220,7 @@ tree_row_vec call_tree_rows(const struct view *view, const struct call_tree_opti
 	if (options->most_rows)
 		keep_widest(&growth.rows, options->most_rows);
 	free(growth.totals);
+	free(growth.selves);
 	children_release(&growth.children);
 	free(growth.function_of_frame);
 	free(growth.branch_of_function);

@@ -14,7 +14,8 @@ struct call_tree_options {
 struct tree_row {
 	u32 frame, depth;
 	struct amount total;
-	struct amount self;   /* of the stacks that end in it; towards callers, only at depth 1 */
+	struct amount
+		self; /* of the stacks that end or wait in it; towards callers, only at depth 1 */
 	struct amount pruned; /* of its children that are left out */
 	u32 pruned_count;
 };

@@ -35,6 +35,14 @@ class CallTree(Case):
             "",
             "narrower frames are left out; --percent-limit 0 shows all"])
 
+    def test_a_wait_is_the_self_of_its_place(self):
+        self.write("in", "t;m;lock;schedule_[k];[sleeping];[woken by thread];u;unlock 5\n"
+                         "t;m;lock;schedule_[k];[runnable] 1\nt;m;work;fault_[k] 4\n")
+        for options in [], ["--reverse"]:
+            rows = self.json("top", "--tree", *options, "in")["tree"]
+            self.assertEqual({row["name"]: row["self"] for row in rows if row["self"]}, {"lock": 0.6, "fault": 0.4})
+        self.assertEqual(self.paths("--reverse", "in")["lock;m;t"], 0.6)
+
     def test_both_directions_add_up_perfs_stacks(self):
         theirs = perf_stacks(read(TESTDATA / "fp.script.xz").decode())
         for options, step in ([], 1), (["--reverse"], -1):
