@@ -1,5 +1,8 @@
 #include "analysis/stalls.h"
 
+#include "model/event_choice.h"
+#include "model/wakers.h"
+
 #define SHORTEST_STALL (NS_PER_SECOND / 20)
 /* For half of its time, the thread must run or be in pauses so many times shorter. */
 #define LEAST_RATIO 10
@@ -16,7 +19,8 @@ struct pause {
 	struct window window;
 	u32 thread;
 	u32 task, place;
-	double missing; /* samples, at the thread's rate */
+	bool is_runnable; /* the thread lacked only a CPU */
+	double missing;   /* samples, at the thread's rate */
 	u32 other_threads;
 	double all_missing; /* with theirs */
 };
@@ -45,10 +49,13 @@ static bool gaps_are_pauses(const struct view *view)
 {
 	static const char *const clocks[] = {"cpu-clock", "task-clock", "cycles", "cpu-cycles",
 	                                     "instructions"};
-	bool ticks = !view->event;
+	const char *event = view->event;
+	bool ticks = !event;
 
-	for (size_t i = 0; view->event && i < COUNT_OF(clocks); i++)
-		ticks |= event_names_match(clocks[i], view->event);
+	if (event && starts_with(event, LATENCY_PREFIX))
+		event += strlen(LATENCY_PREFIX);
+	for (size_t i = 0; event && i < COUNT_OF(clocks); i++)
+		ticks |= event_names_match(clocks[i], event);
 	return ticks && !view->dropped_by_leaf.count;
 }
 
@@ -69,6 +76,16 @@ static void number_threads(struct stall_search *search)
 	vec_extend_to(&search->threads, threads.keys.count + 1);
 }
 
+static bool ends_runnable(const struct view *view, u32 node)
+{
+	if (node == ROOT)
+		return false;
+	const char *name = frame_name(view, view->tree.nodes.items[node].item);
+
+	return same_string(name, wait_reason_name(WAIT_PREEMPTED)) ||
+	       same_string(name, waker_marker_name(MARKER_RUNNABLE));
+}
+
 static void note_sample(struct stall_search *search, u32 id, const struct view_sample *sample)
 {
 	const struct timeline *timeline = search->timeline;
@@ -86,8 +103,10 @@ static void note_sample(struct stall_search *search, u32 id, const struct view_s
 	thread->longest_pause = MAX(thread->longest_pause, length_of(pause));
 	struct pause found = {pause, id, id == ALL_THREADS ? NO_ID : sample->task, NO_ID};
 
-	if (timeline->weighs_time)
+	if (timeline->weighs_time) {
 		found.place = timeline->leaves[sample->node];
+		found.is_runnable = ends_runnable(timeline->view, sample->node);
+	}
 	vec_push(&search->pauses, found);
 }
 
@@ -135,13 +154,18 @@ static bool is_unusual(const struct stall_search *search, const struct pause *pa
 {
 	struct window life = search->threads.items[pause->thread].life;
 	u64 length = length_of(pause->window), in_long = 0, in_similar = 0, similar = 0;
-	u64 longest = search->threads.items[pause->thread].longest_pause;
+	u64 longest = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		u64 other = length_of(search->pauses.items[order[i].value].window);
+		const struct pause *compared = &search->pauses.items[order[i].value];
+		u64 other = length_of(compared->window);
 
 		if (other <= length / LEAST_RATIO)
 			break;
+		/* On a crowded machine, a busy thread spends most of its time in wait for a CPU. */
+		if (compared->is_runnable && !pause->is_runnable)
+			continue;
+		longest = MAX(longest, other);
 		in_long += other;
 		if (other >= length / 2) {
 			in_similar += other;

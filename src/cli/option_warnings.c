@@ -149,6 +149,9 @@ static const char *no_effect_in_command(const struct settings *settings,
 		return no_effect_in_batch(settings, spec);
 	if (command == &command_fleet && is_one_of(spec, "verbose"))
 		return "on fleet; use info -v on one input";
+	if (command == &command_timeline && is_one_of(spec, "latency") &&
+	    !writes_any(settings, "html"))
+		return "on the bars and bursts of timeline, which count samples";
 	if (command == &command_cache)
 		return no_effect_in_cache(settings, spec);
 	if (command == &command_annotate)

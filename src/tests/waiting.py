@@ -27,8 +27,8 @@ class Waiting(cw.Capture):
     def run(self, stack, time, tid=7, kernel=""):
         self.add_stack(stack, kernel, time, tid=tid, period=MS)
 
-    def wait(self, stack, start, length, tid=7, kernel=FUTEX):
-        self.add_stack(stack, kernel, start, tid=tid, event=1, tail=self.raw(self.pack("8xiqi", tid, 1, 0)))
+    def wait(self, stack, start, length, tid=7, kernel=FUTEX, state=1):
+        self.add_stack(stack, kernel, start, tid=tid, event=1, tail=self.raw(self.pack("8xiqi", tid, state, 0)))
         self.add_stack("", "__schedule", start + length, pid=0, event=1, tail=self.raw(self.pack("8xiqi", 0, 0, tid)))
 
 

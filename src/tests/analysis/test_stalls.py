@@ -44,6 +44,17 @@ class Stalls(WaitingCase):
         self.assertEqual([each[:3] for each in self.episodes("c.data")], [("stall", 0.5, 0.9), ("stall", 2.0, 2.4)])
         self.assertIn("like 1 more thread", self.coldflame("timeline", "--off-cpu", "c.data"))
 
+    def test_a_stall_on_a_crowded_machine(self):
+        capture = Waiting()
+        for ms in [*range(0, 1000, 100), *range(1400, 2400, 100)]:
+            capture.run("main;serve", ms * MS)
+            capture.wait("main;serve", (ms + 10) * MS, 89 * MS, state=0)
+            if ms == 900:
+                capture.wait("main;lock_row", 1000 * MS, 399 * MS)
+        for mode in "--off-cpu", "--wall":
+            self.assertEqual([each for each in self.episodes(mode, self.save("c.data", capture)) if each[0] == "stall"],
+                             [("stall", 1.0, 1.4, "app", "lock_row")])
+
     def test_routine_is_no_stall(self):
         capture = Waiting()
         for ms in range(0, 6000, 2):
