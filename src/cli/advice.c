@@ -9,17 +9,19 @@ static const struct {
 	[ADVICE_CHOOSE_LIKE_EVENTS] = {"", "; choose like events with -e, or add --weight samples"},
 	[ADVICE_CHOOSE_GUEST] = {"", "; choose a guest with --pids"},
 	[ADVICE_FIELD_OPTIONS] = {"", " for --field, --weight or --where"},
-	[ADVICE_RECORD_EVERY_SWITCH] = {"",
-                                        "; record without -F and -c, which apply to every event, "
-                                        "and set the clock's rate as in -e cpu-clock/freq=99/"},
-	[ADVICE_RECORD_CLOCK] = {"", ", which --wall needs; record with -e cpu-clock as well"},
+	[ADVICE_RECORD_EVERY_SWITCH] =
+		{"", "; record without -F and -c, which apply to every event, "
+                     "and set the clock's rate as in -e cpu-clock/freq=99/" SEE_RECORDING},
+	[ADVICE_RECORD_CLOCK] =
+		{"", ", which --wall needs; record with -e cpu-clock as well" SEE_RECORDING},
 	[ADVICE_RECORD_WAITS] =
 		{"",
                  "; record with -g -e sched:sched_switch and --switch-events or -a, or with -g -e "
-                 "context-switches/period=1/ --switch-events, or with --off-cpu"},
+                 "context-switches/period=1/ --switch-events, or with --off-cpu" SEE_RECORDING},
 	[ADVICE_RECORD_WAKERS] = {"", "; record with -g -e sched:sched_switch -e "
-                                      "sched:sched_waking and -a or --switch-events"},
-	[ADVICE_RECORD_LATENCY] = {"", ", which --latency needs; record with -g --switch-events"},
+                                      "sched:sched_waking and -a or --switch-events" SEE_RECORDING},
+	[ADVICE_RECORD_LATENCY] =
+		{"", ", which --latency needs; record with -g --switch-events" SEE_RECORDING},
 	[ADVICE_ABOUT_CONDITION] = {"", " in --where"},
 	[ADVICE_ABOUT_SCALE] = {"", "; choose another --scale"},
 	[ADVICE_ADD_VMLINUX] = {"", ": add --vmlinux with the kernel's image"},

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/diagnosis.h"
+#include "cli/advice.h"
 #include "cli/missing_symbols.h"
 #include "model/event_choice.h"
 
@@ -105,19 +106,19 @@ static void explain_cut(const struct view_source *source, enum stack_end end, st
 	const struct source_event *event = source->event;
 
 	if (end == END_AT_LIMIT && event->call_graph == CALL_GRAPH_LBR) {
-		text_add(text,
-		         "filled the CPU's branch record; record with --call-graph fp or dwarf");
+		text_add(text, "filled the CPU's branch record; record with --call-graph fp or "
+		               "dwarf" SEE_RECORDING);
 	} else if (end == END_AT_LIMIT) {
 		text_add(text, "reached the kernel's depth limit; raise sysctl "
 		               "kernel.perf_event_max_stack and record again");
 	} else if (end == END_STACK_SHORT && event->stack_bytes < LARGEST_STACK_COPY) {
 		text_format(text,
 		            "outgrew the %u bytes of stack that were copied; record with "
-		            "--call-graph dwarf,%u",
+		            "--call-graph dwarf,%u" SEE_RECORDING,
 		            event->stack_bytes, MIN(4 * event->stack_bytes, LARGEST_STACK_COPY));
 	} else if (end == END_STACK_SHORT) {
 		text_add(text, "outgrew the largest dwarf,SIZE; build with frame pointers and "
-		               "record with -g");
+		               "record with -g" SEE_RECORDING);
 	} else if (end == END_STACK_UNREAD) {
 		text_add(text, "lie in stack pages that the kernel could not copy, as during a "
 		               "page fault or exec");
@@ -187,16 +188,17 @@ static void explain_short_chains(const struct view_source *source, struct text *
 	if (start_short_line(source, short_in_own_code, text)) {
 		text_add(text, "code built without frame pointers; rebuild ");
 		list_modules(source, short_in_own_code, text);
-		text_add(text, " with -fno-omit-frame-pointer, or record with --call-graph dwarf");
+		text_add(text, " with -fno-omit-frame-pointer, or record with --call-graph "
+		               "dwarf" SEE_RECORDING);
 	}
 	if (start_short_line(source, short_in_installed_code, text)) {
 		list_modules(source, short_in_installed_code, text);
-		text_add(text,
-		         ", installed without frame pointers; record with --call-graph dwarf");
+		text_add(text, ", installed without frame pointers; record with --call-graph "
+		               "dwarf" SEE_RECORDING);
 	}
 	if (start_short_line(source, short_in_generated_code, text))
 		text_add(text, "generated code; have the runtime keep frame pointers, as the JVM "
-		               "does with -XX:+PreserveFramePointer");
+		               "does with -XX:+PreserveFramePointer" SEE_RECORDING);
 }
 
 static void diagnose_stacks(const struct view_source *source, struct notes *warnings)
@@ -209,10 +211,11 @@ static void diagnose_stacks(const struct view_source *source, struct notes *warn
 	    !source_has(source->source, HAS_RECORDS))
 		notes_add(warnings,
 		          "the text has no call chains, so this is a flat profile; record "
-		          "with -g, and print with perf script -F +ip,+sym");
+		          "with -g, and print with perf script -F +ip,+sym" SEE_RECORDING);
 	else if (event && event->call_graph == CALL_GRAPH_NONE)
-		notes_add(warnings, "no call chains were recorded, so this is a flat profile; "
-		                    "record with -g or --call-graph dwarf for stacks");
+		notes_add(warnings,
+		          "no call chains were recorded, so this is a flat profile; "
+		          "record with -g or --call-graph dwarf for stacks" SEE_RECORDING);
 	if (share_of(health->cut, health->samples) > WARNING_SHARE) {
 		text_format(&text, "%.1f%% of stacks are cut, and hang under " TRUNCATED_NAME,
 		            percent(health->cut, health->samples));
@@ -251,12 +254,13 @@ void diagnose(const struct view_source *source, struct notes *warnings)
 	if (health->lost)
 		notes_add(warnings,
 		          "%" PRIu64 " record%s (%.1f%%) were lost while recording; record with a "
-		          "larger -m or a lower -F",
+		          "larger -m or a lower -F" SEE_RECORDING,
 		          health->lost, plural(health->lost), 100 * health_lost_share(health));
 	if (health->throttled)
 		notes_add(warnings,
 		          "the kernel throttled sampling %" PRIu64
-		          " time%s, so busy periods count for too little; record with a lower -F",
+		          " time%s, so busy periods count for too little; record with a lower "
+		          "-F" SEE_RECORDING,
 		          health->throttled, plural(health->throttled));
 	diagnose_names(source, warnings);
 	diagnose_stacks(source, warnings);

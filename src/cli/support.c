@@ -1,5 +1,6 @@
 #include "cli/support.h"
 
+#include "cli/advice.h"
 #include "cli/fixed_options.h"
 #include "cli/options.h"
 
@@ -40,7 +41,7 @@ static bool check_requirement(const struct requirement *requirement, struct sour
 	if (!requirement->how_to_record)
 		return FAIL(error, "has no %s, so %s cannot apply", requirement->what,
 		            requirement->option);
-	return FAIL(error, "does not record %s, which %s needs; perf record %s does",
+	return FAIL(error, "does not record %s, which %s needs; perf record %s does" SEE_RECORDING,
 	            requirement->what, requirement->option, requirement->how_to_record);
 }
 
@@ -60,7 +61,7 @@ static bool check_wall_clock(const struct settings *settings, const struct sourc
 		return true;
 	return FAIL(error,
 	            "has no wall-clock reference, so --time must count from its first sample; "
-	            "perf record -k mono adds one");
+	            "perf record -k mono adds one" SEE_RECORDING);
 }
 
 bool check_support(const struct settings *settings, struct source *source, struct error *error)
