@@ -18,12 +18,14 @@ SERVICE = f"node --perf-basic-prof --no-logfile-per-isolate --logfile=/dev/null 
 # The options of perf record and the workload, for the captures that no other part has.
 RECORDINGS = {
     "switches": ("-g -e sched:sched_switch -e sched:sched_waking --switch-events", RALLY),
+    "switches-and-clock": ("-g -e cpu-clock/freq=999/ -e sched:sched_switch --switch-events", RALLY),
     "switch-records": ("-g -e cpu-clock -F 20000 --switch-events", RALLY),
     "parallel": ("-g -e cpu-clock -F 20000 --switch-events", f"{SERVICE} & {SERVICE}; wait"),
 }
 # The commands to time, by capture.
 COMMANDS = {
-    "switches": ["fold --off-cpu", "fold --wakers"],
+    "switches": ["fold --off-cpu", "fold --wakers", "timeline --off-cpu"],
+    "switches-and-clock": ["timeline --wall"],
     "switch-records": ["fold --latency"],
     "parallel": ["fold --latency"],
 }
