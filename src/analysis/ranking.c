@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/statistics.h"
+#include "model/event_choice.h"
 #include "names/short_name.h"
 
 #define FUNCTIONS_LISTED 10
@@ -37,6 +38,19 @@ static void add_totals(const struct tree *tree, const u32 *rank_of_node, rank_ve
 	}
 }
 
+/*
+ * Latency lets a few samples of serial code outweigh many of parallel code. This is the number of
+ * equal samples that would be as exact (Kish's effective sample size).
+ */
+static u64 effective_samples(const struct view *view)
+{
+	double weight = (double)view_total(view).weight, squares = 0;
+
+	vec_each(own, &view->tree.own)
+		squares += (double)own->weight * share_of(own->weight, own->samples);
+	return squares > 0 ? (u64)llround(weight * weight / squares) : 0;
+}
+
 /* Waits are measured, so only the rest of the weight has a margin. */
 static void add_margins(const struct view *view, const bool *is_wait, rank_vec *ranks)
 {
@@ -46,6 +60,8 @@ static void add_margins(const struct view *view, const bool *is_wait, rank_vec *
 	for (size_t node = 0; has_margins && node < view->tree.nodes.count; node++)
 		if (!is_wait[node])
 			amount_add(&sampled, view->tree.own.items[node]);
+	if (has_margins && view->event && starts_with(view->event, LATENCY_PREFIX))
+		sampled.samples = effective_samples(view);
 	double sampled_share = 1 - share_of(total.weight - sampled.weight, total.weight);
 
 	vec_each(rank, ranks) {

@@ -2,6 +2,7 @@
 
 #include "view/entry_points.h"
 #include "view/tree.h"
+#include "view/wakers.h"
 
 /* Start-up code above an entry point is no deeper than this. */
 #define FRAMES_NEAR_ROOT 4
@@ -207,6 +208,25 @@ static void count_end(struct assessment *assessment, const struct stack_facts *s
 		report->short_chains += samples;
 }
 
+/* The frames of a waker are shown too, so they need their files as much as the wait's own. */
+static struct stack_facts with_waker(struct assessment *assessment, struct stack_facts facts,
+                                     const struct context *context)
+{
+	const struct stack *stacks = assessment->profile->stacks.items;
+	u32 id = context->waker.stack;
+
+	for (u32 left = waker_depth(assessment->profile, context);
+	     left && !stack_is_root(&stacks[id]); left--, id = stacks[id].parent) {
+		struct location_facts location = assessment->locations[stacks[id].location];
+
+		facts.lacks_file |= location.lacks_file;
+		if (location.mapping != NO_ID)
+			facts.modules = with_module(&assessment->module_sets, facts.modules,
+			                            location.mapping);
+	}
+	return facts;
+}
+
 static void count_total(struct assessment *assessment, struct selected_total *selected)
 {
 	const struct profile *profile = assessment->profile;
@@ -214,16 +234,18 @@ static void count_total(struct assessment *assessment, struct selected_total *se
 	const struct stack *stack = &profile->stacks.items[id];
 	const struct stack_facts *facts = &assessment->stacks[id];
 	struct health *health = assessment->health;
-	u32 waker = profile->contexts.rows.items[profile->totals.items[selected->total].context]
-	                    .waker.stack;
+	const struct context *context =
+		&profile->contexts.rows.items[profile->totals.items[selected->total].context];
+	u32 waker = context->waker.stack;
+	struct stack_facts shown = with_waker(assessment, *facts, context);
 
 	selected->is_cut = facts->is_cut;
 	selected->is_waker_cut = waker != NO_STACK && assessment->stacks[waker].is_cut;
 	health->weight = saturating_add(health->weight, selected->amount.weight);
 	health->samples += selected->amount.samples;
-	assessment->module_sets.own.items[facts->modules].samples += selected->amount.samples;
+	assessment->module_sets.own.items[shown.modules].samples += selected->amount.samples;
 	if (!stack_is_root(stack))
-		count_names(assessment, facts, assessment->locations[stack->location],
+		count_names(assessment, &shown, assessment->locations[stack->location],
 		            selected->amount);
 	count_end(assessment, facts, selected->amount.samples);
 }

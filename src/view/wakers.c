@@ -135,6 +135,12 @@ struct frame_run waker_frames(struct labeller *labeller, const struct context *c
 	return (struct frame_run){first, (u32)labeller->frames.count - first, true};
 }
 
+u32 waker_depth(const struct profile *profile, const struct context *context)
+{
+	return context->part == WAIT_BEFORE_WAKEUP ? examine(profile, context->waker).own_frames
+	                                           : 0;
+}
+
 u32 waker_name(struct view *view, const struct profile *profile, const struct context *context)
 {
 	static const char *const words[WAKER_MARKER_COUNT] = {[MARKER_TIMER] = "[timer]",

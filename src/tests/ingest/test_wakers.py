@@ -95,6 +95,30 @@ class Wakers(Named):
             stacks = self.fold("--wakers", "--jobs", jobs, "--kallsyms", "kallsyms", self.write("c.data", self.capture))
             self.assertEqual((stacks[self.BY_THREAD], stacks.total()), (15_000, 25_005))
 
+    def test_a_missing_file_of_a_waker_is_warned_of_if_its_frames_are_shown(self):
+        for flags, is_shown in (0, True), (HARD_INTERRUPT, False):
+            self.start()
+            capture = self.capture
+            capture.mmap(7, 0x7000_0000, 0x1000, "/gone/waker.so")
+            capture.sample(at(1, 0), time=SECOND, tail=capture.raw(capture.pack("4xiq", 7, 1)))
+            switch(capture, 0, 7, SWITCH_OUT)
+            capture.sample([0x7000_0010, *at(0)], kernel("try_to_wake_up"), tid=8, event=1, time=SECOND + 50,
+                           tail=capture.raw(capture.pack("2xBxii", flags, 8, 7)))
+            switch(capture, 100, 7)
+            words = ["--kallsyms", "kallsyms", self.write("c.data", capture)]
+            self.coldflame("export", *words, "-o", "c.cfp")
+            for given in words, ["c.cfp"]:
+                self.fold("--wakers", *given)
+                self.assertEqual("waker.so" in self.stderr, is_shown, self.stderr)
+            self.fold("--off-cpu", *words)
+            self.assertNotIn("waker.so", self.stderr)
+
+    def test_diff_and_batch(self):
+        words = self.every_kind()
+        self.coldflame("batch", "--wakers", "--format", "folded", "--out-dir", "out", *words)
+        self.assertEqual(self.fold("out/c.data.folded"), self.EXPECTED)
+        self.assertIn(f"{self.BY_THREAD} 70 70\n", self.coldflame("diff", "--wakers", "--format", "folded", *words, "c.data"))
+
     def test_without_wakeups(self):
         self.start("sched:other")
         self.wait(0, 100)
@@ -129,9 +153,37 @@ class Latency(Named):
     def test_on_the_whole_machine_each_process_is_a_program(self):
         self.assertEqual(self.fold("--latency", self.phases(SWITCH_CPU_WIDE))["app;b"], 3 * 1500)
 
+    def test_diff_and_batch(self):
+        self.coldflame("batch", "--latency", "--format", "folded", "--out-dir", "out", self.phases())
+        self.assertEqual(self.fold("out/c.data.folded")["app;b"], 4000)
+        self.assertIn("app;b 4000 4000\n", self.coldflame("diff", "--latency", "--format", "folded", "c.data", "c.data"))
+
+    def test_the_margin_is_that_of_the_few_serial_samples(self):
+        capture = Capture().event(flags=[cw.CONTEXT_SWITCH]).process()
+        for i in range(100):
+            capture.sample(at(1), period=32000, time=SECOND + i)
+        for tid in range(8, 39):
+            switch(capture, 200, tid)
+        for i in range(3200):
+            capture.sample(at(2), period=32000, time=SECOND + 300 + i)
+        row = self.json("top", "--latency", self.write("c.data", capture))["functions"][0]
+        self.assertEqual(row["self"], 0.5)
+        # The standard error of a / (a + b), for independent counts.
+        self.assertAlmostEqual(row["margin"], 1.96 * 0.25 * (1 / 100 + 1 / 3200) ** 0.5, delta=0.002)
+
+    def test_timeline_finds_a_gap(self):
+        capture = Capture().event(flags=[cw.CONTEXT_SWITCH]).process()
+        switch(capture, 0, 7)
+        for ms in [*range(0, 1001, 5), *range(1400, 2400, 5)]:
+            capture.sample(at(1), period=5 * 10**6, time=SECOND + ms * 10**6)
+        stall, = self.json("timeline", "--latency", self.write("c.data", capture))["bursts"]
+        self.assertEqual((stall["kind"], stall["from"], stall["to"]), ("stall", 1.0, 1.4))
+        self.assertIn("count samples", self.stderr)
+
     def test_what_cannot_be_divided(self):
         self.refuses("weigh too little", "fold", "--latency", self.phases(period=1))
         self.refuses("excludes", "fold", "--latency", "--weight", "samples", "c.data", status=2)
         capture = Capture().event().process()
         capture.sample(at(0))
+        self.refuses("see coldflame-recording", "fold", "--latency", self.write("c.data", capture))
         self.refuses("--switch-events", "fold", "--latency", self.write("c.data", capture))
