@@ -14,7 +14,7 @@
 #define DUMP_RECORD_HEADER_BYTES 16
 #define DUMP_COUNTS_CYCLES 1
 
-enum dump_record { DUMP_LOAD = 0, DUMP_MOVE = 1 };
+enum dump_record { DUMP_LOAD = 0, DUMP_MOVE = 1, DUMP_UNWINDING = 4 };
 
 static bool add_function(struct jit_code *code, struct jit_function function)
 {
@@ -135,16 +135,17 @@ bool jit_parse_map(struct bytes text, struct jit_code *code, struct error *error
 	return build_index(code, error);
 }
 
-/* What a MOVE record needs to find the name of its function. */
+/* What later records need of earlier ones. */
 struct loads {
 	u64_vec code_indexes; /* of each function */
 	struct numbering numbering;
 	id_vec function_of_number;
 	size_t numbered;
+	u32 next_eh_frame; /* an unwind record comes before the load that it describes */
 };
 
 /* Most dumps have no moves, so their index is built only on demand. */
-static struct bytes name_of_load(const struct jit_code *code, struct loads *loads, u64 code_index)
+static struct jit_function find_load(const struct jit_code *code, struct loads *loads, u64 code_index)
 {
 	for (; loads->numbered < loads->code_indexes.count; loads->numbered++) {
 		u32 number = numbering_add(&loads->numbering,
@@ -155,9 +156,24 @@ static struct bytes name_of_load(const struct jit_code *code, struct loads *load
 	}
 	u32 number = numbering_find(&loads->numbering, code_index);
 
-	return number == NO_ID
-	               ? (struct bytes){0}
-	               : code->functions.items[loads->function_of_number.items[number]].name;
+	return number == NO_ID ? (struct jit_function){0}
+	                       : code->functions.items[loads->function_of_number.items[number]];
+}
+
+/* Its data is an .eh_frame and then an .eh_frame_hdr. V8 often writes the latter alone. */
+static bool parse_unwinding(struct jit_code *code, struct loads *loads, struct cursor *body)
+{
+	u64 size = cursor_u64(body), header_size = cursor_u64(body);
+
+	cursor_u64(body); /* how much of it is mapped */
+	struct bytes data = cursor_take(body, size);
+
+	loads->next_eh_frame = 0;
+	if (header_size < data.size && code->eh_frames.count < JIT_MOST_FUNCTIONS) {
+		vec_push(&code->eh_frames, bytes_slice(data, 0, data.size - header_size));
+		loads->next_eh_frame = (u32)code->eh_frames.count;
+	}
+	return !body->overrun;
 }
 
 static bool parse_dump_record(struct jit_code *code, struct loads *loads, struct cursor *dump)
@@ -167,6 +183,8 @@ static bool parse_dump_record(struct jit_code *code, struct loads *loads, struct
 	struct cursor body =
 		cursor_over(cursor_take(dump, (u64)size - DUMP_RECORD_HEADER_BYTES), dump->swap);
 
+	if (!dump->overrun && type == DUMP_UNWINDING)
+		return parse_unwinding(code, loads, &body);
 	if (dump->overrun || (type != DUMP_LOAD && type != DUMP_MOVE))
 		return !dump->overrun;
 	cursor_take(&body,
@@ -175,8 +193,16 @@ static bool parse_dump_record(struct jit_code *code, struct loads *loads, struct
 	function.size = cursor_u64(&body);
 	u64 code_index = cursor_u64(&body);
 
-	function.name =
-		type == DUMP_LOAD ? cursor_string(&body) : name_of_load(code, loads, code_index);
+	if (type == DUMP_LOAD) {
+		function.name = cursor_string(&body);
+		function.eh_frame = loads->next_eh_frame;
+		loads->next_eh_frame = 0;
+	} else {
+		struct jit_function moved = find_load(code, loads, code_index);
+
+		function.name = moved.name;
+		function.eh_frame = moved.eh_frame;
+	}
 	if (body.overrun || !add_function(code, function))
 		return false;
 	if (loads->code_indexes.count < code->functions.count)
@@ -197,6 +223,7 @@ bool jit_parse_dump(struct bytes dump, struct jit_code *code, struct error *erro
 	if (load_u32(dump.data, swap) != DUMP_MAGIC || header_size < DUMP_HEADER_BYTES ||
 	    header_size > dump.size)
 		return FAIL(error, "its header is corrupt");
+	code->swap = swap;
 	code->counts_cycles = load_u64(dump.data + 32, swap) & DUMP_COUNTS_CYCLES;
 	for (struct cursor cursor = cursor_over(bytes_from(dump, header_size), swap);
 	     cursor.left;) {
@@ -217,6 +244,7 @@ bool jit_parse_dump(struct bytes dump, struct jit_code *code, struct error *erro
 void jit_code_release(struct jit_code *code)
 {
 	vec_free(&code->functions);
+	vec_free(&code->eh_frames);
 	vec_free(&code->by_page);
 	for (size_t bits = 0; bits <= JIT_PAGE_BITS; bits++)
 		vec_free(&code->by_block[bits]);

@@ -13,6 +13,7 @@ struct jit_function {
 	u64 start, size;
 	u64 time; /* when it appeared; 0 in a perf map, where only the order of lines tells */
 	struct bytes name;
+	u32 eh_frame; /* an index into `eh_frames` plus one; 0 if it has no unwind record */
 };
 
 struct jit_code {
@@ -24,6 +25,8 @@ struct jit_code {
 	 * first.
 	 */
 	keyed_vec by_block[JIT_PAGE_BITS + 1];
+	VEC(struct bytes) eh_frames;
+	bool swap;          /* a jitdump's byte order is not this machine's */
 	bool counts_cycles; /* its times are the CPU's counter rather than a clock */
 	bool has_times;
 	struct error damage; /* empty unless part of the file could not be read */

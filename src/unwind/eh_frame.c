@@ -67,16 +67,19 @@ static struct cursor entry_at(const struct elf_file *elf, u64 address)
 /* Leaves the cursor at the initial instructions. A signal frame's letter is one that it refuses. */
 static bool read_common_entry(struct cursor *entry, struct program *program)
 {
-	bool is_usual = cursor_u32(entry) == 0 && cursor_u8(entry) == 1;
+	bool is_usual = cursor_u32(entry) == 0;
+	u8 version = cursor_u8(entry);
 	struct bytes letters = cursor_string(entry);
 
 	program->code_factor = cursor_leb128(entry, false);
 	program->data_factor = cursor_leb128(entry, true);
+	/* Version 3 has a LEB128 here, which is the same byte for every return column. */
+	is_usual &= version == 1 || version == 3;
 	is_usual &= cursor_u8(entry) == program->return_column;
 	struct bytes data = cursor_take(entry, cursor_leb128(entry, false));
 
 	return is_usual && !entry->overrun && program->code_factor <= UINT8_MAX && data.size &&
-	       (bytes_equal(letters, bytes_of("zR")) || bytes_equal(letters, bytes_of("zPLR"))) &&
+	       (bytes_equal(letters, bytes_of("zR")) || bytes_equal(letters, bytes_of("zLR")) || bytes_equal(letters, bytes_of("zPLR"))) &&
 	       data.data[data.size - 1] == RELATIVE_TO_PLACE;
 }
 
@@ -86,6 +89,14 @@ static void save(struct program *program, u64 number, u64 offset)
 		program->row.return_offset = offset ? offset : ELSEWHERE;
 	else if (number == program->frame_column)
 		program->row.frame_offset = offset ? offset : ELSEWHERE;
+}
+
+static void forget(struct program *program, u64 number)
+{
+	if (number == program->return_column)
+		program->row.return_offset = 0;
+	else if (number == program->frame_column)
+		program->row.frame_offset = 0;
 }
 
 static void restore(struct program *program, u64 number)
@@ -105,6 +116,15 @@ static bool change_row(struct program *program, u8 opcode, struct cursor *code)
 	case DW_CFA_offset:
 		save(program, opcode & OPERAND_MASK,
 		     cursor_leb128(code, false) * program->data_factor);
+		return true;
+	case DW_CFA_offset_extended_sf: {
+		u64 number = cursor_leb128(code, false);
+
+		save(program, number, cursor_leb128(code, true) * program->data_factor);
+		return true;
+	}
+	case DW_CFA_same_value:
+		forget(program, cursor_leb128(code, false));
 		return true;
 	case DW_CFA_restore:
 		restore(program, opcode & OPERAND_MASK);
@@ -158,29 +178,75 @@ static bool run(struct program *program, struct cursor code)
 	return !code.overrun;
 }
 
+/* Runs a description, which is read up to its size, as far as `distance` into its function. */
+static bool find_row(const struct arch *arch, struct cursor common, struct cursor entry,
+                     u64 distance, struct program *program)
+{
+	u64 size = cursor_u32(&entry);
+
+	*program = (struct program){
+		.return_column = (u8)arch_dwarf_number(arch, arch->return_register),
+		.frame_column = (u8)arch_dwarf_number(arch, arch->frame_pointer),
+		.row.cfa_register = ELSEWHERE};
+	cursor_take(&entry, cursor_leb128(&entry, false));
+	if (entry.overrun || distance >= size || !read_common_entry(&common, program) ||
+	    !run(program, common))
+		return false;
+	program->initial = program->row;
+	program->distance = distance;
+	program->after = UINT64_MAX;
+	if (!run(program, entry))
+		return false;
+	program->after = MIN(program->after, size - distance - 1);
+	return true;
+}
+
 struct plain_row eh_frame_row(const struct elf_file *elf, const struct arch *arch, u64 address)
 {
 	u64 place = search_index(elf, address);
 	struct cursor entry = entry_at(elf, place);
 	struct cursor common = entry_at(elf, place + 4 - cursor_u32(&entry));
-	struct program program = {.return_column =
-	                                  (u8)arch_dwarf_number(arch, arch->return_register),
-	                          .frame_column = (u8)arch_dwarf_number(arch, arch->frame_pointer),
-	                          .row.cfa_register = ELSEWHERE};
-	u64 distance = address - relative(place + 8, cursor_u32(&entry)), size = cursor_u32(&entry);
+	u64 distance = address - relative(place + 8, cursor_u32(&entry));
+	struct program program;
 
-	cursor_take(&entry, cursor_leb128(&entry, false));
-	if (!place || entry.overrun || distance >= size || !read_common_entry(&common, &program) ||
-	    !run(&program, common))
-		return (struct plain_row){0};
-	program.initial = program.row;
-	program.distance = distance;
-	program.after = UINT64_MAX;
-	if (!run(&program, entry))
+	if (!place || !find_row(arch, common, entry, distance, &program))
 		return (struct plain_row){0};
 	struct plain_rule rule = plain_rule_from(
 		arch, arch_register_index(arch, program.row.cfa_register), program.row.cfa_offset,
 		program.row.return_offset, program.row.frame_offset);
 
-	return (struct plain_row){rule, program.distance, MIN(program.after, size - distance - 1)};
+	return (struct plain_row){rule, program.distance, program.after};
+}
+
+static bool fits_recipe(u64 offset)
+{
+	return (i64)offset == (i32)offset;
+}
+
+bool eh_frame_rule_of_function(struct cursor frame, const struct arch *arch, u64 distance,
+                               struct rule *rule)
+{
+	struct cursor common = cursor_over(cursor_take(&frame, cursor_u32(&frame)), frame.swap);
+	struct cursor entry = cursor_over(cursor_take(&frame, cursor_u32(&frame)), frame.swap);
+	bool describes_more = cursor_u32(&frame) != 0;
+	struct program program;
+	const struct row *row = &program.row;
+
+	/* Where its common entry and its function start, both of which are known. */
+	cursor_take(&entry, 2 * sizeof(u32));
+	if (describes_more || !find_row(arch, common, entry, distance, &program))
+		return false;
+	unsigned base = arch_register_index(arch, row->cfa_register);
+
+	if (base == NO_REGISTER || !fits_recipe(row->cfa_offset) ||
+	    !fits_recipe(row->return_offset) || !fits_recipe(row->frame_offset) ||
+	    (!row->return_offset && !arch->has_link_register))
+		return false;
+	*rule = (struct rule){.return_register = arch->return_register,
+	                      .cfa = register_plus(base, (i32)row->cfa_offset)};
+	if (row->frame_offset)
+		rule_save_at(rule, arch->frame_pointer, (i32)row->frame_offset);
+	if (row->return_offset)
+		rule_save_at(rule, arch->return_register, (i32)row->return_offset);
+	return true;
 }

@@ -1,5 +1,6 @@
 #include "unwind/unwinder.h"
 
+#include "unwind/jit_rule.h"
 #include "unwind/step.h"
 
 const struct rule *unwinder_rule_at(struct unwinder *unwinder, const struct sample_context *context,
@@ -101,6 +102,9 @@ static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_
 			state->has_stale_registers = true;
 		} else if (rule && rule->kind == RULE_STEP && state->has_stale_registers) {
 			return false;
+		} else if (rule && rule->kind == RULE_UNKNOWN &&
+		           jit_rule_at(state, address, &expanded)) {
+			rule = &expanded;
 		}
 		/* An unmapped return address is junk, not a frame. */
 		if (!rule && walk->depth > first)
