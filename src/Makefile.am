@@ -80,6 +80,7 @@ libcoldflame_a_SOURCES = \
 	perfdata/sample_run.c perfdata/sample_run.h \
 	perfdata/scanner.c perfdata/scanner.h \
 	perfdata/sideband.c perfdata/sideband.h \
+	perfdata/simpleperf.c perfdata/simpleperf.h \
 	perfdata/stream.c perfdata/stream.h \
 	perfdata/tracepoint.c perfdata/tracepoint.h \
 	machine/machine.c machine/machine.h \
@@ -130,6 +131,7 @@ libcoldflame_a_SOURCES = \
 	symbols/open_files.c symbols/open_files.h \
 	symbols/resolver.c symbols/resolver.h \
 	symbols/search.c symbols/search.h \
+	symbols/search_carried.c \
 	symbols/search_elf.c \
 	symbols/search_kernel.c \
 	symbols/search_split.c \
@@ -140,6 +142,7 @@ libcoldflame_a_SOURCES = \
 	unwind/cfi.c unwind/cfi.h \
 	unwind/eh_frame.c unwind/eh_frame.h \
 	unwind/expression.c unwind/expression.h \
+	unwind/jit_rule.c unwind/jit_rule.h \
 	unwind/plain_rule.h \
 	unwind/precise.c unwind/precise.h \
 	unwind/registers.h \
@@ -438,6 +441,7 @@ portable_scripts = \
 	tests/perfdata/test_layouts.py \
 	tests/perfdata/test_memory_samples.py \
 	tests/perfdata/test_order.py \
+	tests/perfdata/test_simpleperf.py \
 	tests/perfdata/test_tracepoints.py \
 	tests/report/test_call_tree.py \
 	tests/report/test_top.py \
@@ -451,6 +455,7 @@ portable_scripts = \
 	tests/symbols/test_late_symbols.py \
 	tests/symbols/test_split_dwarf.py \
 	tests/symbols/test_split_unnamed.py \
+	tests/unwind/test_jitdump_rules.py \
 	tests/unwind/test_precise.py \
 	tests/unwind/test_trampolines.py \
 	tests/unwind/test_walks.py \

@@ -115,6 +115,8 @@ static void add_table(struct packing *packing, const struct ingestion *ingestion
 	const struct module *module = binding->module;
 	const char *added;
 
+	if (binding->chosen->provenance == FOUND_IN_CAPTURE)
+		return;
 	if (module_is_guest_kernel(module)) {
 		added = add_file(packing, GUEST_KALLSYMS_NAME, table->bytes, NULL);
 	} else if (table->kind == KIND_KALLSYMS) {

@@ -187,6 +187,9 @@ static void count_sample(struct pass *pass, const struct record *record,
 
 	amount_add(&source->events.items[event->index].recorded,
 	           (struct amount){job.weight, job.count});
+	/* Without records of switches, simpleperf takes a thread's next sample as its return. */
+	if (pass->capture->simpleperf.traces_off_cpu && !source->waits.has_switch_records)
+		end_wait(pass, sample->tid, sample->time);
 	if (pass->plan->events.items[event->index].starts_waits) {
 		job.is_wait = true;
 		take_switch(pass, record, sample, event, job);

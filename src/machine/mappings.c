@@ -241,17 +241,66 @@ static void adopt_jitdump(struct machine *machine, struct process *process, stru
 	}
 }
 
+/* simpleperf has symbols also for bytecode, which is mapped as data and may be anonymous. */
+static bool is_android_code(const struct machine *machine, const struct mapping_record *record)
+{
+	const struct simpleperf *simpleperf = &machine->capture->simpleperf;
+
+	if (!simpleperf->is_recorder)
+		return false;
+	const struct carried_file *file = simpleperf_file(simpleperf, record->path);
+
+	return record->is_android_jit || (file && file->type == CARRIED_DEX);
+}
+
+static struct mapping android_code_mapping(struct machine *machine,
+                                           const struct mapping_record *record)
+{
+	struct module module = module_from(record, MODULE_FILE);
+
+	if (record->is_android_jit)
+		module.offset = module.start;
+	return mapping_of(record->start, record->size, module.offset,
+	                  module_table_add(machine->modules, module, record->path));
+}
+
+/* simpleperf records no mapping for the code of a perf map, only its symbols. */
+static void map_carried_perf_map(struct machine *machine, struct process *process,
+                                 const struct mapping_record *record, bool is_first)
+{
+	SCOPED(memory) char *path = string_format("perf-%d.map", (int)process->pid);
+	const struct carried_file *file =
+		simpleperf_file(&machine->capture->simpleperf, bytes_of(path));
+
+	if (!file || file->type != CARRIED_PERF_MAP || file->start >= file->end)
+		return;
+	u64 start = is_first ? file->start : MAX(file->start, record->start);
+	u64 end =
+		is_first ? file->end : MIN(file->end, saturating_add(record->start, record->size));
+	const struct module *module = module_table_add(
+		machine->modules, (struct module){.kind = MODULE_FILE}, bytes_of(path));
+
+	lay_over(machine, &process->space, (struct mapping){start, end, 0, module});
+}
+
 void map_in_process(struct machine *machine, struct process *process,
                     const struct mapping_record *record)
 {
 	struct mapping data = mapping_of(record->start, record->size, 0, NULL);
+	bool is_android = machine->capture->simpleperf.is_recorder;
 
+	if (is_android && !process->space)
+		map_carried_perf_map(machine, process, record, true);
 	if (announces_jitdump(record->path))
 		adopt_jitdump(machine, process, record->path);
+	else if (is_android_code(machine, record))
+		add_code(machine, process, android_code_mapping(machine, record));
 	else if (record->executable)
 		add_code(machine, process, code_mapping(machine, process, record));
 	/* A runtime flips its code between writable and executable while frames point into it. */
 	else if (covers_code(process->space, data) &&
 	         !(is_anonymous(record) && !is_file(space_find(process->space, data.start))))
 		lay_over(machine, &process->space, data);
+	if (is_android && is_anonymous(record) && !is_android_code(machine, record))
+		map_carried_perf_map(machine, process, record, false);
 }

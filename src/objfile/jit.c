@@ -145,7 +145,8 @@ struct loads {
 };
 
 /* Most dumps have no moves, so their index is built only on demand. */
-static struct jit_function find_load(const struct jit_code *code, struct loads *loads, u64 code_index)
+static struct jit_function find_load(const struct jit_code *code, struct loads *loads,
+                                     u64 code_index)
 {
 	for (; loads->numbered < loads->code_indexes.count; loads->numbered++) {
 		u32 number = numbering_add(&loads->numbering,

@@ -214,6 +214,8 @@ static bool read_metadata_record(struct capture *capture, const struct record *r
 		feature_read(capture, feature, cursor_take(&cursor, cursor.left));
 	} else if (record->type == RECORD_BUILD_ID) {
 		feature_read_build_id(capture, record->misc, record->body);
+	} else if (record_is_of_simpleperf(record)) {
+		simpleperf_read_record(capture, record);
 	} else if (record->type == RECORD_TRACING_DATA) {
 		capture->tracing_data = record->payload;
 	} else if (record->type == RECORD_EVENT_UPDATE) {
@@ -233,6 +235,7 @@ static bool read_metadata_record(struct capture *capture, const struct record *r
 /*
  * A pipe may describe itself anywhere: `perf inject` puts a build id after the mapping that it is
  * for. Reading all such records first lets the rest of the program treat a pipe as a file.
+ * simpleperf too may add to its description at any point.
  */
 static bool read_metadata_records(struct capture *capture, struct error *error)
 {
@@ -243,7 +246,8 @@ static bool read_metadata_records(struct capture *capture, struct error *error)
 
 	scanner_start(&scanner, capture, stream.bytes);
 	for (u64 count = 0;
-	     (capture->is_pipe || count < PRELUDE_RECORDS) && scanner_next(&scanner, &record);
+	     (capture->is_pipe || capture->simpleperf.is_recorder || count < PRELUDE_RECORDS) &&
+	     scanner_next(&scanner, &record);
 	     count++) {
 		if (record.type >= RECORD_FIRST_OF_PERF &&
 		    !read_metadata_record(capture, &record, error))
@@ -328,6 +332,7 @@ void capture_release(struct capture *capture)
 	vec_free(&capture->pmus);
 	vec_free(&capture->recorded_ids);
 	vec_free(&capture->last_id_of_string);
+	simpleperf_release(&capture->simpleperf);
 	interner_release(&capture->strings);
 	notes_release(&capture->damage);
 }

@@ -6,6 +6,7 @@
 #include "base/intern.h"
 #include "input/input.h"
 #include "perfdata/event.h"
+#include "perfdata/simpleperf.h"
 
 /* An entry of the build-id table. */
 struct recorded_id {
@@ -55,6 +56,8 @@ struct capture {
 
 	VEC(struct recorded_id) recorded_ids;
 	id_vec last_id_of_string; /* by the path's id in `strings`: an index plus one */
+
+	struct simpleperf simpleperf;
 
 	struct interner strings;
 	struct notes damage;

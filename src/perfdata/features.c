@@ -161,6 +161,11 @@ void feature_read(struct capture *capture, u64 feature, struct bytes section)
 	case FEATURE_PMU_CAPS:
 		pmu_read_capabilities(capture, &cursor);
 		break;
+	case FEATURE_SIMPLEPERF_FILE:
+	case FEATURE_SIMPLEPERF_META_INFO:
+	case FEATURE_SIMPLEPERF_FILE2:
+		cursor.overrun = !simpleperf_read_feature(capture, feature, section);
+		break;
 	default:
 		break;
 	}

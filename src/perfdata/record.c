@@ -106,6 +106,8 @@ enum framing record_frame(const struct capture *capture, struct bytes rest, stru
 		return frame_sample(capture, record);
 	if (record->type <= RECORD_LAST_OF_KERNEL && capture->events.count)
 		read_trailer_time(capture, record);
+	if (record_is_of_simpleperf(record))
+		return FRAMING_GOOD;
 	if (record->type == RECORD_TRACING_DATA || record->type == RECORD_AUXTRACE) {
 		struct cursor cursor = cursor_over(record->body, capture->swap);
 		u64 size = cursor_sized(&cursor, record->type == RECORD_AUXTRACE ? 8 : 4);

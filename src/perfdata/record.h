@@ -96,6 +96,15 @@ static inline bool record_type_is_known(u32 type)
 	       (type >= RECORD_FIRST_OF_SIMPLEPERF && type <= RECORD_LAST_OF_SIMPLEPERF);
 }
 
+/* perf's record of tracing data holds only a size and padding. simpleperf's holds the data too. */
+static inline bool record_is_of_simpleperf(const struct record *record)
+{
+	if (record->type == RECORD_TRACING_DATA)
+		return record->body.size > sizeof(u64);
+	return record->type >= RECORD_FIRST_OF_SIMPLEPERF &&
+	       record->type <= RECORD_LAST_OF_SIMPLEPERF;
+}
+
 static inline bool record_is_compressed(const struct record *record)
 {
 	return record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2;

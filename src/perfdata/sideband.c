@@ -1,6 +1,7 @@
 #include "perfdata/sideband.h"
 
 #define PROTECTION_EXECUTE 4
+#define PROTECTION_ANDROID_JIT 0x4000
 #define FLAG_HUGE_PAGES 0x40000
 #define KSYMBOL_UNREGISTER 1
 
@@ -42,6 +43,7 @@ bool parse_mapping(const struct record *record, bool swap, struct mapping_record
 		/* perf leaves the protection out of some records that it makes up. */
 		if (protection && !mapping->in_kernel)
 			mapping->executable = protection & PROTECTION_EXECUTE;
+		mapping->is_android_jit = protection & PROTECTION_ANDROID_JIT;
 		mapping->huge_pages = cursor_u32(&cursor) & FLAG_HUGE_PAGES;
 	}
 	mapping->path = cursor_string(&cursor);

@@ -16,6 +16,7 @@ struct mapping_record {
 	struct build_id id;
 	struct inode inode;
 	bool executable, in_kernel, huge_pages;
+	bool is_android_jit; /* simpleperf has its symbols by their addresses at run time */
 };
 
 struct comm_record {

@@ -4,7 +4,7 @@ bool candidate_address(const struct candidate *candidate, const struct module *m
                        u64 *address)
 {
 	*address = offset + candidate->shift;
-	if (module->kind != MODULE_FILE && module->kind != MODULE_VDSO)
+	if (candidate->table || (module->kind != MODULE_FILE && module->kind != MODULE_VDSO))
 		return true;
 	return elf_address_of(candidate_elf(candidate), offset, address);
 }
@@ -86,6 +86,8 @@ enum module_status binding_status(const struct binding *binding)
 		return STATUS_VERIFIED;
 	if (!chosen)
 		return binding->has_mismatch ? STATUS_MISMATCH : STATUS_MISSING;
+	if (chosen->provenance == FOUND_IN_CAPTURE)
+		return STATUS_VERIFIED;
 	if (chosen->provenance != FOUND_BY_ID || module->remapped)
 		return STATUS_UNVERIFIED;
 	return module->kind == MODULE_FILE && !candidate_elf_symbols(chosen, NULL)->complete
@@ -106,6 +108,7 @@ void binding_release(struct binding *binding)
 	vec_each(candidate, &binding->candidates)
 		split_dwarf_destroy(candidate->split);
 	vec_free(&binding->candidates);
+	symbol_file_destroy(binding->carried);
 	notes_release(&binding->trace);
 	notes_release(&binding->warnings);
 	free(binding->reason);

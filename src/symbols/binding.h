@@ -17,6 +17,7 @@ enum module_status {
 enum provenance {
 	FOUND_BY_ID,
 	FOUND_BY_PIN,
+	FOUND_IN_CAPTURE,
 	FOUND_BY_INODE,
 	FOUND_BY_PATH,
 	FOUND_BY_NAME,
@@ -30,7 +31,7 @@ struct candidate {
 	struct symbol_file *supplement;      /* dwz's */
 	struct split_dwarf *split;           /* owned; null without debug information */
 	struct symbol_file *table;           /* a kallsyms, perf map or jitdump */
-	const struct symtab *kernel_symbols; /* the module's part of a kallsyms */
+	const struct symtab *kernel_symbols; /* the module's part of a kallsyms or capture */
 	u64 shift; /* added to an offset into the kernel or a kernel module */
 	bool refuted;
 };
@@ -39,6 +40,7 @@ struct binding {
 	const struct module *module;
 	VEC(struct candidate) candidates;
 	const struct candidate *chosen; /* null if there is none */
+	struct symbol_file *carried;    /* owned; the table of the symbols that the capture has */
 	bool has_mismatch;
 	char *reason;       /* why no file is used, if more can be said than that none was found */
 	struct notes trace; /* every file tried */

@@ -117,6 +117,7 @@ struct binding *resolver_bind(struct resolver *resolver, const struct module *mo
 			search_kernel_module(&search, kernel_binding);
 		else if (module->kind == MODULE_JIT)
 			search_jit(&search);
+		search_carried(&search);
 		binding_choose(&slot->binding);
 	}
 	pthread_mutex_unlock(&slot->lock);

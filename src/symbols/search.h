@@ -26,6 +26,8 @@ void search_vdso(const struct search *search);
 void search_kernel(const struct search *search);
 void search_kernel_module(const struct search *search, const struct binding *kernel);
 void search_jit(const struct search *search);
+/* After the others. */
+void search_carried(const struct search *search);
 
 /* Notes which of the files that the user gave for one module are meant for this one. */
 void search_match_pins(const struct search *search);

@@ -79,7 +79,8 @@ static bool read_common_entry(struct cursor *entry, struct program *program)
 	struct bytes data = cursor_take(entry, cursor_leb128(entry, false));
 
 	return is_usual && !entry->overrun && program->code_factor <= UINT8_MAX && data.size &&
-	       (bytes_equal(letters, bytes_of("zR")) || bytes_equal(letters, bytes_of("zLR")) || bytes_equal(letters, bytes_of("zPLR"))) &&
+	       (bytes_equal(letters, bytes_of("zR")) || bytes_equal(letters, bytes_of("zLR")) ||
+	        bytes_equal(letters, bytes_of("zPLR"))) &&
 	       data.data[data.size - 1] == RELATIVE_TO_PLACE;
 }
 

@@ -12,6 +12,7 @@ struct stack_builder {
 	bool like_perf;
 	u64 mode_bit;
 	unsigned caller_flags; /* for the callers in recorded chains */
+	u64 caller_distance;   /* from such an entry back into its call */
 	u32 first_user;        /* in the walk, or NO_ID */
 	struct walk walk;
 };
@@ -30,6 +31,10 @@ struct stack_builder *stack_builder_create(const struct capture *capture, struct
 	builder->caller_flags = FRAME_IS_CALLER;
 	if (capture->arch->chains_are_unreliable)
 		builder->caller_flags |= FRAME_DOUBTFUL;
+	/* simpleperf has moved its entries into the calls already, and some are in bytecode. */
+	builder->caller_distance = !capture->simpleperf.is_recorder;
+	if (capture->simpleperf.is_recorder)
+		builder->caller_flags = 0;
 	return builder;
 }
 
@@ -56,7 +61,7 @@ static bool add_chain(struct stack_builder *builder, struct bytes chain, bool sw
 			walk->addresses[depth] = (entry & keep) - back;
 			walk->flags[depth++] = (u8)flags;
 			flags = context | caller_flags;
-			back = 1;
+			back = builder->caller_distance;
 			continue;
 		}
 		if (entry == CHAIN_USER_DEFERRED)

@@ -113,7 +113,7 @@ static bool check_waits(const struct selection *selection, struct error *error)
 		                 "has no time on the CPU beside its waits");
 	if (event->waits == WAITS_MEASURED || waits->has_switch_records)
 		return true;
-	if (!event->samples_have_fields)
+	if (!event->samples_have_fields && !waits->ended)
 		return FAIL(error, "the fields of %s are not in the capture", event->name);
 	/* Within one process, a thread is seen to run again only when another of its threads
 	 * makes way. */

@@ -4,6 +4,7 @@
 #include "objfile/jit.h"
 #include "objfile/kallsyms.h"
 #include "tests/fuzz/harness.h"
+#include "unwind/eh_frame.h"
 
 #define LOOKUPS 32
 
@@ -22,6 +23,13 @@ static void read_generated_code(struct bytes bytes)
 		if (jit_find(&code, function->start, function->time) == NO_ID)
 			abort();
 		tidy_name(function->name, (enum name_style)(i % 3), &name);
+	}
+	for (size_t i = 0; code.eh_frames.count && i < LOOKUPS; i++) {
+		struct bytes frame = code.eh_frames.items[i % code.eh_frames.count];
+		struct rule rule;
+
+		eh_frame_rule_of_function(cursor_over(frame, code.swap), arch_by_uname("x86_64"), i,
+		                          &rule);
 	}
 }
 

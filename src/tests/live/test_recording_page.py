@@ -50,6 +50,7 @@ PROBES = {
     " java ": "javac --release 17 -d . App.java",
     " node ": "node -v",
     "-X perf": "python3 -c 'import sys; sys.activate_stack_trampoline'",
+    "-X perf_jit": "python3 -c 'import sys; assert sys.version_info >= (3, 13)'",
     "-g python3": "python3 -m sysconfig | grep no-omit-frame-pointer",
 }
 
@@ -69,6 +70,7 @@ class Examples(Live):
     def remove_perf_maps(self):
         for pid in re.findall(r"/tmp/perf-(\d+)\.map", self.coldflame("info", "--json")):
             Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
+            Path(f"/tmp/jit-{pid}.dump").unlink(missing_ok=True)
 
     def run_example(self, title, commands):
         for word, probe in PROBES.items():
