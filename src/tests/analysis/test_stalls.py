@@ -51,8 +51,9 @@ class Stalls(WaitingCase):
             capture.wait("main;serve", (ms + 10) * MS, 89 * MS, state=0)
             if ms == 900:
                 capture.wait("main;lock_row", 1000 * MS, 399 * MS)
+        self.save("c.data", capture)
         for mode in "--off-cpu", "--wall":
-            self.assertEqual([each for each in self.episodes(mode, self.save("c.data", capture)) if each[0] == "stall"],
+            self.assertEqual([each for each in self.episodes(mode, "c.data") if each[0] == "stall"],
                              [("stall", 1.0, 1.4, "app", "lock_row")])
 
     def test_routine_is_no_stall(self):
