@@ -35,7 +35,8 @@ class Stalls(WaitingCase):
                          [(3, 7, "join", None), *[(0.499, 9, "flush_log", None)] * 6, (0.4, 8, "lock_row", None)])
         self.assertAlmostEqual(sum(report["seconds"]), self.fold("--off-cpu", "c.data").total() / 1e9)
         self.assertLessEqual(max(report["seconds"]), 3.001 * report["step"])
-        self.assertRegex(self.coldflame("timeline", "--wall", "c.data"), r"-#{13,15}-(.|\n)*writer \(8\) waited 400 ms in lock_row")
+        self.assertRegex(self.coldflame("timeline", "--wall", "c.data"),
+                         r"-#{13,15}-(.|\n)*writer \(8\) waited 400 ms in lock_row")
         self.assertIn("waited 400 ms in lock_row", self.coldflame("timeline", "--wall", "c.data", "--format=svg"))
         self.assertEqual(self.episodes("--off-cpu", "--weight", "samples", "c.data"), [])
 
