@@ -161,6 +161,8 @@ libcoldflame_a_SOURCES = \
 	ingest/interrupts.c ingest/interrupts.h \
 	ingest/jit_time.c ingest/jit_time.h \
 	ingest/job_queue.c ingest/job_queue.h \
+	ingest/joining.c ingest/joining.h \
+	ingest/known_frames.c ingest/known_frames.h \
 	ingest/late_jit.c ingest/late_jit.h \
 	ingest/late_symbols.c ingest/late_symbols.h \
 	ingest/load.c ingest/load.h \

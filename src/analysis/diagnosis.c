@@ -50,6 +50,7 @@ void summarize_health(const struct view *view, struct text *summary)
 		text_add(summary, "0% unnamed");
 	summarize_missing(&list, summary);
 	add_share(summary, start, share_of(health.cut, health.samples), "cut");
+	add_share(summary, start, share_of(health.joined, health.samples), "joined");
 	add_share(summary, start, health_short_share(&health), "short of an entry point");
 	add_share(summary, start, share_of(health.guessed, health.samples), "unwound by guess");
 	add_share(summary, start, health_lost_share(&health), "lost");

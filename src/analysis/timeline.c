@@ -167,7 +167,8 @@ static void find_extent(struct timeline *timeline)
 
 	timeline->tasks = NEW_ARRAY(struct view_task, view->tasks.strings.count);
 	for (u32 id = 0; id < view->tasks.strings.count; id++) {
-		timeline->tasks[id] = sample_task(view, &(struct view_sample){.task = id});
+		timeline->tasks[id] =
+			sample_task(view, &(struct view_sample){.task = id & TASK_MASK});
 		timeline->tasks[id].is_wait &= view->unit == UNIT_NANOSECONDS;
 	}
 	timeline->shown.from = timeline->samples->time;

@@ -3,7 +3,7 @@
 #include "base/lines.h"
 #include "cli/options.h"
 
-static const char *const fixed_options[] = {"--perf-compat"};
+static const char *const fixed_options[] = {"--perf-compat", "--no-join"};
 
 static bool is_chosen(const struct settings *settings, struct bytes option)
 {

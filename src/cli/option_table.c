@@ -187,6 +187,7 @@ const struct option_spec option_specs[] = {
 
 	{"jobs", 'j', OPTIONS_RUN, "N", "threads to use (default: the usable cores, up to 16)", AT(COUNT, jobs), 1, 1024},
 	{"strict", 0, OPTIONS_RUN, "[=PERCENT]", "exit 3 if the file was recovered, or over 5% is unresolved, cut or lost", BY(parse_strict)},
+	{"no-join", 0, OPTIONS_RUN, NULL, "do not complete cut stacks from others of their thread", AT(FLAG, no_join)},
 	{"perf-compat", 0, OPTIONS_RUN, NULL, "give the frames of perf script --no-inline", AT(FLAG, perf_compat)},
 	{"max-spool", 0, OPTIONS_RUN, "BYTES", "the largest temporary copy of an input (default: 256G)", AT(COUNT, spool_limit), 1, 0x1p62},
 	{"quiet", 'q', OPTIONS_RUN | OPTIONS_CACHE, NULL, "print no warnings or progress", AT(FLAG, quiet)},

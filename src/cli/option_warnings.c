@@ -159,7 +159,7 @@ static const char *no_effect_in_command(const struct settings *settings,
 	if (command == &command_info &&
 	    (spec->groups & OPTIONS_FRAMES || is_one_of(spec, "focus|ignore")))
 		return "on info, which lists no frames";
-	if (command == &command_pack && is_one_of(spec, "perf-compat"))
+	if (command == &command_pack && is_one_of(spec, "perf-compat|no-join"))
 		return "on pack; give it to the command that reads the pack";
 	return NULL;
 }

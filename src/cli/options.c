@@ -156,7 +156,7 @@ bool bears_on_reading(const struct option_spec *spec)
 	if (choice_index("time|kernel|jit|all", bytes_of(spec->name)) >= 0)
 		return false;
 	return spec->groups & OPTIONS_READING & ~(unsigned)OPTIONS_RUN ||
-	       same_string(spec->name, "perf-compat");
+	       same_string(spec->name, "perf-compat") || same_string(spec->name, "no-join");
 }
 
 static bool take_option(struct settings *settings, int value, const char *word, struct error *error)
@@ -179,7 +179,7 @@ static bool take_option(struct settings *settings, int value, const char *word, 
 	if (bears_on_reading(spec))
 		repeat_option(&settings->reading_words, spec, optarg);
 	if (!(spec->groups & (OPTIONS_BATCH | OPTIONS_RUN)) ||
-	    same_string(spec->name, "perf-compat") || same_string(spec->name, "strict"))
+	    choice_index("perf-compat|no-join|strict", bytes_of(spec->name)) >= 0)
 		repeat_option(&settings->result_words, spec, optarg);
 	return store(settings, spec, optarg) || refuse_value(spec, optarg, error);
 }

@@ -69,6 +69,7 @@ static void imitate_perf_script(struct session *session)
 	session->perf = (struct perf_switches){.keeps_remapped_text_anonymous = true,
 	                                       .walks_without_repairs = true,
 	                                       .looks_up_return_addresses = true,
+	                                       .leaves_stacks_cut = true,
 	                                       .drops_clone_suffixes = true};
 	options->query.keeps_levels_apart = true;
 	options->hides_inlined = true;
@@ -93,6 +94,7 @@ static bool compile_options(struct session *session)
 		options->query.time_range = &settings->time_range;
 	if (settings->filter_words.count)
 		options->filters = settings->filter_words.items + strlen(" ");
+	session->perf.leaves_stacks_cut = settings->no_join;
 	if (settings->perf_compat && settings->command != &command_pack)
 		imitate_perf_script(session);
 	return compile_thread_filter(session) && compile_rules(session);

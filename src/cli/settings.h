@@ -51,7 +51,7 @@ struct settings {
 	double strict;         /* a percentage; negative without --strict */
 	unsigned hidden_kinds; /* a set of enum hidden_kind */
 	int order;             /* an enum rank_order; negative if it was not given */
-	bool off_cpu, wall, perf_compat;
+	bool off_cpu, wall, perf_compat, no_join;
 	bool no_idle, short_names, merge_tiers, collapse_recursion;
 	bool as_tree, embeds_source, quiet, verbose, wants_help;
 };

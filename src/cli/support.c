@@ -118,6 +118,7 @@ bool check_support(const struct settings *settings, struct source *source, struc
 		{settings->hidden_kinds & HIDE_JIT, WARN, "--hide-kind jit", HAS_CODE_KINDS, "kinds of code"},
 		{settings->hidden_kinds & HIDE_INLINED, WARN, "--hide-kind inlined", HAS_INLINE_MARKS, "frames marked as inlined"},
 		{settings->perf_compat, WARN, "--perf-compat", HAS_INLINE_MARKS, "frames marked as inlined"},
+		{settings->no_join, WARN, "--no-join", HAS_RECORDS, "copies of the stack"},
 		{view->full_names, WARN, "--full-names", HAS_SIGNATURES, "names but those that it shows"},
 		{is_given(settings, "kernel") || is_given(settings, "jit") || is_given(settings, "all"), WARN, "marking frames", HAS_CODE_KINDS, "kinds of code"},
 		{settings->graph.chronological && !is_folded, WARN, "--flamechart", HAS_SAMPLE_ORDER, "order of samples"},

@@ -149,7 +149,8 @@ static bool read_locations(struct profile *profile, const Cfp__Locations *messag
 
 static bool read_root(struct profile *profile, const Cfp__Root *message)
 {
-	struct stack_root root = {(u16)message->chain_depth, (u8)message->end, message->is_guessed};
+	struct stack_root root = {(u16)message->chain_depth, (u8)message->end, message->is_guessed,
+	                          message->is_joined};
 
 	vec_push(&profile->stacks, (struct stack){NO_STACK, .root = root});
 	return message->end < STACK_END_COUNT && message->chain_depth <= UINT16_MAX;

@@ -201,6 +201,7 @@ static Cfp__Root *root_message(struct cfp_writer *writer, struct stack_root root
 	message->end = root.end;
 	message->chain_depth = root.chain_depth;
 	message->is_guessed = root.is_guessed;
+	message->has_is_joined = message->is_joined = root.is_joined;
 	return message;
 }
 

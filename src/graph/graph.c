@@ -17,6 +17,16 @@ struct layout layout_of(const struct view *view, const struct tree *tree, bool b
 	return layout;
 }
 
+void layout_add_joined(struct layout *layout, const u64_vec *joined)
+{
+	u64_vec *totals = &layout->joined_totals;
+
+	vec_append(totals, joined);
+	for (size_t node = totals->count; node-- > 1;)
+		add_node_weight(totals, layout->tree->nodes.items[node].parent,
+		                totals->items[node]);
+}
+
 void layout_release(struct layout *layout)
 {
 	children_release(&layout->children);
@@ -24,6 +34,7 @@ void layout_release(struct layout *layout)
 	free(layout->other_totals);
 	free(layout->widths);
 	free(layout->colors);
+	vec_free(&layout->joined_totals);
 }
 
 static u32 *colors_of_wall_time(const struct view *view, const struct layout *layout)
@@ -78,14 +89,14 @@ static void lay_out_in_time_order(struct graph *graph)
 {
 	const struct graph_options *options = graph->options;
 
-	graph->own_tree = chronological_tree(graph->view, 0);
+	graph->own_tree = chronological_tree(graph->view, 0, &graph->joined);
 	graph->layout = layout_of(graph->view, &graph->own_tree, false);
 	if (options->min_width.value == 0 || !is_mostly_too_thin(&graph->layout, options->width))
 		return;
 	graph->slice_weight = graph->layout.totals[ROOT].weight / CHART_SLICES + 1;
 	layout_release(&graph->layout);
 	tree_release(&graph->own_tree);
-	graph->own_tree = chronological_tree(graph->view, graph->slice_weight);
+	graph->own_tree = chronological_tree(graph->view, graph->slice_weight, &graph->joined);
 	graph->layout = layout_of(graph->view, &graph->own_tree, false);
 }
 
@@ -95,10 +106,13 @@ void graph_of_view(struct graph *graph, const struct view *view,
 	*graph = (struct graph){.options = options,
 	                        .view = view,
 	                        .frame_colors = NEW_ARRAY(u32, view->frames.count)};
-	if (options->chronological)
+	if (options->chronological) {
 		lay_out_in_time_order(graph);
-	else
+	} else {
 		graph->layout = layout_of(view, &view->tree, true);
+		vec_append(&graph->joined, &view->joined);
+	}
+	layout_add_joined(&graph->layout, &graph->joined);
 	for (u32 i = 0; i < view->frames.count; i++)
 		graph->frame_colors[i] = frame_color(view, i, options->palette);
 	if (same_string(view->event, WALL_TIME_NAME) && options->palette == PALETTE_KIND &&
@@ -161,6 +175,7 @@ void graph_release(struct graph *graph)
 	layout_release(&graph->layout);
 	tree_release(&graph->own_tree);
 	free(graph->frame_colors);
+	vec_free(&graph->joined);
 	interner_release(&graph->ratio_labels);
 	text_release(&graph->title);
 	text_release(&graph->health);

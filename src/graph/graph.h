@@ -38,6 +38,7 @@ struct layout {
 	struct amount *other_totals; /* of the event that colours it; or null */
 	double *widths;              /* of each node with all below it */
 	u32 *colors;                 /* by node; null if the frame decides */
+	u64_vec joined_totals;       /* the weight of joined stacks, for node_weight() */
 };
 
 struct legend_entry {
@@ -52,6 +53,7 @@ struct graph {
 	struct tree own_tree;                /* if the view's does not serve */
 	u64 slice_weight;                    /* within which a flame chart merges stacks, or 0 */
 	struct layout layout;
+	u64_vec joined; /* like a view's, but for the layout's tree */
 	u32 *frame_colors;
 	const struct other_event *other; /* whose ratio to the view's event colours it; or null */
 	struct ratio_scale ratio_scale;
@@ -76,6 +78,8 @@ void graph_release(struct graph *graph);
 
 /* Of a tree over the view's frames. */
 struct layout layout_of(const struct view *view, const struct tree *tree, bool by_name);
+/* `joined` is like a view's. */
+void layout_add_joined(struct layout *layout, const u64_vec *joined);
 void layout_release(struct layout *layout);
 
 /* The difference that a frame is coloured by: of its total, unless only its own weight changed. */

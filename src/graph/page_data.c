@@ -122,6 +122,18 @@ static u64 common_divisor(const page_row_vec *rows)
 	return MAX(divisor, 1);
 }
 
+/* Whether any row is of joined stacks; and only then, whether each is. */
+static void add_joined_column(const page_row_vec *rows, struct text *out)
+{
+	bool any = false;
+
+	vec_each(row, rows)
+		any |= row->is_joined;
+	add_varint(out, any);
+	for (size_t i = 0; any && i < rows->count; i++)
+		add_varint(out, rows->items[i].is_joined);
+}
+
 /* Column by column, which compresses best. */
 static void add_rows(struct page_encoding *encoding, size_t event, const page_row_vec *rows)
 {
@@ -147,6 +159,7 @@ static void add_rows(struct page_encoding *encoding, size_t event, const page_ro
 	vec_each(row, rows)
 		if (row->crossed)
 			add_varint(out, row->head);
+	add_joined_column(rows, out);
 }
 
 static json_t *describe_event(const struct page *page, const struct event_view *event)

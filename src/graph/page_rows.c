@@ -24,7 +24,8 @@ static void merge_row(page_row_vec *rows, struct index *index, struct page_row r
 		struct page_row *known = &rows->items[id];
 
 		if (known->node == row.node && known->thread == row.thread &&
-		    known->crossed == row.crossed && known->is_wait == row.is_wait) {
+		    known->crossed == row.crossed && known->is_wait == row.is_wait &&
+		    known->is_joined == row.is_joined) {
 			amount_add(&known->amount, row.amount);
 			known->head += row.head;
 			return;
@@ -45,6 +46,7 @@ static void add_sample(struct row_maker *maker, const struct view_sample *sample
 	struct view_task task = sample_task(maker->view, sample);
 	struct page_row row = {.amount = {sample->weight, 1},
 	                       .node = sample->node,
+	                       .is_joined = sample->is_joined,
 	                       .thread = page_thread_of(maker->threads, task.tid)};
 	page_row_vec *timed = &maker->rows->timed;
 

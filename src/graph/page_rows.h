@@ -14,7 +14,7 @@ struct page_row {
 	u64 head;    /* of the waits' weight, what lies in their first step */
 	u32 node;    /* of the event's view */
 	u32 thread;
-	bool is_wait;
+	bool is_wait, is_joined;
 };
 
 typedef VEC(struct page_row) page_row_vec;

@@ -49,6 +49,7 @@ static void describe_amount(const struct drawing *drawing, u32 node, struct text
 {
 	const struct view *view = drawing->graph->view;
 	struct amount amount = drawing->layout->totals[node];
+	u64 joined = node_weight(&drawing->layout->joined_totals, node);
 
 	add_quantity(tip, view, amount.weight, drawing->graph->options->count_name);
 	if (view->counts_samples && view->unit != UNIT_SAMPLES) {
@@ -62,6 +63,9 @@ static void describe_amount(const struct drawing *drawing, u32 node, struct text
 		describe_ratio(drawing->graph, drawing->layout, node, tip);
 	else if (view->counts_samples && amount.samples < FEW_SAMPLES && !view_is_measured(view))
 		text_add(tip, "; too few samples to trust");
+	if (joined)
+		text_format(tip, "; %.2f%% of it from joined stacks",
+		            100 * share_of(joined, amount.weight));
 }
 
 static void describe_difference(const struct drawing *drawing, const char *what,

@@ -103,11 +103,14 @@ static size_t draw_frames_as_asked(const struct graph *graph, struct text *out)
 	/* The viewer reverses a plain profile itself; the others arrive reversed. */
 	if (!graph->options->reverse || graph->comparison || graph->options->chronological)
 		return draw_frames(graph, &graph->layout, MARGIN, width, out);
-	SCOPED(tree) struct tree reversed = reversed_tree(graph->layout.tree, NULL);
+	SCOPED(memory) u32 *new_nodes = NEW_ARRAY(u32, graph->layout.tree->nodes.count);
+	SCOPED(tree) struct tree reversed = reversed_tree(graph->layout.tree, new_nodes);
+	SCOPED(vec) u64_vec joined = moved_weights(&graph->joined, new_nodes);
 	struct amount *other_totals = graph->other ? reversed_other_totals(graph, &reversed) : NULL;
 	SCOPED(layout) struct layout layout = layout_of(graph->view, &reversed, true);
 
 	layout.other_totals = other_totals;
+	layout_add_joined(&layout, &joined);
 	return draw_frames(graph, &layout, MARGIN, width, out);
 }
 

@@ -104,13 +104,15 @@ static u32 frame_number(struct encoding *encoding, u32 id)
 
 /* `node` is NO_ID for what was left out. */
 static void add_node(struct encoding *encoding, u32 frame, u32 children,
-                     const struct amount *amounts, u32 node)
+                     const struct amount *amounts, u64 joined, u32 node)
 {
 	const struct graph *graph = encoding->graph;
 
 	add_varint(&encoding->nodes, frame);
 	add_varint(&encoding->nodes, children);
 	add_amounts(encoding, amounts, &encoding->nodes);
+	if (graph->joined.count)
+		add_varint(&encoding->nodes, joined / encoding->divisor);
 	if (graph->layout.colors)
 		add_varint(&encoding->nodes,
 		           node == NO_ID ? COLOR_THIN : graph->layout.colors[node]);
@@ -165,6 +167,7 @@ static void enter(struct encoding *encoding, u32 node)
 	const struct layout *layout = &encoding->graph->layout;
 	u32 item = layout->tree->nodes.items[node].item, children = 0;
 	struct amount amounts[SIDES] = {0};
+	u64 joined = node_weight(&encoding->graph->joined, node);
 	bool in_run = false;
 
 	for (u32 i = layout->children.starts[node]; i < layout->children.starts[node + 1]; i++) {
@@ -178,11 +181,11 @@ static void enter(struct encoding *encoding, u32 node)
 	}
 	amounts_of(encoding->graph, node, false, amounts);
 	if (node == ROOT)
-		add_node(encoding, SPECIAL_ROOT, children, amounts, node);
+		add_node(encoding, SPECIAL_ROOT, children, amounts, joined, node);
 	else if (item == OWN_TIME)
-		add_node(encoding, SPECIAL_OWN_TIME, children, amounts, node);
+		add_node(encoding, SPECIAL_OWN_TIME, children, amounts, joined, node);
 	else
-		add_node(encoding, frame_number(encoding, item), children, amounts, node);
+		add_node(encoding, frame_number(encoding, item), children, amounts, joined, node);
 }
 
 static void encode_nodes(struct encoding *encoding)
@@ -191,6 +194,7 @@ static void encode_nodes(struct encoding *encoding)
 	struct traversal traversal = traversal_start(&encoding->graph->layout.children);
 	struct amount omitted[SIDES] = {0},
 		      amounts[SIDES] = {0}; /* a run of neighbours that are left out */
+	u64 omitted_joined = 0;
 	bool more = true;
 
 	enter(encoding, ROOT);
@@ -198,7 +202,9 @@ static void encode_nodes(struct encoding *encoding)
 		more = traversal_next(&traversal, &node);
 		if (!more || is_kept(encoding, node)) {
 			if (omitted[BEFORE].weight || omitted[AFTER].weight)
-				add_node(encoding, SPECIAL_OMITTED, 0, omitted, NO_ID);
+				add_node(encoding, SPECIAL_OMITTED, 0, omitted, omitted_joined,
+				         NO_ID);
+			omitted_joined = 0;
 			memset(omitted, 0, sizeof(omitted));
 			if (!traversal.leaving)
 				enter(encoding, node);
@@ -206,6 +212,7 @@ static void encode_nodes(struct encoding *encoding)
 			amounts_of(encoding->graph, node, true, amounts);
 			for (int side = 0; side < SIDES && is_omitted(encoding, node); side++)
 				amount_add(&omitted[side], amounts[side]);
+			omitted_joined += node_weight(&encoding->graph->layout.joined_totals, node);
 			traversal_skip(&traversal);
 		}
 	}
@@ -310,6 +317,8 @@ static json_t *describe(struct encoding *encoding)
 	                  "isChronological", options->chronological, "isReversed",
 	                  options->reverse && is_fixed, "isPruned", encoding->functions != NULL,
 	                  "lacksFunctions", encoding->lacks_functions));
+	if (graph->joined.count)
+		json_object_set_new(facts, "hasJoined", json_true());
 	if (graph->comparison)
 		json_object_set_new(facts, "diff",
 		                    json_pack("{sf sb}", "scale", graph->comparison->scale,
@@ -317,17 +326,28 @@ static json_t *describe(struct encoding *encoding)
 	return facts;
 }
 
+static u64 common_divisor(const struct graph *graph)
+{
+	if (graph->comparison || graph->other)
+		return 1;
+	u64 divisor = tree_common_divisor(graph->layout.tree);
+
+	vec_each(weight, &graph->joined)
+		if (*weight % divisor)
+			return 1;
+	return divisor;
+}
+
 static void encode(const struct graph *graph, double lightest,
                    const struct function_amounts *functions, struct text *plain, size_t *node_count)
 {
-	struct encoding encoding = {
-		graph,
-		lightest,
-		functions,
-		graph->comparison || graph->other ? 1 : tree_common_divisor(graph->layout.tree),
-		.number_of_frame = NEW_ARRAY(u32, graph->view->frames.count),
-		.frame_count = SPECIAL_COUNT,
-		.module_names = json_array()};
+	struct encoding encoding = {graph,
+	                            lightest,
+	                            functions,
+	                            common_divisor(graph),
+	                            .number_of_frame = NEW_ARRAY(u32, graph->view->frames.count),
+	                            .frame_count = SPECIAL_COUNT,
+	                            .module_names = json_array()};
 
 	encode_nodes(&encoding);
 	if (functions)

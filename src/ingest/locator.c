@@ -88,6 +88,15 @@ static void locate(struct locator *locator, const struct sample_context *context
 			jit_version_at(locator->capture, code, address, context->sample->time);
 }
 
+u32 locator_code_hash(struct locator *locator, const struct sample_context *context, u64 address,
+                      u8 flags)
+{
+	struct address_request request = {address, .flags = flags};
+
+	locate(locator, context, &request);
+	return address_hash(request.module, request.offset, request.version, flags);
+}
+
 struct chain_facts locator_request(struct locator *locator, const struct sample_context *context,
                                    const struct walk *walk, u32 count)
 {

@@ -62,5 +62,8 @@ struct chain_facts {
 /* Requests `count` frames from the leaf. Lookups are batched to overlap their cache misses. */
 struct chain_facts locator_request(struct locator *locator, const struct sample_context *context,
                                    const struct walk *walk, u32 count);
+/* Of the module, offset and generated function at an address. All workers get the same. */
+u32 locator_code_hash(struct locator *locator, const struct sample_context *context, u64 address,
+                      u8 flags);
 /* The representatives of all that was requested since the last call, in order. */
 const u32 *locator_answer(struct locator *locator);

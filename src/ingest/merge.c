@@ -1,5 +1,6 @@
 #include "ingest/merge.h"
 
+#include "ingest/joining.h"
 #include "ingest/possible_callers.h"
 
 /* Returns what is added to the counter's ids of stacks. */
@@ -20,7 +21,7 @@ static u32 move_stacks(struct stack_counter *counter, const u32 *addresses, cons
 	return base;
 }
 
-/* `totals` are the counter's, after they were moved. */
+/* `totals` are the counter's, after they were moved and joined. */
 static void add_wakers(const struct stack_counter *counter, struct total *totals,
                        struct profile *profile)
 {
@@ -34,6 +35,7 @@ static void add_wakers(const struct stack_counter *counter, struct total *totals
 			context.waker = (struct waker){
 				woken->waker, contexts[waker->context].thread, waker->stack};
 		totals[woken->total].context = profile_context(profile, context);
+		totals[woken->total].stack = totals[woken->plain_total].stack;
 	}
 }
 
@@ -46,8 +48,6 @@ static void move_totals(struct stack_counter *counter, u32 stack_base, struct pr
 		counted->total.stack += stack_base;
 		profile->totals.items[profile->totals.count++] = counted->total;
 	}
-	if (counter->woken.count)
-		add_wakers(counter, profile->totals.items + base, profile);
 	vec_each(row, &counter->slices.rows)
 		row->total += base;
 	vec_append(&profile->slices.rows, &counter->slices.rows);
@@ -74,6 +74,17 @@ void merge_counters(struct counted_stacks *counted, const struct location_index 
 		move_totals(counter,
 		            move_stacks(counter, index->ids.items[worker], locations, profile),
 		            profile);
+		stack_counter_drop_stacks(counter);
+	}
+	join_cut_stacks(counted, index, locations, profile);
+	for (size_t worker = 0; worker < counted->counters.count; worker++) {
+		struct stack_counter *counter = counted->counters.items[worker];
+
+		if (counter && counter->woken.count)
+			add_wakers(counter,
+			           profile->totals.items +
+			                   profile->samples.first_totals.items[worker],
+			           profile);
 		stack_counter_destroy(counter);
 		counted->counters.items[worker] = NULL;
 	}

@@ -10,6 +10,7 @@ struct perf_switches {
 	bool keeps_remapped_text_anonymous; /* text on huge pages does not get its file back */
 	bool walks_without_repairs;         /* and stops where perf does */
 	bool looks_up_return_addresses;     /* as they are, not at minus one */
+	bool leaves_stacks_cut;             /* and joins none */
 	bool drops_clone_suffixes;          /* as perf's demangler does */
 };
 

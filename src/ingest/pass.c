@@ -21,6 +21,43 @@ static void submit(struct pass *pass, struct sample_job job, const struct sample
 	job_queue_add(pass->queue, &job, machine->kernel_image);
 }
 
+/* That of the sample's thread, or 0 if its stack takes no part in joining. */
+static u32 life_for_joining(struct pass *pass, const struct record *record,
+                            const struct sample *sample)
+{
+	const struct event *event = record->event;
+
+	if (!pass->joins || !(event->sample_type & SAMPLE_REGS_USER) ||
+	    event_stack_method(event) != STACKS_DWARF || sample->tid == NO_ID)
+		return 0;
+	return machine_thread(&pass->machine, sample->pid, sample->tid)->life;
+}
+
+static struct sample_job job_of_record(struct pass *pass, const struct record *record,
+                                       const struct sample *sample)
+{
+	return (struct sample_job){record_start(record),
+	                           record->event,
+	                           .context = NO_ID,
+	                           .count = 1 + record->run_tail.count,
+	                           .bytes = (u32)record_size(record) + record->run_tail.bytes,
+	                           .counted_event = (u16)record->event->index,
+	                           .life = life_for_joining(pass, record, sample)};
+}
+
+/* A sample that is not counted still tells who called whom, or a filter would change the joins. */
+static void submit_for_callers(struct pass *pass, const struct record *record,
+                               const struct sample *sample)
+{
+	struct sample_job job = job_of_record(pass, record, sample);
+	const struct query *query = pass->plan->request->query;
+
+	job.tells_callers = true;
+	if (job.life && (!query || !query->threads ||
+	                 thread_filter_accepts_ids(query->threads, sample->pid, sample->tid)))
+		submit(pass, job, sample);
+}
+
 static void submit_held(struct pass *pass, struct held_sample *held)
 {
 	struct sample identity;
@@ -140,8 +177,10 @@ static void take_wakeup(struct pass *pass, const struct record *record, const st
 	struct wait *wait = waits_find(&pass->waits, woken_thread(&pass->task_ids, plan, sample));
 
 	/* If both threads are recorded, the woken one gets a second sample, with no user frames. */
-	if (wait && wait->sample.job.context != NO_ID && !wait->wakeup.sample.record.count)
+	if (wait && wait->sample.job.context != NO_ID && !wait->wakeup.sample.record.count) {
 		wakeup_hold(&wait->wakeup, &pass->contexts, record, sample);
+		wait->wakeup.sample.job.life = life_for_joining(pass, record, sample);
+	}
 }
 
 /* With a query the sample is weighed now. Otherwise its context keeps the number for a view. */
@@ -178,13 +217,10 @@ static void count_sample(struct pass *pass, const struct record *record,
                          const struct sample *sample, const struct event *event, u64 weight)
 {
 	struct source *source = &pass->profile->source;
-	struct sample_job job = {record_start(record),
-	                         record->event,
-	                         .weight = saturating_add(weight, record->run_tail.period),
-	                         .count = 1 + record->run_tail.count,
-	                         .bytes = (u32)record_size(record) + record->run_tail.bytes,
-	                         .counted_event = (u16)event->index};
+	struct sample_job job = job_of_record(pass, record, sample);
 
+	job.weight = saturating_add(weight, record->run_tail.period);
+	job.counted_event = (u16)event->index;
 	amount_add(&source->events.items[event->index].recorded,
 	           (struct amount){job.weight, job.count});
 	/* Without records of switches, simpleperf takes a thread's next sample as its return. */
@@ -201,8 +237,11 @@ static void count_sample(struct pass *pass, const struct record *record,
 		find_parallel_context(pass, record, sample, event, &job);
 	else
 		job.context = find_context(&pass->contexts, record, sample, event, &job.weight);
-	if (job.context != NO_ID)
-		submit_or_defer(pass, &job, record, sample);
+	if (job.context == NO_ID)
+		return;
+	job.tells_callers = job.life && pass->owes_callers;
+	pass->owes_callers = false;
+	submit_or_defer(pass, &job, record, sample);
 }
 
 /* Without an id only the first counter is known, which is the leader's. */
@@ -258,10 +297,13 @@ static void take_sample(struct pass *pass, const struct record *record)
 	             span_of_sample(record, &sample));
 	if (pass->plan->events.items[event->index].wakes_threads)
 		take_wakeup(pass, record, &sample);
+	pass->owes_callers = pass->joins;
 	if (event->sample_type & SAMPLE_READ)
 		count_group(pass, record, &sample);
 	else
 		count_sample(pass, record, &sample, event, sample.period);
+	if (pass->owes_callers)
+		submit_for_callers(pass, record, &sample);
 }
 
 static void take_other_record(struct pass *pass, const struct record *record)
@@ -340,6 +382,7 @@ void pass_run(struct pass *pass, struct profile *profile, struct module_table *m
 	*pass = (struct pass){.capture = capture,
 	                      .plan = plan,
 	                      .profile = profile,
+	                      .joins = !options->perf.leaves_stacks_cut,
 	                      .contexts = {profile, plan, &pass->machine},
 	                      .parallelism.capture = capture};
 	machine_start(&pass->machine, modules, !options->perf.keeps_remapped_text_anonymous);

@@ -26,6 +26,8 @@ struct pass {
 	struct context_finder contexts;
 	struct job_queue *queue;
 	struct waits waits;
+	bool joins;
+	bool owes_callers; /* no job has yet told the callers in the current record */
 	struct task_ids task_ids;
 	struct parallelism parallelism;
 	u64 lost_records, lost_samples;

@@ -19,12 +19,14 @@ struct staged {
 	u64 fingerprint;   /* of its context and stack */
 	u32 depth, shared; /* the root end that its thread's last stack has too */
 	size_t first;      /* among the staged locations */
+	u64 frame_at_cut;  /* or NO_FRAME */
 };
 
 struct stage {
 	struct stack_counter *counter;
 	const struct module *kernel_image;
 	size_t count, walked_count;
+	u32 walked_frames;
 	struct staged *walked[STAGED_SAMPLES];
 };
 
@@ -65,15 +67,23 @@ void stack_counter_finish(struct stack_counter *counter)
 	free(counter->staged);
 }
 
+void stack_counter_drop_stacks(struct stack_counter *counter)
+{
+	address_table_release(&counter->locator.table);
+	counter->locator.table = (struct address_table){0};
+	vec_free(&counter->stacks);
+	vec_free(&counter->totals);
+	vec_free(&counter->slices.rows);
+}
+
 void stack_counter_destroy(struct stack_counter *counter)
 {
 	if (!counter)
 		return;
-	address_table_release(&counter->locator.table);
-	vec_free(&counter->stacks);
-	vec_free(&counter->totals);
+	stack_counter_drop_stacks(counter);
+	known_frames_release(&counter->known);
+	vec_free(&counter->cut_totals);
 	vec_free(&counter->woken);
-	vec_free(&counter->slices.rows);
 	free(counter->deepest_chains);
 	free(counter);
 }
@@ -109,8 +119,9 @@ static u32 shared_depth(struct recent_stack *recent, const struct sample_context
 	return 0;
 }
 
-static void request_frames(struct stack_counter *counter, const struct sample_context *context,
-                           const struct walk *walk, struct staged *staged)
+static struct chain_facts request_frames(struct stack_counter *counter,
+                                         const struct sample_context *context,
+                                         const struct walk *walk, struct staged *staged)
 {
 	struct recent_stack *recent = recent_stack_of(counter, staged);
 	u32 depth = walk->depth, shared = shared_depth(recent, context, staged->root, walk);
@@ -130,6 +141,7 @@ static void request_frames(struct stack_counter *counter, const struct sample_co
 		recent->addresses[level] = walk->addresses[depth - 1 - level];
 		recent->flags[level] = walk->flags[depth - 1 - level];
 	}
+	return facts;
 }
 
 static struct stack root_of_walk(const struct walk *walk)
@@ -164,8 +176,16 @@ static void walk_stack(struct stage *stage, struct staged *staged)
 	u32 *deepest = &counter->deepest_chains[job->counted_event];
 
 	staged->root = root_of_walk(walk).location;
-	*deepest = MAX(*deepest, walk->recorded_depth);
-	request_frames(counter, &context, walk, staged);
+	if (job->context != NO_ID)
+		*deepest = MAX(*deepest, walk->recorded_depth);
+	struct chain_facts facts = request_frames(counter, &context, walk, staged);
+	struct thread_walk walked = {&context, walk, job->life, facts.last_timed != NO_ID};
+
+	staged->frame_at_cut = job->life ? frame_at_cut(&walked) : NO_FRAME;
+	if (job->tells_callers)
+		known_frames_learn(&counter->known, &counter->locator, &walked,
+		                   stage->walked_frames);
+	stage->walked_frames += walk->depth;
 	stage->walked[stage->walked_count++] = staged;
 }
 
@@ -212,6 +232,9 @@ static void lay_out_stack(struct stack_counter *counter, struct staged *staged, 
 			recent->fingerprints[level] = fingerprint;
 		}
 	}
+	/* Equal stacks that were cut at different frames may get different callers. */
+	if (staged->frame_at_cut != NO_FRAME)
+		fingerprint = extend_fingerprint(fingerprint, staged->frame_at_cut);
 	staged->fingerprint = extend_fingerprint(fingerprint, staged->job->context);
 	index_prefetch(&counter->total_index, hash_pair(staged->fingerprint, 0));
 }
@@ -278,6 +301,9 @@ static u32 find_total(struct stack_counter *counter, const struct staged *staged
 			return id;
 	struct total total = {staged->job->context, add_stack(counter, staged)};
 
+	if (staged->frame_at_cut != NO_FRAME)
+		vec_push(&counter->cut_totals,
+		         (struct cut_total){staged->frame_at_cut, (u32)counter->totals.count});
 	index_insert(&counter->total_index, &probe, counter->totals.count);
 	vec_push(&counter->totals, (struct counted_total){staged->fingerprint, total});
 	return (u32)counter->totals.count - 1;
@@ -293,11 +319,14 @@ static void find_walked_totals(struct stage *stage)
 		lay_out_stack(counter, stage->walked[i], answers);
 		answers += stage->walked[i]->depth - stage->walked[i]->shared;
 	}
+	known_frames_settle(&counter->known, counter->staged_locations.items);
 	for (size_t i = 0; i < stage->walked_count; i++)
 		guess_total(counter, stage->walked[i]);
 	for (size_t i = 0; i < stage->walked_count; i++) {
 		struct staged *staged = stage->walked[i];
 
+		if (staged->job->context == NO_ID)
+			continue;
 		if (staged->total == NO_ID ||
 		    counter->totals.items[staged->total].fingerprint != staged->fingerprint)
 			staged->total = find_total(counter, staged);
@@ -327,6 +356,7 @@ static void count_wait_part(struct stack_counter *counter, struct profile_sample
 {
 	struct woken_total woken = {(u32)counter->totals.count, .part = (u8)part};
 
+	woken.plain_total = sample.total;
 	if (part != WAIT_AFTER_WAKEUP) {
 		woken.waker_total = counter->waker.total;
 		woken.waker = counter->waker.kind;
@@ -376,6 +406,8 @@ static void count_staged(struct stage *stage, profile_sample_vec *samples)
 			sample_start(&staged->sample, job->event),
 			job->count == 1 ? job->weight : staged->sample.period, staged->total};
 
+		if (job->context == NO_ID)
+			continue;
 		if (job->divisor > 1)
 			sample.weight /= job->divisor;
 		if (job->waker != NO_WAKER)
@@ -386,7 +418,7 @@ static void count_staged(struct stage *stage, profile_sample_vec *samples)
 		else
 			count_in_total(counter, sample, job->is_wait, samples);
 	}
-	stage->count = stage->walked_count = 0;
+	stage->count = stage->walked_count = stage->walked_frames = 0;
 }
 
 /* Of what the job's samples have in common; 0 if more than their chains decides their stacks. */

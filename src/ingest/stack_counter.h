@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ingest/chain_cache.h"
-#include "ingest/locator.h"
+#include "ingest/known_frames.h"
 
 #define RECENT_STACKS 16
 #define RECENT_DEPTH 256
@@ -14,14 +14,16 @@ struct sample_job {
 	const struct space *user, *kernel;
 	const u8 *deferred_chain; /* the user frames that a later record gave, or null */
 	u64 weight;
-	u32 context;
+	u32 context; /* NO_ID if its samples are not counted, and only tell who called whom */
 	u32 count, bytes;
 	u16 counted_event; /* a member of the group that `event` leads, or that itself */
 	bool is_wait;
 	/* An enum waker_kind. A waker is not counted: it ended the wait of the next job, after a
 	 * time that is its weight. */
 	u8 waker;
+	bool tells_callers;
 	u32 deferred_bytes;
+	u32 life;    /* of its thread; 0 if its stacks are not to be joined */
 	u32 divisor; /* of each sample's weight; 0 for none */
 };
 
@@ -46,6 +48,7 @@ struct counted_total {
 /* A total whose context, once it is the profile's, gets a waker or becomes a part of a wait. */
 struct woken_total {
 	u32 total;
+	u32 plain_total; /* the one without a waker, whose stack it has */
 	u32 waker_total; /* an empty one, which has the waker's thread and stack */
 	u8 waker;        /* an enum waker_kind */
 	u8 part;         /* an enum wait_part */
@@ -56,6 +59,12 @@ struct counted_waker {
 	u64 blocked;
 	u32 total;
 	u8 kind;
+};
+
+/* A total whose stack ran out of its copy. */
+struct cut_total {
+	u64 outermost; /* a frame, as struct known_frames has them */
+	u32 total;
 };
 
 /*
@@ -72,6 +81,8 @@ struct stack_counter {
 	VEC(struct counted_total) totals;
 	struct index total_index;
 	struct slice_table slices;
+	struct known_frames known;
+	VEC(struct cut_total) cut_totals;
 	VEC(struct woken_total) woken;
 	struct numbering woken_fingerprints;
 	struct counted_waker waker;
@@ -90,8 +101,10 @@ struct stack_counter *stack_counter_create(const struct capture *capture,
                                            struct preloader *preloader,
                                            const struct ingest_options *options,
                                            const struct profile *profile);
-/* Frees all but its stacks, totals, slices and addresses, to make room for the profile. */
+/* Frees all but what it has found, to make room for the profile. */
 void stack_counter_finish(struct stack_counter *counter);
+/* Then frees what the profile has taken over. */
+void stack_counter_drop_stacks(struct stack_counter *counter);
 /* Only after stack_counter_finish(). */
 void stack_counter_destroy(struct stack_counter *counter);
 /* Adds to `samples`, with this counter's totals, if the profile keeps them. */

@@ -28,6 +28,7 @@ static void join_process(struct thread *thread, struct process *process)
 	process->threads++;
 	leave_process(thread);
 	thread->process = process;
+	thread->life++;
 }
 
 void machine_release(struct machine *machine)
@@ -169,6 +170,7 @@ static void apply_comm(struct machine *machine, const struct comm_record *comm, 
 		thread->process->name = thread->name;
 	/* The old mappings stay: samples inside execve still hold addresses of the old program. */
 	if (is_exec) {
+		thread->life++;
 		thread->exit_number = 0;
 		thread->process->jitdump_path = NULL;
 	}
@@ -200,6 +202,7 @@ static void apply_exit(struct machine *machine, const struct task_record *task)
 	struct thread *thread = slot_of(machine, task->tid);
 	size_t place = machine->exits % EXITS_REMEMBERED;
 
+	thread->life++;
 	thread->exit_number = ++machine->exits;
 	if (machine->capture->ends_with_totals)
 		return;

@@ -17,6 +17,7 @@ struct thread {
 	u32 tid;
 	u32 name; /* an id in the machine's `names`, or NO_ID */
 	struct process *process;
+	u32 life;        /* from 1; it changes with each fork, exec and exit under this id */
 	u64 exit_number; /* 0 while it lives */
 };
 

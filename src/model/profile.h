@@ -79,7 +79,9 @@ enum stack_end {
 struct stack_root {
 	u16 chain_depth; /* with END_AT_LIMIT, unless the limit is known and was reached; else 0 */
 	u8 end;          /* an enum stack_end */
-	bool is_guessed; /* frame pointers stood in for missing unwind rules */
+	bool is_guessed : 1; /* frame pointers stood in for missing unwind rules */
+	bool is_joined : 1;  /* it was cut, and other samples gave its outer frames */
+	u8 zero : 6;         /* so that there is no padding: a root is compared as a number */
 };
 
 /* Stack 0 is no stack. It is the parent of the roots, which are the stacks with no location. */

@@ -145,6 +145,14 @@ bool thread_filter_accepts(struct thread_filter *threads, const struct traits *t
 	return accepted;
 }
 
+bool thread_filter_accepts_ids(const struct thread_filter *threads, u32 pid, u32 tid)
+{
+	const struct trait_filter *pids = &threads->traits[TRAIT_PID],
+				  *tids = &threads->traits[TRAIT_TID];
+
+	return (!pids->list || judge_number(pids, pid)) && (!tids->list || judge_number(tids, tid));
+}
+
 static int compare_names(const void *left, const void *right)
 {
 	return strverscmp(*(const char *const *)left, *(const char *const *)right);

@@ -43,6 +43,8 @@ bool thread_filter_restrict(struct thread_filter *threads, enum trait trait, con
 void thread_filter_release(struct thread_filter *threads);
 
 bool thread_filter_accepts(struct thread_filter *threads, const struct traits *traits);
+/* False if no sample of the thread can be accepted. */
+bool thread_filter_accepts_ids(const struct thread_filter *threads, u32 pid, u32 tid);
 /* The values of a restricted trait that it has been asked about, for a set of events. */
 void thread_filter_list_values(const struct thread_filter *threads, enum trait trait, u64 events,
                                struct text *text);

@@ -11,10 +11,11 @@ json_t *json_health(const struct view *view)
 	bool has_records = view_has(view, HAS_RECORDS),
 	     has_counts = view_has(view, HAS_SAMPLE_COUNTS);
 
-	return json_pack("{so sf so so so}", "unresolved",
+	return json_pack("{so sf so so so so}", "unresolved",
 	                 share_if(has_counts, share_of(health.unresolved, health.samples)),
 	                 "unnamed", health_unnamed_share(&health), "truncated",
-	                 share_if(has_counts, share_of(health.cut, health.samples)), "short",
+	                 share_if(has_counts, share_of(health.cut, health.samples)), "joined",
+	                 share_if(has_records, share_of(health.joined, health.samples)), "short",
 	                 share_if(has_records, health_short_share(&health)), "lost",
 	                 share_if(has_records, health_lost_share(&health)));
 }

@@ -212,6 +212,11 @@ static void add_health(const struct view_source *added, struct text *out)
 	if (is_capture(added))
 		text_format(out, "  %-10s %.1f%% of stacks stop short of an entry point\n", "short",
 		            100 * health_short_share(health));
+	if (health->joined)
+		text_format(out,
+		            "  %-10s %.1f%% of stacks were cut, and completed from others of their "
+		            "thread\n",
+		            "joined", 100 * share_of(health->joined, health->samples));
 	if (health->guessed)
 		text_format(out,
 		            "  %-10s %.1f%% of stacks, by frame pointer where there was no unwind "
@@ -372,6 +377,9 @@ static json_t *source_json(const struct view_source *added)
 	                  if_known(is_capture(added), json_real(health_short_share(health))),
 	                  "events", events_json(added), "processes", processes_json(added),
 	                  "modules", modules_json(added)));
+	json_object_set_new(
+		document, "joined",
+		if_known(is_capture(added), json_real(share_of(health->joined, health->samples))));
 	if (added->source->storage.file)
 		json_object_set_new(document, "stored", storage_json(added->source));
 	return document;

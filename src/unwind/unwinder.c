@@ -55,6 +55,7 @@ static struct plain_rule take_plain_steps(struct unwind_state *state, unsigned *
 		if (!next_pc)
 			break;
 		walk->addresses[depth] = address;
+		walk->stack_pointers[depth] = stack_pointer;
 		walk->flags[depth] = (u8)own_flags;
 		pc = next_pc;
 		stack_pointer = cfa;
@@ -109,6 +110,8 @@ static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_
 		/* An unmapped return address is junk, not a frame. */
 		if (!rule && walk->depth > first)
 			return true;
+		walk->stack_pointers[walk->depth] =
+			state->registers.values[state->arch->stack_pointer];
 		/* Nothing calls a signal trampoline: the kernel makes the handler return to its
 		 * start. */
 		if (rule && rule->is_signal_frame)
@@ -139,6 +142,8 @@ void unwinder_unwind(struct unwinder *unwinder, const struct sample_context *con
 		unwind_start(&state);
 		unwind(&state, false, first + most_frames, walk);
 	}
+	walk->unwound_count = walk->depth - first;
+	walk->unwound_end = walk->depth;
 	u64 reach = state.registers.values[state.arch->stack_pointer] - state.stack.start;
 
 	unwinder->reach = MAX(MIN(reach, state.stack.bytes.size), unwinder->reach / 8 * 7);

@@ -238,7 +238,7 @@ const struct walk *stack_builder_build(struct stack_builder *builder,
 	enum stack_method method = event_stack_method(context->event);
 	struct walk *walk = &builder->walk;
 
-	walk->depth = walk->recorded_depth = 0;
+	walk->depth = walk->recorded_depth = walk->unwound_count = 0;
 	walk->end = WALK_WHOLE;
 	walk->guessed = false;
 	builder->first_user = NO_ID;

@@ -38,6 +38,10 @@ struct walk {
 	bool guessed;       /* frame pointers stood in for missing rules */
 	u64 addresses[LIMIT_STACK_DEPTH];
 	u8 flags[LIMIT_STACK_DEPTH];
+	/* Of the unwound frames, which are the outermost. They stay in place if the leaf is
+	 * changed. */
+	u32 unwound_count, unwound_end;
+	u64 stack_pointers[LIMIT_STACK_DEPTH];
 };
 
 /* A sample, and the address spaces as they were at its time. */

@@ -35,6 +35,8 @@ static void raise_decimals(struct view *view, unsigned decimals)
 		amount->weight = saturating_product(amount->weight, factor);
 	vec_each(sample, &view->samples)
 		sample->weight = saturating_product(sample->weight, factor);
+	vec_each(weight, &view->joined)
+		*weight = saturating_product(*weight, factor);
 	vec_each(slice, &view->slices)
 		slice->weight = saturating_product(slice->weight, factor);
 	vec_each(part, &view->host_amounts)

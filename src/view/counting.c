@@ -14,7 +14,8 @@ struct counting {
 	struct view_needs needs;
 	u64 shift;
 	const struct context_ids *contexts;
-	struct amount *own; /* by node */
+	struct amount *own;    /* by node */
+	const bool *is_joined; /* by total; null if none is */
 };
 
 static u32 task_of(struct view *view, const struct profile *profile, const struct context *context,
@@ -60,12 +61,34 @@ static struct context_ids ids_of_total(const struct counting *counting, u32 tota
 	return counting->contexts[counting->selection->profile->totals.items[total].context];
 }
 
+/* The caller frees the array. */
+static bool *find_joined_totals(const struct selection *selection)
+{
+	bool *is_joined = NULL;
+
+	vec_each(selected, &selection->totals) {
+		if (!selected->is_joined)
+			continue;
+		if (!is_joined)
+			is_joined = NEW_ARRAY(bool, selection->profile->totals.count);
+		is_joined[selected->total] = true;
+	}
+	return is_joined;
+}
+
+static bool is_total_joined(const struct counting *counting, u32 total)
+{
+	return counting->is_joined && counting->is_joined[total];
+}
+
 static void count_amount(const struct counting *counting, u32 total, struct amount amount)
 {
 	struct view *view = counting->view;
 	u32 node = counting->nodes[total];
 
 	amount_add(&counting->own[node], amount);
+	if (is_total_joined(counting, total))
+		add_node_weight(&view->joined, node, amount.weight);
 	if (counting->needs.runs)
 		vec_push(&view->slices,
 		         (struct view_slice){node, vec_last(&view->sources).run, amount.weight});
@@ -118,7 +141,8 @@ static void count_slices(const struct counting *counting)
 static void keep_sample(const struct counting *counting, u32 total, u64 time, u64 weight)
 {
 	struct view_sample sample = {time, weight, counting->nodes[total],
-	                             ids_of_total(counting, total).task};
+	                             ids_of_total(counting, total).task & TASK_MASK,
+	                             is_total_joined(counting, total)};
 
 	if (time && time < FIRST_MADE_UP_TIME)
 		sample.time += counting->shift;
@@ -201,7 +225,11 @@ void count_selection(struct view *view, const struct selection *selection, const
 {
 	const struct profile *profile = selection->profile;
 	SCOPED(memory) struct context_ids *contexts = ids_of_contexts(view, profile, needs);
-	const struct counting counting = {view, selection, nodes, needs, shift, contexts, own};
+	/* Another event's weights are no part of a box's width. */
+	SCOPED(memory)
+	bool *is_joined = own == view->tree.own.items ? find_joined_totals(selection) : NULL;
+	const struct counting counting = {view,  selection, nodes, needs,
+	                                  shift, contexts,  own,   is_joined};
 
 	if (request->slice_count && profile->keeps_slices) {
 		count_slices(&counting);

@@ -23,7 +23,7 @@ struct stack_facts {
 	u8 depth;    /* up to FRAMES_NEAR_ROOT */
 	u8 end;
 	bool is_cut : 1, has_marker : 1, is_guessed : 1, lacks_file : 1;
-	bool has_entry : 1;
+	bool has_entry : 1, is_joined : 1;
 	/* Its outermost frame is a nameless caller, which might be start-up code. */
 	bool starts_in_c_library : 1, starts_in_stripped_file : 1;
 };
@@ -76,7 +76,8 @@ static struct location_facts *describe_locations(const struct profile *profile)
 
 static struct stack_facts facts_of_root(struct stack_root root, u32 deepest_chain)
 {
-	struct stack_facts facts = {.end = root.end, .is_guessed = root.is_guessed};
+	struct stack_facts facts = {
+		.end = root.end, .is_guessed = root.is_guessed, .is_joined = root.is_joined};
 
 	/* Where the limit is not recorded, no stack can be deeper than it. */
 	if (root.end == END_AT_LIMIT)
@@ -191,6 +192,8 @@ static void count_end(struct assessment *assessment, const struct stack_facts *s
 
 	if (stack->is_guessed)
 		health->guessed += samples;
+	if (stack->is_joined)
+		health->joined += samples;
 	if (stack->is_cut || stack->has_marker)
 		health->cut += samples;
 	if (stack->is_cut)
@@ -240,6 +243,7 @@ static void count_total(struct assessment *assessment, struct selected_total *se
 	struct stack_facts shown = with_waker(assessment, *facts, context);
 
 	selected->is_cut = facts->is_cut;
+	selected->is_joined = facts->is_joined;
 	selected->is_waker_cut = waker != NO_STACK && assessment->stacks[waker].is_cut;
 	health->weight = saturating_add(health->weight, selected->amount.weight);
 	health->samples += selected->amount.samples;
@@ -346,6 +350,7 @@ void health_add(struct health *to, const struct health *health)
 	for (size_t i = 0; i < STACK_END_COUNT; i++)
 		to->cut_by[i] += health->cut_by[i];
 	to->system_leaves += health->system_leaves;
+	to->joined += health->joined;
 	to->guessed += health->guessed;
 	to->short_chains += health->short_chains;
 	to->recorded += health->recorded;

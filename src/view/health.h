@@ -13,7 +13,7 @@ struct health {
 	u64 samples;
 	u64 unresolved;
 	u64 cut, cut_by[STACK_END_COUNT];
-	u64 guessed;
+	u64 guessed, joined;
 	u64 system_leaves;  /* nameless in stripped system code, and few enough to be ordinary */
 	u64 short_chains;   /* of frame pointers, known to stop short of an entry point */
 	u64 recorded, lost; /* of every event */
@@ -36,13 +36,13 @@ typedef VEC(struct module_report) module_report_vec;
 /* A total of a profile that the query selects. */
 struct selected_total {
 	u32 total;
-	bool is_cut, is_waker_cut;
+	bool is_cut, is_waker_cut, is_joined;
 	struct amount amount; /* as the query weighs it */
 };
 
 typedef VEC(struct selected_total) selected_total_vec;
 
-/* Also says of each total whether its stack is cut. Modules come with the most samples first. */
+/* Also says of each total whether it is cut or joined. Modules come with the most samples first. */
 void assess_health(const struct profile *profile, u32 deepest_chain, selected_total_vec *totals,
                    struct health *health, module_report_vec *modules);
 void health_add(struct health *to, const struct health *health);

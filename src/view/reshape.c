@@ -96,7 +96,7 @@ static void sort_slices(const struct view *view, keyed_vec *by_thread, u64 slice
 	}
 }
 
-struct tree chronological_tree(const struct view *view, u64 slice_weight)
+struct tree chronological_tree(const struct view *view, u64 slice_weight, u64_vec *joined)
 {
 	SCOPED(vec) keyed_vec by_thread = samples_by_thread(view);
 	struct open_path open = {0};
@@ -105,10 +105,15 @@ struct tree chronological_tree(const struct view *view, u64 slice_weight)
 	if (slice_weight)
 		sort_slices(view, &by_thread, slice_weight);
 	tree_init(&chart);
+	joined->count = 0;
 	vec_each(entry, &by_thread) {
+		const struct view_sample *sample = &view->samples.items[entry->value];
+
 		if (entry != by_thread.items && entry->key != entry[-1].key)
 			open.old_nodes.count = 0;
-		append_sample(&chart, &view->tree, &view->samples.items[entry->value], &open);
+		append_sample(&chart, &view->tree, sample, &open);
+		if (sample->is_joined)
+			add_node_weight(joined, open.own_time, sample->weight);
 	}
 	vec_free(&open.old_nodes);
 	vec_free(&open.new_nodes);
@@ -116,10 +121,23 @@ struct tree chronological_tree(const struct view *view, u64 slice_weight)
 	return chart;
 }
 
+u64_vec moved_weights(const u64_vec *column, const u32 *new_nodes)
+{
+	u64_vec moved = {0};
+
+	for (size_t node = 0; node < column->count; node++)
+		if (column->items[node])
+			add_node_weight(&moved, new_nodes[node], column->items[node]);
+	return moved;
+}
+
 void view_replace_tree(struct view *view, struct tree tree, const u32 *new_nodes)
 {
+	SCOPED(vec) u64_vec joined = view->joined;
+
 	tree_release(&view->tree);
 	view->tree = tree;
+	view->joined = moved_weights(&joined, new_nodes);
 	vec_each(sample, &view->samples)
 		sample->node = new_nodes[sample->node];
 	vec_each(slice, &view->slices)

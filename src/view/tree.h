@@ -59,6 +59,18 @@ static inline void tree_prefetch_child(const struct tree *tree, u32 parent, u32 
 /* For each node, its own amount and all below it. The caller frees the array. */
 struct amount *tree_totals(const struct tree *tree);
 
+/* Adds to a node's entry in a column that is only as long as it has to be. */
+static inline void add_node_weight(u64_vec *column, u32 node, u64 weight)
+{
+	vec_extend_to(column, (size_t)node + 1);
+	column->items[node] = saturating_add(column->items[node], weight);
+}
+
+static inline u64 node_weight(const u64_vec *column, u32 node)
+{
+	return node < column->count ? column->items[node] : 0;
+}
+
 /* The greatest that divides every weight; 1 if they are all zero. */
 u64 tree_common_divisor(const struct tree *tree);
 

@@ -23,6 +23,7 @@ void view_release(struct view *view)
 	vec_free(&view->frames);
 	vec_free(&view->samples);
 	vec_free(&view->slices);
+	vec_free(&view->joined);
 	interner_release(&view->tasks);
 	interner_release(&view->addresses);
 	vec_free(&view->host_amounts);

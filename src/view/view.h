@@ -33,10 +33,13 @@ struct view_task {
 	u32 waker;   /* of a wait, as waker_name() gives it; 0 unless wakers are needed */
 };
 
+#define TASK_MASK 0x7fffffffu
+
 struct view_sample {
 	u64 time, weight;
 	u32 node;
-	u32 task; /* an id in the view's `tasks` */
+	u32 task : 31; /* an id in the view's `tasks`, masked with TASK_MASK */
+	u32 is_joined : 1;
 };
 
 /* What one host adds to a node's own amount. Equal pairs may recur. */
@@ -92,6 +95,8 @@ struct view {
 	VEC(struct frame) frames;
 	struct index frame_index;
 	struct tree tree; /* its items are frames */
+	u64_vec joined; /* by node, the part of its own weight whose stacks were joined; 0 past its
+	                   end */
 
 	VEC(struct view_sample) samples; /* in time order */
 	u64 start_time;                  /* of all recordings, if they were aligned; else 0 */

@@ -1,5 +1,5 @@
 // A profile's amounts on a reshaped tree, and the figures of its functions, which are those of analysis/ranking.c.
-import {BEFORE, COMBINED, OTHER, OTHER_SAMPLES, SAMPLES, SAMPLES_BEFORE, WAITING, WEIGHT} from './profile.js';
+import {BEFORE, COMBINED, JOINED, OTHER, OTHER_SAMPLES, SAMPLES, SAMPLES_BEFORE, WAITING, WEIGHT} from './profile.js';
 import {NO_ID} from './shape.js';
 
 /** @typedef {{id: number, frame: import('./profile.js').Frame, self: number[], total: number[]}} Figures By column. */
@@ -33,6 +33,7 @@ export class Graph {
 			own[OTHER] = this.moved(profile.other.weight);
 			own[OTHER_SAMPLES] = this.moved(profile.other.samples);
 		}
+		if (profile.joined) own[JOINED] = this.moved(profile.joined);
 		if (profile.isWall) own[WAITING] = this.waiting(own[WEIGHT]);
 		this.total = own.map((column) => this.addUp(column.slice()));
 		/** @type {Map<number, Figures> | null} */

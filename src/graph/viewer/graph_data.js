@@ -3,6 +3,7 @@
 // its function's self and total amounts. For each node, depth first: frame, number of children, own amounts; a colour if
 // nodes have their own; and in a differential its verdicts. Amounts are weight and samples, then the same before,
 // or of the other event.
+// If any stack was joined, the weight of such stacks follows each node's amounts.
 // After the verdicts comes a margin for each that is CHANGED.
 import {THIN_COLOR} from './colors.js';
 import {CHANGED, plainFrame} from './profile.js';
@@ -54,6 +55,7 @@ export function readGraphData(bytes) {
 		weight: new Float64Array(count), samples: new Float64Array(count),
 		before: head.diff && {weight: new Float64Array(count), samples: new Float64Array(count)},
 		other: head.ratio && {weight: new Float64Array(count), samples: new Float64Array(count), scale: head.ratio},
+		joined: head.hasJoined ? new Float64Array(count) : undefined,
 		verdicts: head.diff && new Uint8Array(count),
 		margins: head.diff && {total: new Float32Array(count), self: new Float32Array(count)},
 		colors: head.hasNodeColors ? new Uint32Array(count) : undefined,
@@ -78,6 +80,7 @@ export function readGraphData(bytes) {
 			profile.other.weight[node] = next();
 			profile.other.samples[node] = next();
 		}
+		if (profile.joined) profile.joined[node] = next();
 		if (profile.colors) profile.colors[node] = next();
 		if (profile.verdicts && profile.margins) {
 			profile.verdicts[node] = next();

@@ -39,6 +39,7 @@
  * @property {Uint32Array} frame
  * @property {Float64Array} weight Of the stacks that end at each node.
  * @property {Float64Array} samples
+ * @property {Float64Array} [joined] The part of the weight whose stacks were cut, and completed from others.
  * @property {Quantity} quantity
  * @property {{weight: Float64Array, samples: Float64Array}} [before] Of a differential; the weights are scaled.
  * @property {{weight: Float64Array, samples: Float64Array, scale: RatioScale}} [other] The event whose ratio colours it.
@@ -73,6 +74,8 @@
 export const WEIGHT = 0, SAMPLES = 1, BEFORE = 2, SAMPLES_BEFORE = 3, COMBINED = 4, WAITING = 5;
 // A profile with another event is no differential, and has these in the same places.
 export const OTHER = 2, OTHER_SAMPLES = 3;
+// Only a profile with joined stacks has their weight.
+export const JOINED = 6;
 // The verdicts on a difference.
 export const NOISE = 0, SMALL = 1, CHANGED = 2;
 

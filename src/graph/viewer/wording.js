@@ -1,5 +1,5 @@
 // Puts figures into words.
-import {BEFORE, CHANGED, NOISE, OTHER, SAMPLES, SAMPLES_BEFORE, WEIGHT} from './profile.js';
+import {BEFORE, CHANGED, JOINED, NOISE, OTHER, SAMPLES, SAMPLES_BEFORE, WEIGHT} from './profile.js';
 import {isRatioTrusted, ratioText} from './ratio.js';
 
 /** @typedef {import('./box.js').Box} Box */
@@ -119,8 +119,14 @@ function describeRatio(box) {
 	return `${percentOf(amount(OTHER), total[OTHER][0])} of ${scale.event}, ${ratioText(scale, amount)} ${scale.name}${doubt}`;
 }
 
+/** @param {Box} box */
+function describeJoined(box) {
+	const joined = box.graph.profile.joined ? box.total(JOINED) : 0;
+	return joined ? `${percentOf(joined, box.total(WEIGHT))} of it from joined stacks` : '';
+}
+
 // Each gives a part of what is said of a box, or nothing.
-const BOX_DESCRIPTIONS = [describeWidth, describeIntervals, describeSamples, describeTrust, describeRatio];
+const BOX_DESCRIPTIONS = [describeWidth, describeIntervals, describeSamples, describeTrust, describeRatio, describeJoined];
 
 /** @param {Box} box @param {number} fewSamples */
 export const describeBox = (box, fewSamples) => BOX_DESCRIPTIONS.map((describe) => describe(box, fewSamples)).filter(Boolean).join('; ');

@@ -49,8 +49,10 @@ class Health(Case):
                 self.assertAlmostEqual(self.json("top", name)["health"]["unnamed"], 0.3)
                 self.assertRegex(self.health_line(name), "^Health: 30.0% unnamed")
         sides = self.json("diff", "c.data", "c.folded")["health"]
-        self.assertEqual(sides["before"], {"unresolved": 0.125, "unnamed": 0.3, "truncated": 0, "short": 0, "lost": 0})
-        self.assertEqual(sides["after"], {"unresolved": None, "unnamed": 0.3, "truncated": None, "short": None, "lost": None})
+        self.assertEqual(sides["before"], {"unresolved": 0.125, "unnamed": 0.3, "truncated": 0, "joined": 0, "short": 0,
+                                           "lost": 0})
+        self.assertEqual(sides["after"], {"unresolved": None, "unnamed": 0.3, "truncated": None, "joined": None,
+                                          "short": None, "lost": None})
 
     def test_short_chains_are_always_shown_and_warned_of_above_a_tenth(self):
         for broken in 5, 15:

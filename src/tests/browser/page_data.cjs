@@ -64,6 +64,17 @@ const tests = {
 		for (const name of ['waits', 'filters', 'inputs that share a thread id'])
 			await assertSelectionsEqualFold(await readPage(writePage(...INPUTS[name]())), 12);
 	},
+	async 'the page and the graph know the weight of the stacks that joining changes'() {
+		const words = [`${TESTDATA}/short-dwarf.data.xz`, SHOP].flat(), plain = foldedStacks([...words, '--no-join']);
+		const expected = Object.entries(foldedStacks(words)).map(([stack, weight]) => [stack, weight - (plain[stack] ?? 0)])
+			.filter(([stack, gain]) => gain && !stack.includes('[truncated]'));
+		assert.ok(expected.length);
+		const page = (await viewerModule('page/selection')).profileOf(await readPage(writePage(...words)), WHOLE);
+		coldflame('svg', ...words, '-o', 'joined.svg');
+		const {profile} = (await viewerModule('graph_data')).readGraphData(dataOf(`${folder}/joined.svg`));
+		for (const {joined, ...rest} of [page, profile])
+			assert.deepEqual(stacksOf({...rest, weight: joined.map((weight) => weight * rest.quantity.unit)}), Object.fromEntries(expected));
+	},
 	async 'a page has every event, and the waits'() {
 		const {events} = await readPage(writePage(WAIT, '--off-cpu'));
 		assert.deepEqual(events.map(({words, isWait}) => [words.join(' '), isWait]), [['--off-cpu', true],

@@ -60,15 +60,25 @@ class Walks(Synthetic):
         self.assertIn("neither unwind rules nor frame pointers", self.stderr)
 
     def test_a_small_copy_marks_exactly_the_stacks_that_perf_loses(self):
-        ours = self.fold("--no-inline", *SHOP, TESTDATA / "short-dwarf.data.xz")
+        capture = "--no-join", *SHOP, TESTDATA / "short-dwarf.data.xz"
+        ours = self.fold("--no-inline", *capture)
         theirs = perf_stacks(read(TESTDATA / "short-dwarf.script.xz").decode())
         self.assertIn("dwarf,256", self.stderr)
         self.assertAlmostEqual(share(ours, "truncated"), 1 - share(theirs, ";(_start|thread_start);"))
         percent = 100 * share(ours, "truncated")
         self.assertIn(f"{percent:.1f}% of stacks are cut", self.stderr)
-        self.assertIn(f"Health: {percent:.1f}% cut", self.coldflame("svg", *SHOP, TESTDATA / "short-dwarf.data.xz"))
+        self.assertIn(f"Health: {percent:.1f}% cut", self.coldflame("svg", *capture))
         for option, status in ("--strict", 3), (f"--strict={percent - 1}", 3), (f"--strict={percent + 1}", 0):
-            self.coldflame("svg", *SHOP, TESTDATA / "short-dwarf.data.xz", option, status=status)
+            self.coldflame("svg", *capture, option, status=status)
+
+    def test_joined_stacks_are_those_that_perf_finds_in_a_large_copy(self):
+        def user_stacks(stacks):
+            return {stack.split(";", 1)[1] for stack in stacks if ";_start;" in stack}
+
+        joined = self.fold("--no-inline", *SHOP, TESTDATA / "short-dwarf.data.xz")
+        plain = self.fold("--no-inline", "--no-join", *SHOP, TESTDATA / "short-dwarf.data.xz")
+        self.assertLess(share(joined, "truncated"), share(plain, "truncated"))
+        self.assertLessEqual(user_stacks(joined - plain), user_stacks(perf_stacks(read(TESTDATA / "dwarf.script.xz").decode())))
 
     def test_warnings_about_stacks(self):
         for name, warning in ("nofp", "rebuild shop-nofp"), ("flat", "flat profile"), ("dwarf", "^$"), ("zstd", "^$"):

@@ -13,6 +13,7 @@
  * @property {CompactColumn} count
  * @property {CompactColumn} wait In how many steps a wait lies; 0 for any other sample.
  * @property {Float64Array} head What a wait that lies in several steps weighs in the first.
+ * @property {CompactColumn} [joined] 1 where the stack was joined, if any was.
  */
 /**
  * @typedef {object} RecordedEvent
@@ -182,10 +183,11 @@ function readColumns(reader, step, byFrequency, places) {
 	readWeights(reader, weight, divisor);
 	const count = reader.compactColumn(size), wait = reader.compactColumn(size);
 	if (hasAny(wait)) for (let row = 0; row < size; row++) if (wait[row] > 1) head[row] = reader.next();
+	const joined = reader.next() ? reader.compactColumn(size) : undefined;
 	/** @type {Uint32Array | undefined} */
 	let stack;
 	return {
-		time, node, thread, weight, count, wait, head,
+		time, node, thread, weight, count, wait, head, joined,
 		// Only the lines of a function need these.
 		get stack() {
 			return stack ??= readRowNodes(stackReader, size, byFrequency);

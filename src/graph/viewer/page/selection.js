@@ -144,9 +144,23 @@ function otherAmountsOf(recording, selection) {
 	return amountsOf(recording, {...selection, event: otherEvent}, 'node');
 }
 
+/** By node, if the event has joined stacks. @param {Recording} recording @param {Selection} selection */
+function joinedWeightsOf(recording, selection) {
+	const {timed, untimed} = eventOf(recording, selection.event), {from, to} = selection;
+	if (!timed.joined && !untimed.joined) return undefined;
+	const weights = new Float64Array(recording.parent.length), mask = threadMask(recording, selection);
+	const isWhole = from === null || to === null;
+	for (const columns of isWhole ? [timed, untimed] : [timed]) {
+		const {joined = [], thread, node, weight} = columns;
+		for (let row = 0; row < joined.length; row++)
+			if (joined[row] && mask[thread[row]]) weights[node[row]] += isWhole ? weight[row] : weightWithin(columns, row, from, to, recording.step);
+	}
+	return weights;
+}
+
 /** @param {Recording} recording @param {Selection} selection @returns {import('../profile.js').Profile} */
 export function profileOf(recording, selection) {
 	const {frames, parent, frame} = recording, {quantity, isWall, facts} = eventOf(recording, selection.event);
 	const other = facts.ratio && {...otherAmountsOf(recording, selection), scale: facts.ratio};
-	return {frames, parent, frame, quantity, isWall, other, ...amountsOf(recording, selection, 'node')};
+	return {frames, parent, frame, quantity, isWall, other, joined: joinedWeightsOf(recording, selection), ...amountsOf(recording, selection, 'node')};
 }

@@ -1,0 +1,95 @@
+#include "ingest/known_frames.h"
+
+/* Frames are at least this far apart on most architectures. */
+#define STACK_ALIGNMENT 16
+
+static u64 fingerprint_of_thread(const struct thread_walk *walked)
+{
+	return start_fingerprint(pack_pair(walked->context->sample->tid, walked->life));
+}
+
+/* Levels count from the root. */
+static u64 stack_pointer_at(const struct walk *walk, u32 level)
+{
+	return walk->stack_pointers[walk->unwound_end - 1 - level];
+}
+
+/* The flags keep what was found by a guess apart from what is certain. */
+static inline u64 frame_at(const struct walk *walk, u64 thread, u32 level)
+{
+	u32 at = walk->depth - 1 - level;
+
+	return extend_fingerprint(extend_fingerprint(thread + walk->flags[at], walk->addresses[at]),
+	                          stack_pointer_at(walk, level));
+}
+
+/* A leaf is left out: it has many addresses, and the same one is cut in every sample or in none. */
+static u32 count_callers(const struct walk *walk)
+{
+	u32 frames = MIN(walk->unwound_count, walk->depth);
+
+	return frames ? frames - 1 : 0;
+}
+
+u64 frame_at_cut(const struct thread_walk *walked)
+{
+	const struct walk *walk = walked->walk;
+
+	if ((walk->end != WALK_STACK_SHORT && walk->end != WALK_STACK_UNREAD) ||
+	    !count_callers(walk))
+		return NO_FRAME;
+	return frame_at(walk, fingerprint_of_thread(walked), 0);
+}
+
+void known_frames_learn(struct known_frames *known, struct locator *locator,
+                        const struct thread_walk *walked, u32 first_place)
+{
+	const struct walk *walk = walked->walk;
+	u64 thread = fingerprint_of_thread(walked), caller = NO_FRAME;
+	u64 space = space_serial(walked->context->user);
+	u32 count = count_callers(walk);
+
+	if (walk->end == WALK_WHOLE)
+		caller = walk->guessed ? GUESSED_ROOT : TRUE_ROOT;
+	vec_reserve(&known->pending, count);
+	for (u32 level = 0; level < count; level++) {
+		u64 frame = frame_at(walk, thread, level), call = frame + 3 * caller + space;
+		u64 *recent = &known->recent_calls[stack_pointer_at(walk, level) / STACK_ALIGNMENT %
+		                                   RECENT_CALLS];
+
+		if (caller != NO_FRAME && (*recent != call || walked->has_timed_code)) {
+			u32 at = walk->depth - 1 - level;
+
+			*recent = call;
+			numbering_prefetch(&known->frames, frame);
+			known->pending.items[known->pending.count++] = (struct pending_frame){
+				frame, caller,
+				locator_code_hash(locator, walked->context, walk->addresses[at],
+			                          walk->flags[at]),
+				first_place + level};
+		}
+		caller = frame;
+	}
+}
+
+void known_frames_settle(struct known_frames *known, const u32 *locations)
+{
+	vec_each(pending, &known->pending) {
+		u32 number = numbering_add(&known->frames, pending->frame);
+		struct known_frame sighting = {pending->caller, pending->code,
+		                               locations[pending->place]};
+
+		if (number == known->rows.count)
+			vec_push(&known->rows, sighting);
+		else
+			known_frame_add(&known->rows.items[number], sighting);
+	}
+	known->pending.count = 0;
+}
+
+void known_frames_release(struct known_frames *known)
+{
+	numbering_release(&known->frames);
+	vec_free(&known->rows);
+	vec_free(&known->pending);
+}
