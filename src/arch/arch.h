@@ -16,6 +16,7 @@
 
 struct instruction_set;
 struct rule;
+struct signal_frame;
 
 /* The sizes in a .plt section whose stubs follow a header, in the order of their relocations. */
 struct plt_layout {
@@ -54,7 +55,8 @@ struct arch {
 	bool frame_record_ends_at_cfa;
 	/* A leaf may save its caller's frame pointer in a register that samples lack. */
 	bool may_lose_frame_pointer;
-	/* For stubs, trampolines and other code that has no CFI. */
+	const struct signal_frame *signal_frame;
+	/* For stubs and other code that has no CFI. */
 	bool (*rule_without_cfi)(const struct code_site *site, struct rule *rule);
 	/* Checks the result of an inexact rule. Required if rule_without_cfi() makes any. */
 	bool (*call_ends_at)(const struct code_image *image, u64 address);

@@ -5,7 +5,11 @@
 #include "arch/arm_exidx.h"
 #include "arch/arm_thumb.h"
 #include "arch/instruction_set.h"
+#include "arch/signal_frame.h"
 #include "base/text.h"
+
+/* In a ucontext: its start, then the trap number, the error code and the old mask. */
+#define SAVED_REGISTERS (20 + 12)
 
 extern const struct arch arch_arm, arch_arm64;
 
@@ -16,6 +20,19 @@ static bool rule_without_cfi(const struct code_site *site, struct rule *rule)
 	arch_rule_at_entry(&arch_arm, rule);
 	return true;
 }
+
+/* Each puts sigreturn (119) or rt_sigreturn (173) in r7, and runs `svc #0`. */
+static const struct trampoline trampolines[] = {
+	{MACHINE_CODE("\x77\x70\xa0\xe3\x00\x00\x00\xef"), SAVED_REGISTERS}, /* ARM */
+	{MACHINE_CODE("\xad\x70\xa0\xe3\x00\x00\x00\xef"), SIGINFO_BYTES + SAVED_REGISTERS},
+	{MACHINE_CODE("\x4f\xf0\x77\x07\x00\xdf"), SAVED_REGISTERS}, /* Thumb-2 */
+	{MACHINE_CODE("\x4f\xf0\xad\x07\x00\xdf"), SIGINFO_BYTES + SAVED_REGISTERS},
+	{MACHINE_CODE("\x77\x27\x00\xdf"), SAVED_REGISTERS}, /* Thumb */
+	{MACHINE_CODE("\xad\x27\x00\xdf"), SIGINFO_BYTES + SAVED_REGISTERS},
+	{0},
+};
+
+static const struct signal_frame signal_frame = {trampolines, .pc_word = 15};
 
 static bool is_branch(const char *mnemonic, bool has_one_operand)
 {
@@ -64,6 +81,7 @@ const struct arch arch_arm = {
 	.has_link_register = true,
 
 	.frame_pointer = NO_REGISTER, /* each compiler and instruction set has its own layout */
+	.signal_frame = &signal_frame,
 	.rule_without_cfi = rule_without_cfi,
 	.call_ends_at = arm_call_ends_at,
 

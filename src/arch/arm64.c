@@ -3,13 +3,13 @@
 
 #include "arch/arch.h"
 #include "arch/instruction_set.h"
-#include "arch/rule.h"
+#include "arch/signal_frame.h"
 #include "base/cursor.h"
 #include "base/text.h"
 
 #define STACK_POINTER 31
 /* In the kernel's signal frame: the siginfo, the start of the ucontext, and the fault address. */
-#define SAVED_REGISTERS (128 + 176 + 8)
+#define SAVED_REGISTERS (SIGINFO_BYTES + 176 + 8)
 
 extern const struct arch arch_arm64, arch_arm;
 
@@ -19,38 +19,19 @@ static bool is_perf_register_mask(u64 mask)
 	return (mask & ~BIT(46)) == BIT(33) - 1 || mask == BIT(30);
 }
 
-/* The vdso's trampoline has no CFI. It is `mov x8, #139` (rt_sigreturn) and `svc #0`. */
-static bool is_sigreturn(const struct code_image *image, u64 address)
+static bool rule_for_plt(const struct code_site *site, struct rule *rule)
 {
-	struct bytes code = image_bytes_at(image, address);
-	bool swap = HOST_IS_BIG_ENDIAN;
-
-	return code.size >= 8 && load_u32(code.data, swap) == 0xd2801168 &&
-	       load_u32(code.data + 4, swap) == 0xd4000001;
+	arch_rule_at_entry(&arch_arm64, rule);
+	return site_is_in_plt(site);
 }
 
-static bool rule_for_stub(const struct code_site *site, struct rule *rule)
-{
-	const struct code_image *image = &site->image;
-	u64 address = site->address;
+static const struct trampoline trampolines[] = {
+	/* mov x8, #139; svc #0 */
+	{MACHINE_CODE("\x68\x11\x80\xd2\x01\x00\x00\xd4"), SAVED_REGISTERS},
+	{0},
+};
 
-	if (site_is_in_plt(site)) {
-		arch_rule_at_entry(&arch_arm64, rule);
-		return true;
-	}
-	/* The address is a return address less one, either instruction, or just after them. */
-	if (!is_sigreturn(image, address + 1) && !is_sigreturn(image, address) &&
-	    !is_sigreturn(image, address - 4) && !is_sigreturn(image, address - 8))
-		return false;
-	/* The interrupted pc needs a register to land in, and x0 is of no use to any caller. */
-	*rule = (struct rule){.return_register = 0,
-	                      .is_signal_frame = true,
-	                      .cfa = register_plus(STACK_POINTER, SAVED_REGISTERS)};
-	for (unsigned number = 1; number <= STACK_POINTER; number++)
-		rule_save_at(rule, number, (i32)number * 8);
-	rule_save_at(rule, 0, (STACK_POINTER + 1) * 8);
-	return true;
-}
+static const struct signal_frame signal_frame = {trampolines, .pc_word = 32};
 
 static bool is_branch(const char *mnemonic, bool has_one_operand)
 {
@@ -95,7 +76,8 @@ const struct arch arch_arm64 = {
 	.has_link_register = true,
 
 	.frame_pointer = 29,
-	.rule_without_cfi = rule_for_stub,
+	.signal_frame = &signal_frame,
+	.rule_without_cfi = rule_for_plt,
 
 	.chain_lacks_leaf_caller = true,
 	.interrupt_entries = NAMES("el1h_64_", "el1_irq"),

@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "arch/instruction_set.h"
+#include "arch/signal_frame.h"
 #include "base/text.h"
 
 extern const struct arch arch_s390x;
@@ -45,6 +46,21 @@ static const struct instruction_set instructions = {
 static const u8 perf_numbers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
                                   16, 18, 20, 22, 17, 19, 21, 23, 24, 26, 28, 30, 25, 27, 29, 31};
 
+/* The vdso's: svc, an illegal instruction and padding. A frame starts with 160 bytes for callees. */
+static const struct trampoline trampolines[] = {
+	/* sigreturn: the registers follow the old mask and a pointer. */
+	{MACHINE_CODE("\x0a\x77\x00\x00\x07\x07"), 160 + 16},
+	/* rt_sigreturn: they follow one word, the siginfo and the start of the ucontext. */
+	{MACHINE_CODE("\x0a\xad\x00\x00\x07\x07"), 160 + 8 + SIGINFO_BYTES + 40},
+	{0},
+};
+
+/* The PSW and the general registers; the floating-point ones are from word 27. */
+static const u8 signal_words[] = {2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17,
+                                  27, 29, 31, 33, 28, 30, 32, 34, 35, 37, 39, 41, 36, 38, 40, 42};
+
+static const struct signal_frame signal_frame = {trampolines, signal_words, .pc_word = 1};
+
 const struct arch arch_s390x = {
 	.name = "s390x",
 	.uname_prefixes = NAMES("s390x"),
@@ -65,6 +81,7 @@ const struct arch arch_s390x = {
 	.frame_pointer = NO_REGISTER,
 	.may_lose_frame_pointer =
 		true, /* the kernel does not always record floating-point registers */
+	.signal_frame = &signal_frame,
 	.rule_without_cfi = rule_for_plt,
 
 	.interrupt_entries = NAMES("ext_int_handler", "io_int_handler", "pgm_check_handler"),

@@ -4,6 +4,7 @@
 #include "arch/arch.h"
 #include "arch/instruction_set.h"
 #include "arch/rule.h"
+#include "arch/signal_frame.h"
 #include "arch/x86_length.h"
 #include "base/cursor.h"
 #include "base/text.h"
@@ -180,6 +181,27 @@ static const struct instruction_set instructions_32 = {
 	.is_misdecoded = is_misdecoded,
 };
 
+static const struct trampoline trampolines_64[] = {
+	/* mov $15, %rax; syscall. The stack pointer is at the ucontext. */
+	{MACHINE_CODE("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"), 40},
+	{0},
+};
+
+static const struct trampoline trampolines_32[] = {
+	/* pop %eax; mov $119, %eax; int $0x80. The registers follow the signal's number. */
+	{MACHINE_CODE("\x58\xb8\x77\x00\x00\x00\xcd\x80"), 4, .popped_bytes = 4},
+	/* mov $173, %eax; int $0x80. Three arguments and the siginfo precede the ucontext. */
+	{MACHINE_CODE("\xb8\xad\x00\x00\x00\xcd\x80"), 12 + SIGINFO_BYTES + 20},
+	{0},
+};
+
+static const struct signal_frame signal_frame_64 = {
+	trampolines_64, (const u8[]){13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16},
+	.pc_word = 16};
+
+static const struct signal_frame signal_frame_32 = {
+	trampolines_32, (const u8[]){11, 10, 9, 8, 7, 6, 5, 4, 14}, .pc_word = 14};
+
 static const char *const interrupt_entries[] = {"asm_sysvec_",   "asm_common_interrupt",
                                                 "asm_exc_",      "apic_timer_interrupt",
                                                 "ret_from_intr", NULL};
@@ -202,6 +224,7 @@ const struct arch arch_x86_64 = {
 
 	.frame_pointer = 6,
 	.frame_record_ends_at_cfa = true,
+	.signal_frame = &signal_frame_64,
 	.rule_without_cfi = rule_for_plt_64,
 
 	.interrupt_entries = interrupt_entries,
@@ -228,6 +251,7 @@ const struct arch arch_i386 = {
 
 	.frame_pointer = 5,
 	.frame_record_ends_at_cfa = true,
+	.signal_frame = &signal_frame_32,
 	.rule_without_cfi = rule_for_plt_32,
 
 	.interrupt_entries = interrupt_entries,

@@ -30,9 +30,9 @@ static bool names_code(const struct elf_file *elf, const GElf_Sym *raw, const u8
 		return false;
 	if (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT)
 		return true;
-	/* An exported label would stretch over the unnamed functions after it. $x and the like mark
-	 * modes. */
-	return type == STT_NOTYPE && !is_dynamic && visibility != STV_HIDDEN &&
+	/* An exported label without a size would stretch over the unnamed functions after it.
+	 * $x and the like mark modes. */
+	return type == STT_NOTYPE && (!is_dynamic || raw->st_size) && visibility != STV_HIDDEN &&
 	       visibility != STV_INTERNAL && *name != '$' && !starts_with((const char *)name, ".L");
 }
 

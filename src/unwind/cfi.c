@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "arch/signal_frame.h"
 #include "base/intern.h"
 #include "objfile/dwarf_file.h"
 #include "unwind/eh_frame.h"
@@ -194,6 +195,22 @@ static const struct rule *rule_in(struct symbol_file *file, u64 address)
 	return row.rule;
 }
 
+static const struct rule *trampoline_rule(struct symbol_file *file, u64 address)
+{
+	struct code_image image = elf_code_image(&file->elf);
+	struct rule rule;
+
+	if (!signal_frame_rule(file->elf.arch, &image, address, &rule))
+		return NULL;
+	struct cfi_table *table = (struct cfi_table *)symbol_file_attachment(file, create_table);
+
+	pthread_mutex_lock(&table->lock);
+	const struct rule *stored = store(table, &rule);
+
+	pthread_mutex_unlock(&table->lock);
+	return stored;
+}
+
 static const struct rule *rule_without_cfi(const struct candidate *files, u64 address,
                                            bool has_entry)
 {
@@ -229,9 +246,14 @@ const struct rule *cfi_rule(const struct binding *binding, u64 offset)
 		return &unknown_rule;
 	if (files && candidate_address(files, binding->module, offset, &address)) {
 		if (files->code)
+			rule = trampoline_rule(files->code, address);
+		if (!rule && files->code)
 			rule = rule_in(files->code, address);
 		if (!rule && files->debug && files->debug != files->code)
 			rule = rule_in(files->debug, address);
+		/* During the system call, the pc is just past the trampoline. */
+		if (!rule && files->code)
+			rule = trampoline_rule(files->code, address - 1);
 		if (!rule && files->code)
 			rule = rule_without_cfi(files, address, kind == MODULE_FILE);
 	}
