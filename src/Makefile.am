@@ -100,6 +100,7 @@ libcoldflame_a_SOURCES = \
 	arch/riscv64.c \
 	arch/rule.h \
 	arch/s390x.c \
+	arch/signal_frame.c arch/signal_frame.h \
 	arch/x86.c \
 	arch/x86_length.c arch/x86_length.h \
 	objfile/debug_info.c objfile/debug_info.h \
@@ -148,6 +149,7 @@ libcoldflame_a_SOURCES = \
 	unwind/registers.h \
 	unwind/rule_cache.c unwind/rule_cache.h \
 	unwind/step.c unwind/step.h \
+	unwind/stray_entries.c unwind/stray_entries.h \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \
 	ingest/address_table.h \
@@ -458,6 +460,7 @@ portable_scripts = \
 	tests/symbols/test_split_dwarf.py \
 	tests/symbols/test_split_unnamed.py \
 	tests/unwind/test_jitdump_rules.py \
+	tests/unwind/test_architectures.py \
 	tests/unwind/test_precise.py \
 	tests/unwind/test_trampolines.py \
 	tests/unwind/test_walks.py \

@@ -55,6 +55,8 @@ struct arch {
 	bool frame_record_ends_at_cfa;
 	/* A leaf may save its caller's frame pointer in a register that samples lack. */
 	bool may_lose_frame_pointer;
+	/* The return address is saved in the caller's frame, so even a caller may have none. */
+	bool callers_may_lack_frames;
 	const struct signal_frame *signal_frame;
 	/* For stubs and other code that has no CFI. */
 	bool (*rule_without_cfi)(const struct code_site *site, struct rule *rule);
@@ -64,8 +66,8 @@ struct arch {
 	/* The call chains that the kernel records. */
 	bool chains_are_unreliable;
 	bool chain_lacks_leaf_caller; /* while that is only in the link register */
-	/* Which user entry to drop: 1 for the first caller, 0 for none. The rule may be null. */
-	unsigned (*stray_chain_entry)(const struct rule *leaf_rule);
+	/* The link register and a saved return address follow each pc; either may be stale. */
+	bool chain_has_stray_entries;
 	const char *const *interrupt_entries;  /* prefixes of the kernel's function names */
 	const char *const *signal_trampolines; /* besides those that all architectures share */
 
@@ -124,5 +126,5 @@ static inline bool arch_has_frame_records(const struct arch *arch)
 /* Whether its recorded chains are repaired, which takes the unwind rules of the leaf's file. */
 static inline bool arch_repairs_chains(const struct arch *arch)
 {
-	return arch->chain_lacks_leaf_caller || arch->stray_chain_entry;
+	return arch->chain_lacks_leaf_caller || arch->chain_has_stray_entries;
 }

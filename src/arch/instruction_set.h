@@ -9,6 +9,7 @@ struct instruction_set {
 	cs_arch capstone_arch;
 	cs_mode capstone_mode;
 	cs_opt_value syntax;       /* 0 for capstone's default */
+	bool lacks_big_endian;     /* big-endian files hold their instructions in another order */
 	u8 shortest, longest_call; /* in bytes */
 	unsigned calls[4];         /* capstone's ids of the call instructions */
 

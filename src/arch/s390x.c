@@ -46,7 +46,7 @@ static const struct instruction_set instructions = {
 static const u8 perf_numbers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
                                   16, 18, 20, 22, 17, 19, 21, 23, 24, 26, 28, 30, 25, 27, 29, 31};
 
-/* The vdso's: svc, an illegal instruction and padding. A frame starts with 160 bytes for callees. */
+/* svc, an illegal instruction and padding. A frame starts with 160 bytes for callees. */
 static const struct trampoline trampolines[] = {
 	/* sigreturn: the registers follow the old mask and a pointer. */
 	{MACHINE_CODE("\x0a\x77\x00\x00\x07\x07"), 160 + 16},

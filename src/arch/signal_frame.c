@@ -44,7 +44,8 @@ bool signal_frame_rule(const struct arch *arch, const struct code_image *image, 
 
 		if (!find_offset(each, image, address, &offset))
 			continue;
-		restore_all(arch, each->saved_registers - (offset > 0 ? each->popped_bytes : 0), rule);
+		restore_all(arch, each->saved_registers - (offset > 0 ? each->popped_bytes : 0),
+		            rule);
 		return true;
 	}
 	return false;

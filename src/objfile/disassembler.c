@@ -1,6 +1,7 @@
 #include "objfile/disassembler.h"
 
 #include "arch/instruction_set.h"
+#include "base/cursor.h"
 #include "base/lines.h"
 #include "base/text.h"
 
@@ -26,7 +27,7 @@ struct disassembler *disassembler_create(const struct elf_file *elf)
 		const struct instruction_set *set = elf->arch->instruction_sets[i];
 		struct decoder decoder = {.set = set};
 
-		if (!set ||
+		if (!set || (set->lacks_big_endian && elf->swap != HOST_IS_BIG_ENDIAN) ||
 		    cs_open(set->capstone_arch, set->capstone_mode, &decoder.handle) != CS_ERR_OK)
 			continue;
 		if (set->syntax)

@@ -279,6 +279,7 @@ bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *
                  struct walk *walk)
 {
 	bool is_exact = !(*flags & FRAME_IS_CALLER);
+	u64 pc = state->registers.pc;
 	u64 stack_pointer = state->registers.values[state->arch->stack_pointer];
 	bool guesses = rule->kind == RULE_UNKNOWN || rule->trust >= RULE_GUESSED ||
 	               restore_frame_pointer(state, rule);
@@ -301,7 +302,10 @@ bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *
 	if (walk->guessed)
 		*flags |= FRAME_DOUBTFUL;
 	walk->end = state->registers.pc ? WALK_NO_RULE : WALK_WHOLE;
-	/* Only an interrupted function can have no frame; a signal may come from another stack. */
+	bool may_lack_frame =
+		is_exact || (state->arch->callers_may_lack_frames && state->registers.pc != pc);
+
+	/* A signal may come from another stack. */
 	return state->registers.pc && (new_stack_pointer > stack_pointer || rule->is_signal_frame ||
-	                               (new_stack_pointer == stack_pointer && is_exact));
+	                               (new_stack_pointer == stack_pointer && may_lack_frame));
 }

@@ -1,6 +1,7 @@
 #include "unwind/walk.h"
 
 #include "unwind/precise.h"
+#include "unwind/stray_entries.h"
 #include "unwind/unwinder.h"
 
 /* No record holds more entries than this, so two chains and a link register always fit. */
@@ -14,6 +15,7 @@ struct stack_builder {
 	unsigned caller_flags; /* for the callers in recorded chains */
 	u64 caller_distance;   /* from such an entry back into its call */
 	u32 first_user;        /* in the walk, or NO_ID */
+	u64 *repaired_chain;   /* null unless stray entries are dropped */
 	struct walk walk;
 };
 
@@ -35,18 +37,22 @@ struct stack_builder *stack_builder_create(const struct capture *capture, struct
 	builder->caller_distance = !capture->simpleperf.is_recorder;
 	if (capture->simpleperf.is_recorder)
 		builder->caller_flags = 0;
+	if (capture->arch->chain_has_stray_entries && !like_perf)
+		builder->repaired_chain = NEW_ARRAY(u64, LONGEST_CHAIN + 1);
 	return builder;
 }
 
 void stack_builder_destroy(struct stack_builder *builder)
 {
-	if (builder)
-		rule_cache_release(&builder->unwinder.rules);
+	if (!builder)
+		return;
+	rule_cache_release(&builder->unwinder.rules);
+	free(builder->repaired_chain);
 	free(builder);
 }
 
 /* False at a marker that makes perf discard the chain. */
-static bool add_chain(struct stack_builder *builder, struct bytes chain, bool swap)
+static bool add_entries(struct stack_builder *builder, struct bytes chain, bool swap)
 {
 	struct walk *walk = &builder->walk;
 	unsigned caller_flags = builder->caller_flags;
@@ -80,6 +86,21 @@ static bool add_chain(struct stack_builder *builder, struct bytes chain, bool sw
 	}
 	walk->recorded_depth = depth - walk->depth;
 	walk->depth = depth;
+	return true;
+}
+
+static bool add_chain(struct stack_builder *builder, const struct sample_context *context,
+                      struct bytes chain)
+{
+	u64 *repaired = builder->repaired_chain;
+
+	if (!repaired)
+		return add_entries(builder, chain, context->sample->swap);
+	size_t count = drop_stray_entries(&builder->unwinder, context, chain, repaired);
+
+	add_entries(builder, (struct bytes){(const u8 *)repaired, count * sizeof(u64)}, false);
+	/* The kernel counted them against its limit. */
+	builder->walk.recorded_depth += (u32)(chain.size / sizeof(u64) - count);
 	return true;
 }
 
@@ -159,25 +180,6 @@ static void insert_caller_of_leaf(struct stack_builder *builder,
 	walk->depth++;
 }
 
-static void drop_stray_entry(struct stack_builder *builder, const struct sample_context *context)
-{
-	struct walk *walk = &builder->walk;
-	u32 leaf = builder->first_user;
-
-	if (leaf >= walk->depth)
-		return;
-	const struct rule *rule =
-		unwinder_rule_at(&builder->unwinder, context, walk->addresses[leaf]);
-	u32 stray = leaf + builder->unwinder.capture->arch->stray_chain_entry(rule);
-
-	if (stray == leaf || stray >= walk->depth)
-		return;
-	walk->depth--;
-	memmove(walk->addresses + stray, walk->addresses + stray + 1,
-	        (walk->depth - stray) * sizeof(u64));
-	memmove(walk->flags + stray, walk->flags + stray + 1, walk->depth - stray);
-}
-
 static void finish_frame_pointer_walk(struct stack_builder *builder,
                                       const struct sample_context *context)
 {
@@ -188,7 +190,7 @@ static void finish_frame_pointer_walk(struct stack_builder *builder,
 
 	if (context->deferred_chain.data) {
 		builder->first_user = walk->depth;
-		add_chain(builder, context->deferred_chain, context->sample->swap);
+		add_chain(builder, context, context->deferred_chain);
 	}
 	if (limit ? walk->recorded_depth == limit : walk->recorded_depth >= DEFAULT_MAX_STACK)
 		walk->end = WALK_AT_LIMIT;
@@ -198,8 +200,6 @@ static void finish_frame_pointer_walk(struct stack_builder *builder,
 		walk->end = WALK_NO_USER_CHAIN;
 	if (limit)
 		walk->recorded_depth = 0;
-	if (arch->stray_chain_entry)
-		drop_stray_entry(builder, context);
 	if (arch->chain_lacks_leaf_caller)
 		insert_caller_of_leaf(builder, context);
 }
@@ -247,7 +247,7 @@ const struct walk *stack_builder_build(struct stack_builder *builder,
 		add_guest_frames(walk, sample);
 		return walk;
 	}
-	if (sample->chain.size && !add_chain(builder, sample->chain, sample->swap))
+	if (sample->chain.size && !add_chain(builder, context, sample->chain))
 		return walk;
 	if (method == STACKS_FRAME_POINTER)
 		finish_frame_pointer_walk(builder, context);
