@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/diagnosis.h"
+#include "arch/arch.h"
 #include "cli/advice.h"
 #include "cli/missing_symbols.h"
 #include "model/event_choice.h"
@@ -185,6 +186,15 @@ static bool start_short_line(const struct view_source *source, module_measure *m
 
 static void explain_short_chains(const struct view_source *source, struct text *text)
 {
+	const char *arch = source->source->arch;
+
+	if (arch && arch_by_uname(arch)->chains_are_unreliable) {
+		text_format(text,
+		            "\n  chains on %s can break even with frame pointers; "
+		            "record with --call-graph dwarf",
+		            arch_by_uname(arch)->name);
+		return;
+	}
 	if (start_short_line(source, short_in_own_code, text)) {
 		text_add(text, "code built without frame pointers; rebuild ");
 		list_modules(source, short_in_own_code, text);

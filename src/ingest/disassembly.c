@@ -1,5 +1,6 @@
 #include "ingest/disassembly.h"
 
+#include <capstone.h>
 #include <inttypes.h>
 
 #include "objfile/disassembler.h"
@@ -74,8 +75,7 @@ static bool refuse(const struct source_mapping *mapping, bool has_binary, const 
 	if (mapping->kind == MAPPING_JIT)
 		return FAIL(error, problem, name, ": it is generated code");
 	if (has_binary)
-		return FAIL(error, problem, name,
-		            ": it has no symbol, or its architecture is not supported");
+		return FAIL(error, problem, name, ": it has no symbol");
 	return FAIL_WITH(error, ADVICE_GIVE_BINARY, problem, name, "");
 }
 
@@ -118,6 +118,12 @@ bool disassemble_function(const struct open_capture *capture, const struct profi
 	struct instruction instruction;
 	struct symbolizer symbolizer;
 
+	if (symbol && !disassembler)
+		return FAIL(
+			error,
+			"the instructions of %s are not to be had: this build, with capstone %d, "
+			"cannot decode its architecture",
+			name, CS_API_MAJOR);
 	if (!disassembler)
 		return refuse(&profile->source.mappings.items[location->mapping], has_binary, name,
 		              error);
