@@ -8,6 +8,23 @@ from support import leaves, read, share
 OWN_FUNCTION = (r";(main|chain_.|leaf_spin|run_[a-z]+|hash_block|recurse|sort_once|compare_keys|shapes_\w+|on_shape|"
                 r"read_zeros|touch_pages|poll_clock|cpu_us|nap|worker_main|worker_step|before_exec|child_\w+)(;|$)")
 
+# The calls among the workload's own functions, from its source.
+CALLS = {"main": "chain_a run_inlined run_recursion run_sort run_library run_syscalls run_vdso run_naps spawn_child "
+                 "child_loop", "chain_a": "chain_b", "chain_b": "chain_c", "chain_c": "leaf_spin",
+         "run_inlined": "hash_block", "run_recursion": "recurse", "recurse": "recurse leaf_spin", "run_sort": "sort_once",
+         "sort_once": "compare_keys", "run_library": "shapes_render", "shapes_render": "shapes_fill on_shape",
+         "on_shape": "leaf_spin", "run_syscalls": "read_zeros touch_pages", "run_vdso": "poll_clock", "run_naps": "nap",
+         "spawn_child": "before_exec", "before_exec": "leaf_spin", "child_loop": "child_leaf",
+         "worker_main": "worker_step", "worker_step": "leaf_spin"}
+OWN = {*CALLS, *" ".join(CALLS.values()).split()}
+
+
+def follows_call_tree(stack):
+    own = [frame for frame in stack.split(";") if frame in OWN]
+    return (own[0] in ("main", "worker_main") and "[truncated]" not in stack
+            and all(callee in CALLS.get(caller, "").split() for caller, callee in zip(own, own[1:]))
+            and ("recurse;leaf_spin" not in stack or own.count("recurse") == 12))
+
 
 class Architectures(Shared):
     def test_counts_and_frame_pointer_stacks(self):
@@ -37,6 +54,34 @@ class Architectures(Shared):
                      "arm64/dwarf-z", "armhf/dwarf", "armhf/exidx-dwarf-z"):
             self.agrees(name, "--no-inline", flags=["--longer"])
 
+    def test_the_call_tree_on_riscv64_and_ppc64le(self):
+        for name in "riscv64/dwarf", "ppc64le/dwarf", "ppc64le/fp":
+            stacks = self.count(*capture(name), "--no-inline")
+            own = collections.Counter({s: n for s, n in stacks.items() if OWN & set(s.split(";"))})
+            self.assertGreater(own.total(), 0.9 * stacks.total(), name)
+            self.assertGreaterEqual(sum(n for s, n in own.items() if follows_call_tree(s)), 0.97 * own.total(), name)
+
+    def test_ppc64le_chains_have_no_doubled_or_stray_frame(self):
+        stacks = self.count(*capture("ppc64le/fp"), "--no-inline")
+        self.assertLess(share(stacks, r";(?!recurse;)([^;\[]+);\1(;|$)|\[unknown\]|\[ld64.so.2\];on_shape"), 0.02)
+
+    def test_broken_riscv64_chains_are_short(self):
+        stacks = self.count(*capture("riscv64/fp"))
+        percent = float(re.search(r"([\d.]+)% of the chains are short", self.stderr)[1])
+        # Any nameless frame of the loader might be its entry point.
+        self.assertAlmostEqual(percent / 100, 1 - share(stacks, r";(main|worker_main)(;|$)|\[ld-linux"), delta=0.05)
+        self.assertNotIn("-fno-omit-frame-pointer", self.stderr)
+
+    def test_signal_frames_on_arm64(self):
+        stacks = self.count(*capture("arm64-extra/signal-dwarf"), "--no-inline")
+        raised = r"raise;(\[libc.so.6\];)*__kernel_rt_sigreturn"
+        paths = [f"run_raise;{raised};on_raise", "run_alarm;wait_leaf;__kernel_rt_sigreturn;on_alarm",
+                 f"run_nested;{raised};on_outer;{raised};on_inner"]
+        shares = [share(stacks, f";main;{path};spin_unit") for path in paths]
+        self.assertGreater(min(shares), 0.25)
+        self.assertAlmostEqual(sum(shares), share(stacks, "spin_unit|leaf_spin"))
+        self.assertGreaterEqual(share(stacks, ";main;run_"), 0.97)
+
     def test_a_healthy_capture_gives_no_warning(self):
         self.coldflame("svg", *capture("x86_64-new/fp"), "--strict")
         self.assertEqual(self.stderr, "")
@@ -47,9 +92,10 @@ class Architectures(Shared):
         self.assertRegex(text, r";main;chain_a;chain_b;chain_c;leaf_spin [1-9]\d* [1-9]\d*\n")
 
     def test_annotate(self):
-        for arch, multiply in ("x86_64-new", "imul"), ("arm64", "madd"), ("armhf", "mla"), ("s390x", "msfi"):
+        for arch, multiply in [("x86_64-new", "imul"), ("arm64", "madd"), ("armhf", "mla"), ("s390x", "msfi"),
+                               ("ppc64le", "mul|madd")]:
             listing = self.coldflame("annotate", "leaf_spin", *capture(f"{arch}/dwarf"))
-            self.assertRegex(listing, rf"workload.c:53(.|\n)*{multiply}")
+            self.assertRegex(listing, rf"workload.c:53(.|\n)*({multiply})")
 
     def test_tracepoint_fields_and_waits(self):
         trace = read(CAPTURES / "x86_64-new/sched-switch.trace.txt.xz").decode()
