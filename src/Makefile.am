@@ -459,8 +459,8 @@ portable_scripts = \
 	tests/symbols/test_late_symbols.py \
 	tests/symbols/test_split_dwarf.py \
 	tests/symbols/test_split_unnamed.py \
-	tests/unwind/test_jitdump_rules.py \
 	tests/unwind/test_architectures.py \
+	tests/unwind/test_jitdump_rules.py \
 	tests/unwind/test_precise.py \
 	tests/unwind/test_trampolines.py \
 	tests/unwind/test_walks.py \

@@ -10,7 +10,12 @@ static bool find_offset(const struct trampoline *trampoline, const struct code_i
                         u64 address, i64 *offset)
 {
 	size_t size = trampoline->code_size, before = size - 1;
-	struct bytes near = bytes_slice(image_bytes_at(image, address - before), 0, 2 * size);
+
+	/* The segment may start less than that before the address. */
+	while (before && !image_bytes_at(image, address - before).size)
+		before--;
+	struct bytes near =
+		bytes_slice(image_bytes_at(image, address - before), 0, before + 1 + size);
 	const u8 *start = near.size ? memmem(near.data, near.size, trampoline->code, size) : NULL;
 
 	if (!start)

@@ -6,6 +6,7 @@
 #include "analysis/statistics.h"
 #include "analysis/uneven_names.h"
 #include "arch/arm_exidx.h"
+#include "arch/signal_frame.h"
 #include "base/merge.h"
 #include "machine/space.h"
 #include "names/tidy.h"
@@ -231,11 +232,11 @@ static void arm64_knows_the_signal_trampoline(void **unused)
 	struct rule rule;
 
 	(void)unused;
-	assert_true(arm64->rule_without_cfi(&trampoline, &rule));
+	assert_true(signal_frame_rule(arm64, &trampoline.image, trampoline.address, &rule));
 	assert_true(rule.is_signal_frame);
 	assert_int_equal(rule.recipes[rule.count - 1].target, rule.return_register);
 	assert_int_equal(rule.cfa.offset + rule.recipes[rule.count - 1].offset, 568);
-	assert_false(arm64->rule_without_cfi(&other, &rule));
+	assert_false(signal_frame_rule(arm64, &other.image, other.address, &rule));
 }
 
 static void use_in_one_capture(struct open_files *open, struct symbol_file *file)
