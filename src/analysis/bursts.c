@@ -329,7 +329,7 @@ static void leave_out_stalls(struct burst_search *search)
 		for (size_t bin = bin_at(search, stall->from); bin <= bin_at(search, stall->to);
 		     bin++)
 			search->taken[bin] |=
-				search->timeline->weighs_time || !search->starts[RATE][bin];
+				search->timeline->weighs_time || search->starts[RATE][bin] == 0;
 }
 
 static void cut_into_bins(struct burst_search *search)

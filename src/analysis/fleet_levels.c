@@ -89,7 +89,7 @@ static void observe(struct two_way_fit *fit, u32 row)
 		vec_push(&fit->observations,
 		         (struct observation){transform(table, share), share,
 		                              .places = {group->step, group->host}});
-		for (int axis = 0; axis < FLEET_AXES; axis++) {
+		for (enum fleet_axis axis = 0; axis < FLEET_AXES; axis++) {
 			struct level_estimate *level =
 				&fit->axes[axis].items[vec_last(&fit->observations).places[axis]];
 
@@ -237,13 +237,13 @@ struct row_levels fit_row(const struct fleet_table *table, const struct fleet_no
 	struct row_levels levels = {{{.count = table->step_count}, {.count = table->host_count}}};
 	SCOPED(two_way_fit) struct two_way_fit fit = {table, .axes = levels.axes};
 
-	for (int axis = 0; axis < FLEET_AXES; axis++) {
+	for (enum fleet_axis axis = 0; axis < FLEET_AXES; axis++) {
 		levels.axes[axis].items = NEW_ARRAY(struct level_estimate, levels.axes[axis].count);
 		fit.effects[axis] = NEW_ARRAY(double, levels.axes[axis].count);
 	}
 	observe(&fit, row);
 	levels.between_captures = fit_effects(&fit, noise->between_captures);
-	for (int axis = 0; axis < FLEET_AXES; axis++)
+	for (enum fleet_axis axis = 0; axis < FLEET_AXES; axis++)
 		describe_levels(&fit, noise, axis);
 	levels.values = NEW_ARRAY(double, table->groups.count);
 	levels.variances = NEW_ARRAY(double, table->groups.count);
@@ -314,7 +314,7 @@ static double estimate_tail_degrees(const struct fleet_table *table,
 
 		residuals += levels.residuals;
 		outliers += levels.outliers;
-		for (int axis = 0; axis < FLEET_AXES && levels.residuals == 0; axis++)
+		for (enum fleet_axis axis = 0; axis < FLEET_AXES && levels.residuals == 0; axis++)
 			count_lone_levels(&levels.axes[axis], &residuals, &outliers);
 	}
 	return 3.2 + residuals / (40 + 120 * outliers);
@@ -367,7 +367,7 @@ struct fleet_noise estimate_fleet_noise(const struct fleet_table *table)
 		                                 pow(proportional_part_of_row(table, *row), 2)});
 	}
 	noise.between_captures = weighted_median(&spreads);
-	for (int axis = 0; axis < FLEET_AXES; axis++)
+	for (enum fleet_axis axis = 0; axis < FLEET_AXES; axis++)
 		estimate_common_noise(table, &noise, &rows, axis);
 	noise.tail_degrees = estimate_tail_degrees(table, &noise, &rows);
 	return noise;

@@ -63,7 +63,7 @@ static id_vec rows_to_test(const struct fleet_table *table, double least_change)
 	SCOPED(memory) bool *is_wide = NEW_ARRAY(bool, matrix->rows.count);
 	id_vec rows = {0};
 
-	for (int axis = 0; axis < FLEET_AXES; axis++)
+	for (enum fleet_axis axis = 0; axis < FLEET_AXES; axis++)
 		mark_wide_rows(table, axis, least_change, is_wide);
 	for (size_t frame = 0; frame < matrix->self_rows.count; frame++) {
 		u32 self = matrix->self_rows.items[frame], total = matrix->total_rows.items[frame];

@@ -169,7 +169,7 @@ void infer_run_variance(struct comparison *comparison)
 		double before = (double)function->amounts[BEFORE].samples,
 		       after = (double)function->amounts[AFTER].samples;
 
-		if (is_new_or_gone(function) || !before || !after ||
+		if (is_new_or_gone(function) || before == 0 || after == 0 ||
 		    before + after < 2 * FEWEST_STEADY_SAMPLES)
 			continue;
 		vec_push(&ratios, log1p(relative_change(comparison, function)));
