@@ -11,7 +11,10 @@ static const char *spool_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
 
-	return directory && *directory ? directory : "/tmp";
+	if (directory && *directory)
+		return directory;
+	/* A container may have no /tmp, or one that is read-only. */
+	return access("/tmp", W_OK) == 0 ? "/tmp" : ".";
 }
 
 static int create_nameless_file(void)

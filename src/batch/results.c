@@ -1,10 +1,22 @@
 #include "batch/results.h"
 
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "batch/manifest.h"
 #include "symbols/fingerprint.h"
 #include "symbols/store.h"
+
+/* A chroot may have no /proc. */
+static const char *own_program(void)
+{
+	const char *path = "/proc/self/exe";
+
+	if (access(path, F_OK) == 0)
+		return path;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number */
+	return (const char *)getauxval(AT_EXECFN);
+}
 
 struct results results_start(const struct batch *batch)
 {
@@ -12,7 +24,7 @@ struct results results_start(const struct batch *batch)
 	struct error ignored;
 
 	/* Builds that differ can have one version. */
-	blob_open("/proc/self/exe", &program, &ignored);
+	blob_open(own_program(), &program, &ignored);
 	u64 stamp = fingerprint_bytes(batch->settings_fingerprint, program.bytes);
 
 	return (struct results){batch,
