@@ -475,9 +475,9 @@ PORTABLE_TESTS = $(portable_scripts) $(check_PROGRAMS)
 TESTS = $(PORTABLE_TESTS)
 EXTRA_DIST += $(portable_scripts) tests/browser tests/live tests/package.bats tests/programs tests/shared tests/slurm.bats
 
-# The modules that the tests import.
+# The modules that the tests import, and the tables that they read.
 dist-hook:
-	cd $(srcdir) && cp --parents $$(find tests -name '*.py' ! -name 'test_*') $(abspath $(distdir))
+	cd $(srcdir) && cp --parents $$(find tests -name '*.py' ! -name 'test_*' -o -name '*.json') $(abspath $(distdir))
 
 check_PROGRAMS = tests/unit/unit
 tests_unit_unit_SOURCES = tests/unit/requests.c tests/unit/unit.c tests/unit/unit.h
