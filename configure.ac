@@ -34,6 +34,11 @@ AS_CASE([$enable_sanitizers], [no|""], [], [
 	CF_REQUIRE_FLAG([-DWITH_SANITIZERS])
 	CF_REQUIRE_FLAG([-fno-omit-frame-pointer])])
 
+AC_ARG_ENABLE([debuginfod],
+	[AS_HELP_STRING([--disable-debuginfod], [never load libdebuginfod, which a static binary cannot do])])
+AS_IF([test "x$enable_debuginfod" = xno],
+	[AC_DEFINE([WITHOUT_DEBUGINFOD], [1], [Define to refuse --debuginfod.])])
+
 CF_LIBRARY([libelf], [libelf-dev])
 CF_LIBRARY([libdw], [libdw-dev])
 CF_LIBRARY([libarchive], [libarchive-dev])

@@ -1,11 +1,18 @@
 #include "symbols/debuginfod.h"
 
+#include <config.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #define LIBRARY "libdebuginfod.so.1"
+
+#ifdef WITHOUT_DEBUGINFOD
+#define IS_BUILT_IN false
+#else
+#define IS_BUILT_IN true
+#endif
 
 typedef int find_function(void *session, const unsigned char *id, int id_size, char **path);
 
@@ -21,6 +28,11 @@ struct debuginfod *debuginfod_create(struct error *error)
 {
 	const char *servers = getenv("DEBUGINFOD_URLS");
 
+	if (!IS_BUILT_IN) {
+		error_set(error, "is not in this build: a static binary cannot load " LIBRARY);
+		error->advice = ADVICE_ABOUT_DEBUGINFOD;
+		return NULL;
+	}
 	if (!servers || !*servers) {
 		error_set(error, "needs the servers in DEBUGINFOD_URLS");
 		error->advice = ADVICE_ABOUT_DEBUGINFOD;
