@@ -38,7 +38,7 @@ def record(name: str) -> str:
         subprocess.run(["gcc", "-O1", "-pthread", "-fno-omit-frame-pointer", PROGRAMS / "handoffs.c", "-o", "handoffs"],
                        check=True)
         subprocess.run([PERF, "--buildid-dir", Path("cache").resolve(), "record", "-q", "-m", "64M", *options.split(),
-                        "-o", "recording", "--", "bash", "-c", workload], check=True)
+                        "-o", "recording", "--", "bash", "-c", workload], check=True, stdout=subprocess.DEVNULL)
         os.rename("recording", capture)
     return capture
 
