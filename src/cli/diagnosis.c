@@ -238,6 +238,14 @@ static void diagnose_stacks(const struct view_source *source, struct notes *warn
 		}
 		notes_add(warnings, "%s", text_string(&text));
 	}
+	if (share_of(health->joined_in_doubt, health->samples) > WARNING_SHARE)
+		notes_add(warnings,
+		          "%.1f%% of stacks were cut, and joined to others across a deep "
+		          "recursion, which "
+		          "another caller may have begun; trust nothing above it, or add --no-join "
+		          "and "
+		          "follow its advice",
+		          percent(health->joined_in_doubt, health->samples));
 	if (health_short_share(health) > SHORT_WARNING_SHARE) {
 		text.count = 0;
 		explain_short_chains(source, &text);
@@ -297,4 +305,16 @@ void note_other_events(const struct view_source *source, struct notes *notes)
 		          text_string(&others));
 	else if (used_count > 1)
 		notes_add(notes, "showing the sum of %s", text_string(&used));
+}
+
+void note_joined_stacks(const struct view_source *source, struct notes *notes)
+{
+	const struct health *health = &source->health;
+
+	if (share_of(health->joined, health->samples) > WARNING_SHARE)
+		notes_add(notes,
+		          "%.1f%% of stacks were cut, and are joined to callers from other samples "
+		          "of "
+		          "their thread; --no-join leaves them cut",
+		          percent(health->joined, health->samples));
 }

@@ -7,3 +7,5 @@
 void diagnose(const struct view_source *source, struct notes *warnings);
 /* Which events are shown, if there are others that have samples. */
 void note_other_events(const struct view_source *source, struct notes *notes);
+/* That callers were inferred, unless hardly any were. */
+void note_joined_stacks(const struct view_source *source, struct notes *notes);

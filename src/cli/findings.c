@@ -334,7 +334,8 @@ void add_view_warnings(const struct session *session, const struct view *view,
 bool strict_objects(const struct session *session, const struct view *view)
 {
 	struct health health = view_health(view);
-	double worst = MAX(share_of(MAX(health.unresolved, health.cut), health.samples),
+	u64 cut = health.cut + health.joined_in_doubt;
+	double worst = MAX(share_of(MAX(health.unresolved, cut), health.samples),
 	                   health_lost_share(&health));
 
 	return session->settings->strict >= 0 &&
@@ -369,6 +370,8 @@ static void add_remarks(const struct session *session, const struct view_source 
 	if (!query->event && query->measure == MEASURE_EVENT && shows_sum(session) &&
 	    !query->other_events.count && source_has(added->source, HAS_SAMPLE_ORDER))
 		note_other_events(added, remarks);
+	if (command != &command_info && command != &command_pack)
+		note_joined_stacks(added, remarks);
 	if (same_string(added->source->format, "differential") && command != &command_diff)
 		notes_add(remarks,
 		          "each line has two weights, and the second is used; coldflame diff "

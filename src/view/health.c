@@ -8,6 +8,11 @@
 #define FRAMES_NEAR_ROOT 4
 /* Distributions strip their C library, so some nameless leaves in it are no fault of a capture. */
 #define ORDINARY_SYSTEM_LEAVES 0.25
+/*
+ * A function that calls itself so often has a frame at so many stack pointers that another caller
+ * of it may well have one at the same. A join through it is then in doubt.
+ */
+#define DEEP_RECURSION 32
 
 /* What matters here of a location, small enough to stay in the CPU's cache. */
 struct location_facts {
@@ -22,6 +27,7 @@ struct stack_facts {
 	u32 modules; /* a node in the tree of module sets */
 	u8 depth;    /* up to FRAMES_NEAR_ROOT */
 	u8 end;
+	u8 repeats; /* of a joined stack's last function; it stays at DEEP_RECURSION once there */
 	bool is_cut : 1, has_marker : 1, is_guessed : 1, lacks_file : 1;
 	bool has_entry : 1, is_joined : 1;
 	/* Its outermost frame is a nameless caller, which might be start-up code. */
@@ -149,6 +155,20 @@ static struct stack_facts extend(struct assessment *assessment, struct stack_fac
 	return stack;
 }
 
+static bool calls_itself(const struct profile *profile, const struct stack *stack)
+{
+	const struct stack *caller = &profile->stacks.items[stack->parent];
+
+	if (stack_is_root(caller))
+		return false;
+	const struct line *inner =
+		location_lines(profile, &profile->locations.items[stack->location]);
+	const struct line *outer =
+		location_lines(profile, &profile->locations.items[caller->location]);
+
+	return !inner->is_nameless && !outer->is_nameless && inner->function == outer->function;
+}
+
 static void describe_stacks(struct assessment *assessment, u32 deepest_chain)
 {
 	const struct stack *stacks = assessment->profile->stacks.items;
@@ -160,6 +180,13 @@ static void describe_stacks(struct assessment *assessment, u32 deepest_chain)
 		else
 			facts[i] = extend(assessment, facts[stacks[i].parent],
 			                  assessment->locations[stacks[i].location]);
+		if (!facts[i].is_joined || stack_is_root(&stacks[i]) ||
+		    facts[i].repeats == DEEP_RECURSION)
+			continue;
+		if (calls_itself(assessment->profile, &stacks[i]))
+			facts[i].repeats++;
+		else
+			facts[i].repeats = 0;
 	}
 }
 
@@ -194,6 +221,8 @@ static void count_end(struct assessment *assessment, const struct stack_facts *s
 		health->guessed += samples;
 	if (stack->is_joined)
 		health->joined += samples;
+	if (stack->repeats == DEEP_RECURSION)
+		health->joined_in_doubt += samples;
 	if (stack->is_cut || stack->has_marker)
 		health->cut += samples;
 	if (stack->is_cut)
@@ -351,6 +380,7 @@ void health_add(struct health *to, const struct health *health)
 		to->cut_by[i] += health->cut_by[i];
 	to->system_leaves += health->system_leaves;
 	to->joined += health->joined;
+	to->joined_in_doubt += health->joined_in_doubt;
 	to->guessed += health->guessed;
 	to->short_chains += health->short_chains;
 	to->recorded += health->recorded;

@@ -14,9 +14,10 @@ struct health {
 	u64 unresolved;
 	u64 cut, cut_by[STACK_END_COUNT];
 	u64 guessed, joined;
-	u64 system_leaves;  /* nameless in stripped system code, and few enough to be ordinary */
-	u64 short_chains;   /* of frame pointers, known to stop short of an entry point */
-	u64 recorded, lost; /* of every event */
+	u64 joined_in_doubt; /* those of the joined that hold a deep recursion */
+	u64 system_leaves;   /* nameless in stripped system code, and few enough to be ordinary */
+	u64 short_chains;    /* of frame pointers, known to stop short of an entry point */
+	u64 recorded, lost;  /* of every event */
 	u64 throttled;
 	bool recovered;
 };

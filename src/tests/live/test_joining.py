@@ -48,6 +48,15 @@ class Joining(Live):
         self.assertEqual(self.callers_of_bottom("--time", "0%,45%"), {"[truncated]"})
         self.assertEqual(self.json("info", "perf.data")["joined"], 0)
 
+    def test_joins_are_said_and_doubted_across_a_deep_recursion(self):
+        self.descend("ll")
+        self.coldflame("top", "perf.data", "--strict=40")
+        self.assertRegex(self.stderr, "note: perf.data: .* are joined to callers")
+        self.assertNotIn("deep recursion", self.stderr)
+        self.descend("d")
+        self.coldflame("top", "perf.data", "--strict=40", status=3)
+        self.assertRegex(self.stderr, "warning: perf.data: .* across a deep recursion")
+
     def test_threads_are_apart(self):
         self.descend("ltt")
         self.assertEqual(self.callers_of_bottom(), {"left", "right"})

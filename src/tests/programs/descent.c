@@ -1,7 +1,8 @@
 /*
  * Stacks of 12 KB under one or two callers whose frames are alike, with work at every level.
  * The argument has a letter for each step: l and r descend by left() and right(), t by right() in
- * a thread that has ended before the next step, and x executes the program again for the rest.
+ * a thread that has ended before the next step, x executes the program again for the rest, and
+ * d descends 60 levels.
  */
 #include <pthread.h>
 #include <sys/prctl.h>
@@ -56,6 +57,8 @@ int main(int count, char **arguments)
 			left(NULL);
 		} else if (*step == 'r') {
 			right(NULL);
+		} else if (*step == 'd') {
+			descend(60);
 		} else if (*step == 't') {
 			pthread_create(&thread, NULL, right, NULL);
 			pthread_join(thread, NULL);

@@ -136,7 +136,8 @@ static void add_source_facts(struct facts *facts, const struct view_source *sour
 	         (struct amount){health->cut, health->short_chains});
 	add_fact(facts, string_format("guessed, recorded"),
 	         (struct amount){health->guessed, health->recorded});
-	add_fact(facts, string_format("joined"), (struct amount){health->joined});
+	add_fact(facts, string_format("joined"),
+	         (struct amount){health->joined, health->joined_in_doubt});
 	add_fact(facts, string_format("excluded time"), (struct amount){source->excluded_time});
 	vec_each(module, &source->modules)
 		add_fact(facts, string_format("module %s", module->mapping->path),
