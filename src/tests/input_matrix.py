@@ -43,8 +43,8 @@ FOR_ANY = ["", "--weight period", "--weight samples", "--event cpu-clock", "--ti
            "--by thread --ignore scan_index", "--root none --comms log.*,work.*", "--hide serve --focus serve",
            "--short-names", "--merge-tiers", "--by package", "--split-unnamed", "--hide-module libc|kernel",
            "--hide-kind kernel", "--hide-kind library", "--hide-kind inlined", "--hide-kind jit",
-           "--root event --event cpu-clock", "--wakers", "--latency"]
-FIXED_WHEN_STORED = ["--perf-compat"]
+           "--root event --event cpu-clock", "--wakers", "--latency", "--no-join"]
+FIXED_WHEN_STORED = ["--perf-compat", "--no-join"]
 # Advice that works only for a capture, and what a .cfp says instead.
 ADVICE_WHEN_STORED = {
     r"recording machine's files, or run coldflame pack on that machine and open the pack": "recording machine's files",
