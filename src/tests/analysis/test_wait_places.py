@@ -37,7 +37,8 @@ class Places(WaitingCase):
             self.assertEqual({row["margin"] for row in self.json("top", *words)["functions"]}, {None})
         self.assertEqual(self.selves("--off-cpu", "c.data", "--hide", "lock_row|next_job"), {"main": 0.9, "worker_thread": 0.1})
         self.assertEqual(self.selves("--off-cpu", "c.data", "--callees", "main"), {"lock_row": 0.6, "next_job": 0.3})
-        self.assertRegex(self.coldflame("top", "--off-cpu", "c.data"), r"60.00% +- +60.00% +1  lock_row.*\n +60.00% < main < app\n")
+        self.assertRegex(self.coldflame("top", "--off-cpu", "c.data"),
+                         r"60.00% +- +60.00% +1  lock_row.*\n +60.00% < main < app\n")
         for words in (), ("--reverse", "--flamechart"):
             picture = self.coldflame("svg", "--off-cpu", "c.data", *words)
             self.assertIn("lock_row 60.0% · next_job 30.0% · worker_thread 10.0%", picture)
@@ -94,4 +95,5 @@ class Places(WaitingCase):
             capture = in_turns({**USUAL, "main;poll;futex_wait": 6, **late}, rounds=100, seed=day)
             paths.append(self.save(f"2026-03-0{day}.data", capture))
         changes = self.json("fleet", "--off-cpu", *paths)["changes"]
-        self.assertEqual([(each["name"], each["at"]) for each in changes if each["kind"] == "regression"], [("lock_row", "2026-03-05")])
+        self.assertEqual([(each["name"], each["at"]) for each in changes if each["kind"] == "regression"],
+                         [("lock_row", "2026-03-05")])
