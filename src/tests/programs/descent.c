@@ -24,6 +24,7 @@ static void bottom(void)
 	prctl(PR_SET_NAME, "descent");
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): it is what makes the stack deep */
 static void descend(int levels)
 {
 	volatile char room[1000];

@@ -3,7 +3,9 @@
  * handoffs phases    works alone, and then as long in each of two threads
  * handoffs rally N   two threads on one CPU wake each other N times
  */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
