@@ -250,7 +250,10 @@ class Folder(Case):
         self.env["TMPDIR"] = os.path.abspath("spool")
         run = self.start_until_stuck("in", "stuck", "--format=folded")
         worker = int(read(f"/proc/{run.pid}/task/{run.pid}/children"))
-        self.assertLessEqual(read(f"/proc/{worker}/maps").count(self.env["TMPDIR"].encode()), 1)
+        # ThreadSanitizer maps a file of its own from there, many times.
+        copies = [line for line in read(f"/proc/{worker}/maps").decode().splitlines()
+                  if self.env["TMPDIR"] in line and "/tsan.rodata." not in line]
+        self.assertLessEqual(len(copies), 1, copies)
         self.assertEqual([read(f"out/in/{name}/perf.data.folded").decode() for name in NAMES],
                          [f"app;{name} 1\n" for name in NAMES])
 
