@@ -1,5 +1,6 @@
 // Adds up the samples of an event, a range of time and some threads, as the command line's filters do.
 import {eventOf} from './recording.js';
+import {countEarlier} from './time_bins.js';
 
 /** @typedef {import('./recording.js').Columns} Columns */
 /** @typedef {import('./recording.js').Recording} Recording */
@@ -45,17 +46,6 @@ export function columnSum(column) {
 	let sum = 0;
 	for (let i = 0; i < column.length; i++) sum += column[i];
 	return sum;
-}
-
-/** @param {Float64Array} times @param {number} time */
-function rowsBefore(times, time) {
-	let low = 0, high = times.length;
-	while (low < high) {
-		const middle = (low + high) >>> 1;
-		if (times[middle] < time) low = middle + 1;
-		else high = middle;
-	}
-	return low;
 }
 
 /** What a row weighs before a time that is in whole steps. @param {Columns} columns @param {number} row @param {number} time @param {number} step */
@@ -124,10 +114,10 @@ export function amountsOf(recording, selection, level) {
 	if (from === null || to === null) {
 		for (const columns of [timed, untimed]) addWholeRows({weight, samples}, columns, level, mask, [0, columns.time.length], 1);
 	} else if (!event.hasWaits) {
-		addRange({weight, samples}, timed, level, mask, [rowsBefore(timed.time, from), rowsBefore(timed.time, to)]);
+		addRange({weight, samples}, timed, level, mask, [countEarlier(timed.time, from), countEarlier(timed.time, to)]);
 	} else {
 		const nodes = timed[level];
-		for (let row = 0, end = rowsBefore(timed.time, to); row < end; row++) {
+		for (let row = 0, end = countEarlier(timed.time, to); row < end; row++) {
 			const inside = mask[timed.thread[row]] && weightWithin(timed, row, from, to, recording.step);
 			if (!inside) continue;
 			weight[nodes[row]] += inside;
