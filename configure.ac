@@ -60,6 +60,11 @@ CF_REPORT_MISSING
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([erfc], [m])
 
+AC_ARG_ENABLE([shared-libraries],
+	[AS_HELP_STRING([--enable-shared-libraries],
+		[link the libraries dynamically even if they have static archives, which start faster])])
+AS_IF([test "x$enable_shared_libraries" != xyes], [CF_PREFER_ARCHIVES])
+
 # Only make check needs these, and it names the package if one is missing.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

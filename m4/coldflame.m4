@@ -34,6 +34,22 @@ AC_DEFUN([CF_PLAIN_LIBRARY], [
 	AC_CHECK_HEADER([$2], [AC_CHECK_LIB([$1], [$3], [cf_found=yes])])
 	AS_IF([test $cf_found = yes], [LIBRARY_LIBS="$LIBRARY_LIBS -l$1"], [cf_missing="$cf_missing $4"])])
 
+# Loading the shared libraries, and those that they need, takes longer than reading a small capture.
+# libarchive's reader of zip files calls nettle; what calls its other dependencies is discarded.
+AC_DEFUN([CF_PREFER_ARCHIVES], [
+	AC_MSG_CHECKING([whether the libraries can be linked from static archives])
+	cf_archives="-Wl,--gc-sections,--push-state,-Bstatic $LIBRARY_LIBS -lnettle -Wl,--pop-state"
+	cf_saved_libs=$LIBS
+	LIBS="$cf_archives $LIBS"
+	AC_LINK_IFELSE([AC_LANG_PROGRAM([[
+		char archive_read_support_format_zip(void), archive_write_set_format_gnutar(void);
+		char dwarf_begin_elf(void), tep_parse_event(void), cs_open(void);]], [[
+		return archive_read_support_format_zip() + archive_write_set_format_gnutar() +
+		       dwarf_begin_elf() + tep_parse_event() + cs_open();]])],
+		[AC_MSG_RESULT([yes]); LIBRARY_LIBS=$cf_archives],
+		[AC_MSG_RESULT([no])])
+	LIBS=$cf_saved_libs])
+
 AC_DEFUN([CF_REPORT_MISSING], [
 	AS_IF([test -n "$cf_missing"],
 		[AC_MSG_ERROR([libraries are missing; on Debian or Ubuntu: apt-get install$cf_missing])])])

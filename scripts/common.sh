@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 library_packages=(libelf-dev libdw-dev libarchive-dev libzstd-dev liblzma-dev zlib1g-dev libbz2-dev
 	libdeflate-dev libiberty-dev libcapstone-dev libjansson-dev libpcre2-dev libtraceevent-dev
-	libutf8proc-dev libprotobuf-c-dev)
+	libutf8proc-dev libprotobuf-c-dev nettle-dev)
 build_packages=(build-essential autoconf automake pkg-config protobuf-c-compiler "${library_packages[@]}")
 
 say() { echo "${0##*/}: $*" >&2; }

@@ -18,6 +18,25 @@ struct disassembler {
 	struct text undecoded;
 };
 
+/*
+ * These two keep capstone's decoder of the 68000 out of a static link. Its table has 65536
+ * pointers, and relocating them would be half the time that the program takes to start.
+ */
+cs_err M68K_global_init(void *handle);
+cs_err M68K_option(void *handle, cs_opt_type type, size_t value);
+
+cs_err M68K_global_init(void *handle)
+{
+	(void)handle;
+	return CS_ERR_ARCH;
+}
+
+cs_err M68K_option(void *handle, cs_opt_type type, size_t value)
+{
+	(void)handle, (void)type, (void)value;
+	return CS_ERR_ARCH;
+}
+
 struct disassembler *disassembler_create(const struct elf_file *elf)
 {
 	struct disassembler *disassembler = NEW(struct disassembler);
