@@ -141,6 +141,7 @@ libcoldflame_a_SOURCES = \
 	symbols/store.c symbols/store.h \
 	symbols/symbolizer.c symbols/symbolizer.h \
 	unwind/cfi.c unwind/cfi.h \
+	unwind/chain_key.h \
 	unwind/eh_frame.c unwind/eh_frame.h \
 	unwind/expression.c unwind/expression.h \
 	unwind/jit_rule.c unwind/jit_rule.h \
@@ -153,11 +154,11 @@ libcoldflame_a_SOURCES = \
 	unwind/unwinder.c unwind/unwinder.h \
 	unwind/walk.c unwind/walk.h \
 	ingest/address_table.h \
-	ingest/chain_cache.h \
 	ingest/contexts.c ingest/contexts.h \
 	ingest/description.c ingest/description.h \
 	ingest/disassembly.c ingest/disassembly.h \
 	ingest/false_returns.c ingest/false_returns.h \
+	ingest/fingerprint_cache.h \
 	ingest/held_sample.h \
 	ingest/ingestion.c ingest/ingestion.h \
 	ingest/interrupts.c ingest/interrupts.h \
@@ -181,11 +182,14 @@ libcoldflame_a_SOURCES = \
 	ingest/plan.c ingest/plan.h \
 	ingest/possible_callers.c ingest/possible_callers.h \
 	ingest/preload.c ingest/preload.h \
+	ingest/recent_stack.c ingest/recent_stack.h \
 	ingest/span.c ingest/span.h \
 	ingest/stack_counter.c ingest/stack_counter.h \
+	ingest/stack_table.c ingest/stack_table.h \
 	ingest/stored_input.c ingest/stored_input.h \
 	ingest/waits.c ingest/waits.h \
 	ingest/wakeups.c ingest/wakeups.h \
+	ingest/woken_waits.c ingest/woken_waits.h \
 	formats/cfp_blocks.c formats/cfp_blocks.h \
 	formats/cfp_columns.h \
 	formats/cfp_reader.c formats/cfp_reader.h \

@@ -104,6 +104,16 @@ static inline void index_insert(struct index *index, const struct probe *probe, 
 	index->count++;
 }
 
+/* For a key that is known to be new. */
+static inline void index_add(struct index *index, u64 hash, size_t id)
+{
+	struct probe probe = index_probe(index, hash);
+
+	while (index->slots && index->slots[probe.position].id_plus_one)
+		probe.position = (probe.position + 1) & index->mask;
+	index_insert(index, &probe, id);
+}
+
 void index_release(struct index *index);
 
 /* Numbers distinct integer keys in order of arrival. */

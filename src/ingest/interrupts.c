@@ -92,8 +92,9 @@ void correct_interrupted_frames(struct location_index *index, const struct count
 		const struct stack_counter *counter = counted->counters.items[worker];
 
 		if (counter)
-			find_interrupted(index, counter->stacks.items, counter->stacks.count,
-			                 index->ids.items[worker], doubts);
+			find_interrupted(index, counter->table.stacks.items,
+			                 counter->table.stacks.count, index->ids.items[worker],
+			                 doubts);
 	}
 	make_exact(index, doubts);
 }

@@ -3,9 +3,6 @@
 #include "ingest/false_returns.h"
 #include "ingest/jit_time.h"
 
-/* The recorded mapping ends with the kernel's text, but the idle loop is called from beyond it. */
-#define KERNEL_IMAGE_REACH (128 * MIB)
-
 void locator_init(struct locator *locator, const struct capture *capture,
                   struct preloader *preloader, const struct ingest_options *options)
 {
@@ -19,6 +16,7 @@ void locator_init(struct locator *locator, const struct capture *capture,
 void locator_finish(struct locator *locator)
 {
 	index_release(&locator->table.index);
+	fingerprint_cache_release(&locator->known);
 	vec_free(&locator->modules);
 	vec_free(&locator->requests);
 	vec_free(&locator->answers);
@@ -45,60 +43,31 @@ static void add_module(struct locator *locator, const struct sample_context *con
 		use->timed_code = code;
 }
 
-static const struct space *space_of_frame(const struct sample_context *context, u8 flags)
+/* As in struct code_address. */
+static u32 version_at(struct locator *locator, const struct sample_context *context,
+                      const struct module *module, u64 address)
 {
-	if (flags & FRAME_FOREIGN)
-		return NULL;
-	return flags & FRAME_IN_KERNEL ? context->kernel : context->user;
-}
-
-static struct known_caller *known_slot(struct locator *locator, u64 address, u64 scope)
-{
-	return &locator->known[(address + (scope << 24)) * 0x9e3779b97f4a7c15 >>
-	                       (64 - KNOWN_CALLER_BITS)];
-}
-
-static void locate(struct locator *locator, const struct sample_context *context,
-                   struct address_request *request)
-{
-	u64 address = request->address;
-	const struct mapping *mapping = space_cache_find(
-		&locator->spaces, space_of_frame(context, request->flags), address);
-	const struct module *module = mapping->module, *image = context->kernel_image;
-
-	request->version = 0;
-	if (!module && request->flags & FRAME_IN_KERNEL && image &&
-	    address - image->start < KERNEL_IMAGE_REACH)
-		module = image;
-	if (!module) {
-		request->module = NO_ID;
-		/* Junk takes every value, and one [unknown] shows it all. */
-		request->offset = locator->merges ? 0 : address;
-		return;
-	}
-	request->module = module->index;
-	request->offset = address + mapping->bias;
+	if (!module)
+		return 0;
 	if (module->index >= locator->modules.count ||
 	    !locator->modules.items[module->index].preload)
 		add_module(locator, context, module);
 	const struct jit_code *code = locator->modules.items[module->index].timed_code;
 
-	if (code)
-		request->version =
-			jit_version_at(locator->capture, code, address, context->sample->time);
+	return code ? jit_version_at(locator->capture, code, address, context->sample->time) : 0;
 }
 
 u32 locator_code_hash(struct locator *locator, const struct sample_context *context, u64 address,
                       u8 flags)
 {
-	struct address_request request = {address, .flags = flags};
+	struct code_place place = locator_place(locator, context, address, flags);
 
-	locate(locator, context, &request);
-	return address_hash(request.module, request.offset, request.version, flags);
+	return address_hash(place.module ? place.module->index : NO_ID, place.offset,
+	                    version_at(locator, context, place.module, address), flags);
 }
 
 struct chain_facts locator_request(struct locator *locator, const struct sample_context *context,
-                                   const struct walk *walk, u32 count)
+                                   const u64 *addresses, const u8 *flags, u32 count)
 {
 	struct chain_facts facts = {NO_ID, NO_ID};
 	u32 first = (u32)locator->answers.count;
@@ -107,30 +76,24 @@ struct chain_facts locator_request(struct locator *locator, const struct sample_
 	vec_reserve(&locator->requests, count);
 	locator->answers.count += count;
 	for (u32 i = 0; i < count; i++) {
-		u8 flags = walk->flags[i];
-		u64 scope = space_serial(space_of_frame(context, flags)) << FRAME_FLAG_BITS | flags;
-		const struct known_caller *known = known_slot(locator, walk->addresses[i], scope);
+		struct code_place place = locator_place(locator, context, addresses[i], flags[i]);
+		bool is_credible = facts.first_unmapped == NO_ID;
+		u64 key = key_of_place(place, flags[i], is_credible);
+		u32 known = fingerprint_cache_find(&locator->known, key);
 
-		if (flags & FRAME_IS_CALLER && known->address == walk->addresses[i] &&
-		    known->scope == scope) {
-			locator->answers.items[first + i] = known->representative;
-			continue;
-		}
-		struct address_request *request =
-			&locator->requests.items[locator->requests.count++];
-
-		request->address = walk->addresses[i];
-		request->scope = scope <= UINT32_MAX ? (u32)scope : 0;
-		request->flags = flags;
-		request->answer = first + i;
-		request->is_credible = facts.first_unmapped == NO_ID;
-		locate(locator, context, request);
-		request->hash =
-			address_hash(request->module, request->offset, request->version, flags);
-		index_prefetch(&locator->table.index, request->hash);
-		if (request->module == NO_ID && request->is_credible && !(flags & FRAME_IN_KERNEL))
+		if (!place.module && is_credible && !(flags[i] & FRAME_IN_KERNEL))
 			facts.first_unmapped = i;
-		if (request->version)
+		locator->answers.items[first + i] = known;
+		if (known != NO_ID)
+			continue;
+		u32 module = place.module ? place.module->index : NO_ID;
+		u32 version = version_at(locator, context, place.module, addresses[i]);
+		u32 hash = address_hash(module, place.offset, version, flags[i]);
+
+		locator->requests.items[locator->requests.count++] = (struct address_request){
+			key, place.offset, module, version, hash, first + i, flags[i], is_credible};
+		index_prefetch(&locator->table.index, hash);
+		if (version)
 			facts.last_timed = i;
 	}
 	return facts;
@@ -233,10 +196,8 @@ static void answer(struct locator *locator, const struct address_request *reques
 		location->representative == NO_ID ? id : location->representative;
 	if (location->representative == NO_ID)
 		vec_push(&locator->undecided, (struct keyed){.value = request->answer});
-	else if (request->scope & FRAME_IS_CALLER && location->is_credible && !request->version &&
-	         request->module != NO_ID)
-		*known_slot(locator, request->address, request->scope) = (struct known_caller){
-			request->address, request->scope, location->representative};
+	else if (!request->version)
+		fingerprint_cache_store(&locator->known, request->key, location->representative);
 }
 
 const u32 *locator_answer(struct locator *locator)

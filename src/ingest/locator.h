@@ -6,24 +6,20 @@
 #pragma once
 
 #include "ingest/address_table.h"
+#include "ingest/fingerprint_cache.h"
 #include "ingest/preload.h"
 
-#define KNOWN_CALLER_BITS 13
+/* The recorded mapping ends with the kernel's text, but the idle loop is called from beyond it. */
+#define KERNEL_IMAGE_REACH (128 * MIB)
 
 struct module_use {
 	const struct preload *preload; /* null until the module is met */
 	const struct jit_code *timed_code;
 };
 
-/* A frame's scope is its flags and the serial of its space; 0 if that does not fit. */
-struct known_caller {
-	u64 address;
-	u32 scope, representative;
-};
-
 struct address_request {
-	u64 address, offset;
-	u32 scope, module, version, hash;
+	u64 key, offset;
+	u32 module, version, hash;
 	u32 answer; /* its index in `answers` */
 	u8 flags;
 	bool is_credible;
@@ -36,8 +32,7 @@ struct locator {
 	struct address_table table;
 	VEC(struct module_use) modules; /* by the module's index */
 	struct space_cache spaces;
-	/* Callers are few and recur, so this stays in the CPU's cache where the table would not. */
-	struct known_caller known[1 << KNOWN_CALLER_BITS];
+	struct fingerprint_cache known; /* representatives, by key_of_place() */
 
 	VEC(struct address_request) requests;
 	id_vec answers;
@@ -61,9 +56,40 @@ struct chain_facts {
 
 /* Requests `count` frames from the leaf. Lookups are batched to overlap their cache misses. */
 struct chain_facts locator_request(struct locator *locator, const struct sample_context *context,
-                                   const struct walk *walk, u32 count);
+                                   const u64 *addresses, const u8 *flags, u32 count);
 /* Of the module, offset and generated function at an address. All workers get the same. */
 u32 locator_code_hash(struct locator *locator, const struct sample_context *context, u64 address,
                       u8 flags);
 /* The representatives of all that was requested since the last call, in order. */
 const u32 *locator_answer(struct locator *locator);
+
+/* An address as it is in every process that maps its module. */
+struct code_place {
+	const struct module *module; /* null if nothing is mapped there */
+	u64 offset;
+};
+
+static ALWAYS_INLINE struct code_place
+locator_place(struct locator *locator, const struct sample_context *context, u64 address, u8 flags)
+{
+	const struct space *space = flags & FRAME_IN_KERNEL ? context->kernel : context->user;
+	const struct mapping *mapping =
+		space_cache_find(&locator->spaces, flags & FRAME_FOREIGN ? NULL : space, address);
+	const struct module *image = context->kernel_image;
+
+	if (mapping->module)
+		return (struct code_place){mapping->module, address + mapping->bias};
+	if (flags & FRAME_IN_KERNEL && image && address - image->start < KERNEL_IMAGE_REACH)
+		return (struct code_place){image, address + mapping->bias};
+	/* Junk takes every value, and one [unknown] shows it all. */
+	return (struct code_place){NULL, locator->merges ? 0 : address};
+}
+
+/* A fingerprint of all that a request would tell the table. */
+static inline u64 key_of_place(struct code_place place, u8 flags, bool is_credible)
+{
+	u64 scope = (u64)(uintptr_t)place.module << (FRAME_FLAG_BITS + 1) | (u64)flags << 1 |
+	            is_credible;
+
+	return extend_fingerprint((scope + 1) * 0xbf58476d1ce4e5b9, place.offset);
+}

@@ -9,9 +9,9 @@ static u32 move_stacks(struct stack_counter *counter, const u32 *addresses, cons
 {
 	u32 base = (u32)profile->stacks.count - 1;
 
-	vec_reserve(&profile->stacks, counter->stacks.count);
-	for (size_t i = 1; i < counter->stacks.count; i++) {
-		struct stack stack = counter->stacks.items[i];
+	vec_reserve(&profile->stacks, counter->table.stacks.count);
+	for (size_t i = 1; i < counter->table.stacks.count; i++) {
+		struct stack stack = counter->table.stacks.items[i];
 
 		if (!stack_is_root(&stack))
 			stack = (struct stack){stack.parent + base,
@@ -21,30 +21,12 @@ static u32 move_stacks(struct stack_counter *counter, const u32 *addresses, cons
 	return base;
 }
 
-/* `totals` are the counter's, after they were moved and joined. */
-static void add_wakers(const struct stack_counter *counter, struct total *totals,
-                       struct profile *profile)
-{
-	vec_each(woken, &counter->woken) {
-		const struct context *contexts = profile->contexts.rows.items;
-		const struct total *waker = &totals[woken->waker_total];
-		struct context context = contexts[totals[woken->total].context];
-
-		context.part = woken->part;
-		if (woken->waker != NO_WAKER)
-			context.waker = (struct waker){
-				woken->waker, contexts[waker->context].thread, waker->stack};
-		totals[woken->total].context = profile_context(profile, context);
-		totals[woken->total].stack = totals[woken->plain_total].stack;
-	}
-}
-
 static void move_totals(struct stack_counter *counter, u32 stack_base, struct profile *profile)
 {
 	u32 base = (u32)profile->totals.count;
 
-	vec_reserve(&profile->totals, counter->totals.count);
-	vec_each(counted, &counter->totals) {
+	vec_reserve(&profile->totals, counter->table.totals.count);
+	vec_each(counted, &counter->table.totals) {
 		counted->total.stack += stack_base;
 		profile->totals.items[profile->totals.count++] = counted->total;
 	}
@@ -80,11 +62,11 @@ void merge_counters(struct counted_stacks *counted, const struct location_index 
 	for (size_t worker = 0; worker < counted->counters.count; worker++) {
 		struct stack_counter *counter = counted->counters.items[worker];
 
-		if (counter && counter->woken.count)
-			add_wakers(counter,
-			           profile->totals.items +
-			                   profile->samples.first_totals.items[worker],
-			           profile);
+		if (counter && counter->woken.totals.count)
+			woken_waits_add_contexts(
+				&counter->woken,
+				profile->totals.items + profile->samples.first_totals.items[worker],
+				profile);
 		stack_counter_destroy(counter);
 		counted->counters.items[worker] = NULL;
 	}
