@@ -30,7 +30,7 @@ libcoldflame_a_SOURCES = \
 	base/spool.c base/spool.h \
 	base/text.c base/text.h \
 	base/types.h \
-	base/vec.h \
+	base/vec.c base/vec.h \
 	base/weight.c base/weight.h \
 	base/writer.c base/writer.h \
 	names/demangle.c names/demangle.h \

@@ -7,14 +7,36 @@
 #include <unistd.h>
 
 #define HUGE_PAGE ((size_t)(2 * MIB))
-#define LARGEST_COPIED (16 * MIB)
-/* Rounding sizes up would hide overruns from a sanitizer. */
-#define SMALLEST_HUGE (HAS_SANITIZERS ? SIZE_MAX : HUGE_PAGE)
+/* Most runs need no more. Only what is touched of it takes memory. */
+#define FIRST_HEAP_SIZE (128 * MIB)
 
 void out_of_memory(void)
 {
 	fputs("coldflame: out of memory\n", stderr);
 	_exit(1);
+}
+
+static void advise_huge_pages(void *memory, size_t size)
+{
+	size_t lead = (uintptr_t)memory & (size_t)(getpagesize() - 1);
+
+	madvise((u8 *)memory - lead, lead + size, MADV_HUGEPAGE);
+}
+
+/*
+ * Faulting memory in by small pages costs five times as much. The heap is grown once and advised as
+ * a whole, so that small and large blocks share huge pages and none stays mostly empty.
+ */
+static void reserve_heap(void)
+{
+	u8 *start = sbrk(0);
+
+	mallopt(M_TOP_PAD, (int)FIRST_HEAP_SIZE);
+	/* Volatile, or the compiler would drop both calls. */
+	void *volatile block = malloc(MIB);
+
+	free(block);
+	advise_huge_pages(start, (size_t)((u8 *)sbrk(0) - start));
 }
 
 /*
@@ -24,9 +46,10 @@ void out_of_memory(void)
 void alloc_tune(void)
 {
 	mallopt(M_ARENA_MAX, 1);
-	mallopt(M_TOP_PAD, (int)MIB);
 	mallopt(M_MMAP_THRESHOLD, (int)(32 * MIB));
-	mallopt(M_TRIM_THRESHOLD, (int)(64 * MIB));
+	mallopt(M_TRIM_THRESHOLD, (int)(2 * FIRST_HEAP_SIZE));
+	reserve_heap();
+	mallopt(M_TOP_PAD, (int)MIB);
 }
 
 static void *checked(void *memory)
@@ -45,13 +68,11 @@ static size_t total_size(size_t count, size_t size)
 	return MAX(total, 1);
 }
 
-/* Large tables are touched all over; small pages would cost a fault and a TLB miss each. */
-static void *alloc_huge_pages(size_t size)
+/* For those beyond the reserved heap. Large tables are touched all over, and would miss the TLB. */
+static void *advised_if_large(void *memory, size_t size)
 {
-	size_t rounded = (size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
-	void *memory = checked(aligned_alloc(HUGE_PAGE, rounded));
-
-	madvise(memory, rounded, MADV_HUGEPAGE);
+	if (size >= HUGE_PAGE)
+		advise_huge_pages(memory, malloc_usable_size(memory));
 	return memory;
 }
 
@@ -62,7 +83,7 @@ static void *alloc_huge_pages(size_t size)
 void *alloc_zeroed(size_t count, size_t size)
 {
 	size_t total = total_size(count, size);
-	void *memory = total < SMALLEST_HUGE ? checked(malloc(total)) : alloc_huge_pages(total);
+	void *memory = advised_if_large(checked(malloc(total)), total);
 
 	explicit_bzero(memory, total);
 	return memory;
@@ -70,19 +91,9 @@ void *alloc_zeroed(size_t count, size_t size)
 
 void *alloc_resize(void *memory, size_t count, size_t size)
 {
-	size_t total = total_size(count, size), old = malloc_usable_size(memory);
+	size_t total = total_size(count, size);
 
-	/* The largest are moved by remapping, which needs no room for two copies. */
-	if (total < SMALLEST_HUGE || old >= LARGEST_COPIED)
-		return checked(realloc(memory, total));
-	if (total <= old)
-		return memory;
-	void *larger = alloc_huge_pages(total);
-
-	if (memory)
-		memcpy(larger, memory, old);
-	free(memory);
-	return larger;
+	return advised_if_large(checked(realloc(memory, total)), total);
 }
 
 char *string_copy(struct bytes source)

@@ -13,14 +13,9 @@ typedef VEC(u32) id_vec;
 typedef VEC(u64) u64_vec;
 typedef VEC(const char *) string_vec;
 
-/* Unused capacity is never touched, but each move is a copy, so middle sizes grow eightfold. */
-static inline void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
-{
-	size_t size = *capacity * item_size;
-
-	*capacity = MAX(needed, (size >= 16 * KIB && size < 2 * MIB ? 8 : 2) * *capacity + 8);
-	return alloc_resize(items, *capacity, item_size);
-}
+/* Returns the items, which may have moved. */
+void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+	__attribute__((returns_nonnull));
 
 #define vec_reserve(v, extra)                                                                      \
 	((v)->items && (v)->capacity - (v)->count >= (extra)                                       \
