@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <utf8proc.h>
 
@@ -31,15 +32,20 @@ void text_format(struct text *text, const char *format, ...)
 	va_end(arguments);
 }
 
-void text_add_number(struct text *text, u64 number)
+/* With leading zeros, up to 20 digits. */
+static void add_padded(struct text *text, u64 number, size_t fewest_digits)
 {
 	u8 digits[20];
 	size_t start = sizeof(digits);
 
-	do
+	for (; number || sizeof(digits) - start < fewest_digits; number /= 10)
 		digits[--start] = (u8)('0' + number % 10);
-	while (number /= 10);
 	text_add_bytes(text, (struct bytes){digits + start, sizeof(digits) - start});
+}
+
+void text_add_number(struct text *text, u64 number)
+{
+	add_padded(text, number, 1);
 }
 
 void text_add_grouped(struct text *text, u64 number)
@@ -49,8 +55,30 @@ void text_add_grouped(struct text *text, u64 number)
 	while (number / unit >= 1000)
 		unit *= 1000;
 	text_add_number(text, number / unit);
-	while (unit /= 1000)
-		text_format(text, ",%03u", (unsigned)(number / unit % 1000));
+	while (unit /= 1000) {
+		text_add_char(text, ',');
+		add_padded(text, number / unit % 1000, 3);
+	}
+}
+
+void text_add_fixed(struct text *text, double number, unsigned decimals)
+{
+	u32 unit = 1;
+
+	for (unsigned i = 0; i < decimals; i++)
+		unit *= 10;
+	double scaled = number * unit, rounded = rint(scaled);
+
+	/* A product that lies halfway may have been rounded to there from either side. */
+	if (signbit(number) || !(scaled < 0x1p50) || fabs(scaled - rounded) == 0.5) {
+		text_format(text, "%.*f", (int)decimals, number);
+		return;
+	}
+	text_add_number(text, (u64)rounded / unit);
+	if (decimals) {
+		text_add_char(text, '.');
+		add_padded(text, (u64)rounded % unit, decimals);
+	}
 }
 
 void text_add_code_point(struct text *text, u32 code_point)

@@ -52,6 +52,8 @@ void text_vformat(struct text *text, const char *format, va_list arguments)
 void text_add_number(struct text *text, u64 number);
 /* With a comma between thousands. */
 void text_add_grouped(struct text *text, u64 number);
+/* What "%.*f" gives, several times faster. At most nine decimals. */
+void text_add_fixed(struct text *text, double number, unsigned decimals);
 void text_add_code_point(struct text *text, u32 code_point);
 /*
  * Writes control characters, bidirectional overrides and whatever is not UTF-8 as \xNN. The result

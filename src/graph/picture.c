@@ -24,18 +24,22 @@ struct drawing {
 
 void add_xml(struct text *out, struct bytes printable)
 {
+	vec_reserve(out, strlen("&amp;") * printable.size);
+	char *to = out->items + out->count;
+
 	for (size_t i = 0; i < printable.size; i++) {
 		char byte = (char)printable.data[i];
 
 		if (byte == '&')
-			text_add(out, "&amp;");
+			to = mempcpy(to, "&amp;", strlen("&amp;"));
 		else if (byte == '<')
-			text_add(out, "&lt;");
+			to = mempcpy(to, "&lt;", strlen("&lt;"));
 		else if (byte == '>')
-			text_add(out, "&gt;");
+			to = mempcpy(to, "&gt;", strlen("&gt;"));
 		else
-			text_add_char(out, byte);
+			*to++ = byte;
 	}
+	out->count = (size_t)(to - out->items);
 }
 
 static const char *name_of(const struct drawing *drawing, u32 node)
@@ -55,10 +59,12 @@ static void describe_amount(const struct drawing *drawing, u32 node, struct text
 	if (view->counts_samples && view->unit != UNIT_SAMPLES) {
 		text_add(tip, ", ");
 		text_add_grouped(tip, amount.samples);
-		text_format(tip, " sample%s", plural(amount.samples));
+		text_add(tip, " sample");
+		text_add(tip, plural(amount.samples));
 	}
-	text_format(tip, ", %.2f%%",
-	            100 * share_of(amount.weight, drawing->layout->totals[ROOT].weight));
+	text_add(tip, ", ");
+	text_add_fixed(tip, 100 * share_of(amount.weight, drawing->layout->totals[ROOT].weight), 2);
+	text_add_char(tip, '%');
 	if (drawing->graph->other)
 		describe_ratio(drawing->graph, drawing->layout, node, tip);
 	else if (view->counts_samples && amount.samples < FEW_SAMPLES && !view_is_measured(view))
@@ -137,6 +143,14 @@ static void add_attribute(struct text *out, const char *name, double pixels)
 	text_add_char(out, '"');
 }
 
+static void add_fill(struct text *out, u32 color)
+{
+	text_add(out, " fill=\"#");
+	for (int shift = 20; shift >= 0; shift -= 4)
+		text_add_char(out, "0123456789abcdef"[color >> shift & 15]);
+	text_add_char(out, '"');
+}
+
 static void open_rectangle(struct drawing *drawing, double x, size_t row, double width, u32 color)
 {
 	struct text *out = drawing->out;
@@ -147,7 +161,7 @@ static void open_rectangle(struct drawing *drawing, double x, size_t row, double
 	/* A gap tells neighbours apart, where there is room for one. */
 	add_attribute(out, " width", width > 3 ? width - 0.6 : MAX(width, 0.1));
 	add_attribute(out, " height", drawing->graph->options->row_height - 1);
-	text_format(out, " fill=\"#%06x\"", color);
+	add_fill(out, color);
 	drawing->rows = MAX(drawing->rows, row + 1);
 }
 

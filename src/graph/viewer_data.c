@@ -18,6 +18,7 @@
 #define ALWAYS_LISTED_FUNCTIONS 10000
 #define DEFLATE_LEVEL 1
 #define LONGEST_VARINT 10
+#define BYTES_PER_BASE64_LINE 720
 
 /* The viewer's first frames, which the profile does not have. */
 enum special_frame { SPECIAL_ROOT, SPECIAL_OWN_TIME, SPECIAL_OMITTED, SPECIAL_COUNT };
@@ -372,24 +373,38 @@ static void encode(const struct graph *graph, double lightest,
 	free(encoding.number_of_frame);
 }
 
-void add_base64(struct text *out, struct bytes bytes)
+static char *put_base64_group(char *to, const u8 *three_bytes)
 {
 	static const char digits[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	u32 group = (u32)three_bytes[0] << 16 | (u32)three_bytes[1] << 8 | three_bytes[2];
 
+	to[0] = digits[group >> 18];
+	to[1] = digits[group >> 12 & 63];
+	to[2] = digits[group >> 6 & 63];
+	to[3] = digits[group & 63];
+	return to + 4;
+}
+
+void add_base64(struct text *out, struct bytes bytes)
+{
 	vec_reserve(out, 2 * bytes.size + 4);
 	char *to = out->items + out->count;
 
-	for (size_t at = 0; at < bytes.size; at += 3) {
-		size_t size = MIN(3, bytes.size - at);
-		u32 group = 0;
+	/* Mail and version control dislike very long lines. */
+	for (; bytes.size; bytes = bytes_from(bytes, BYTES_PER_BASE64_LINE)) {
+		size_t size = MIN(bytes.size, BYTES_PER_BASE64_LINE), rest = size % 3;
 
-		for (size_t i = 0; i < size; i++)
-			group |= (u32)bytes.data[at + i] << (16 - 8 * i);
-		for (size_t i = 0; i < 4; i++)
-			*to++ = (char)(i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
-		/* Mail and version control dislike very long lines. */
-		if (at % 720 == 717)
+		for (size_t at = 0; at < size - rest; at += 3)
+			to = put_base64_group(to, bytes.data + at);
+		if (rest) {
+			u8 padded[3] = {0};
+
+			memcpy(padded, bytes.data + size - rest, rest);
+			to = put_base64_group(to, padded);
+			memset(to - (3 - rest), '=', 3 - rest);
+		}
+		if (size > BYTES_PER_BASE64_LINE - 3)
 			*to++ = '\n';
 	}
 	out->count = (size_t)(to - out->items);

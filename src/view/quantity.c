@@ -6,7 +6,7 @@ void add_duration(struct text *text, double nanoseconds)
 {
 	static const char *const units[] = {"ns", "µs", "ms", "s"};
 	size_t unit = 0;
-	int decimals = 0;
+	unsigned decimals = 0;
 
 	for (; unit + 1 < COUNT_OF(units) && nanoseconds >= 999.5; unit++)
 		nanoseconds /= 1000;
@@ -15,7 +15,9 @@ void add_duration(struct text *text, double nanoseconds)
 		decimals = 2;
 	else if (unit && nanoseconds < 99.95)
 		decimals = 1;
-	text_format(text, "%.*f %s", decimals, nanoseconds, units[unit]);
+	text_add_fixed(text, nanoseconds, decimals);
+	text_add_char(text, ' ');
+	text_add(text, units[unit]);
 }
 
 const char *weight_noun(const struct view *view)

@@ -7,6 +7,7 @@
 #include "analysis/uneven_names.h"
 #include "arch/arm_exidx.h"
 #include "arch/signal_frame.h"
+#include "base/lines.h"
 #include "base/merge.h"
 #include "machine/space.h"
 #include "names/tidy.h"
@@ -87,6 +88,40 @@ static void merging_runs_is_stable(void **unused)
 			sum += item->value;
 		}
 		assert_int_equal(sum + items.items[0].value, 4999 * 5000 / 2);
+	}
+}
+
+static void decimals_equal_those_of_printf(void **unused)
+{
+	u64 random = 4;
+
+	(void)unused;
+	for (unsigned i = 0; i < 100000; i++) {
+		SCOPED(text) struct text found = {0}, expected = {0};
+		/* Thousandths and eighths lie halfway between two roundings, or nearly. */
+		double number = (next_random(&random) % 200000) / (i % 2 ? 1000.0 : 8.0);
+
+		text_add_fixed(&found, number, i % 3);
+		text_format(&expected, "%.*f", (int)(i % 3), number);
+		assert_string_equal(text_string(&found), text_string(&expected));
+	}
+}
+
+static void hex_numbers_end_where_strtoull_ends_them(void **unused)
+{
+	(void)unused;
+	for (size_t at = 1; at < 16; at++) {
+		for (unsigned byte = 1; byte <= UINT8_MAX; byte++) {
+			char text[] = "19afAF05c7E3b2D8 t", *end;
+			u64 value;
+
+			text[at] = (char)byte;
+			struct bytes rest = bytes_of(text);
+
+			assert_true(take_hex(&rest, &value));
+			assert_int_equal(value, strtoull(text, &end, 16));
+			assert_ptr_equal(rest.data, end);
+		}
 	}
 }
 
@@ -352,6 +387,8 @@ int main(void)
 		cmocka_unit_test(spaces_equal_a_plain_array),
 		cmocka_unit_test(sorting_is_stable),
 		cmocka_unit_test(merging_runs_is_stable),
+		cmocka_unit_test(decimals_equal_those_of_printf),
+		cmocka_unit_test(hex_numbers_end_where_strtoull_ends_them),
 		cmocka_unit_test(plain_rules_equal_those_of_libdw),
 		cmocka_unit_test(names_lose_only_their_signatures),
 		cmocka_unit_test(long_names_demangle),
