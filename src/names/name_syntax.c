@@ -62,26 +62,33 @@ static size_t group_end(struct bytes name, size_t at)
 {
 	size_t brackets = 0, angles = 0;
 
-	while (at < name.size) {
-		size_t after_operator = operator_end(name, at);
-		u8 byte = name.data[at];
-
-		if (after_operator > at) {
-			at = after_operator;
-			continue;
-		}
-		/* Inside other brackets, < and > may be comparisons. */
-		if (is_one_of(byte, "([{"))
+	for (; at < name.size; at++) {
+		switch (name.data[at]) {
+		case 'o':
+			at = MAX(operator_end(name, at) - 1, at);
+			break;
+		case '(':
+		case '[':
+		case '{':
 			brackets++;
-		else if (is_one_of(byte, ")]}") && brackets)
-			brackets--;
-		else if (byte == '<' && !brackets)
-			angles++;
-		else if (byte == '>' && !brackets && name.data[at - 1] != '-')
-			angles--;
-		at++;
+			break;
+		case ')':
+		case ']':
+		case '}':
+			brackets -= brackets > 0;
+			break;
+		/* Inside other brackets, these two may be comparisons. */
+		case '<':
+			angles += !brackets;
+			break;
+		case '>':
+			angles -= !brackets && name.data[at - 1] != '-';
+			break;
+		default:
+			break;
+		}
 		if (!brackets && !angles)
-			return at;
+			return at + 1;
 	}
 	return UNCLOSED;
 }
@@ -114,6 +121,16 @@ static size_t arguments_bracket(struct bytes name, size_t at, bool follows_opera
 	return byte == '<' ? at : 0;
 }
 
+/* Past the word at `at`, or past the one byte if it is part of no word. */
+static size_t word_end(struct bytes name, size_t at)
+{
+	size_t end = at;
+
+	while (is_word_byte(byte_at(name, end)))
+		end++;
+	return MAX(end, at + 1);
+}
+
 void add_without_templates(struct text *out, struct bytes name)
 {
 	bool follows_operator = false;
@@ -131,7 +148,7 @@ void add_without_templates(struct text *out, struct bytes name)
 			follows_operator = name.data[bracket] == '[';
 		} else {
 			follows_operator = end > at;
-			end = MAX(end, at + 1);
+			end = follows_operator ? end : word_end(name, at);
 			text_add_bytes(out, bytes_slice(name, at, end - at));
 		}
 		at = end;
@@ -172,6 +189,10 @@ static struct name_part read_part(struct bytes name, size_t start)
 	struct name_part part = {start, after_operator};
 
 	while (part.end < name.size) {
+		if (is_word_byte(name.data[part.end])) {
+			part.end++;
+			continue;
+		}
 		size_t at = part.end;
 		size_t bracket = arguments_bracket(name, at, at > start && at == after_operator);
 		u8 byte = name.data[at];

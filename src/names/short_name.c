@@ -186,6 +186,11 @@ void add_fitted_name(struct text *out, const char *name, size_t width)
 {
 	SCOPED(text) struct text form = {0};
 
+	/* No character is wider than it has bytes. */
+	if (strlen(name) <= width) {
+		text_add(out, name);
+		return;
+	}
 	text_add(&form, name);
 	for (enum shortening step = 0;
 	     step <= OWN_NAME_ONLY && text_width(text_bytes(&form)) > width; step++) {
