@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/ranking.h"
+#include "analysis/self_weight.h"
 #include "base/pattern.h"
 #include "view/other_events.h"
 
@@ -164,11 +165,6 @@ static struct instruction_samples *samples_at(const struct annotation *annotatio
 	return &annotation->samples[low];
 }
 
-static void count_in(struct instruction_samples *samples, bool is_leaf, struct amount amount)
-{
-	amount_add(is_leaf ? &samples->self : &samples->calls, amount);
-}
-
 static void count_event(struct annotation *annotation, const struct view *view,
                         const struct profile *profile)
 {
@@ -179,22 +175,24 @@ static void count_event(struct annotation *annotation, const struct view *view,
 	SCOPED(memory)
 	struct instruction_samples **innermost =
 		NEW_ARRAY(struct instruction_samples *, tree->nodes.count);
-	SCOPED(memory) bool *is_leaf = NEW_ARRAY(bool, tree->nodes.count);
+	SCOPED(memory) u32 *leaves = leaf_functions(view);
 
 	annotation->samples =
 		NEW_ARRAY(struct instruction_samples, annotation->instructions.rows.count);
 	for (u32 frame = 0; frame < view->frames.count; frame++)
 		rows[frame] = samples_at(annotation, location_of(view, profile, frame));
-	/* A stack counts once, at the deepest place where it passes through the function. */
+	/* A stack counts once: where it is the function's self, else at its deepest call there. */
 	for (u32 i = 1; i < tree->nodes.count; i++) {
 		struct node node = tree->nodes.items[i];
+		struct amount amount = tree->own.items[i];
 
 		innermost[i] = rows[node.item] ? rows[node.item] : innermost[node.parent];
-		is_leaf[i] = frame_is_code(&view->frames.items[node.item]) ? rows[node.item] != NULL
-		                                                           : is_leaf[node.parent];
-		if (innermost[i]) {
-			count_in(innermost[i], is_leaf[i], tree->own.items[i]);
-			count_in(&annotation->total, is_leaf[i], tree->own.items[i]);
+		if (leaves[i] != NO_ID && rows[leaves[i]]) {
+			amount_add(&rows[leaves[i]]->self, amount);
+			amount_add(&annotation->total.self, amount);
+		} else if (innermost[i]) {
+			amount_add(&innermost[i]->calls, amount);
+			amount_add(&annotation->total.calls, amount);
 		}
 	}
 }

@@ -9,7 +9,7 @@ FUTEX = "do_syscall_64;futex_wait;schedule;__schedule"
 
 
 class Waiting(cw.Capture):
-    """Stacks are given root first. Threads are 7 (app), 8 (writer) and 9 (logger)."""
+    """Stacks are names, root first, or user addresses, leaf first. Threads are 7 (app), 8 (writer) and 9 (logger)."""
 
     def __init__(self):
         super().__init__()
@@ -20,8 +20,9 @@ class Waiting(cw.Capture):
         self.comm(7, "logger", 9)
 
     def add_stack(self, user, kernel, time, **rest):
-        self.sample(cw.at(*(USER.index(name) for name in reversed(user.split(";")) if name)),
-                    [cw.TEXT + 0x100 * KERNEL.index(name) + 0x10 for name in reversed(kernel.split(";")) if name],
+        if isinstance(user, str):
+            user = cw.at(*(USER.index(name) for name in reversed(user.split(";")) if name))
+        self.sample(user, [cw.TEXT + 0x100 * KERNEL.index(name) + 0x10 for name in reversed(kernel.split(";")) if name],
                     time=SECOND + time, **rest)
 
     def run(self, stack, time, tid=7, kernel=""):

@@ -52,6 +52,20 @@ class Places(WaitingCase):
     def test_a_recorded_place(self):
         self.assertIn("wait_for_disk", self.selves("--off-cpu", *SHOP, TESTDATA / "wait.data.xz", "--hide-module", "libc"))
 
+    def test_annotate_agrees_with_top(self):
+        rows = self.json("annotate", "--off-cpu", "wait_for_disk", *SHOP, TESTDATA / "wait.data.xz")["instructions"]
+        address = next(row["address"] for row in rows if row["samples"])
+        capture = Waiting()
+        capture.mmap(7, 0x401000, 0x1000, "/shop", offset=0x1000)
+        capture.wait([int(address, 16)], 0, 3 * MS)
+        capture.wait("main;next_job", 10 * MS, MS)
+        words = "--off-cpu", self.save("c.data", capture), *SHOP
+        self.assertEqual(self.selves(*words)["wait_for_disk"], 0.75)
+        self.assertIn("self: 75.00% of the profile, 1 sample; in its calls: 0.00%",
+                      self.coldflame("annotate", "wait_for_disk", *words))
+        rows = self.json("annotate", "wait_for_disk", *words)["instructions"]
+        self.assertEqual([row["address"] for row in rows if row["samples"]], [address])
+
     def causes(self, before, after, status):
         self.save("before.data", in_turns(before))
         self.save("after.data", in_turns(after, seed=2))
