@@ -185,6 +185,54 @@ static void add_largest_causes(const struct comparison *comparison, const char *
 		text_format(line, " and %zu more", count - NAMES_LISTED);
 }
 
+/* How many bytes of folders both paths start with. */
+static size_t shared_folders(const char *a, const char *b)
+{
+	size_t shared = 0;
+
+	for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+		if (a[i] == '/' && a[i + 1] && b[i + 1])
+			shared = i + 1;
+	return shared;
+}
+
+static void add_other_sources(const struct view *view, struct text *title)
+{
+	if (view->sources.count > 1)
+		text_format(title, " and %zu more", view->sources.count - 1);
+}
+
+/* With no more of their paths than it takes to tell the sides apart. */
+static void add_side_names(const struct side *sides, struct text *title)
+{
+	const struct view *before = sides[BEFORE].view, *after = sides[AFTER].view;
+	const struct source *first_before = before->sources.items->source;
+	const struct source *first_after = after->sources.items->source;
+	const char *old = first_before->name, *new = first_after->name;
+
+	/* Two stored profiles often hold captures of one name. */
+	if (same_string(old, new) &&
+	    !same_string(source_file(first_before), source_file(first_after))) {
+		old = source_file(first_before);
+		new = source_file(first_after);
+	}
+	if (same_string(path_base(old), path_base(new))) {
+		size_t shared = shared_folders(old, new);
+
+		old += shared;
+		new += shared;
+	} else {
+		old = path_base(old);
+		new = path_base(new);
+	}
+	text_add(title, old);
+	add_other_sources(before, title);
+	if (same_string(old, new) && before->sources.count == after->sources.count)
+		return;
+	text_format(title, " → %s", new);
+	add_other_sources(after, title);
+}
+
 void caption_comparison(struct graph *graph)
 {
 	static const struct {
@@ -199,9 +247,7 @@ void caption_comparison(struct graph *graph)
 	const struct side *sides = comparison->alignment.sides;
 	SCOPED(text) struct text line = {0};
 
-	add_view_name(sides[BEFORE].view, false, &line);
-	text_add(&line, " → ");
-	add_view_name(sides[AFTER].view, false, &line);
+	add_side_names(sides, &line);
 	start(graph, text_string(&line));
 	line.count = 0;
 	graph->is_healthy = !comparison->warnings.count;

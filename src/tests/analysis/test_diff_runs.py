@@ -89,6 +89,17 @@ class Runs(Graphs):
         self.assertRegex(self.named("diff", "b", "a")["a"]["tip"], r"\+30%, 95%: \+2\d% to \+3\d%")
         self.assertEqual(self.json("diff", self.folder("b", [3000, 4000, 5000]), "a")["causes"], [])
 
+    def test_the_title_tells_the_sides_apart(self):
+        before, after = self.folder("ci/main", [4000, 4050]), self.folder("ci/main2", [6000, 6100])
+        self.coldflame("export", f"{before}/0.folded", "-o", "old.cfp")
+        self.coldflame("export", f"{before}/0.folded", "-o", "new.cfp")
+        for sides, title in [((before, after), "main/0.folded and 1 more → main2/0.folded and 1 more"),
+                             ((f"{before}/0.folded", f"{after}/0.folded"), "main/0.folded → main2/0.folded"),
+                             ((f"{before}/0.folded", f"{after}/1.folded"), "0.folded → 1.folded"),
+                             (("old.cfp", "new.cfp"), "old.cfp → new.cfp"),
+                             ((TESTDATA / "fp.data", "--time=50%,"), "fp.data")]:
+            self.assertIn(f"<title>{title}</title>", self.coldflame("diff", *sides, "--format=html"))
+
     def test_an_odd_run_does_not_hide_growth_silently(self):
         self.json("diff", self.folder("b", [3950, 4000, 4050]), self.folder("a", [6000, 6100, 60000]))
         self.assertIn("a adds 138% to the total, but differs too much", self.stderr)
