@@ -3,6 +3,7 @@
 #include "analysis/diagnosis.h"
 #include "input/kind.h"
 #include "machine/module.h"
+#include "symbols/debuginfod.h"
 
 /* With more modules than this to supply, advice for each would be no help. */
 #define MOST_FILES_NAMED 3
@@ -82,8 +83,9 @@ void add_missing_fix(const struct missing_list *list, const struct missing_names
 		text_add(text, "only its entry points have names; add -s with the kernel's vdso "
 		               "debug file");
 	} else if (mapping_has_file(module)) {
-		text_add(text,
-		         "add -s DEBUG-FILE (from its -dbg or -dbgsym package), or --debuginfod");
+		text_add(text, "add -s DEBUG-FILE (from its -dbg or -dbgsym package)");
+		if (debuginfod_is_built_in())
+			text_add(text, ", or --debuginfod");
 	} else if (module->id.size) {
 		text_add(text,
 		         "add -s with a file or folder that has that build, or run perf archive ");

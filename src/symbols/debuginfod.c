@@ -8,12 +8,6 @@
 
 #define LIBRARY "libdebuginfod.so.1"
 
-#ifdef WITHOUT_DEBUGINFOD
-#define IS_BUILT_IN false
-#else
-#define IS_BUILT_IN true
-#endif
-
 typedef int find_function(void *session, const unsigned char *id, int id_size, char **path);
 
 struct debuginfod {
@@ -24,11 +18,20 @@ struct debuginfod {
 	struct error failure;
 };
 
+bool debuginfod_is_built_in(void)
+{
+#ifdef WITHOUT_DEBUGINFOD
+	return false;
+#else
+	return true;
+#endif
+}
+
 struct debuginfod *debuginfod_create(struct error *error)
 {
 	const char *servers = getenv("DEBUGINFOD_URLS");
 
-	if (!IS_BUILT_IN) {
+	if (!debuginfod_is_built_in()) {
 		error_set(error, "is not in this build: a static binary cannot load " LIBRARY);
 		error->advice = ADVICE_ABOUT_DEBUGINFOD;
 		return NULL;

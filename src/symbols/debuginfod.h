@@ -6,6 +6,9 @@
 
 struct debuginfod;
 
+/* False in a static binary, which cannot load the library. */
+bool debuginfod_is_built_in(void);
+
 struct debuginfod *debuginfod_create(struct error *error);
 void debuginfod_destroy(struct debuginfod *client);
 

@@ -52,10 +52,15 @@ build_static() {
 	done
 }
 
-@test "the static binary says that it has no debuginfod" {
+@test "the static binary refuses --debuginfod, and does not advise it" {
 	build_static
 	DEBUGINFOD_URLS=file://$PWD run -1 "$static" fold fp.data --debuginfod
 	[[ $output == *'--debuginfod is not in this build'* ]]
+	strip symbols/shop -o stripped
+	run -0 "$BUILD/src/coldflame" fold fp.data -s stripped
+	[[ $output == *'add -s DEBUG-FILE'*'or --debuginfod'* ]]
+	run -0 "$static" fold fp.data -s stripped
+	[[ $output == *'add -s DEBUG-FILE'* && $output != *debuginfod* ]]
 }
 
 @test "the static binary packs and draws in an empty chroot" {
