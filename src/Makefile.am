@@ -139,6 +139,7 @@ libcoldflame_a_SOURCES = \
 	symbols/search_user.c \
 	symbols/source_files.c symbols/source_files.h \
 	symbols/store.c symbols/store.h \
+	symbols/store_log.c symbols/store_log.h \
 	symbols/symbolizer.c symbols/symbolizer.h \
 	unwind/cfi.c unwind/cfi.h \
 	unwind/chain_key.h \
@@ -192,8 +193,11 @@ libcoldflame_a_SOURCES = \
 	ingest/woken_waits.c ingest/woken_waits.h \
 	formats/cfp_blocks.c formats/cfp_blocks.h \
 	formats/cfp_columns.h \
+	formats/cfp_excerpt.c formats/cfp_excerpt.h \
 	formats/cfp_reader.c formats/cfp_reader.h \
 	formats/cfp_source.c formats/cfp_source.h \
+	formats/cfp_table_reader.c formats/cfp_table_reader.h \
+	formats/cfp_table_writer.c formats/cfp_table_writer.h \
 	formats/cfp_writer.c formats/cfp_writer.h \
 	formats/cpuprofile_writer.c formats/cpuprofile_writer.h \
 	formats/decimal.c formats/decimal.h \
@@ -246,13 +250,16 @@ libcoldflame_a_SOURCES = \
 	analysis/causes.c analysis/causes.h \
 	analysis/change_points.c analysis/change_points.h \
 	analysis/comparison.c analysis/comparison.h \
+	analysis/comparison_checks.c analysis/comparison_checks.h \
 	analysis/comparison_text.c analysis/comparison_text.h \
 	analysis/diagnosis.c analysis/diagnosis.h \
 	analysis/difference.h \
 	analysis/fleet.c analysis/fleet.h \
 	analysis/fleet_builder.c analysis/fleet_builder.h \
 	analysis/fleet_causes.c analysis/fleet_causes.h \
+	analysis/fleet_contrast.c analysis/fleet_contrast.h \
 	analysis/fleet_levels.c analysis/fleet_levels.h \
+	analysis/fleet_moves.c analysis/fleet_moves.h \
 	analysis/fleet_shifts.c analysis/fleet_shifts.h \
 	analysis/fleet_table.c analysis/fleet_table.h \
 	analysis/matrix.c analysis/matrix.h \
@@ -280,6 +287,8 @@ libcoldflame_a_SOURCES = \
 	report/fleet_text.c \
 	report/health.c report/health.h \
 	report/info.c report/info.h \
+	report/info_facts.h \
+	report/info_json.c \
 	report/listing.c report/listing.h \
 	report/ratio_cells.c report/ratio_cells.h \
 	report/terminal.h \
@@ -364,6 +373,7 @@ coldflame_SOURCES = \
 	cli/top.c \
 	cli/uneven_callers.c cli/uneven_callers.h \
 	cli/unnamed_functions.c cli/unnamed_functions.h \
+	cli/view_checks.c cli/view_checks.h \
 	cli/view_transfer.c cli/view_transfer.h
 
 # The viewer is compiled in as arrays of bytes. Modules are joined in this order, so their top-level names must differ.

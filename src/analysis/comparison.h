@@ -92,4 +92,6 @@ struct interval interval_of_total(const struct comparison *comparison,
 double relative_change(const struct comparison *comparison, const struct difference *difference);
 /* Likewise, of the total of a mean run, as it was recorded. */
 double change_in_total(const struct comparison *comparison);
+/* For qsort_r() of functions' ids, with the comparison as context: largest change first. */
+int compare_changes(const void *left, const void *right, void *context);
 const char *scaling_name(enum scaling scaling);

@@ -279,3 +279,17 @@ shift_vec find_shifts(const struct fleet_table *table, double least_change)
 	}
 	return search.shifts;
 }
+
+static u32 distance(u32 a, u32 b)
+{
+	return MAX(a, b) - MIN(a, b);
+}
+
+bool shifts_coincide(const struct shift *a, const struct shift *b)
+{
+	u32 shortest = MIN(b->at - b->since, b->until - b->at);
+
+	if (a->host != NO_ID || b->host != NO_ID)
+		return a->host == b->host;
+	return distance(a->at, b->at) <= MAX(shortest / 4, 1);
+}

@@ -22,3 +22,5 @@ shift_vec find_shifts(const struct fleet_table *table, double least_change);
 
 /* BEFORE, AFTER, or SIDES if the shift says nothing of that place. */
 int side_of_shift(const struct shift *shift, u32 step, u32 host);
+/* On one host, or at one step. Noise can misplace a change by a step, or more in a long series. */
+bool shifts_coincide(const struct shift *a, const struct shift *b);

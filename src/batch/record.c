@@ -11,6 +11,7 @@
 #include "batch/search.h"
 #include "symbols/fingerprint.h"
 #include "symbols/store.h"
+#include "symbols/store_log.h"
 
 /* A record is one line of JSON, and then its lookups in a zstd frame: they repeat much. */
 #define RECORD_VERSION 1

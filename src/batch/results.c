@@ -6,6 +6,7 @@
 #include "batch/manifest.h"
 #include "symbols/fingerprint.h"
 #include "symbols/store.h"
+#include "symbols/store_log.h"
 
 /* A chroot may have no /proc. */
 static const char *own_program(void)

@@ -1,10 +1,7 @@
-/* What to tell the user about a view: why it is empty, and what to know before trusting it. */
+/* The warnings and notes that go with a view, and the exit status that --strict makes of it. */
 #pragma once
 
 #include "cli/session.h"
-
-/* False, with the reason, unless the view has something to show that can be trusted to add up. */
-bool check_view(struct session *session, const struct view *view, struct view_needs needs);
 
 /* Those about one source of a view. */
 void add_source_warnings(const struct session *session, const struct view_source *source,
@@ -13,7 +10,7 @@ void add_source_warnings(const struct session *session, const struct view_source
 void add_view_warnings(const struct session *session, const struct view *view,
                        struct notes *warnings);
 
-/* Whether --strict does. */
+/* Whether the view is flawed enough for --strict to fail. */
 bool strict_objects(const struct session *session, const struct view *view);
 /* Prints the warnings. The result is what --strict makes of the view. */
 enum exit_status session_conclude(struct session *session, const struct view *view);

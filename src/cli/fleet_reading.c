@@ -8,6 +8,7 @@
 #include "cli/findings.h"
 #include "cli/support.h"
 #include "cli/unnamed_functions.h"
+#include "cli/view_checks.h"
 #include "cli/view_transfer.h"
 
 #define MOST_WARNINGS 20

@@ -4,6 +4,7 @@
 #include "cli/findings.h"
 #include "cli/format_choice.h"
 #include "cli/support.h"
+#include "cli/view_checks.h"
 #include "formats/registry.h"
 
 /* Each worker learns the stacks for itself, so beyond this more of them only add to the merging. */

@@ -3,13 +3,7 @@
 
 #include "base/pool.h"
 #include "base/writer.h"
-#include "model/profile.h"
-
-/* The part of a profile that is written. Nothing that only the rest uses is in the file. */
-struct cfp_excerpt {
-	const bool *keeps_total; /* by total; null for all */
-	struct window window;    /* ALL_TIME for all; waits are cut at its edges */
-};
+#include "formats/cfp_excerpt.h"
 
 /* Unless `spool` is null, the start of a large file is moved there from the memory of `out`. */
 struct cfp_writer *cfp_writer_create(struct writer *out, struct spool *spool, struct pool *pool);

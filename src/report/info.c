@@ -4,41 +4,10 @@
 
 #include "analysis/diagnosis.h"
 #include "analysis/missing_names.h"
-#include "base/json.h"
-#include "model/event_choice.h"
+#include "report/info_facts.h"
 #include "view/quantity.h"
 
 #define PROCESSES_LISTED 10
-
-static bool is_capture(const struct view_source *added)
-{
-	return source_has(added->source, HAS_RECORDS);
-}
-
-/* Folded text, and a pprof profile without sample counts, have nothing to count them in. */
-static bool counts_flaws(const struct view_source *added)
-{
-	return source_has(added->source, HAS_SAMPLE_COUNTS);
-}
-
-/* The columns of folded text and pprof are weights, of which nothing more is known. */
-static bool lists_events(const struct view_source *added)
-{
-	return source_has(added->source, HAS_SAMPLE_ORDER);
-}
-
-static bool is_chosen(const struct view_source *added, const struct source_event *event)
-{
-	return added->event_roles[event - added->source->events.items] != ROLE_NONE;
-}
-
-static json_t *if_known(bool is_known, json_t *value)
-{
-	if (is_known)
-		return value;
-	json_decref(value);
-	return json_null();
-}
 
 static void add_field(struct text *out, const char *label, const char *value)
 {
@@ -59,14 +28,14 @@ static void add_recording(const struct view_source *added, struct text *out)
 		text_format(out, "%-10s %u\n", "cpus", added->source->cpus);
 	add_field(out, "perf", added->source->perf_version);
 	add_field(out, "command", added->source->command);
-	if (added->source->wall_clock || added->source->file_time) {
-		text_format(out, "%-10s ", added->source->wall_clock ? "started" : "file time");
-		add_date(out, added->source->wall_clock ? added->source->wall_clock
-		                                        : added->source->file_time);
-		text_add(out, added->source->wall_clock
-		                      ? "\n"
-		                      : " (the capture has no wall clock; perf record "
-		                        "-k mono adds one)\n");
+	if (added->source->wall_clock) {
+		text_format(out, "%-10s ", "started");
+		add_date(out, added->source->wall_clock);
+		text_add_char(out, '\n');
+	} else if (added->source->file_time) {
+		text_format(out, "%-10s ", "file time");
+		add_date(out, added->source->file_time);
+		text_add(out, " (the capture has no wall clock; perf record -k mono adds one)\n");
 	}
 	if (added->source->first_time)
 		text_format(out, "%-10s %.3f s, from %.6f to %.6f on perf's clock\n", "duration",
@@ -84,11 +53,6 @@ static void add_storage(const struct source *source, struct text *out)
 	add_field(out, "stored in", storage->file);
 	add_field(out, "excerpt", storage->filters);
 	add_field(out, "read with", storage->reading);
-}
-
-static bool is_own_field(const struct field_type *field)
-{
-	return !starts_with(field->name, "common_");
 }
 
 static void add_field_names(const struct source_event *event, struct text *out)
@@ -154,11 +118,11 @@ static void add_processes(const struct view_source *added, struct text *out)
 
 static void add_modules(const struct view_source *added, struct text *out)
 {
-	if (added->modules.count)
-		text_add(out, is_capture(added) ? "\nmodules (share of samples with the leaf in "
-		                                  "it, and with any frame "
-		                                  "in it)\n"
-		                                : "\nmodules\n");
+	if (added->modules.count && is_capture(added))
+		text_add(out, "\nmodules (share of samples with the leaf in it, "
+		              "and with any frame in it)\n");
+	else if (added->modules.count)
+		text_add(out, "\nmodules\n");
 	vec_each(module, &added->modules) {
 		if (is_capture(added))
 			text_format(out, "  %5.1f%% %5.1f%%  %-10s",
@@ -258,145 +222,4 @@ void write_info_text(const struct view *view, struct writer *writer)
 			            i + 1, view->sources.count);
 		add_source(view, &view->sources.items[i], &writer->text);
 	}
-}
-
-static json_t *events_json(const struct view_source *added)
-{
-	json_t *events = json_array();
-
-	vec_each(event, &added->source->events) {
-		if (!lists_events(added) || (event->is_dummy && !event->recorded.samples))
-			continue;
-		json_t *entry = json_pack("{ss so so ss ss sb}", "name", event->name, "samples",
-		                          json_count(event->recorded.samples), "weight",
-		                          json_count(event->recorded.weight), "unit",
-		                          unit_name(event->unit), "stacks",
-		                          call_graph_name(event->call_graph), "chosen",
-		                          is_chosen(added, event));
-
-		json_object_set_new(entry, event->by_frequency ? "frequency" : "period",
-		                    json_count(event->period));
-		json_t *fields = json_array();
-
-		vec_each(field, &event->fields.types)
-			if (is_own_field(field))
-				json_array_append_new(fields, json_string(field->name));
-		json_object_set_new(entry, "fields", fields);
-		json_array_append_new(events, entry);
-	}
-	return events;
-}
-
-static json_t *modules_json(const struct view_source *added)
-{
-	json_t *modules = json_array();
-	bool counted = is_capture(added);
-
-	vec_each(module, &added->modules)
-		json_array_append_new(
-			modules,
-			json_pack("{ss ss? ss so so so ss? ss?}", "path", module->mapping->path,
-		                  "build_id",
-		                  module->mapping->id.size ? build_id_text(&module->mapping->id).hex
-		                                           : NULL,
-		                  "status", symbol_status_name(module->mapping->status), "samples",
-		                  if_known(counted, json_count(module->samples)), "self_samples",
-		                  if_known(counted, json_count(module->self_samples)),
-		                  "unresolved_samples",
-		                  if_known(counted, json_count(module->unresolved)), "file",
-		                  module->mapping->file, "reason", module->mapping->reason));
-	return modules;
-}
-
-static json_t *processes_json(const struct view_source *added)
-{
-	json_t *processes = json_array();
-
-	vec_each(process, &added->processes)
-		json_array_append_new(processes,
-		                      json_pack("{ss si so so}", "name", process->name, "pid",
-		                                (int)process->pid, "samples",
-		                                json_count(process->amount.samples), "weight",
-		                                json_count(process->amount.weight)));
-	return processes;
-}
-
-static json_t *flaw_json(const struct view_source *added, u64 samples)
-{
-	return if_known(counts_flaws(added), json_real(share_of(samples, added->health.samples)));
-}
-
-static json_t *storage_json(const struct source *source)
-{
-	json_t *left_out = json_array();
-
-	vec_each(event, &source->events)
-		if (event->is_left_out && !amount_is_empty(event->recorded))
-			json_array_append_new(left_out, json_string(event->name));
-	return json_pack("{ss ss? ss? so}", "file", source->storage.file, "filters",
-	                 source->storage.filters, "read_with", source->storage.reading,
-	                 "events_left_out", left_out);
-}
-
-static json_t *source_json(const struct view_source *added)
-{
-	const struct health *health = &added->health;
-	json_t *causes = json_object();
-
-	for (enum stack_end end = 0; end < STACK_END_COUNT; end++)
-		if (health->cut_by[end])
-			json_object_set_new(
-				causes, cut_cause_name(end),
-				json_real(share_of(health->cut_by[end], health->samples)));
-	json_t *document = json_pack(
-		"{si ss ss ss? ss? ss? ss? ss? so so so so}", "version", JSON_VERSION, "input",
-		added->source->name, "format", added->source->format, "arch", added->source->arch,
-		"host", added->source->host, "kernel", added->source->kernel, "perf_version",
-		added->source->perf_version, "command", added->source->command, "cpus",
-		if_known(added->source->cpus, json_count(added->source->cpus)), "started",
-		if_known(added->source->wall_clock,
-	                 json_count(added->source->wall_clock / NS_PER_SECOND)),
-		"first_sample",
-		if_known(added->source->first_time,
-	                 json_real((double)added->source->first_time / NS_PER_SECOND)),
-		"duration",
-		if_known(is_capture(added) || added->source->last_time,
-	                 json_real(view_source_seconds(added))));
-
-	json_object_update_new(
-		document,
-		json_pack("{ss so so so so so so so sf so so so so}", "state",
-	                  added->source->damage.count ? "recovered" : "whole", "damage",
-	                  json_notes(&added->source->damage), "lost",
-	                  if_known(is_capture(added), json_count(health->lost)), "throttled",
-	                  if_known(is_capture(added), json_count(health->throttled)), "truncated",
-	                  flaw_json(added, health->cut), "truncated_by", causes, "guessed",
-	                  if_known(is_capture(added), flaw_json(added, health->guessed)),
-	                  "unresolved", flaw_json(added, health->unresolved), "unnamed",
-	                  health_unnamed_share(health), "short",
-	                  if_known(is_capture(added), json_real(health_short_share(health))),
-	                  "events", events_json(added), "processes", processes_json(added),
-	                  "modules", modules_json(added)));
-	json_object_set_new(
-		document, "joined",
-		if_known(is_capture(added), json_real(share_of(health->joined, health->samples))));
-	if (added->source->storage.file)
-		json_object_set_new(document, "stored", storage_json(added->source));
-	return document;
-}
-
-void write_info_json(const struct view *view, struct writer *writer)
-{
-	if (view->sources.count == 1) {
-		write_json(source_json(view->sources.items), writer);
-		return;
-	}
-	json_t *sources = json_array();
-
-	vec_each(added, &view->sources)
-		json_array_append_new(sources, source_json(added));
-	write_json(json_pack("{si ss ss so}", "version", JSON_VERSION, "input",
-	                     source_file(view->sources.items->source), "format", "cfp", "sources",
-	                     sources),
-	           writer);
 }

@@ -1,4 +1,4 @@
-/* What was recorded, and how far it can be trusted. The profile has one source. */
+/* What was recorded, and how far it can be trusted. */
 #pragma once
 
 #include "base/writer.h"

@@ -1,4 +1,5 @@
 #include "symbols/resolver.h"
+#include "symbols/store_log.h"
 
 struct slot {
 	pthread_mutex_t lock;

@@ -2,6 +2,7 @@
 
 #include "base/new_file.h"
 #include "symbols/confine.h"
+#include "symbols/store_log.h"
 
 bool search_open(const struct search *search, struct symbol_file *file, enum kind kind)
 {

@@ -1,5 +1,6 @@
 /* The search for split DWARF. Any file may be offered, since units are matched by id. */
 #include "symbols/search.h"
+#include "symbols/store_log.h"
 
 /* Each unit is looked for at several paths, and a program may have thousands of units. */
 #define LONGEST_TRACE 200

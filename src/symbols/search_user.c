@@ -2,6 +2,7 @@
 #include "symbols/evidence.h"
 #include "symbols/host.h"
 #include "symbols/search.h"
+#include "symbols/store_log.h"
 
 static void add_if_it_fits(const struct search *search, struct candidate candidate)
 {

@@ -2,14 +2,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "machine/module.h"
 #include "symbols/debuginfod.h"
-#include "symbols/fingerprint.h"
 #include "symbols/host.h"
+#include "symbols/store_log.h"
 
 static bool must_exist(const char *path, struct error *error)
 {
@@ -144,44 +142,6 @@ void symbol_store_destroy(struct symbol_store *store)
 	free(store);
 }
 
-static u64 fingerprint_boot(void)
-{
-	SCOPED(blob) struct blob id;
-	struct error ignored;
-
-	blob_open("/proc/sys/kernel/random/boot_id", &id, &ignored);
-	/* The kernel shows its addresses to some users only. */
-	return fingerprint_number(fingerprint_bytes(0, id.bytes), geteuid());
-}
-
-/* 0 unless the path is a regular file. */
-static u64 find_file(const char *path)
-{
-	u64 found = fingerprint_file(path);
-
-	/* Its times are those of the last lookup that the kernel has not forgotten. */
-	return found && same_string(path, "/proc/kallsyms") ? fingerprint_boot() : found;
-}
-
-/* Inside a root folder, a link leads elsewhere than stat() follows it. */
-static u64 find_file_or_link(const char *path)
-{
-	char target[PATH_MAX];
-	ssize_t size = readlink(path, target, sizeof(target));
-
-	return fingerprint_bytes(find_file(path),
-	                         (struct bytes){(const u8 *)target, (size_t)MAX(size, 0)});
-}
-
-static u64 find_and_log_file(struct symbol_store *store, const char *path)
-{
-	u64 found = find_file(path);
-
-	if (store->log)
-		lookup_log_add(store->log, LOOKUP_FILE, bytes_of(path), found);
-	return found;
-}
-
 /* A file that has changed since an earlier capture used it is another file. */
 static struct symbol_file *share_file(struct symbol_store *store, const char *path, u64 fingerprint)
 {
@@ -203,7 +163,7 @@ static struct symbol_file *share_file(struct symbol_store *store, const char *pa
 
 struct symbol_file *symbol_store_file(struct symbol_store *store, const char *path)
 {
-	u64 found = find_and_log_file(store, path);
+	u64 found = symbol_store_find_file(store, path);
 
 	return found ? share_file(store, path, found) : NULL;
 }
@@ -224,7 +184,7 @@ static struct shared_archive *share_archive(struct symbol_store *store, const ch
 
 struct collection *symbol_store_archive(struct symbol_store *store, const char *path)
 {
-	u64 found = find_and_log_file(store, path);
+	u64 found = symbol_store_find_file(store, path);
 
 	if (!found)
 		return NULL;
@@ -289,71 +249,6 @@ struct symbol_file *symbol_store_own_vdso(struct symbol_store *store)
 	return store->own_vdso;
 }
 
-static bool can_download(struct symbol_store *store, const struct build_id *id, bool debug_file)
-{
-	struct error ignored;
-
-	if (!store->debuginfod || !id->size)
-		return false;
-	SCOPED(memory) char *path = debuginfod_fetch(store->debuginfod, id, debug_file, &ignored);
-
-	return path;
-}
-
-static u64 look_up(struct symbol_store *store, enum lookup_kind kind, const char *subject)
-{
-	struct build_id id = build_id_parse(bytes_of(subject));
-	struct utsname host;
-
-	switch (kind) {
-	case LOOKUP_FILE:
-		return find_file(subject);
-	case LOOKUP_FILE_OR_LINK:
-		return find_file_or_link(subject);
-	case LOOKUP_SUPPLIED_ID:
-		return collection_fingerprint_id(store->supplied, &id);
-	case LOOKUP_SUPPLIED_NAME:
-		return collection_fingerprint_name(store->supplied, bytes_of(subject));
-	case LOOKUP_KERNEL_FILES:
-		return store->supplied->kernel_fingerprint;
-	case LOOKUP_WITHOUT_ID:
-		return store->supplied->without_id_fingerprint;
-	case LOOKUP_DEBUG_FILE:
-	case LOOKUP_EXECUTABLE:
-		return can_download(store, &id, kind == LOOKUP_DEBUG_FILE);
-	case LOOKUP_HOST:
-		if (uname(&host) || !same_string(host.nodename, subject))
-			return 0;
-		if (!store->boot_fingerprint)
-			store->boot_fingerprint = fingerprint_boot();
-		return store->boot_fingerprint;
-	case LOOKUP_RELEASE:
-		return !uname(&host) && same_string(host.release, subject);
-	}
-	return 0;
-}
-
-void symbol_store_log_to(struct symbol_store *store, struct lookup_log *log)
-{
-	store->log = store->supplied->log = log;
-}
-
-void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const char *subject)
-{
-	if (store->log)
-		lookup_log_add(store->log, kind, bytes_of(subject), look_up(store, kind, subject));
-}
-
-void symbol_store_depend(struct symbol_store *store, const char *path)
-{
-	symbol_store_log(store, LOOKUP_FILE_OR_LINK, path);
-}
-
-u64 symbol_store_repeat(struct symbol_store *store, const char *lookup)
-{
-	return *lookup ? look_up(store, (enum lookup_kind)lookup[0], lookup + 1) : 0;
-}
-
 bool symbol_store_disconnect(struct symbol_store *store, struct error *error)
 {
 	if (!store->debuginfod)
@@ -361,17 +256,6 @@ bool symbol_store_disconnect(struct symbol_store *store, struct error *error)
 	debuginfod_destroy(store->debuginfod);
 	store->debuginfod = debuginfod_create(error);
 	return store->debuginfod;
-}
-
-u64 symbol_store_fingerprint(const struct symbol_store *store)
-{
-	u64 fingerprint = fingerprint_string(0, store->default_cache);
-
-	vec_each(pin, &store->pins)
-		fingerprint = fingerprint_number(fingerprint_string(fingerprint, pin->module),
-		                                 pin->files->fingerprint);
-	return fingerprint_string(fingerprint,
-	                          store->debuginfod ? getenv("DEBUGINFOD_URLS") : NULL);
 }
 
 bool symbol_store_has_failed(const struct symbol_store *store)

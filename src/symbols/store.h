@@ -75,18 +75,8 @@ struct symbol_file *symbol_store_download(struct symbol_store *store, const stru
 /* The one that the running kernel gave this process, or null. */
 struct symbol_file *symbol_store_own_vdso(struct symbol_store *store);
 
-/* Logs the lookups from now on; null ends that. No search may be running. */
-void symbol_store_log_to(struct symbol_store *store, struct lookup_log *log);
-/* Logs a lookup that was made without the store. Not for those of debuginfod. */
-void symbol_store_log(struct symbol_store *store, enum lookup_kind kind, const char *subject);
-/* The same for what is, or is not, at a path. */
-void symbol_store_depend(struct symbol_store *store, const char *path);
-/* What a logged lookup would find now. It may ask debuginfod's servers. */
-u64 symbol_store_repeat(struct symbol_store *store, const char *lookup);
 /* Closes the connections to debuginfod servers, which forked processes must not share. */
 bool symbol_store_disconnect(struct symbol_store *store, struct error *error);
-/* Of what bears on every search but is in neither the command line nor the log. */
-u64 symbol_store_fingerprint(const struct symbol_store *store);
 /* Whether something could not be unpacked or fetched, which another attempt might change. */
 bool symbol_store_has_failed(const struct symbol_store *store);
 
