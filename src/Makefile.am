@@ -424,6 +424,7 @@ portable_scripts = \
 	tests/base/test_widths.py \
 	tests/batch/test_folder.py \
 	tests/batch/test_runs.py \
+	tests/batch/test_shards.py \
 	tests/batch/test_up_to_date.py \
 	tests/cli/cli.bats \
 	tests/cli/test_fleet.py \
