@@ -24,8 +24,8 @@ const press = (page, label) => page.locator('button', {hasText: label}).click();
 const textOf = (page, selector) => page.locator(selector).textContent();
 const widthShare = async (page, name) => Math.round(100 * (await place(page, name)).width / (await place(page, 'all')).width);
 
-async function run(tests) {
-	const browser = await launch(), context = await browser.newContext();
+async function run(tests, contextOptions = {}) {
+	const browser = await launch(), context = await browser.newContext(contextOptions);
 	// A tab costs much less than a window, and this one keeps the window open between tests.
 	await context.newPage();
 	for (const name in tests) if (!name.match(process.env.ONLY ?? '')) delete tests[name];

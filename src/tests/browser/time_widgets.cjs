@@ -2,11 +2,8 @@
 const assert = require('node:assert/strict');
 const {execFileSync} = require('node:child_process');
 const fs = require('node:fs');
-const os = require('node:os');
-const {launch} = require('./chromium.cjs');
+const {folder, TESTDATA, run} = require('./harness.cjs');
 
-const folder = fs.mkdtempSync(`${os.tmpdir()}/time-widgets-`);
-const TESTDATA = `${__dirname}/../../../testdata`;
 const MARKUP = '<img/src=x>';
 
 function pageOf(name, ...words) {
@@ -210,21 +207,4 @@ const tests = {
 	},
 };
 
-(async () => {
-	const browser = await launch(), context = await browser.newContext({hasTouch: true});
-	// This tab keeps the window open between tests.
-	await context.newPage();
-	console.log(`1..${Object.keys(tests).length}`);
-	for (const [number, [name, test]] of Object.entries(tests).entries()) {
-		const page = await context.newPage(), errors = [];
-		page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 10000));
-		page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-		page.on('pageerror', (error) => errors.push(error.message));
-		await test(page).catch((error) => errors.push(error.stack));
-		console.log(`${errors.length ? 'not ok' : 'ok'} ${number + 1} ${name}`);
-		for (const line of errors.flatMap((error) => error.split('\n'))) console.log(`# ${line}`);
-		await page.close();
-	}
-	await browser.close();
-	fs.rmSync(folder, {recursive: true});
-})();
+run(tests, {hasTouch: true});
