@@ -41,8 +41,11 @@ function tableColumns(graph, width) {
 	];
 	if (graph.isDifferential) {
 		/** @param {Figures} figures */
-		const text = ({self, frame}) => self[BEFORE] === self[WEIGHT] ? '' :
-			`${describeChange(self[BEFORE], self[WEIGHT])} ${describeDoubt(graph, graph.shape.isReshaped ? undefined : frame.verdict)}`;
+		const text = ({self, frame}) => {
+			if (self[BEFORE] === self[WEIGHT]) return '';
+			const verdict = graph.shape.isReshaped ? undefined : frame.verdict;
+			return `${describeChange(self[BEFORE], self[WEIGHT])} ${describeDoubt(graph, verdict)}`;
+		};
 		columns.push({title: 'self change', value: ({self}) => Math.abs(self[WEIGHT] - self[BEFORE]), text});
 	} else if (graph.profile.other) {
 		columns.push(ratioColumn(graph.profile, graph.profile.other.scale));

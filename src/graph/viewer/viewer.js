@@ -144,7 +144,8 @@ export class Viewer {
 		const column = graph.isDifferential ? WIDTH_COLUMNS.get(state.widths) ?? COMBINED : WEIGHT;
 		const {zoom} = this.view = viewOf(graph, state, this.isBottomUp);
 		const search = this.search = chart.search = state.search ? new Search(graph, matcherFor(state.search, graph.frames)) : null;
-		this.toolbar.show(search ? describeMatches(search, this.isZoomed ? boxesOf(zoom) : []) : '', this.notices());
+		const zoomedBoxes = search && this.isZoomed ? boxesOf(zoom) : [];
+		this.toolbar.show(search ? describeMatches(search, zoomedBoxes) : '', this.notices());
 		fillHeader(this.header, app.facts, state.byWeight, (label) => this.chooseLabelled(label));
 		this.footer.showCommand(commandLine(app), Boolean(app.facts.command));
 		this.panel.hidden = !state.panel;
@@ -193,7 +194,8 @@ export class Viewer {
 
 	zoomOut() {
 		const {box, run} = this.view.zoom;
-		if (run || box.parent) this.zoomTo({box: run ? box : box.parent ?? box});
+		if (run) this.zoomTo({box});
+		else if (box.parent) this.zoomTo({box: box.parent});
 		else this.app.update({zoom: this.app.state.zoom.slice(0, -1)});
 	}
 

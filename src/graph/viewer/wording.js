@@ -17,7 +17,9 @@ export function describeChange(before, after) {
 	if (!before) return after ? 'new' : '+0.0%';
 	if (!after) return 'gone';
 	const change = 100 * (after / before - 1);
-	return (change < 0 ? '' : '+') + change.toFixed(Math.abs(change) < 9.95 ? 1 : 0) + '%';
+	const sign = change < 0 ? '' : '+';
+	const decimals = Math.abs(change) < 9.95 ? 1 : 0;
+	return `${sign}${change.toFixed(decimals)}%`;
 }
 
 /** @param {import('./profile.js').Quantity} quantity @param {number} weight */
@@ -88,7 +90,8 @@ function describeIntervals(box) {
 	if (!margins) return '';
 	const isOneNode = box.leadsTo === 'callees' && box.nodes.length === 1, node = isOneNode ? box.nodes[0] : 0;
 	const isFunction = !isOneNode && box.frame.kind !== 'root';
-	const total = isFunction ? box.frame.margin : margins.total[node], self = isFunction ? box.frame.margin : margins.self[node];
+	const total = isFunction ? box.frame.margin : margins.total[node];
+	const self = isFunction ? box.frame.margin : margins.self[node];
 	const isAllSelf = [BEFORE, WEIGHT].every((column) => box.self(column) === box.total(column));
 	if (verdicts.total === CHANGED && total) parts.push(describeInterval(graph, (column) => box.total(column), total));
 	if (verdicts.self === CHANGED && self && box.leadsTo !== 'leaves' && !(parts.length && isAllSelf))
@@ -101,7 +104,8 @@ function describeSamples(box) {
 	const {quantity} = box.graph.profile, samples = box.total(SAMPLES);
 	if (!quantity.countsSamples) return '';
 	if (box.graph.isDifferential) return `${box.total(SAMPLES_BEFORE)} → ${samples} samples`;
-	return quantity.weighsSamples ? '' : `${WHOLE_NUMBER.format(samples)} sample${samples === 1 ? '' : 's'}`;
+	if (quantity.weighsSamples) return '';
+	return `${WHOLE_NUMBER.format(samples)} sample${samples === 1 ? '' : 's'}`;
 }
 
 /** @param {Box} box @param {number} fewSamples */
@@ -133,7 +137,8 @@ export const describeBox = (box, fewSamples) => BOX_DESCRIPTIONS.map((describe) 
 
 /** @param {Graph} graph @param {import('./graph.js').Figures} figures */
 export function describeFunction(graph, {frame, self, total}) {
-	const bound = graph.hasLowerBounds ? 'at least ' : '', verdict = graph.shape.isReshaped ? undefined : frame.verdict;
+	const bound = graph.hasLowerBounds ? 'at least ' : '';
+	const verdict = graph.shape.isReshaped ? undefined : frame.verdict;
 	return `total ${bound}${describeAmount(graph, (column) => total[column])}; self ${bound}${describeAmount(graph, (column) => self[column], verdict)}`;
 }
 

@@ -56,8 +56,10 @@ export function comparisonFacts(recording, selection, {scale, changes}, isWithRe
 		...listChanges('Better', changes.filter(({before, after}) => after < before))];
 	// diff takes one input and one range, and everything else in that input is the rest.
 	const hasCommand = isWithRest && inputs?.length === 1 && !time;
-	const scaling = `${isWithRest ? 'The rest' : 'The other range'} is "before", multiplied by ${scale.factor.toPrecision(3)} to line up ` +
-		`${scale.isSteady ? 'the steady functions' : 'the totals'}.${hasCommand ? '' : ' The command gives the selected side alone.'}`;
+	const before = isWithRest ? 'The rest' : 'The other range';
+	const reference = scale.isSteady ? 'the steady functions' : 'the totals';
+	let scaling = `${before} is "before", multiplied by ${scale.factor.toPrecision(3)} to line up ${reference}.`;
+	if (!hasCommand) scaling += ' The command gives the selected side alone.';
 	return {
 		...facts,
 		lines: [...facts.lines.filter((line) => !line.startsWith(WIDEST_LABEL)), scaling,

@@ -54,7 +54,7 @@ export function alignByName(recording) {
 function countSide(recording, tree, selection, [from, to], isOutside) {
 	const {timed, span} = eventOf(recording, selection.event), mask = threadMask(recording, selection), size = tree.parent.length;
 	const weight = new Float64Array(size), samples = new Float64Array(size), slices = new Float64Array(size * TEST_SLICES);
-	const first = isOutside ? span[0] : Math.max(from, span[0]), last = isOutside ? span[1] : Math.min(to, span[1]);
+	const [first, last] = isOutside ? span : [Math.max(from, span[0]), Math.min(to, span[1])];
 	for (let row = 0; row < timed.time.length; row++) {
 		const node = tree.places[timed.node[row]];
 		if (!mask[timed.thread[row]] || node < 0) continue;

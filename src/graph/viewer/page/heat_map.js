@@ -75,7 +75,8 @@ export class HeatMap {
 		this.bins = binSamples(series, span, rows * columns, model.pickedRows(), 1);
 		const matches = stacks && binSamples(series, span, rows * columns, model.pickedRows(), 1, stacks);
 		const context = clearedCanvas(this.cells, width, rows * HEAT_CELL_HEIGHT), highest = highestBin(this.bins);
-		const highestMatch = matches ? highestBin(matches) : 0, plainColor = matches ? colors.unmatched : colors.running;
+		const highestMatch = matches ? highestBin(matches) : 0;
+		const plainColor = matches ? colors.unmatched : colors.running;
 		this.bins.forEach((bin, i) => {
 			if (!bin) return;
 			const [x, y, cellWidth, cellHeight] = this.rectangleOf(i, i + 1), match = matches?.[i];

@@ -10,7 +10,7 @@ import {asCompared, linesOf} from './line_shares.js';
 const MOST_LINES_SHOWN = 500;
 
 /** The heaviest lines by file, the heaviest file first and each in the order of its text. @param {SourceLine[]} lines @param {number} most */
-export function linesByFile(lines, most) {
+function linesByFile(lines, most) {
 	/** @type {Map<string, SourceLine[]>} */
 	const files = new Map();
 	for (const line of [...lines].sort((a, b) => b.total - a.total).slice(0, most)) files.set(line.file, [...files.get(line.file) ?? [], line]);

@@ -13,5 +13,8 @@ export function selectionWords(recording, {event, from, to, threads}) {
 	let {time, tids} = command;
 	if (from !== null && to !== null) time = `${secondsWord(Math.max(from, given[0]))},${secondsWord(Math.min(to, given[1]))}`;
 	if (threads) tids = threads.map((thread) => recording.threads[thread].tid).join();
-	return [...eventOf(recording, event).words, ...(time ? ['--time', time] : []), ...(tids ? ['--tids', tids] : [])];
+	const words = [...eventOf(recording, event).words];
+	if (time) words.push('--time', time);
+	if (tids) words.push('--tids', tids);
+	return words;
 }

@@ -6,7 +6,7 @@ import {spanLength} from './time_scale.js';
 /** @typedef {import('./time_scale.js').Span} Span */
 /** In pixels. @typedef {{node: number, left: number, right: number}} TimeBox */
 
-export const NO_STACK = -1;
+const NO_STACK = -1;
 // Wide enough for a label.
 const SLICE_PIXELS = 90;
 

@@ -9,7 +9,7 @@ const ROUND_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 
 export const spanLength = (span) => span[1] - span[0];
 
 /** The shortest round length of time that is at least so long. @param {number} least */
-export function roundLength(least) {
+function roundLength(least) {
 	if (least > ONE_SECOND) return ONE_SECOND * (ROUND_SECONDS.find((seconds) => seconds * ONE_SECOND >= least) ?? 86400 * Math.ceil(least / 86400e9));
 	const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
 	return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
