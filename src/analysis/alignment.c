@@ -22,7 +22,8 @@ u32 *align_frames(struct view *common, id_vec *frame_of_name, const struct view 
 		frames[i] = frame_of_name->items[frame.name] - 1;
 		struct frame *known = &common->frames.items[frames[i]];
 
-		/* Whichever came first must not show: a name in two modules belongs to neither. */
+		/* A name in two modules gets no module, so that the order of arrival changes
+		 * nothing. */
 		if (known->module != frame.module)
 			known->module = 0;
 		known->kind = MIN(known->kind, frame.kind);

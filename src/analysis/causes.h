@@ -6,7 +6,7 @@
 
 struct comparison;
 
-enum cause_kind { CAUSE_WORSE, CAUSE_BETTER, CAUSE_MOVED, CAUSE_KINDS };
+enum cause_kind { CAUSE_WORSE, CAUSE_BETTER, CAUSE_MOVED };
 
 struct cause {
 	enum cause_kind kind;

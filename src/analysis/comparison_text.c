@@ -84,8 +84,7 @@ void describe_runs(const struct comparison *comparison, struct text *text)
 	if (comparison->knows_run_variance)
 		text_format(text,
 		            "One run a side: %.0f%% between runs is allowed for, from the spread "
-		            "of the "
-		            "functions; the rest of that variance is not covered.",
+		            "of the functions; the rest of that variance is not covered.",
 		            deviation);
 	else
 		text_add(text, "One run a side: the variance between runs is not covered.");

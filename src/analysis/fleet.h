@@ -21,7 +21,7 @@ struct left_out_input {
 /* The captures of one host at one step. Only cells that have any exist. */
 struct fleet_cell {
 	u32 step, host;
-	u32 first_capture, capture_count;
+	u32 capture_count;
 	u64 samples;
 };
 

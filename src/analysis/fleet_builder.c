@@ -187,8 +187,7 @@ static void make_cells_and_groups(struct fleet_builder *builder)
 		u32 column = capture->group;
 
 		if (!i || capture->step != capture[-1].step || capture->host != capture[-1].host)
-			vec_push(&fleet->cells,
-			         (struct fleet_cell){capture->step, capture->host, i});
+			vec_push(&fleet->cells, (struct fleet_cell){capture->step, capture->host});
 		vec_last(&fleet->cells).capture_count++;
 		vec_last(&fleet->cells).samples =
 			saturating_add(vec_last(&fleet->cells).samples, capture->samples);

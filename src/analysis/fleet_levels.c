@@ -160,7 +160,7 @@ static void set_variances(struct two_way_fit *fit, double between_captures)
 			observation->sampling + observation->proportional * between_captures;
 }
 
-/* What the residuals have beyond sampling error. Where a function is absent, they have no say. */
+/* What the residuals have beyond sampling error. Where a function is absent, they do not count. */
 static double estimate_spread(const struct two_way_fit *fit, bool clips)
 {
 	double correction = (double)fit->observations.count / fit->degrees, excess = 0, weights = 0;

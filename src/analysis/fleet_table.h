@@ -35,7 +35,7 @@ static inline double group_weight(const struct fleet_table *table, const struct 
 	return column_cell(group_column(table, group), row).weight;
 }
 
-/* In a mean over groups. A short capture counts less, and a long one cannot outvote the rest. */
+/* In a mean over groups. A short capture counts less, and a long one cannot outweigh the rest. */
 static inline double group_importance(const struct fleet_table *table,
                                       const struct fleet_group *group)
 {

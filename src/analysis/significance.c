@@ -18,7 +18,7 @@
 #define FEWEST_SAMPLES_TESTED 6
 /* With one run a side, so many standard deviations between runs are no change. */
 #define DEVIATIONS_ALLOWED 3
-/* Few samples leave that deviation wide open, which must not excuse everything. */
+/* With few samples that deviation is barely known, so the allowance for it has a limit. */
 #define LARGEST_RATIO_ALLOWED 2
 #define Z_95 1.96
 #define LARGEST_CHANGE_SOUGHT 1000
@@ -192,7 +192,7 @@ static bool same_amounts(const struct difference *a, const struct difference *b)
 	return memcmp(a->amounts, b->amounts, sizeof(a->amounts)) == 0;
 }
 
-/* Student's t pays dearly for each further test, so what is too small to report is kept apart. */
+/* Each further test costs Student's t much power, so what is too small to report is apart. */
 static bool is_tested_apart(const struct comparison *comparison,
                             const struct difference *difference)
 {

@@ -241,10 +241,8 @@ static void diagnose_stacks(const struct view_source *source, struct notes *warn
 	if (share_of(health->joined_in_doubt, health->samples) > WARNING_SHARE)
 		notes_add(warnings,
 		          "%.1f%% of stacks were cut, and joined to others across a deep "
-		          "recursion, which "
-		          "another caller may have begun; trust nothing above it, or add --no-join "
-		          "and "
-		          "follow its advice",
+		          "recursion, which another caller may have begun; trust nothing above it, "
+		          "or add --no-join and follow its advice",
 		          percent(health->joined_in_doubt, health->samples));
 	if (health_short_share(health) > SHORT_WARNING_SHARE) {
 		text.count = 0;
@@ -314,7 +312,6 @@ void note_joined_stacks(const struct view_source *source, struct notes *notes)
 	if (share_of(health->joined, health->samples) > WARNING_SHARE)
 		notes_add(notes,
 		          "%.1f%% of stacks were cut, and are joined to callers from other samples "
-		          "of "
-		          "their thread; --no-join leaves them cut",
+		          "of their thread; --no-join leaves them cut",
 		          percent(health->joined, health->samples));
 }

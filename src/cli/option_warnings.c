@@ -214,8 +214,7 @@ static const char *no_effect_with_ratio(const struct settings *settings,
 			return "except on the formats svg, html and top";
 		if (merged)
 			return "on what --merge writes; merge into a .cfp, and give it to the "
-			       "command "
-			       "that reads the file";
+			       "command that reads the file";
 	}
 	if (events->count > 1 && !writes_table)
 		return "beyond its first event, by which a graph is coloured";

@@ -3,5 +3,5 @@
 
 #include "cli/settings.h"
 
-/* Finds those that the command line alone gives away, whatever the inputs are. */
+/* Finds those that show in the command line alone, whatever the inputs are. */
 void warn_of_options(const struct settings *settings, struct notes *warnings);

@@ -32,7 +32,7 @@ static bool check_path(struct session *session, const char *path, bool writes_cf
 	return FAIL(&session->error, "%s: %s, and will not be overwritten", path, reason);
 }
 
-/* A name that we chose is not the user's word that an earlier .cfp may go. */
+/* Only a name that the user gave may replace an earlier .cfp. */
 static bool is_named_for_cfp(const struct session *session, const char *path)
 {
 	const struct settings *settings = session->settings;

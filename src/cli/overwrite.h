@@ -11,7 +11,7 @@ void protect_named_inputs(struct file_set *inputs, const struct settings *settin
 
 /*
  * Why the file must stay, such as "is a capture"; null if a result may take its place. A stored
- * profile gives way only to another.
+ * profile is replaced only by another.
  */
 const char *reason_to_keep(const struct file_set *inputs, const char *path, bool writes_cfp);
 /* The same for the file that standard output was redirected to. */

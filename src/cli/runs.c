@@ -113,7 +113,7 @@ static bool meet_folder(struct run_search *search, const struct folder_entry *fo
 	return false;
 }
 
-/* Such a file is a run even if it is damaged, so that its loss is told. */
+/* Such a file is a run even if it is damaged, so that the damage is reported. */
 static bool is_named_like_profile(const char *path)
 {
 	static const char *const suffixes[] = {".data",   ".cfp",       ".pb",    ".pprof",
@@ -188,7 +188,7 @@ static bool visit(void *context, const struct folder_entry *entry)
 	return false;
 }
 
-bool is_folder_of_runs(const char *path)
+static bool is_folder_of_runs(const char *path)
 {
 	struct stat status;
 

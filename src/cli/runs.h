@@ -16,8 +16,6 @@ struct run_files {
 	struct interner strings;
 };
 
-/* Whether it is a folder, and not itself a capture. */
-bool is_folder_of_runs(const char *path);
 /* Appends them in the order of their names. Fails if a folder has none. */
 bool run_files_add(struct run_files *runs, const char *argument, struct error *error);
 void run_files_release(struct run_files *runs);

@@ -101,7 +101,8 @@ struct location location_in_mapping(const struct source *source, u32 id)
 	return location;
 }
 
-enum wait_reason wait_reason_from_name(struct bytes name)
+/* NOT_WAITING unless it is one of wait_reason_name(). */
+static enum wait_reason wait_reason_from_name(struct bytes name)
 {
 	for (enum wait_reason reason = WAIT_BLOCKED; reason < WAIT_REASON_COUNT; reason++)
 		if (bytes_equal(name, bytes_of(wait_reason_name(reason))))

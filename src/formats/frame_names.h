@@ -8,8 +8,6 @@ struct source_mapping mapping_from_path(struct source *source, struct bytes path
 /* Has only the mapping and what follows from it. `mapping` may be NO_ID. */
 struct location location_in_mapping(const struct source *source, u32 mapping);
 
-/* NOT_WAITING unless it is one of wait_reason_name(). */
-enum wait_reason wait_reason_from_name(struct bytes name);
 /* The kind of one of our own frames that are not code, such as [truncated]. */
 enum frame_kind kind_from_name(struct bytes name, enum frame_kind otherwise);
 /* Such as [unknown] or [libc.so.6], in place of a function's name. */

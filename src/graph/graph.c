@@ -151,8 +151,7 @@ void graph_of_comparison(struct graph *graph, const struct comparison *compariso
 	*layout = layout_of(common, &common->tree, true);
 	layout->colors = NEW_ARRAY(u32, common->tree.nodes.count);
 	layout->colors[ROOT] = color_of_difference(comparison, &comparison->totals[ROOT]);
-	/* Each stack is as wide as it is on either side, so that both the new and the vanished are
-	 * drawn. */
+	/* Each stack has the larger of its two widths, so new and vanished ones are both drawn. */
 	traversal = traversal_start(&layout->children);
 	for (u32 node; traversal_next(&traversal, &node);) {
 		const struct difference *self = &comparison->selves[node];

@@ -11,7 +11,7 @@
 #define PAGE_WIDTH 1000.0
 #define MARGIN 10.0
 
-/* On dark paper a cell shows its heat by opacity, so that an empty one is dark. */
+/* On a dark background a cell shows its heat by opacity, so that an empty one is dark. */
 #define STYLE                                                                                      \
 	"<style>@media (prefers-color-scheme: dark) {\n"                                           \
 	".coldflame-timeline { fill: #dfe3e8; background: #16181d }\n"                             \

@@ -1,5 +1,4 @@
-/* A copy of a profile's tables in which no row recurs or is unused, in an order that is theirs
- * alone. */
+/* A copy of a profile's tables with no repeated or unused row, sorted by content and not by id. */
 #pragma once
 
 #include "model/profile.h"

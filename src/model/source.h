@@ -193,7 +193,7 @@ struct source {
 
 	VEC(struct source_event) events;
 	VEC(struct source_mapping) mappings;
-	/* Even if it has no samples, since it vouches for its modules and the vdso. */
+	/* Even if it has no samples, since it identifies its modules and the vdso. */
 	struct mapping_origin kernel_origin;
 	struct build_id kernel_id;
 	struct cycle_clock cycle_clock;
