@@ -58,37 +58,54 @@ unsigned usable_cores(void)
 	return quota ? MIN(quota, cores) : cores;
 }
 
+/* This and the next three are called with the lock held. */
 static void enqueue(struct pool *pool, struct task_list *queue, struct task *task)
 {
-	pthread_mutex_lock(&pool->lock);
 	task->next = NULL;
-	task->pending = true;
+	task->pending = task->is_queued = true;
 	task->is_long = queue == &pool->long_tasks;
 	if (queue->first)
 		queue->last->next = task;
 	else
 		queue->first = task;
 	queue->last = task;
-	pthread_mutex_unlock(&pool->lock);
 	pthread_cond_signal(&pool->task_added);
 }
 
-/* Called with the lock held. False if nothing is queued that this worker may take. */
-static bool run_next_task(struct pool *pool, unsigned worker, bool takes_long)
+static void dequeue(struct task_list *queue, struct task *task)
 {
-	struct task_list *queue =
-		takes_long && pool->long_tasks.first ? &pool->long_tasks : &pool->tasks;
-	struct task *task = queue->first;
+	struct task **link = &queue->first, *before = NULL;
 
-	if (!task)
-		return false;
-	queue->first = task->next;
+	for (; *link != task; link = &before->next)
+		before = *link;
+	*link = task->next;
+	if (queue->last == task)
+		queue->last = before;
+	task->is_queued = false;
+}
+
+static void run_task(struct pool *pool, struct task *task, unsigned worker)
+{
+	dequeue(task->is_long ? &pool->long_tasks : &pool->tasks, task);
 	pthread_mutex_unlock(&pool->lock);
 	task->run(task, worker);
 	pthread_mutex_lock(&pool->lock);
+	if (task->successor)
+		enqueue(pool, &pool->long_tasks, task->successor);
+	task->successor = NULL;
 	task->pending = false;
-	pthread_cond_signal(&pool->task_done);
-	return true;
+	pthread_cond_broadcast(&pool->task_done);
+}
+
+/* False if nothing is queued that this worker may take. */
+static bool run_next_task(struct pool *pool, unsigned worker, bool takes_long)
+{
+	struct task *task =
+		takes_long && pool->long_tasks.first ? pool->long_tasks.first : pool->tasks.first;
+
+	if (task)
+		run_task(pool, task, worker);
+	return task != NULL;
 }
 
 static void *work(void *argument)
@@ -153,20 +170,49 @@ unsigned pool_size(const struct pool *pool)
 
 void pool_submit(struct pool *pool, struct task *task)
 {
+	pthread_mutex_lock(&pool->lock);
 	enqueue(pool, &pool->tasks, task);
+	pthread_mutex_unlock(&pool->lock);
 }
 
 void pool_submit_long(struct pool *pool, struct task *task)
 {
-	enqueue(pool, &pool->long_tasks, task);
+	pool_submit_after(pool, task, NULL);
+}
+
+void pool_submit_after(struct pool *pool, struct task *task, struct task *before)
+{
+	pthread_mutex_lock(&pool->lock);
+	if (before && before->pending) {
+		before->successor = task;
+		task->pending = true;
+	} else {
+		enqueue(pool, &pool->long_tasks, task);
+	}
+	pthread_mutex_unlock(&pool->lock);
 }
 
 void pool_wait(struct pool *pool, struct task *task)
 {
 	pthread_mutex_lock(&pool->lock);
-	while (task->pending)
-		if (!run_next_task(pool, 0, task->is_long || pool->size == 1))
+	while (task->pending) {
+		if (task->is_queued && task->is_long)
+			run_task(pool, task, 0);
+		else if (!run_next_task(pool, 0, pool->size == 1))
 			pthread_cond_wait(&pool->task_done, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_join(struct pool *pool, struct task *task)
+{
+	pthread_mutex_lock(&pool->lock);
+	while (task->pending) {
+		if (task->is_queued)
+			run_task(pool, task, NO_ID);
+		else
+			pthread_cond_wait(&pool->task_done, &pool->lock);
+	}
 	pthread_mutex_unlock(&pool->lock);
 }
 
