@@ -58,9 +58,12 @@ libcoldflame_a_SOURCES = \
 	model/wakers.h \
 	input/archive.c input/archive.h \
 	input/archive_reader.c input/archive_reader.h \
+	input/feed.c input/feed.h \
 	input/file_set.c input/file_set.h \
 	input/input.c input/input.h \
 	input/kind.c input/kind.h \
+	input/parallel_decoder.c input/parallel_decoder.h \
+	input/pipe_copy.c input/pipe_copy.h \
 	input/streams.c input/streams.h \
 	input/text_encoding.c input/text_encoding.h \
 	input/unwrap.c input/unwrap.h \

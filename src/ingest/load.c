@@ -26,7 +26,9 @@ struct loading {
 static bool open_input(const struct loader *loader, const char *path, struct input *input,
                        struct error *error)
 {
-	return (input_open(path, loader->spooling, input, error) && check_pack(input, error)) ||
+	return (input_open_streamed(path, loader->spooling, loader->resources->pool, input,
+	                            error) &&
+	        check_pack(input, error) && input_unpack(input, error)) ||
 	       FAIL_ABOUT(error, input->name);
 }
 

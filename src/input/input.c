@@ -15,6 +15,7 @@ struct opening {
 	struct input *input;
 	const struct spool_options *options;
 	struct error *error;
+	struct pool *pool; /* null if the input is not to get a feed */
 	bool takes_any_kind;
 	bool is_corrupt; /* a layer of compression failed its checks */
 };
@@ -35,26 +36,42 @@ static bool refuse_kind(enum kind kind, struct error *error)
 	            "not a perf capture, a pack, a .cfp, folded stacks, perf script text or pprof");
 }
 
-static bool spool_stream(struct opening *opening, int fd, struct blob *blob)
+static bool can_be_streamed(enum kind kind)
+{
+	return kind == KIND_CAPTURE || kind == KIND_TEXT || kind == KIND_PERF_MAP;
+}
+
+static bool ends_with_head(const struct feed *feed)
+{
+	return feed_head(feed)->bytes.size < FEED_HEAD_BYTES;
+}
+
+/* The blob stays empty if the input gets a feed. */
+static bool read_stream(struct opening *opening, int fd, struct blob *blob)
 {
 	SCOPED(spool) struct spool spool = spool_start(opening->options);
 	SCOPED(memory) u8 *buffer = alloc_resize(NULL, PIPE_BUFFER, 1);
 
 	fcntl(fd, F_SETPIPE_SZ, (int)PIPE_BUFFER);
-	for (;;) {
-		ssize_t size = read(fd, buffer, PIPE_BUFFER);
+	for (size_t wanted = KIND_HEAD_BYTES;; wanted = PIPE_BUFFER) {
+		ssize_t size = read_fully(fd, buffer, wanted);
 		struct bytes part = {buffer, (size_t)MAX(size, 0)};
+		bool is_start = !spool.size && part.size == wanted;
 
-		if (size == 0)
-			return spool_finish(&spool, blob, opening->error);
-		if (size < 0 && errno != EINTR)
+		if (size < 0)
 			return FAIL(opening->error, "%s", strerror(errno));
 		/* An endless stream of something else must not fill the disk first. */
-		if (!opening->takes_any_kind && !spool.size && part.size >= KIND_HEAD_BYTES &&
-		    kind_of(part) == KIND_UNKNOWN)
+		if (is_start && !opening->takes_any_kind && kind_of(part) == KIND_UNKNOWN)
 			return refuse_kind(KIND_UNKNOWN, opening->error);
-		if (!spool_append(&spool, part, opening->error))
+		if (is_start && opening->pool && can_be_streamed(kind_of(part))) {
+			opening->input->feed =
+				feed_from_pipe(fd, part, opening->options, opening->pool);
+			return true;
+		}
+		if (part.size && !spool_append(&spool, part, opening->error))
 			return false;
+		if (part.size < wanted)
+			return spool_finish(&spool, blob, opening->error);
 	}
 }
 
@@ -90,7 +107,7 @@ static bool load_descriptor(struct opening *opening, int fd, struct blob *blob)
 		if (blob_map(fd, (u64)status.st_size, blob, opening->error))
 			return true;
 	}
-	bool ok = spool_stream(opening, fd, blob);
+	bool ok = read_stream(opening, fd, blob);
 
 	clock_gettime(CLOCK_REALTIME, &opening->input->modified);
 	return ok;
@@ -134,13 +151,36 @@ bool blob_load(const char *path, const struct spool_options *options, struct blo
 	                 blob);
 }
 
+/* `is_empty`: nothing could be decoded of a file that cannot be done without. */
+static bool note_wrapping(struct opening *opening, enum wrapping_state state, bool is_empty)
+{
+	if (state == WRAPPING_WHOLE)
+		return true;
+	if (state == WRAPPING_TOO_WIDE)
+		return FAIL(opening->error, "the compressed file %s", wrapping_problem(state));
+	if (is_empty)
+		return FAIL(opening->error, "the compressed file is %s before its first block ends",
+		            state == WRAPPING_CUT ? "cut" : "corrupt");
+	opening->is_corrupt |= state == WRAPPING_CORRUPT;
+	notes_add(&opening->input->damage, "the compressed file %s%s", wrapping_problem(state),
+	          state == WRAPPING_CUT ? "" : ", so samples may be wrong or lost");
+	return true;
+}
+
+/* A capture's names come from elsewhere, but in other inputs any may be what was damaged. */
+static bool check_names_are_intact(const struct opening *opening)
+{
+	return !opening->is_corrupt || opening->input->kind == KIND_CAPTURE ||
+	       FAIL(opening->error,
+	            "the compressed file is corrupt, so no name in it can be trusted");
+}
+
 /* Takes off every layer of compression, except from an archive, which libarchive streams. */
 static bool make_plain(struct opening *opening, struct input_part *part, enum kind *kind)
 {
 	*kind = kind_of(part->bytes);
 	for (unsigned layers = 0; kind_is_compressed(*kind); layers++) {
 		enum wrapping_state state;
-		struct blob *plain = new_blob(opening->input);
 		bool is_stream = opening->input->parts.count > 0;
 
 		*kind = wrapped_kind(part->bytes);
@@ -149,23 +189,18 @@ static bool make_plain(struct opening *opening, struct input_part *part, enum ki
 		if (layers == LIMIT_ARCHIVE_NESTING)
 			return FAIL(opening->error, "is compressed more than %d times over",
 			            LIMIT_ARCHIVE_NESTING);
-		if (!unwrap(part->bytes, opening->options, plain, &state, opening->error))
+		if (opening->pool && can_be_streamed(*kind)) {
+			opening->input->feed =
+				feed_from_wrapped(part->bytes, part->blob, opening->pool);
+			return true;
+		}
+		struct blob *plain = new_blob(opening->input);
+
+		if (!unwrap(part->bytes, opening->options, plain, &state, opening->error) ||
+		    !note_wrapping(opening, state, !plain->bytes.size && !is_stream))
 			return false;
 		blob_give_back(part->blob, part->bytes);
 		*part = (struct input_part){plain->bytes, plain};
-		if (state == WRAPPING_WHOLE)
-			continue;
-		if (state == WRAPPING_TOO_WIDE)
-			return FAIL(opening->error, "the compressed file %s",
-			            wrapping_problem(state));
-		if (!plain->bytes.size && !is_stream)
-			return FAIL(opening->error,
-			            "the compressed file is %s before its first block ends",
-			            state == WRAPPING_CUT ? "cut" : "corrupt");
-		opening->is_corrupt |= state == WRAPPING_CORRUPT;
-		notes_add(&opening->input->damage, "the compressed file %s%s",
-		          wrapping_problem(state),
-		          state == WRAPPING_CUT ? "" : ", so samples may be wrong or lost");
 	}
 	return true;
 }
@@ -290,7 +325,7 @@ static bool add_stream_file(struct opening *opening, const char *path)
 		return false;
 	add_file(opening->input, fd, &status, path);
 	bool ok = blob_map(fd, (u64)status.st_size, blob, opening->error) ||
-	          spool_stream(opening, fd, blob);
+	          read_stream(opening, fd, blob);
 
 	close(fd);
 	return ok && add_part(opening, (struct input_part){blob->bytes, blob}, &kind);
@@ -322,23 +357,82 @@ static void find_header_file(void *context, const char *path)
 		*header = string_copy(bytes_of(path));
 }
 
-bool input_open(const char *path, const struct spool_options *options, struct input *input,
-                struct error *error)
+bool input_finish_feed(struct input *input, struct error *error)
 {
-	struct opening opening = {input, options, error, false};
+	struct opening opening = {input, input->options, error};
+	enum wrapping_state state;
+
+	if (!feed_finish(input->feed, &state, error))
+		return false;
+	/* A pipe's capture is as old as its last byte. */
+	if (!input->files.count)
+		clock_gettime(CLOCK_REALTIME, &input->modified);
+	return note_wrapping(&opening, state, false) && check_names_are_intact(&opening);
+}
+
+bool input_unpack(struct input *input, struct error *error)
+{
+	if (!input->feed)
+		return true;
+	struct blob *plain = new_blob(input);
+
+	if (!feed_unpack(input->feed, input->options, plain, error) ||
+	    !input_finish_feed(input, error))
+		return false;
+	input->parts.items[0] = (struct input_part){plain->bytes, plain};
+	feed_destroy(input->feed);
+	input->feed = NULL;
+	return true;
+}
+
+/* Makes the head of the feed the input's part. */
+static bool start_feed(struct input *input, bool is_pipe, struct error *error)
+{
+	const struct blob *head = feed_head(input->feed);
+
+	input->parts.items[0] = (struct input_part){head->bytes, head};
+	input->kind = kind_of(head->bytes);
+	if (!ends_with_head(input->feed))
+		return true;
+	/* The limit on temporary space holds for a pipe of any size. */
+	if (is_pipe)
+		return input_unpack(input, error);
+	if (!input_finish_feed(input, error))
+		return false;
+	struct blob *whole = new_blob(input);
+
+	*whole = feed_destroy_but_head(input->feed);
+	input->parts.items[0].blob = whole;
+	input->feed = NULL;
+	return true;
+}
+
+bool input_open_streamed(const char *path, const struct spool_options *options, struct pool *pool,
+                         struct input *input, struct error *error)
+{
+	struct opening opening = {input, options, error};
 	bool is_stdin = same_string(path, "-");
 	SCOPED(memory) char *header = NULL;
 
-	*input = (struct input){
-		.path = path, .name = is_stdin ? "stdin" : path, .readers = EVERY_READER};
+	*input = (struct input){.path = path,
+	                        .name = is_stdin ? "stdin" : path,
+	                        .options = options,
+	                        .readers = EVERY_READER};
 	if (!is_stdin && directory_each(path, find_header_file, &header) && !header)
 		return FAIL(error, "is a directory with no capture named 'data' in it");
 	const char *file = header ? header : path;
 	struct blob *blob = new_blob(input);
 
-	if (!(header ? load_header(&opening, header, blob) : load_path(&opening, path, blob)) ||
-	    !add_part(&opening, (struct input_part){blob->bytes, blob}, &input->kind))
+	if (!is_directory_header(file))
+		opening.pool = pool;
+	if (!(header ? load_header(&opening, header, blob) : load_path(&opening, path, blob)))
 		return false;
+	bool has_pipe_feed = input->feed != NULL;
+
+	if (!add_part(&opening, (struct input_part){blob->bytes, blob}, &input->kind) ||
+	    (input->feed && !start_feed(input, has_pipe_feed, error)))
+		return false;
+	opening.pool = NULL;
 	if (!is_stdin)
 		input->folder = parent_folder(file);
 	if (input->kind == KIND_ARCHIVE)
@@ -348,10 +442,8 @@ bool input_open(const char *path, const struct spool_options *options, struct in
 		input->folder = string_format("%s/..", input->capture_directory);
 		return add_folder_streams(&opening);
 	}
-	/* A capture's names come from elsewhere, but here any of them may be what was damaged. */
-	if (opening.is_corrupt && input->kind != KIND_CAPTURE)
-		return FAIL(error,
-		            "the compressed file is corrupt, so no name in it can be trusted");
+	if (!check_names_are_intact(&opening))
+		return false;
 	/* A stack can happen to start like a line of a perf map. */
 	if (input->kind == KIND_PERF_MAP)
 		input->kind = KIND_TEXT;
@@ -360,8 +452,15 @@ bool input_open(const char *path, const struct spool_options *options, struct in
 	       refuse_kind(input->kind, error);
 }
 
+bool input_open(const char *path, const struct spool_options *options, struct input *input,
+                struct error *error)
+{
+	return input_open_streamed(path, options, NULL, input, error);
+}
+
 void input_release(struct input *input)
 {
+	feed_destroy(input->feed);
 	vec_each(blob, &input->blobs) {
 		blob_release(*blob);
 		free(*blob);

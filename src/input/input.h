@@ -6,6 +6,7 @@
 #include "base/file_readers.h"
 #include "base/folder.h"
 #include "input/archive.h"
+#include "input/feed.h"
 #include "input/watched_file.h"
 
 struct input_part {
@@ -19,6 +20,8 @@ struct input {
 	enum kind kind;   /* KIND_CAPTURE, KIND_TEXT, KIND_PPROF or KIND_CFP */
 	/* The file itself, then the data.N streams of a directory capture in the order of N. */
 	VEC(struct input_part) parts;
+	struct feed *feed; /* null unless the one part is only the head of this */
+	const struct spool_options *options;
 	char *folder;            /* where it lies; null for stdin */
 	char *capture_directory; /* a directory capture's own folder, else null */
 	struct unpacked archive; /* what came with the capture, if it was in an archive */
@@ -32,6 +35,13 @@ struct input {
 /* The input needs input_release() even if this fails. Errors do not name the input. */
 bool input_open(const char *path, const struct spool_options *options, struct input *input,
                 struct error *error);
+/* The same, but a large capture or text that is compressed or in a pipe gets a feed. */
+bool input_open_streamed(const char *path, const struct spool_options *options, struct pool *pool,
+                         struct input *input, struct error *error);
+/* Reads the feed to its end, and notes the damage that it met. It can still be rewound. */
+bool input_finish_feed(struct input *input, struct error *error);
+/* Makes the part the whole file, and ends the feed. Does nothing if there is none. */
+bool input_unpack(struct input *input, struct error *error);
 void input_release(struct input *input);
 /* After reading: fails if a file of the input was rewritten since it was opened. */
 bool input_is_unchanged(const struct input *input, struct error *error);

@@ -113,6 +113,20 @@ enum kind kind_of(struct bytes head)
 	return looks_like_text(head) ? kind_of_symbol_line(take_line(&head)) : KIND_UNKNOWN;
 }
 
+size_t find_magic(enum kind kind, struct bytes bytes)
+{
+	size_t i = 0;
+
+	while (i < COUNT_OF(magics) && magics[i].kind != kind)
+		i++;
+	if (i == COUNT_OF(magics) || bytes.size <= magics[i].offset)
+		return bytes.size;
+	struct bytes rest = bytes_from(bytes, magics[i].offset);
+	const u8 *found = memmem(rest.data, rest.size, magics[i].bytes, magics[i].size);
+
+	return found ? (size_t)(found - rest.data) : bytes.size;
+}
+
 struct bytes without_compression_suffix(struct bytes name)
 {
 	static const char *const suffixes[] = {".gz", ".xz", ".zst", ".bz2"};

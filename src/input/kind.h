@@ -28,6 +28,8 @@ enum kind {
 };
 
 enum kind kind_of(struct bytes head);
+/* The first offset at which a file of this kind may start, or the size if there is none. */
+size_t find_magic(enum kind kind, struct bytes bytes);
 
 static inline bool kind_is_compressed(enum kind kind)
 {

@@ -11,6 +11,8 @@
 
 #define BUFFER_BYTES (256 * KIB)
 #define XZ_MEMORY_LIMIT (768 * MIB)
+#define XZ_THREADS_MEMORY (256 * MIB)
+#define FIRST_XZ_WITH_THREADS 50040002
 #define GZIP_WINDOW_BITS (15 + 16)
 
 enum step { STEP_MORE, STEP_END, STEP_ERROR, STEP_NO_MEMORY };
@@ -19,6 +21,7 @@ struct decoder {
 	enum kind kind;
 	struct bytes input;
 	enum step last;
+	unsigned threads;
 	u64 decoded_size, verified_size;
 	union {
 		z_stream gzip;
@@ -39,6 +42,21 @@ static bool start_zstd(ZSTD_DCtx **context)
 	return true;
 }
 
+static bool start_xz(lzma_stream *stream, unsigned threads)
+{
+#if LZMA_VERSION >= FIRST_XZ_WITH_THREADS
+	lzma_mt options = {.threads = threads,
+	                   .memlimit_threading = XZ_THREADS_MEMORY,
+	                   .memlimit_stop = XZ_MEMORY_LIMIT};
+
+	if (threads > 1)
+		return lzma_stream_decoder_mt(stream, &options) == LZMA_OK;
+#else
+	(void)threads;
+#endif
+	return lzma_stream_decoder(stream, XZ_MEMORY_LIMIT, 0) == LZMA_OK;
+}
+
 static void start_library(struct decoder *decoder)
 {
 	bool ok;
@@ -48,7 +66,7 @@ static void start_library(struct decoder *decoder)
 	if (decoder->kind == KIND_GZIP)
 		ok = inflateInit2(&decoder->library.gzip, GZIP_WINDOW_BITS) == Z_OK;
 	else if (decoder->kind == KIND_XZ)
-		ok = lzma_stream_decoder(&decoder->library.xz, XZ_MEMORY_LIMIT, 0) == LZMA_OK;
+		ok = start_xz(&decoder->library.xz, decoder->threads);
 	else if (decoder->kind == KIND_BZIP2)
 		ok = BZ2_bzDecompressInit(&decoder->library.bzip2, 0, 0) == BZ_OK;
 	else
@@ -75,12 +93,18 @@ static void decoder_release(struct decoder *decoder)
 		ZSTD_freeDCtx(decoder->library.zstd);
 }
 
-struct decoder *decoder_create(struct bytes wrapped)
+struct decoder *decoder_create_threaded(struct bytes wrapped, unsigned threads)
 {
 	struct decoder *decoder = NEW(struct decoder);
 
-	decoder_start(decoder, wrapped);
+	*decoder = (struct decoder){.kind = kind_of(wrapped), .input = wrapped, .threads = threads};
+	start_library(decoder);
 	return decoder;
+}
+
+struct decoder *decoder_create(struct bytes wrapped)
+{
+	return decoder_create_threaded(wrapped, 1);
 }
 
 void decoder_destroy(struct decoder *decoder)
@@ -145,24 +169,26 @@ static enum step run_library(struct decoder *decoder, struct transfer *transfer)
 	return step_of(hint == 0, !ZSTD_isError(hint));
 }
 
-/* Parallel compressors write several streams in a row, and zeros may pad them. */
-static bool start_next_stream(struct decoder *decoder)
+struct bytes decoder_input(const struct decoder *decoder)
 {
-	while (decoder->input.size && !decoder->input.data[0])
-		decoder->input = bytes_from(decoder->input, 1);
-	if (kind_of(decoder->input) != decoder->kind)
-		return false;
-	decoder_release(decoder);
-	start_library(decoder);
-	return true;
+	return decoder->input;
 }
 
-size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity)
+/* Parallel compressors write several streams in a row, and zeros may pad them. */
+struct bytes decoder_next_stream(struct decoder *decoder)
+{
+	if (decoder->last != STEP_END)
+		return (struct bytes){0};
+	while (decoder->input.size && !decoder->input.data[0])
+		decoder->input = bytes_from(decoder->input, 1);
+	return kind_of(decoder->input) == decoder->kind ? decoder->input : (struct bytes){0};
+}
+
+size_t decoder_read_stream(struct decoder *decoder, u8 *buffer, size_t capacity)
 {
 	size_t filled = 0;
 
-	while (filled < capacity && (decoder->last == STEP_MORE ||
-	                             (decoder->last == STEP_END && start_next_stream(decoder)))) {
+	while (filled < capacity && decoder->last == STEP_MORE) {
 		struct bytes input = decoder->input;
 		/* Small steps, since zstd reports no output from a call that fails. */
 		size_t offered = MIN(input.size, 16 * KIB), room = capacity - filled;
@@ -177,6 +203,18 @@ size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity)
 		if (transfer.in_left == offered && transfer.out_left == room &&
 		    decoder->last == STEP_MORE)
 			break;
+	}
+	return filled;
+}
+
+size_t decoder_read(struct decoder *decoder, u8 *buffer, size_t capacity)
+{
+	size_t filled = decoder_read_stream(decoder, buffer, capacity);
+
+	while (filled < capacity && decoder_next_stream(decoder).size) {
+		decoder_release(decoder);
+		start_library(decoder);
+		filled += decoder_read_stream(decoder, buffer + filled, capacity - filled);
 	}
 	return filled;
 }
@@ -233,6 +271,13 @@ enum kind wrapped_kind(struct bytes wrapped)
 	return kind_of(wrapped_head(wrapped, room));
 }
 
+bool check_unwrapped_size(u64 wrapped_size, u64 plain_size, struct error *error)
+{
+	return !expands_too_much(wrapped_size, plain_size) ||
+	       FAIL(error, "expands more than %d times; decompress it first if that is right",
+	            LIMIT_EXPANSION);
+}
+
 bool unwrap(struct bytes wrapped, const struct spool_options *options, struct blob *plain,
             enum wrapping_state *state, struct error *error)
 {
@@ -243,13 +288,9 @@ bool unwrap(struct bytes wrapped, const struct spool_options *options, struct bl
 	decoder_start(&decoder, wrapped);
 	for (size_t size = BUFFER_BYTES; size == BUFFER_BYTES;) {
 		size = decoder_read(&decoder, buffer, BUFFER_BYTES);
-		if (!spool_append(&spool, (struct bytes){buffer, size}, error))
+		if (!spool_append(&spool, (struct bytes){buffer, size}, error) ||
+		    !check_unwrapped_size(wrapped.size - decoder.input.size, spool.size, error))
 			return false;
-		if (expands_too_much(wrapped.size - decoder.input.size, spool.size))
-			return FAIL(
-				error,
-				"expands more than %d times; decompress it first if that is right",
-				LIMIT_EXPANSION);
 	}
 	*state = decoder_state(&decoder);
 	return spool_finish(&spool, plain, error);
