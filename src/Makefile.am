@@ -66,6 +66,7 @@ libcoldflame_a_SOURCES = \
 	input/pipe_copy.c input/pipe_copy.h \
 	input/streams.c input/streams.h \
 	input/text_encoding.c input/text_encoding.h \
+	input/text_stream.c input/text_stream.h \
 	input/unwrap.c input/unwrap.h \
 	input/watched_file.c input/watched_file.h \
 	perfdata/arch_guess.c perfdata/arch_guess.h \
@@ -194,6 +195,7 @@ libcoldflame_a_SOURCES = \
 	ingest/waits.c ingest/waits.h \
 	ingest/wakeups.c ingest/wakeups.h \
 	ingest/woken_waits.c ingest/woken_waits.h \
+	formats/bad_lines.c formats/bad_lines.h \
 	formats/cfp_blocks.c formats/cfp_blocks.h \
 	formats/cfp_columns.h \
 	formats/cfp_excerpt.c formats/cfp_excerpt.h \
@@ -204,22 +206,28 @@ libcoldflame_a_SOURCES = \
 	formats/cfp_writer.c formats/cfp_writer.h \
 	formats/cpuprofile_writer.c formats/cpuprofile_writer.h \
 	formats/decimal.c formats/decimal.h \
+	formats/folded_block.c formats/folded_block.h \
 	formats/folded_reader.c formats/folded_reader.h \
 	formats/folded_writer.c formats/folded_writer.h \
 	formats/frame_names.c formats/frame_names.h \
+	formats/keyed_stacks.c formats/keyed_stacks.h \
 	formats/pprof_names.h \
 	formats/pprof_reader.c formats/pprof_reader.h \
 	formats/pprof_writer.c formats/pprof_writer.h \
 	formats/registry.c formats/registry.h \
+	formats/script_block.c formats/script_block.h \
 	formats/script_frame.c formats/script_frame.h \
 	formats/script_header.c formats/script_header.h \
+	formats/script_locations.c formats/script_locations.h \
 	formats/script_reader.c formats/script_reader.h \
 	formats/script_scanner.c formats/script_scanner.h \
-	formats/script_stacks.c formats/script_stacks.h \
+	formats/script_threads.c formats/script_threads.h \
 	formats/script_words.c formats/script_words.h \
 	formats/script_writer.c formats/script_writer.h \
 	formats/speedscope_writer.c formats/speedscope_writer.h \
-	formats/text_input.c formats/text_input.h \
+	formats/text_blocks.c formats/text_blocks.h \
+	formats/text_key.h \
+	formats/text_reader.c formats/text_reader.h \
 	formats/write_options.h \
 	view/build.c view/build.h \
 	view/collector.c view/collector.h \

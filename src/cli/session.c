@@ -6,6 +6,7 @@
 #include "cli/support.h"
 #include "cli/view_checks.h"
 #include "formats/registry.h"
+#include "formats/text_reader.h"
 
 /* Each worker learns the stacks for itself, so beyond this more of them only add to the merging. */
 #define MOST_USEFUL_WORKERS 16U
@@ -171,6 +172,7 @@ struct loader session_loader(struct session *session, struct collector *collecto
 	return (struct loader){{&collector->request, session->perf},
 	                       &session->resources,
 	                       &session->spooling,
+	                       read_text_input,
 	                       read_named_stacks,
 	                       &collector->sink};
 }

@@ -4,141 +4,25 @@
 
 #include "base/limits.h"
 #include "base/lines.h"
-#include "formats/decimal.h"
+#include "formats/folded_block.h"
 #include "formats/frame_names.h"
-#include "formats/text_input.h"
-#include "input/text_encoding.h"
 
 /* Finer fractions are rounded. */
 #define MOST_DECIMALS 6
-#define MOST_COLUMNS 2
 #define MARK_BYTES (sizeof("_[k]") - 1)
-#define DOS_END_OF_FILE "\x1a"
-
-struct folded_line {
-	struct bytes stack;
-	struct decimal weights[MOST_COLUMNS];
-};
-
-/* The stack of the line before, whose outer frames the next line of a sorted file repeats. */
-struct previous_stack {
-	struct bytes text;
-	u64_vec ends; /* of each frame in the text */
-	id_vec stacks;
-};
+#define TOO_HEAVY "its weights add up to more than 64 bits hold"
 
 struct folded_reader {
-	struct profile *profile;
+	struct block_reader blocks;
 	size_t columns;
-	u32 root;
-	struct interner frame_texts; /* under the ids of their locations */
-	struct previous_stack previous;
-	u64 stack_lines;
+
+	struct profile *profile;
+	struct keyed_stacks stacks;
+	struct bytes stack; /* of the line that is being added */
+	u64 line_count, stack_lines;
 	bool has_callers;
 	struct bad_lines bad;
 };
-
-/* Takes a number from the end. A blank must precede it, even if nothing else does. */
-static bool take_weight(struct bytes *text, struct decimal *weight)
-{
-	struct bytes rest = *text;
-	struct bytes word = take_last_word(&rest);
-
-	if (word.data == text->data || !parse_decimal(word, weight))
-		return false;
-	*text = rest;
-	return true;
-}
-
-static bool ends_in_number(struct bytes text)
-{
-	struct decimal number;
-
-	return take_weight(&text, &number);
-}
-
-static bool parse_line(struct bytes text, size_t columns, struct folded_line *line)
-{
-	for (size_t i = columns; i--;)
-		if (!take_weight(&text, &line->weights[i]))
-			return false;
-	line->stack = trim_left(text);
-	return true;
-}
-
-/* A thread's name may start with '#' too. */
-static bool is_comment(struct bytes text)
-{
-	struct folded_line line;
-
-	if (!bytes_start_with(trim_left(text), "#"))
-		return false;
-	if (!parse_line(text, 1, &line))
-		return true;
-	struct bytes first_frame = take_until(&line.stack, ';');
-
-	return memchr(first_frame.data, ' ', first_frame.size) || first_frame.size == 1;
-}
-
-/* The next line that is meant to be a stack. */
-static bool next_line(struct bytes *text, u64 *number, struct bytes *line)
-{
-	while (text->size) {
-		*line = without_byte_order_mark(take_line(text));
-		++*number;
-		if (line->size && !is_comment(*line) &&
-		    !bytes_equal(*line, bytes_of(DOS_END_OF_FILE)))
-			return true;
-	}
-	return false;
-}
-
-static bool has_caller_ending_in_number(struct bytes stack)
-{
-	for (struct bytes frame = take_until(&stack, ';'); stack.size;
-	     frame = take_until(&stack, ';'))
-		if (ends_in_number(frame))
-			return true;
-	return false;
-}
-
-/*
- * "a;b 7 100" is a differential or a frame called "b 7". It is a differential only if every line
- * has two numbers, no stack then repeats, and nothing shows that names end in numbers.
- */
-static bool is_differential(struct bytes text)
-{
-	SCOPED(interner) struct interner stacks = {0};
-	bool names_end_in_numbers = true;
-	struct folded_line line;
-	struct bytes raw;
-
-	for (u64 number = 0; next_line(&text, &number, &raw);) {
-		size_t known = stacks.strings.count;
-
-		if (!ends_in_number(raw))
-			continue;
-		if (!parse_line(raw, 2, &line) || intern(&stacks, line.stack) != known)
-			return false;
-		names_end_in_numbers &=
-			has_caller_ending_in_number(line.stack) && !ends_in_number(line.stack);
-	}
-	return stacks.strings.count > 1 && !names_end_in_numbers;
-}
-
-/* Weights become whole numbers of the finest fraction that any of them has. */
-static unsigned count_decimals(struct bytes text, size_t columns)
-{
-	struct folded_line line;
-	struct bytes raw;
-	int decimals = 0;
-
-	for (u64 number = 0; next_line(&text, &number, &raw);)
-		if (parse_line(raw, columns, &line))
-			for (size_t i = 0; i < columns; i++)
-				decimals = MAX(decimals, -line.weights[i].exponent);
-	return (unsigned)MIN(decimals, MOST_DECIMALS);
-}
 
 /* Takes _[k], _[j], _[i] or _[w] from the end of a name. Returns its letter, or 0. */
 static u8 take_mark(struct bytes *name)
@@ -169,8 +53,11 @@ static enum frame_kind kind_of_mark(u8 mark)
 	}
 }
 
-static void add_location(struct profile *profile, struct bytes name)
+static void add_location(void *context, const struct keyed_frame *frame)
 {
+	const struct folded_reader *reader = context;
+	struct profile *profile = reader->profile;
+	struct bytes name = bytes_slice(reader->stack, frame->first, frame->size);
 	u8 mark = take_mark(&name);
 	enum frame_kind kind = kind_from_name(name, kind_of_mark(mark));
 	struct line line = {profile_add_function(profile, name, name), .is_inlined = mark == 'i',
@@ -186,89 +73,105 @@ static void add_location(struct profile *profile, struct bytes name)
 		profile->source.content |= HAS_CODE_KINDS;
 }
 
-static u32 location_of(struct folded_reader *reader, struct bytes frame)
+static void multiply_samples(struct sample_list *list, u64 factor)
 {
-	u32 id = intern(&reader->frame_texts, frame);
+	SCOPED(sample_list) struct sample_list old = *list;
+	SCOPED(sample_reader) struct sample_reader samples = sample_reader_start(&old);
 
-	if (id == reader->profile->locations.count)
-		add_location(reader->profile, frame);
-	return id;
-}
-
-/* Cuts the previous stack down to the frames that `text` starts with. */
-static void keep_common_frames(struct previous_stack *previous, struct bytes text)
-{
-	size_t same = 0, depth = 0;
-
-	while (same < MIN(text.size, previous->text.size) &&
-	       text.data[same] == previous->text.data[same])
-		same++;
-	while (depth < previous->ends.count && previous->ends.items[depth] < same)
-		depth++;
-	previous->text = text;
-	previous->ends.count = depth;
-	previous->stacks.count = depth;
-}
-
-/* NO_STACK if it is too deep. */
-static u32 add_stack(struct folded_reader *reader, struct bytes text)
-{
-	struct previous_stack *previous = &reader->previous;
-	u32 stack = reader->root;
-	size_t start = 0;
-
-	keep_common_frames(previous, text);
-	if (previous->stacks.count) {
-		stack = vec_last(&previous->stacks);
-		start = vec_last(&previous->ends) + 1;
+	*list = (struct sample_list){.spool_limit = old.spool_limit};
+	for (struct profile_sample sample; sample_reader_next(&samples, &sample);) {
+		sample.weight *= factor;
+		sample_list_add(list, &sample, 1);
 	}
-	while (start < text.size) {
-		struct bytes rest = bytes_from(text, start);
-		struct bytes frame = take_until(&rest, ';');
-
-		if (previous->stacks.count == LIMIT_STACK_DEPTH)
-			return NO_STACK;
-		stack = profile_stack(reader->profile, stack, location_of(reader, frame));
-		vec_push(&previous->stacks, stack);
-		vec_push(&previous->ends, start + frame.size);
-		start += frame.size + 1;
-	}
-	return stack;
 }
 
-static bool add_line(struct folded_reader *reader, const struct folded_line *line, u64 number,
-                     struct error *error)
+/* Weights are whole numbers of the finest fraction that any of them has had so far. */
+static bool make_room_for_decimals(struct profile *profile, struct decimal weight,
+                                   struct error *error)
+{
+	struct source *source = &profile->source;
+	u64 factor = 1;
+
+	for (; (int)source->decimals < MIN(-weight.exponent, MOST_DECIMALS); source->decimals++)
+		factor *= 10;
+	if (factor == 1)
+		return true;
+	vec_each(event, &source->events)
+		if (__builtin_mul_overflow(event->recorded.weight, factor, &event->recorded.weight))
+			return FAIL(error, TOO_HEAVY);
+	vec_each(total, &profile->totals)
+		total->amount.weight *= factor;
+	multiply_samples(&profile->samples, factor);
+	return true;
+}
+
+static bool add_line(struct folded_reader *reader, const struct folded_line *line,
+                     const struct keyed_frame *frames, struct error *error)
 {
 	struct profile *profile = reader->profile;
-	struct bytes text = line->stack.size ? line->stack : bytes_of("[unknown]");
-	struct bytes callees = text;
-	struct profile_thread thread = {intern(&profile->strings, take_until(&callees, ';')), NO_ID,
-	                                NO_ID, NO_ID};
+	u64 number = reader->line_count + line->number;
+	struct profile_thread thread = {
+		intern(&profile->strings, bytes_slice(line->stack, 0, frames[0].size)), NO_ID,
+		NO_ID, NO_ID};
 	struct context context = plain_context(0, profile_thread(profile, thread));
-	u32 stack = add_stack(reader, text);
+
+	reader->stack = line->stack;
+	u32 stack = keyed_stacks_add(&reader->stacks, frames, line->frame_count);
 
 	if (stack == NO_STACK)
 		return FAIL(error, "line %" PRIu64 " has more than %d frames", number,
 		            LIMIT_STACK_DEPTH);
-	reader->stack_lines += line->stack.size > 0;
-	reader->has_callers |= callees.size > 0;
-	if (callees.size)
-		context.wait = wait_reason_at(profile, profile->stacks.items[stack].location);
-	if (context.wait != NOT_WAITING)
-		stack = profile->stacks.items[stack].parent;
+	if (line->frame_count > 1) {
+		reader->has_callers = true;
+		context.wait = keyed_stacks_take_wait(&reader->stacks, &stack);
+	}
 	for (; context.event < reader->columns; context.event++) {
 		struct amount *recorded = &profile->source.events.items[context.event].recorded;
+		struct decimal weight = line->weights[context.event];
 		struct amount amount = {0};
 
-		if (!scale_decimal(line->weights[context.event], profile->source.decimals,
-		                   &amount.weight))
+		if (!make_room_for_decimals(profile, weight, error))
+			return false;
+		if (!scale_decimal(weight, profile->source.decimals, &amount.weight))
 			return FAIL(error, "the weight on line %" PRIu64 " is too large", number);
 		amount_add(recorded, amount);
 		if (recorded->weight == UINT64_MAX)
-			return FAIL(error, "its weights add up to more than 64 bits hold");
+			return FAIL(error, TOO_HEAVY);
 		profile_count(profile, profile_context(profile, context), stack, 0, amount);
 	}
 	return true;
+}
+
+static bool add_block(struct block_reader *blocks, const void *result, struct error *error)
+{
+	struct folded_reader *reader = (struct folded_reader *)blocks;
+	const struct folded_block *block = result;
+
+	vec_each(line, &block->lines)
+		if (!add_line(reader, line, &block->frames.items[line->first_frame], error))
+			return false;
+	bad_lines_append(&reader->bad, &block->bad, reader->line_count);
+	reader->line_count += block->line_count;
+	reader->stack_lines += block->stack_lines;
+	return true;
+}
+
+static size_t find_cut(const struct block_reader *blocks, struct bytes lines)
+{
+	(void)blocks;
+	return lines.size;
+}
+
+static void scan_block(struct block_reader *blocks, struct bytes text, void *result,
+                       unsigned worker)
+{
+	(void)worker;
+	folded_block_scan(result, text, ((struct folded_reader *)blocks)->columns);
+}
+
+static void release_block(void *result)
+{
+	folded_block_release(result);
 }
 
 static void add_event(struct source *source, const char *name, u32 rank)
@@ -284,9 +187,28 @@ static void add_event(struct source *source, const char *name, u32 rank)
 	vec_push(&source->events, event);
 }
 
-static void describe_source(struct source *source, struct bytes text)
+/* An extra pass, which ends with the first block unless the text looks like a differential. */
+static bool count_columns(struct folded_reader *reader, const struct text_source *text,
+                          struct error *error)
 {
-	if (is_differential(text)) {
+	SCOPED(column_evidence) struct column_evidence evidence = {0};
+	SCOPED(text) struct text holder = {0};
+	struct bytes block;
+
+	do {
+		if (!take_text_block(text, &reader->blocks, &holder, &block, error))
+			return false;
+		column_evidence_add(&evidence, block);
+		text_stream_give_back(text->stream, 0);
+	} while (block.size && !evidence.has_one_column);
+	reader->columns = column_count(&evidence);
+	text_stream_rewind(text->stream);
+	return true;
+}
+
+static void describe_source(struct source *source, size_t columns)
+{
+	if (columns == 2) {
 		source->format = "differential";
 		add_event(source, "before", 1);
 		add_event(source, "after", 0);
@@ -296,7 +218,6 @@ static void describe_source(struct source *source, struct bytes text)
 	}
 	source->content = HAS_THREAD_NAMES;
 	source->root_is_frame = true;
-	source->decimals = count_decimals(text, source->events.count);
 }
 
 /* Any prose has a line or two that ends in a number. */
@@ -308,31 +229,25 @@ static bool is_prose(const struct folded_reader *reader)
 
 static void folded_reader_release(struct folded_reader *reader)
 {
-	interner_release(&reader->frame_texts);
-	vec_free(&reader->previous.ends);
-	vec_free(&reader->previous.stacks);
+	keyed_stacks_release(&reader->stacks);
 }
 
-bool read_folded(struct bytes text, const struct request *request, struct profile *profile,
-                 struct error *error)
+bool read_folded(const struct text_source *text, const struct request *request,
+                 struct profile *profile, struct error *error)
 {
 	struct source *source = &profile->source;
-	struct folded_line line = {0};
-	struct bytes raw;
-
-	describe_source(source, text);
-	request_prepare(request, profile);
 	SCOPED(folded_reader)
 	struct folded_reader reader = {
-		profile, source->events.count,
-		profile_stack_root(profile, (struct stack_root){.end = END_WHOLE})};
+		{find_cut, scan_block, add_block, release_block, sizeof(struct folded_block)},
+		.profile = profile,
+		.stacks = keyed_stacks_start(profile, add_location, &reader)};
 
-	for (u64 number = 0; next_line(&text, &number, &raw);) {
-		if (!parse_line(raw, reader.columns, &line))
-			bad_lines_add(&reader.bad, number, trim_left(raw));
-		else if (!add_line(&reader, &line, number, error))
-			return false;
-	}
+	if (!count_columns(&reader, text, error))
+		return false;
+	describe_source(source, reader.columns);
+	request_prepare(request, profile);
+	if (!read_text_blocks(text, &reader.blocks, error))
+		return false;
 	bad_lines_report(&reader.bad, &source->damage);
 	if (is_prose(&reader))
 		return FAIL(error, "not a perf capture, folded stacks or perf script text (%s)",

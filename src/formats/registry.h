@@ -1,11 +1,11 @@
-/* The tables of the formats whose stacks have names already: inputs, and outputs. */
+/* The formats whose stacks have names already: the binary inputs, and the table of outputs. */
 #pragma once
 
 #include "formats/write_options.h"
 #include "input/input.h"
 #include "view/options.h"
 
-/* For any input but a capture. Hands each of its profiles to the sink. Errors do not name it. */
+/* For all but captures and text. Hands each of its profiles to the sink. Errors do not name it. */
 bool read_named_stacks(const struct input *input, const struct request *request,
                        struct profile_sink *sink, struct error *error);
 

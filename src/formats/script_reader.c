@@ -2,17 +2,35 @@
 
 #include "base/limits.h"
 #include "base/sort.h"
-#include "formats/frame_names.h"
-#include "formats/script_stacks.h"
+#include "formats/script_block.h"
+#include "formats/script_locations.h"
+#include "formats/script_threads.h"
 #include "model/event_choice.h"
 
+/* What the samples with one header key share. */
+struct known_header {
+	struct context context;
+	u32 context_id; /* NO_ID until a sample has needed it */
+};
+
 struct script_reader {
-	struct bytes text;
+	struct block_reader blocks;
+	struct script_layout layout;
+	const struct request *request;
+	VEC(struct frame_cache) caches; /* by worker */
+
 	struct profile *profile;
 	struct interner event_names; /* under the ids of their events */
-	enum { IDS_NOT_CHECKED, IDS_EVERYWHERE, IDS_MISSING } ids;
-	u32 root;
-	struct script_stacks stacks;
+	struct numbering header_keys;
+	VEC(struct known_header) headers; /* by the number of their key */
+	struct script_threads threads;
+	struct script_locations locations;
+	struct keyed_stacks stacks;
+	struct bad_lines bad;
+	u64 line_count;
+
+	struct bytes unscanned; /* from the sample that is being added, until it is scanned again */
+	struct script_scanner scanner;
 };
 
 static bool counts_time(const char *event)
@@ -62,11 +80,6 @@ static void rank_events(struct source *source)
 		source->events.items[order.items[rank].value].rank = rank;
 }
 
-static struct amount amount_of(const struct script_header *header)
-{
-	return (struct amount){header->has_period ? header->period : 1, 1};
-}
-
 static void note_time(struct source *source, struct source_event *event, u64 time)
 {
 	if (!time || time >= FIRST_MADE_UP_TIME)
@@ -82,151 +95,186 @@ static void note_time(struct source *source, struct source_event *event, u64 tim
 	source->recording_end = span.last;
 }
 
-/* Adds the sample to what the source says of its events and times. */
-static bool note_sample(struct script_reader *reader, const struct script_sample *sample,
-                        struct error *error)
+/* The sample that is being added, for when one of its keys is new. */
+static const struct script_sample *scan_again(struct script_reader *reader)
 {
-	const struct script_header *header = &sample->header;
+	if (reader->unscanned.size) {
+		script_scanner_start(&reader->scanner, reader->unscanned, reader->layout);
+		script_scanner_next(&reader->scanner);
+		reader->unscanned.size = 0;
+	}
+	return &reader->scanner.sample;
+}
+
+static void add_location(void *context, const struct keyed_frame *frame)
+{
+	struct script_reader *reader = context;
+
+	script_locations_add(&reader->locations, scan_again(reader), frame->first, frame->size);
+}
+
+static bool add_header(struct script_reader *reader, const struct script_header *header,
+                       struct error *error)
+{
 	struct source *source = &reader->profile->source;
-	u32 id = intern(&reader->event_names, header->event);
+	struct context context =
+		plain_context(intern(&reader->event_names, header->event),
+	                      script_threads_add(&reader->threads, reader->profile, header));
 
-	if (id == LIMIT_EVENTS)
+	if (context.event == LIMIT_EVENTS)
 		return FAIL(error, "has more than %d events", LIMIT_EVENTS);
-	if (id == source->events.count)
+	if (context.event == source->events.count)
 		add_event(source, header);
-	amount_add(&source->events.items[id].recorded, amount_of(header));
-	note_time(source, &source->events.items[id], header->time);
-	return true;
-}
-
-/* An extra pass, for when the span of time must be known before any sample is counted. */
-static bool note_all_samples(struct script_reader *reader, struct error *error)
-{
-	SCOPED(script_scanner) struct script_scanner scanner = script_scanner_start(reader->text);
-
-	for (const struct script_sample *sample; (sample = script_scanner_next(&scanner));)
-		if (!note_sample(reader, sample, error))
-			return false;
-	rank_events(&reader->profile->source);
-	return true;
-}
-
-/* An extra pass too, which text with perf's usual fields never needs. */
-static bool all_headers_have_ids(struct script_reader *reader)
-{
-	if (reader->ids == IDS_NOT_CHECKED) {
-		SCOPED(script_scanner)
-		struct script_scanner scanner = script_scanner_start(reader->text);
-		const struct script_sample *sample;
-
-		do
-			sample = script_scanner_next(&scanner);
-		while (sample && sample->header.has_tid);
-		reader->ids = sample ? IDS_MISSING : IDS_EVERYWHERE;
-	}
-	return reader->ids == IDS_EVERYWHERE;
-}
-
-static u32 thread_of(struct script_reader *reader, const struct script_header *header)
-{
-	struct profile *profile = reader->profile;
-	struct source *source = &profile->source;
-	struct profile_thread thread = {NO_ID, NO_ID, NO_ID, NO_ID};
-	struct bytes comm = header->comm_and_id;
-
-	if (has_certain_id(header) || all_headers_have_ids(reader)) {
-		comm = header->comm;
-		thread.pid = header->pid;
-		thread.tid = header->tid;
-		source->content |= header->has_pid ? HAS_PIDS | HAS_TIDS : HAS_TIDS;
-	}
-	if (comm.size)
-		source->content |= HAS_THREAD_NAMES;
-	thread.name = intern(&profile->strings, comm);
-	return profile_thread(profile, thread);
-}
-
-static bool add_sample(struct script_reader *reader, const struct script_sample *sample,
-                       struct bad_lines *bad, struct error *error)
-{
-	const struct script_header *header = &sample->header;
-	struct profile *profile = reader->profile;
-	struct context context = plain_context(intern(&reader->event_names, header->event),
-	                                       thread_of(reader, header));
-	id_vec *locations = &reader->stacks.locations;
-	struct source_event *event = &profile->source.events.items[context.event];
-	u32 stack = reader->root;
-	size_t depth = 0;
-
-	context.cpu = header->cpu;
-	if (header->time >= FIRST_MADE_UP_TIME) {
-		context.cpu = NO_ID;
-		event->has_totals = true;
-	}
 	if (header->cpu != NO_ID)
-		profile->source.content |= HAS_CPUS;
+		source->content |= HAS_CPUS;
+	if (header->time >= FIRST_MADE_UP_TIME)
+		source->events.items[context.event].has_totals = true;
+	else
+		context.cpu = header->cpu;
+	vec_push(&reader->headers, (struct known_header){context, NO_ID});
+	return true;
+}
+
+static u32 context_of(struct profile *profile, struct known_header *header, enum wait_reason wait)
+{
+	if (wait != NOT_WAITING) {
+		struct context context = header->context;
+
+		context.wait = wait;
+		return profile_context(profile, context);
+	}
+	if (header->context_id == NO_ID)
+		header->context_id = profile_context(profile, header->context);
+	return header->context_id;
+}
+
+static bool add_sample(struct script_reader *reader, const struct script_block *block,
+                       const struct keyed_sample *sample, struct error *error)
+{
+	struct profile *profile = reader->profile;
+	u32 number = numbering_add(&reader->header_keys, sample->header_key);
+	struct amount amount = {sample->weight, 1};
+	u32 stack = reader->stacks.root;
+
+	reader->unscanned = bytes_from(block->text, sample->offset);
+	if (number == reader->headers.count &&
+	    !add_header(reader, &scan_again(reader)->header, error))
+		return false;
+	struct known_header *header = &reader->headers.items[number];
+	struct source_event *event = &profile->source.events.items[header->context.event];
+
+	amount_add(&event->recorded, amount);
+	note_time(&profile->source, event, sample->time);
 	if (sample->has_call_chain)
 		event->call_graph = CALL_GRAPH_UNKNOWN;
 	/* In the header of a sample whose call chain is empty, an address is that of the data. */
-	if (sample->has_call_chain || event->call_graph == CALL_GRAPH_NONE)
-		script_stacks_locate(&reader->stacks, sample, bad);
-	else
-		locations->count = 0;
-	if (locations->count)
-		context.wait = wait_reason_at(profile, vec_last(locations));
-	if (context.wait != NOT_WAITING)
-		locations->count--;
-	vec_each(location, locations) {
-		depth += profile->locations.items[*location].line_count;
-		if (depth > LIMIT_STACK_DEPTH)
-			return FAIL(error, "a sample has more than %d frames", LIMIT_STACK_DEPTH);
-		stack = profile_stack(profile, stack, *location);
+	if (sample->has_call_chain || event->call_graph == CALL_GRAPH_NONE) {
+		profile->source.content |= sample->content;
+		if (sample->frame_count)
+			stack = keyed_stacks_add(&reader->stacks,
+			                         &block->frames.items[sample->first_frame],
+			                         sample->frame_count);
 	}
-	profile_count(profile, profile_context(profile, context), stack, header->time,
-	              amount_of(header));
+	if (stack == NO_STACK)
+		return FAIL(error, "a sample has more than %d frames", LIMIT_STACK_DEPTH);
+	u32 context = context_of(profile, header, keyed_stacks_take_wait(&reader->stacks, &stack));
+
+	profile_count(profile, context, stack, sample->time, amount);
 	return true;
+}
+
+static bool add_block(struct block_reader *blocks, const void *result, struct error *error)
+{
+	struct script_reader *reader = (struct script_reader *)blocks;
+	const struct script_block *block = result;
+	struct source *source = &reader->profile->source;
+
+	vec_each(sample, &block->samples)
+		if (!add_sample(reader, block, sample, error))
+			return false;
+	source->lost = saturating_add(source->lost, block->scanner.lost);
+	if (block->scanner.host.size && !source->host)
+		source->host = source_bytes(source, block->scanner.host);
+	bad_lines_append(&reader->bad, &block->scanner.bad, reader->line_count);
+	reader->line_count += block->scanner.line_number;
+	return true;
+}
+
+static size_t find_cut(const struct block_reader *blocks, struct bytes lines)
+{
+	return script_last_cut(lines, ((const struct script_reader *)blocks)->layout);
+}
+
+static void scan_block(struct block_reader *blocks, struct bytes text, void *result,
+                       unsigned worker)
+{
+	struct script_reader *reader = (struct script_reader *)blocks;
+
+	script_block_scan(result, text, reader->layout, reader->request,
+	                  &reader->caches.items[worker]);
+}
+
+static void release_block(void *result)
+{
+	script_block_release(result);
 }
 
 static void script_reader_release(struct script_reader *reader)
 {
+	vec_each(cache, &reader->caches)
+		frame_cache_release(cache);
+	vec_free(&reader->caches);
 	interner_release(&reader->event_names);
-	script_stacks_release(&reader->stacks);
+	numbering_release(&reader->header_keys);
+	vec_free(&reader->headers);
+	script_locations_release(&reader->locations);
+	keyed_stacks_release(&reader->stacks);
+	script_scanner_release(&reader->scanner);
 }
 
-bool looks_like_script(struct bytes text)
+/* Slices need the span of time, which only the end of the text tells. */
+static void slice_kept_samples(const struct request *request, struct profile *profile)
 {
-	return script_layout_of(text).is_script;
+	SCOPED(sample_list) struct sample_list kept = profile->samples;
+
+	profile->samples = (struct sample_list){0};
+	request_prepare(request, profile);
+	SCOPED(sample_reader) struct sample_reader samples = sample_reader_start(&kept);
+
+	for (struct profile_sample sample; sample_reader_next(&samples, &sample);)
+		profile_keep_sample(profile, sample);
 }
 
-bool read_script(struct bytes text, const struct request *request, struct profile *profile,
-                 struct error *error)
+bool read_script(const struct text_source *text, struct script_layout layout,
+                 const struct request *request, struct profile *profile, struct error *error)
 {
 	struct source *source = &profile->source;
 	bool needs_span = request_span_need(request) != SPAN_NOT_NEEDED;
-	SCOPED(script_scanner) struct script_scanner scanner = script_scanner_start(text);
 	SCOPED(script_reader)
 	struct script_reader reader = {
-		text, profile,
-		.root = profile_stack_root(profile, (struct stack_root){.end = END_WHOLE}),
-		.stacks = {profile, request}};
+		{find_cut, scan_block, add_block, release_block, sizeof(struct script_block)},
+		layout,
+		request,
+		.profile = profile,
+		.locations = {profile, request},
+		.stacks = keyed_stacks_start(profile, add_location, &reader)};
 
+	vec_extend_to(&reader.caches, pool_size(text->pool));
 	source->format = "script";
 	source->content =
 		HAS_HOST | HAS_SAMPLE_ORDER | HAS_SAMPLE_COUNTS | HAS_SIGNATURES | HAS_INLINE_MARKS;
-	if (needs_span && !note_all_samples(&reader, error))
-		return false;
 	request_prepare(request, profile);
-	for (const struct script_sample *sample; (sample = script_scanner_next(&scanner));) {
-		if (!needs_span && !note_sample(&reader, sample, error))
-			return false;
-		if (!add_sample(&reader, sample, &scanner.bad, error))
-			return false;
+	if (needs_span) {
+		profile->keeps_samples = true;
+		profile->samples.spool_limit = text->spool_limit;
 	}
+	if (!read_text_blocks(text, &reader.blocks, error))
+		return false;
+	script_threads_settle(&reader.threads, profile);
 	rank_events(source);
-	source->lost = scanner.lost;
-	if (scanner.host.size)
-		source->host = source_bytes(source, scanner.host);
-	bad_lines_report(&scanner.bad, &source->damage);
+	if (needs_span)
+		slice_kept_samples(request, profile);
+	bad_lines_report(&reader.bad, &source->damage);
 	if (!source->events.count)
 		source->why_empty = "has no samples, only side-band records";
 	return true;

@@ -1,8 +1,9 @@
 /* Reads the text that perf script prints, with any choice of fields. */
 #pragma once
 
+#include "formats/script_scanner.h"
+#include "formats/text_blocks.h"
 #include "model/request.h"
 
-bool looks_like_script(struct bytes text);
-bool read_script(struct bytes text, const struct request *request, struct profile *profile,
-                 struct error *error);
+bool read_script(const struct text_source *text, struct script_layout layout,
+                 const struct request *request, struct profile *profile, struct error *error);

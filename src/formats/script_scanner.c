@@ -1,9 +1,10 @@
 #include "formats/script_scanner.h"
 
 #include "formats/script_words.h"
-#include "input/text_encoding.h"
+#include "input/text_stream.h"
 
 #define LINES_TO_RECOGNIZE 200
+#define LINES_TO_FIND_CUT 500
 
 struct script_line {
 	struct bytes text, untrimmed;
@@ -74,12 +75,15 @@ struct script_layout script_layout_of(struct bytes text)
 		}
 	}
 	layout.has_headers |= layout.has_times;
+	layout.is_final = text.size > 0;
 	return layout;
 }
 
-struct script_scanner script_scanner_start(struct bytes text)
+void script_scanner_start(struct script_scanner *scanner, struct bytes text,
+                          struct script_layout layout)
 {
-	return (struct script_scanner){text, script_layout_of(text)};
+	*scanner = (struct script_scanner){text, layout, .sample.frames = scanner->sample.frames};
+	scanner->sample.frames.count = 0;
 }
 
 void script_scanner_release(struct script_scanner *scanner)
@@ -93,14 +97,14 @@ static void advance(struct script_scanner *scanner, struct script_line line)
 	scanner->line_number++;
 }
 
-static bool is_header(const struct script_scanner *scanner, struct script_line line,
+static bool is_header(struct script_layout layout, struct script_line line,
                       const struct script_header *header)
 {
 	if (is_comment(line.text, header))
 		return false;
 	if (script_header_is_certain(header))
 		return true;
-	if (scanner->layout.has_times || !scanner->layout.has_headers)
+	if (layout.has_times || !layout.has_headers)
 		return false;
 	bool has_empty_chain = ends_in_blank(line) && line.text.data[0] != '|' &&
 	                       line.following.size && !peek_line(line.following).text.size;
@@ -147,12 +151,13 @@ static bool take_empty_header(struct script_scanner *scanner, struct script_line
 /* Takes all up to the next sample's frames. False at the end of the text. */
 static bool find_header(struct script_scanner *scanner, struct script_header *header)
 {
-	bool is_in_side_band = false, follows_sample = scanner->line_number > 0;
+	bool is_in_side_band = false, follows_record = scanner->line_number > 0;
 
 	while (scanner->rest.size) {
 		struct script_line line = peek_line(scanner->rest);
 		bool is_frame = bytes_start_with(line.text, "\t");
 
+		scanner->sample.text = scanner->rest;
 		is_in_side_band &= is_frame;
 		if (!scanner->layout.has_headers && !is_in_side_band &&
 		    take_empty_header(scanner, line)) {
@@ -163,14 +168,15 @@ static bool find_header(struct script_scanner *scanner, struct script_header *he
 		if (!line.text.size || is_in_side_band)
 			continue;
 		*header = parse_script_header(line.untrimmed);
-		if (!is_frame && is_header(scanner, line, header)) {
+		if (!is_frame && is_header(scanner->layout, line, header)) {
 			if (!header->is_side_band)
 				return true;
 			is_in_side_band = true;
+			follows_record = true;
 			count_lost(scanner, header->rest);
 		} else if (line.text.data[0] == '#') {
 			note_comment(scanner, line.text);
-		} else if (!(follows_sample && is_other_field(line.text))) {
+		} else if (!(follows_record && is_other_field(line.text))) {
 			bad_lines_add(&scanner->bad, scanner->line_number, line.text);
 		}
 	}
@@ -278,4 +284,64 @@ const struct script_sample *script_scanner_next(struct script_scanner *scanner)
 		advance(scanner, line);
 	}
 	return sample;
+}
+
+/* Whether some sample could take the line as one of its frames or source lines. */
+static bool may_continue_sample(struct bytes line)
+{
+	struct script_source_line source_line;
+	struct script_frame frame;
+
+	return bytes_start_with(line, "\t") || parse_script_frame(line, &frame) ||
+	       parse_script_source_line(line, &source_line);
+}
+
+/* Whether a record starts at the line, whatever came before the previous one. */
+static bool surely_starts_record(struct script_layout layout, struct script_line previous,
+                                 struct script_line line)
+{
+	if (!line.text.size)
+		return false;
+	if (line.text.data[0] == '\t')
+		return !layout.has_headers && !previous.text.size;
+	struct script_header header = parse_script_header(line.untrimmed);
+
+	if (!is_header(layout, line, &header))
+		return false;
+	if (script_header_is_certain(&header) || !previous.text.size)
+		return true;
+	return !may_continue_sample(previous.text) && !may_continue_sample(line.text);
+}
+
+static size_t start_of_last_sample(struct bytes lines, struct script_layout layout)
+{
+	SCOPED(script_scanner) struct script_scanner scanner = {0};
+	size_t start = 0;
+
+	script_scanner_start(&scanner, lines, layout);
+	for (const struct script_sample *sample; (sample = script_scanner_next(&scanner));)
+		start = lines.size - sample->text.size;
+	return start;
+}
+
+/* `end` is that of a line, behind its newline. */
+static size_t start_of_line(struct bytes lines, size_t end)
+{
+	return end ? whole_lines(bytes_slice(lines, 0, end - 1)).size : 0;
+}
+
+size_t script_last_cut(struct bytes lines, struct script_layout layout)
+{
+	size_t cut = start_of_line(lines, lines.size);
+
+	for (int count = 0; cut && count < LINES_TO_FIND_CUT; count++) {
+		size_t previous = start_of_line(lines, cut);
+
+		if (surely_starts_record(layout, peek_line(bytes_from(lines, previous)),
+		                         peek_line(bytes_from(lines, cut))))
+			return cut;
+		cut = previous;
+	}
+	/* With few fields a header can look like a frame, and only what came before tells. */
+	return start_of_last_sample(lines, layout);
 }

@@ -1,9 +1,9 @@
 /* Groups the lines of perf script text into samples, and passes over all that is not one. */
 #pragma once
 
+#include "formats/bad_lines.h"
 #include "formats/script_frame.h"
 #include "formats/script_header.h"
-#include "formats/text_input.h"
 
 struct frame_text {
 	struct bytes line; /* not parsed yet, for most have been seen before */
@@ -12,6 +12,7 @@ struct frame_text {
 };
 
 struct script_sample {
+	struct bytes text; /* from its first line to the end of what is being scanned */
 	struct script_header header;
 	VEC(struct frame_text) frames; /* leaf first */
 	bool has_call_chain;           /* if not, the only frame is the header's */
@@ -20,6 +21,7 @@ struct script_sample {
 /* What the first lines of a text show. */
 struct script_layout {
 	bool is_script, has_headers, has_times;
+	bool is_final; /* more lines would not change it */
 };
 
 struct script_scanner {
@@ -34,7 +36,15 @@ struct script_scanner {
 
 struct script_layout script_layout_of(struct bytes text);
 
-struct script_scanner script_scanner_start(struct bytes text);
+/*
+ * The last place where these whole lines can be cut so that scanning both parts gives what
+ * scanning all would, whatever follows them; or 0. They must start at such a place.
+ */
+size_t script_last_cut(struct bytes lines, struct script_layout layout);
+
+/* The scanner must be all zeros, or have been started before. */
+void script_scanner_start(struct script_scanner *scanner, struct bytes text,
+                          struct script_layout layout);
 /* Null at the end. The sample is valid until the next call. */
 const struct script_sample *script_scanner_next(struct script_scanner *scanner);
 void script_scanner_release(struct script_scanner *scanner);

@@ -28,7 +28,8 @@ static bool open_input(const struct loader *loader, const char *path, struct inp
 {
 	return (input_open_streamed(path, loader->spooling, loader->resources->pool, input,
 	                            error) &&
-	        check_pack(input, error) && input_unpack(input, error)) ||
+	        check_pack(input, error) &&
+	        (input->kind == KIND_TEXT || input_unpack(input, error))) ||
 	       FAIL_ABOUT(error, input->name);
 }
 
@@ -98,6 +99,11 @@ static bool load_input(struct loading *loading, const char *path, struct error *
 		return false;
 	if (input.kind == KIND_CAPTURE)
 		return finish_input(&input, read_capture(loading, &input, error), error);
+	if (input.kind == KIND_TEXT)
+		return finish_input(&input,
+		                    loader->read_text(&input, loader->options.request,
+		                                      loader->resources->pool, loader->sink, error),
+		                    error);
 	if (input.kind == KIND_CFP)
 		return finish_input(&input, read_stored_input(loader, &input, NULL, NULL, error),
 		                    error);

@@ -8,7 +8,9 @@ struct loader {
 	struct ingest_options options;
 	const struct resources *resources;
 	const struct spool_options *spooling;
-	/* For every input but a capture. */
+	bool (*read_text)(struct input *input, const struct request *request, struct pool *pool,
+	                  struct profile_sink *sink, struct error *error);
+	/* For every input but captures and text. */
 	bool (*read_named_stacks)(const struct input *input, const struct request *request,
 	                          struct profile_sink *sink, struct error *error);
 	struct profile_sink *sink;

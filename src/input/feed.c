@@ -197,6 +197,12 @@ void feed_rewind(struct feed *feed)
 	feed->position = 0;
 }
 
+void feed_forgo_rewinding(struct feed *feed)
+{
+	pipe_copy_destroy(feed->copy);
+	feed->copy = NULL;
+}
+
 bool feed_finish(struct feed *feed, enum wrapping_state *state, struct error *error)
 {
 	skip(feed, UINT64_MAX);
@@ -213,8 +219,7 @@ bool feed_unpack(struct feed *feed, const struct spool_options *options, struct 
 	SCOPED(memory) u8 *buffer = alloc_resize(NULL, STEP_BYTES, 1);
 
 	feed_rewind(feed);
-	pipe_copy_destroy(feed->copy);
-	feed->copy = NULL;
+	feed_forgo_rewinding(feed);
 	for (struct bytes part = feed->head.bytes; part.size;
 	     part = (struct bytes){buffer, feed_read(feed, buffer, STEP_BYTES)})
 		if (!spool_append(&spool, part, error))

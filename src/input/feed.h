@@ -27,6 +27,8 @@ const struct blob *feed_head(const struct feed *feed);
 size_t feed_read(struct feed *feed, u8 *buffer, size_t capacity);
 /* Back to the end of the head. A pipe that was read further is first copied to its end. */
 void feed_rewind(struct feed *feed);
+/* Saves keeping a copy of a pipe. */
+void feed_forgo_rewinding(struct feed *feed);
 /* Reads what is left. False if reading has failed, now or before; damage only sets `state`. */
 bool feed_finish(struct feed *feed, enum wrapping_state *state, struct error *error);
 /* All of it, the head included, through a spool. It cannot be rewound afterwards. */

@@ -2,9 +2,9 @@
 
 #include <utf8proc.h>
 
-#define UTF8_MARK "\xef\xbb\xbf"
 #define REPLACEMENT_CHARACTER 0xfffd
-#define MOST_UTF8_BYTES 4
+#define LAST_ASCII 0x7f
+#define MOST_UTF8_BYTES_PER_UNIT 3
 #define UTF16_UNIT_BYTES 2
 #define HIGH_SURROGATES 0xd800
 #define LOW_SURROGATES 0xdc00
@@ -24,14 +24,27 @@ static bool is_among(int unit, int surrogates)
 }
 
 /* Not by iconv: glibc loads its UTF-16 from a file, which the host of a static binary may lack. */
-static void decode_utf16(struct bytes bytes, bool big_endian, struct text *decoded)
+size_t decode_utf16(struct bytes bytes, enum text_encoding encoding, bool more_follows,
+                    struct text *decoded)
 {
-	for (size_t at = 0; at + UTF16_UNIT_BYTES <= bytes.size;) {
+	bool big_endian = encoding == UTF16_BIG_ENDIAN;
+	size_t at = 0;
+
+	vec_reserve(decoded, bytes.size / UTF16_UNIT_BYTES * MOST_UTF8_BYTES_PER_UNIT);
+	u8 *end = (u8 *)decoded->items + decoded->count;
+
+	for (; bytes_hold(bytes, at, UTF16_UNIT_BYTES); at += UTF16_UNIT_BYTES) {
 		int character = unit_at(bytes, at, big_endian);
 
-		at += UTF16_UNIT_BYTES;
-		int next = at + UTF16_UNIT_BYTES <= bytes.size ? unit_at(bytes, at, big_endian) : 0;
+		if (character <= LAST_ASCII) {
+			*end++ = (u8)character;
+			continue;
+		}
+		bool has_next = bytes_hold(bytes, at + UTF16_UNIT_BYTES, UTF16_UNIT_BYTES);
+		int next = has_next ? unit_at(bytes, at + UTF16_UNIT_BYTES, big_endian) : 0;
 
+		if (!has_next && more_follows)
+			break;
 		if (is_among(character, HIGH_SURROGATES) && is_among(next, LOW_SURROGATES)) {
 			character = FIRST_PAIRED_CHARACTER + (next - LOW_SURROGATES) +
 			            (character - HIGH_SURROGATES) * SURROGATES_OF_A_KIND;
@@ -40,25 +53,20 @@ static void decode_utf16(struct bytes bytes, bool big_endian, struct text *decod
 		           is_among(character, LOW_SURROGATES)) {
 			character = REPLACEMENT_CHARACTER;
 		}
-		vec_reserve(decoded, MOST_UTF8_BYTES);
-		u8 *end = (u8 *)decoded->items + decoded->count;
-
-		decoded->count += (size_t)utf8proc_encode_char(character, end);
+		end += utf8proc_encode_char(character, end);
 	}
+	decoded->count = (size_t)(end - (u8 *)decoded->items);
+	return at;
 }
 
-struct bytes without_byte_order_mark(struct bytes text)
+enum text_encoding take_byte_order_mark(struct bytes *text)
 {
-	return bytes_start_with(text, UTF8_MARK) ? bytes_from(text, strlen(UTF8_MARK)) : text;
-}
+	bool big_endian = bytes_start_with(*text, "\xfe\xff");
 
-struct bytes text_as_utf8(struct bytes bytes, struct text *storage)
-{
-	if (bytes_start_with(bytes, "\xff\xfe"))
-		decode_utf16(bytes, false, storage);
-	else if (bytes_start_with(bytes, "\xfe\xff"))
-		decode_utf16(bytes, true, storage);
-	else
-		return without_byte_order_mark(bytes);
-	return without_byte_order_mark(text_bytes(storage));
+	if (!big_endian && !bytes_start_with(*text, "\xff\xfe")) {
+		*text = without_byte_order_mark(*text);
+		return UTF8;
+	}
+	*text = bytes_from(*text, UTF16_UNIT_BYTES);
+	return big_endian ? UTF16_BIG_ENDIAN : UTF16_LITTLE_ENDIAN;
 }

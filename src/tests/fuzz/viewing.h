@@ -24,9 +24,9 @@ static inline void write_every_format(const struct view *view)
 	}
 }
 
-static inline void check_and_write(struct collector *collector, struct view *view)
+static inline void check_and_write_to(struct collector *collector, struct view *view,
+                                      struct writer *writer)
 {
-	struct writer writer = {.fd = -1};
 	struct error error;
 
 	if (!collector->profiles.count || !collector_finish(collector, &error) ||
@@ -34,7 +34,14 @@ static inline void check_and_write(struct collector *collector, struct view *vie
 		return;
 	if (view_has(view, HAS_SAMPLE_ORDER) && view_total(view).samples != view->samples.count)
 		abort();
-	write_folded(view, &(struct write_options){0}, &writer, &error);
-	write_info_json(view, &writer);
+	write_folded(view, &(struct write_options){0}, writer, &error);
+	write_info_json(view, writer);
+}
+
+static inline void check_and_write(struct collector *collector, struct view *view)
+{
+	struct writer writer = {.fd = -1};
+
+	check_and_write_to(collector, view, &writer);
 	text_release(&writer.text);
 }
