@@ -444,6 +444,7 @@ portable_scripts = \
 	tests/cli/test_storing.py \
 	tests/formats/test_cfp.py \
 	tests/formats/test_export.py \
+	tests/formats/test_large_text.py \
 	tests/formats/test_pprof.py \
 	tests/formats/test_script_fields.py \
 	tests/formats/test_text.py \
