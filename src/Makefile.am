@@ -39,6 +39,7 @@ libcoldflame_a_SOURCES = \
 	names/package.c names/package.h \
 	names/short_name.c names/short_name.h \
 	names/stable_name.c names/stable_name.h \
+	names/substring.h \
 	names/tidy.c names/tidy.h \
 	model/amount.h \
 	model/canonical.c model/canonical.h \

@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/lines.h"
+#include "names/substring.h"
 
 /* The demangler keeps tables of about 100 bytes per input byte on the stack. */
 #define LONGEST_MANGLED (16 * KIB)
@@ -98,18 +99,6 @@ static bool demangle_rust(const char *mangled, enum name_style style, struct tex
 	return true;
 }
 
-static size_t offset_of(struct bytes text, const char *part)
-{
-	const u8 *found = text.size ? memmem(text.data, text.size, part, strlen(part)) : NULL;
-
-	return found ? (size_t)(found - text.data) : text.size;
-}
-
-static bool contains(struct bytes text, const char *part)
-{
-	return offset_of(text, part) < text.size;
-}
-
 static bool ends_in_rust_hash(struct bytes path)
 {
 	struct bytes hash = bytes_from(path, path.size - RUST_HASH_SIZE),
@@ -122,9 +111,8 @@ static bool ends_in_rust_hash(struct bytes path)
 
 bool demangle_rest_of_rust(struct bytes readable, enum name_style style, struct text *name)
 {
-	size_t end = MIN(offset_of(readable, ".llvm."), offset_of(readable, " (.llvm."));
-	struct bytes path =
-		bytes_slice(readable, 0, MIN(end, offset_of(readable, " [clone .llvm.")));
+	size_t end = MIN(find(readable, ".llvm."), find(readable, " (.llvm."));
+	struct bytes path = bytes_slice(readable, 0, MIN(end, find(readable, " [clone .llvm.")));
 
 	if (ends_in_rust_hash(path)) {
 		if (style != NAMES_FULL)

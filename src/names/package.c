@@ -3,21 +3,9 @@
 #include "base/lines.h"
 #include "names/jit_tier.h"
 #include "names/name_syntax.h"
+#include "names/substring.h"
 
 #define PYTHON_TAG "py::"
-
-/* The size of the text if it is not there. */
-static size_t find(struct bytes text, const char *wanted)
-{
-	const u8 *found = text.size ? memmem(text.data, text.size, wanted, strlen(wanted)) : NULL;
-
-	return found ? (size_t)(found - text.data) : text.size;
-}
-
-static bool contains(struct bytes text, const char *wanted)
-{
-	return find(text, wanted) < text.size;
-}
 
 /* All of the text if the mark is not there. */
 static struct bytes after_last(struct bytes text, const char *mark)

@@ -3,16 +3,9 @@
 #include "base/lines.h"
 #include "names/jit_tier.h"
 #include "names/name_syntax.h"
+#include "names/substring.h"
 
 #define PYTHON_TAG "py::"
-
-/* The size of the text if it is not there. */
-static size_t find(struct bytes text, const char *wanted)
-{
-	const u8 *found = text.size ? memmem(text.data, text.size, wanted, strlen(wanted)) : NULL;
-
-	return found ? (size_t)(found - text.data) : text.size;
-}
 
 static struct bytes after_last(struct bytes text, char byte)
 {
@@ -33,7 +26,7 @@ static void add_script_name(struct text *out, struct bytes name, size_t tag_size
 	    (bytes_start_with(rest, "get ") || bytes_start_with(rest, "set "))) {
 		struct bytes more = bytes_from(rest, size + 1);
 
-		if (find(more, " ") < more.size && find(more, " ") <= find(more, "/"))
+		if (contains(more, " ") && find(more, " ") <= find(more, "/"))
 			size += 1 + find(more, " ");
 	}
 	struct bytes file = after_last(bytes_from(rest, size + 1), '/');
@@ -111,11 +104,11 @@ static void add_class(struct text *out, struct bytes part)
 	if (bytes_start_with(type, "<") && bytes_end_with(type, ">")) {
 		type = bytes_slice(type, 1, type.size - 2);
 		type = bytes_slice(type, 0, find(type, " as "));
-		if (find(type, " for ") < type.size)
+		if (contains(type, " for "))
 			type = bytes_from(type, find(type, " for ") + strlen(" for "));
 		else if (bytes_start_with(type, "impl "))
 			type = bytes_from(type, strlen("impl "));
-		if (find(type, "(") == type.size && find(type, "[") == type.size)
+		if (!contains(type, "(") && !contains(type, "["))
 			type = after_last(type, ':');
 	}
 	text_add_bytes(out, type);
@@ -128,7 +121,7 @@ static void add_without_folders(struct text *out, struct bytes text)
 		for (end = at; end < text.size && !strchr(" (", text.data[end]);)
 			end++;
 		struct bytes word = bytes_slice(text, at, end - at), file = after_last(word, '/');
-		bool is_file = find(file, ".") < file.size || find(file, ":") < file.size;
+		bool is_file = contains(file, ".") || contains(file, ":");
 
 		text_add_bytes(out, is_file ? file : word);
 		if (end < text.size)
@@ -140,7 +133,7 @@ static void add_without_folders(struct text *out, struct bytes text)
 static bool is_more_words(struct bytes rest)
 {
 	return rest.size > 1 && rest.data[0] == ' ' && is_letter(rest.data[1]) &&
-	       find(rest, ":") == rest.size;
+	       !contains(rest, ":");
 }
 
 static void add_qualified_name(struct text *out, struct bytes name, enum shortening step)

@@ -1,17 +1,11 @@
 #include "names/tidy.h"
 
 #include "base/lines.h"
+#include "names/substring.h"
 
 #define NOWHERE SIZE_MAX
 #define MOST_CLONE_SUFFIXES 8
 #define LONGEST_INLINE_CHAIN 256
-
-static size_t find(struct bytes text, const char *part)
-{
-	const u8 *found = text.size ? memmem(text.data, text.size, part, strlen(part)) : NULL;
-
-	return found ? (size_t)(found - text.data) : NOWHERE;
-}
 
 /* V8, CPython and others write "Tag:" or "py::" before text that may hold any bracket. */
 static bool is_tagged(struct bytes name)
@@ -34,7 +28,7 @@ static bool tidy_jvm_descriptor(struct bytes readable, struct text *name)
 	size_t start = name->count;
 
 	if (!bytes_start_with(class, "L") || class.size == readable.size || class.size < 2 ||
-	    find(class, " ") != NOWHERE || find(class, ":") != NOWHERE)
+	    contains(class, " ") || contains(class, ":"))
 		return false;
 	text_add_bytes(name, bytes_from(class, 1));
 	text_replace(name, start, '/', '.');
@@ -83,7 +77,7 @@ static struct bytes without_return_type(struct bytes name)
 	size_t start = 0, depth = 0;
 
 	for (size_t i = 0; i < COUNT_OF(special); i++)
-		if (find(name, special[i]) != NOWHERE)
+		if (contains(name, special[i]))
 			return name;
 	for (size_t at = 0; at < name.size; at++) {
 		u8 byte = name.data[at];
@@ -127,7 +121,7 @@ static struct bytes take_version(struct bytes *name)
 	const u8 *at = name->size ? memchr(name->data, '@', name->size) : NULL;
 	struct bytes version = bytes_from(*name, at ? (u64)(at - name->data) : name->size);
 
-	if (find(version, ")") != NOWHERE || find(version, " ") != NOWHERE)
+	if (contains(version, ")") || contains(version, " "))
 		return (struct bytes){0};
 	name->size -= version.size;
 	return version;
@@ -199,16 +193,15 @@ static bool is_jvm_method(struct bytes method)
 
 	if (bytes_start_with(name, "L") && find(name, ";") < find(name, " "))
 		return true;
-	if (name.size < method.size && find(parameters, ")") == NOWHERE)
+	if (name.size < method.size && !contains(parameters, ")"))
 		return false;
-	return (find(name, "::") != NOWHERE || find(name, ".") != NOWHERE) &&
-	       find(name, " ") == NOWHERE && !bytes_end_with(name, "::operator") &&
-	       !is_tagged(name);
+	return (contains(name, "::") || contains(name, ".")) && !contains(name, " ") &&
+	       !bytes_end_with(name, "::operator") && !is_tagged(name);
 }
 
 bool is_inline_chain(struct bytes readable)
 {
-	if (find(readable, "->") == NOWHERE || bytes_end_with(readable, "->"))
+	if (!contains(readable, "->") || bytes_end_with(readable, "->"))
 		return false;
 	for (size_t count = 0; readable.size; count++)
 		if (count == LONGEST_INLINE_CHAIN ||
