@@ -2,8 +2,6 @@
 
 #include "base/sort.h"
 
-#define FEW_STACKS 24
-
 /* The new id of each row of one table. Until they are known, any but 0 marks a row as used. */
 struct renumbering {
 	u32 *ids;
@@ -372,23 +370,6 @@ static void mark_used_rows(struct copying *copying)
 			mark_context(copying, &from->contexts.rows.items[i]);
 }
 
-/* Most stacks have one child or two, for which the setting up of a general sort is too slow. */
-static void sort_few(struct keyed *items, size_t count)
-{
-	if (count > FEW_STACKS) {
-		keyed_sort(items, count);
-		return;
-	}
-	for (size_t i = 1; i < count; i++) {
-		struct keyed item = items[i];
-		size_t place = i;
-
-		for (; place && items[place - 1].key > item.key; place--)
-			items[place] = items[place - 1];
-		items[place] = item;
-	}
-}
-
 /* Their keys are the complement of their new parent and location, so that the least sorts last. */
 static void add_children(const struct copying *copying, u32 id, u32 parent, keyed_vec *children)
 {
@@ -410,7 +391,7 @@ static void copy_stacks(struct copying *copying)
 
 	vec_reserve(&to->stacks, copying->stacks.count);
 	add_children(copying, NO_STACK, NO_STACK, &pending);
-	sort_few(pending.items, pending.count);
+	keyed_sort(pending.items, pending.count);
 	while (pending.count) {
 		u64 key = vec_last(&pending).key;
 		u32 id = (u32)to->stacks.count;
@@ -423,7 +404,7 @@ static void copy_stacks(struct copying *copying)
 			copying->stacks.ids[original] = id;
 			add_children(copying, original, id, &children);
 		}
-		sort_few(children.items, children.count);
+		keyed_sort(children.items, children.count);
 		vec_each(child, &children)
 			vec_push(&pending, *child);
 	}
