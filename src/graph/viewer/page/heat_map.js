@@ -2,7 +2,7 @@
 import {addHtml} from '../dom.js';
 import {describeWeight} from '../wording.js';
 import {LastResult, canvasColors, clearedCanvas} from './canvas.js';
-import {drawTimeAxis, placeEpisodes} from './time_axis.js';
+import {TimeAxis} from './time_axis.js';
 import {binSamples, highestBin} from './time_bins.js';
 import {listenForDrags, listenForWheel} from './time_input.js';
 import {heatGrid, lengthLabel, secondsLabel, snappedSpan} from './time_scale.js';
@@ -16,11 +16,7 @@ export class HeatMap {
 	constructor(parent, model) {
 		this.model = model;
 		this.element = addHtml(parent, 'div', 'heat-map');
-		const axisRow = addHtml(this.element, 'div', 'lane');
-		addHtml(axisRow, 'span', 'lane-name', model.recording.wallClock === null ? '' : `${new Date(model.recording.wallClock).toISOString().slice(0, 10)} UTC`);
-		this.axis = addHtml(axisRow, 'canvas');
-		this.episodes = addHtml(this.element, 'div', 'episodes');
-		this.episodes.hidden = !model.recording.bursts.length;
+		this.axis = new TimeAxis(this.element, model);
 		const row = addHtml(this.element, 'div', 'cells');
 		this.key = addHtml(row, 'span', 'lane-name');
 		this.cells = addHtml(row, 'canvas');
@@ -86,8 +82,7 @@ export class HeatMap {
 		});
 		this.key.textContent = `Time runs up each column of ${lengthLabel(cell * rows)}. ` +
 			`The strongest cell of ${lengthLabel(cell)} has ${describeWeight(model.event.quantity, highest)}.`;
-		drawTimeAxis(this.axis, span, width, model.recording.wallClock);
-		placeEpisodes(this.episodes, model, span, width);
+		this.axis.draw(span, width);
 	}
 
 	/** Takes the veil off its cells. @param {CanvasRenderingContext2D} context @param {Span} span @param {string} color */

@@ -2,7 +2,7 @@
 import {addButton, addHtml} from '../dom.js';
 import {describeWeight} from '../wording.js';
 import {LastResult, canvasColors, clearedCanvas} from './canvas.js';
-import {drawTimeAxis, placeEpisodes} from './time_axis.js';
+import {TimeAxis} from './time_axis.js';
 import {binSamples, groupLanes, highestBin, mergeBins, rowsOfLanes, weightsByThread} from './time_bins.js';
 import {listenForDrags, listenForWheel} from './time_input.js';
 import {columnSum} from './selection.js';
@@ -36,11 +36,7 @@ export class Lanes {
 	constructor(parent, model) {
 		this.model = model;
 		this.element = addHtml(parent, 'div', 'lanes');
-		const axisRow = addHtml(this.element, 'div', 'lane');
-		addHtml(axisRow, 'span', 'lane-name', model.recording.wallClock === null ? '' : `${new Date(model.recording.wallClock).toISOString().slice(0, 10)} UTC`);
-		this.axis = addHtml(axisRow, 'canvas');
-		this.episodes = addHtml(this.element, 'div', 'episodes');
-		this.episodes.hidden = !model.recording.bursts.length;
+		this.axis = new TimeAxis(this.element, model);
 		const sumRow = addHtml(this.element, 'div', 'lane sum');
 		this.sumName = addButton(sumRow, '', () => model.app.update({threads: null}), 'lane-name');
 		this.sum = addHtml(sumRow, 'canvas');
@@ -87,7 +83,7 @@ export class Lanes {
 
 	/** @param {MouseEvent} event */
 	timeAt(event) {
-		const {visible} = this.model, share = (event.clientX - this.axis.getBoundingClientRect().left) / this.width;
+		const {visible} = this.model, share = (event.clientX - this.axis.canvas.getBoundingClientRect().left) / this.width;
 		return visible[0] + Math.min(Math.max(share, 0), 1) * spanLength(visible);
 	}
 
@@ -231,10 +227,7 @@ export class Lanes {
 		this.width = Math.max(this.element.clientWidth - this.sumName.offsetWidth - SCROLLBAR_ROOM, 20);
 		const picture = [this.width, model.visible, state.event, state.search, canvasColors(this.element).paper];
 		this.lastSum.get([picture, state.threads], () => this.drawSum());
-		this.lastAxis.get(picture, () => {
-			drawTimeAxis(this.axis, model.visible, this.width, model.recording.wallClock);
-			placeEpisodes(this.episodes, model, model.visible, this.width);
-		});
+		this.lastAxis.get(picture, () => this.axis.draw(model.visible, this.width));
 		if (!this.scroller.hidden) {
 			this.lastLanes.get([picture, state.timeView, this.filter], () => this.listLanes());
 			this.drawRows();

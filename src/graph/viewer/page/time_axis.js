@@ -37,7 +37,7 @@ export function pickEpisode(model, {from, to}) {
 }
 
 /** A name runs on until the next mark, or ends at its own if there is more room before it. @param {HTMLElement} strip @param {TimeModel} model @param {Span} span @param {number} width */
-export function placeEpisodes(strip, model, span, width) {
+function placeEpisodes(strip, model, span, width) {
 	/** @param {number} time */
 	const xOf = (time) => Math.min(Math.max((time - span[0]) / spanLength(span), 0), 1) * width;
 	/** @type {Episode[]} */
@@ -55,4 +55,24 @@ export function placeEpisodes(strip, model, span, width) {
 		label.hidden = !endsAtMark && room < 40;
 		label.style[endsAtMark ? 'right' : 'left'] = '0';
 	});
+}
+
+/** A row with the date and the axis, and under it the marks of bursts and stalls. */
+export class TimeAxis {
+	/** @param {HTMLElement} parent @param {TimeModel} model */
+	constructor(parent, model) {
+		const {wallClock, bursts} = model.recording;
+		const row = addHtml(parent, 'div', 'lane');
+		this.model = model;
+		addHtml(row, 'span', 'lane-name', wallClock === null ? '' : `${new Date(wallClock).toISOString().slice(0, 10)} UTC`);
+		this.canvas = addHtml(row, 'canvas');
+		this.episodes = addHtml(parent, 'div', 'episodes');
+		this.episodes.hidden = !bursts.length;
+	}
+
+	/** @param {Span} span @param {number} width */
+	draw(span, width) {
+		drawTimeAxis(this.canvas, span, width, this.model.recording.wallClock);
+		placeEpisodes(this.episodes, this.model, span, width);
+	}
 }
