@@ -62,7 +62,7 @@ static inline struct probe index_probe(const struct index *index, u64 hash)
 static inline void index_prefetch(const struct index *index, u64 hash)
 {
 	if (index->slots)
-		__builtin_prefetch(&index->slots[(u32)hash & index->mask]);
+		prefetch(&index->slots[(u32)hash & index->mask]);
 }
 
 /* Yields the next id that was stored with this hash. */

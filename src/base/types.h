@@ -114,6 +114,14 @@ static ALWAYS_INLINE void prefetch_once(const u8 *start, size_t size)
 {
 	for (size_t at = 0; at < size; at += CACHE_LINE)
 		__builtin_prefetch(start + at, 0, 0);
+	__asm__ volatile(""); /* as below */
+}
+
+/* Without the asm, GCC finds that a function that only prefetches has no effect, and drops it. */
+static ALWAYS_INLINE void prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
 }
 
 /* Sums of untrusted numbers stick at the top rather than wrap to something plausible. */

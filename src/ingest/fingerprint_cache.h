@@ -38,7 +38,7 @@ static inline void fingerprint_cache_prepare(struct fingerprint_cache *cache)
 static inline void fingerprint_cache_prefetch(const struct fingerprint_cache *cache,
                                               u64 fingerprint)
 {
-	__builtin_prefetch(fingerprint_cache_slot(cache, fingerprint));
+	prefetch(fingerprint_cache_slot(cache, fingerprint));
 }
 
 /* NO_ID if it is not there. */

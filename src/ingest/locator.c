@@ -208,8 +208,8 @@ const u32 *locator_answer(struct locator *locator)
 		u32 id = index_guess(&table->index, request->hash);
 
 		if (id != NO_ID) {
-			__builtin_prefetch(&table->locations.items[id].offset);
-			__builtin_prefetch(&table->locations.items[id].representative);
+			prefetch(&table->locations.items[id].offset);
+			prefetch(&table->locations.items[id].representative);
 		}
 	}
 	vec_each(request, &locator->requests)

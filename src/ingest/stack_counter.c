@@ -235,7 +235,7 @@ static void prefetch_callers(const struct stack_table *table, const struct stage
 	u32 unshared = path->depth - MIN(staged->requested.shared, path->depth);
 
 	if (guess != NO_ID) {
-		__builtin_prefetch(&table->fingerprints.items[guess]);
+		prefetch(&table->fingerprints.items[guess]);
 		return;
 	}
 	for (u32 back = 1; back <= MIN(unshared, FRAMES_FETCHED); back++)
@@ -267,7 +267,7 @@ static void prefetch_totals(const struct stage *stage)
 		u32 guess = index_guess(&table->total_index, stage->counter->staged[i].fingerprint);
 
 		if (guess != NO_ID)
-			__builtin_prefetch(&table->totals.items[guess], 1);
+			prefetch(&table->totals.items[guess]);
 	}
 }
 

@@ -48,8 +48,8 @@ static u64 search_index(const struct elf_file *elf, u64 address)
 	for (size_t count = table.size / INDEX_ENTRY_BYTES; count > 1; count -= count / 2) {
 		const u8 *middle = low + count / 2 * INDEX_ENTRY_BYTES;
 
-		__builtin_prefetch(low + count / 4 * INDEX_ENTRY_BYTES);
-		__builtin_prefetch(middle + count / 4 * INDEX_ENTRY_BYTES);
+		prefetch(low + count / 4 * INDEX_ENTRY_BYTES);
+		prefetch(middle + count / 4 * INDEX_ENTRY_BYTES);
 		low = relative(elf->unwind_index, load_u32(middle, elf->swap)) <= address ? middle
 		                                                                          : low;
 	}

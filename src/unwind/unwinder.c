@@ -155,8 +155,8 @@ void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sam
 	const struct mapping *mapping = space_cache_find(unwinder->spaces, user, sample->ip);
 
 	if (mapping->module)
-		__builtin_prefetch(rule_cache_set(&unwinder->rules, mapping->module,
-		                                  sample->ip + mapping->bias));
+		prefetch(rule_cache_set(&unwinder->rules, mapping->module,
+		                        sample->ip + mapping->bias));
 	prefetch_once(sample->registers.data, sample->registers.size + CACHE_LINE);
 	prefetch_once(sample->stack.data, MIN(sample->stack.size, unwinder->reach));
 }

@@ -204,10 +204,9 @@ static void fetch_ahead(const struct placement *placement, const struct keyed *o
 	const struct stack *near = &stacks[firsts[0]];
 	struct frame_run run = placement->labeller->of_locations[near->location];
 
-	__builtin_prefetch(&placement->stacks[stacks[firsts[2]].parent]);
-	__builtin_prefetch(&stacks[stacks[firsts[2]].parent]);
-	__builtin_prefetch(
-		&placement->tree->nodes.items[placement->stacks[stacks[firsts[1]].parent].node]);
+	prefetch(&placement->stacks[stacks[firsts[2]].parent]);
+	prefetch(&stacks[stacks[firsts[2]].parent]);
+	prefetch(&placement->tree->nodes.items[placement->stacks[stacks[firsts[1]].parent].node]);
 	if (run.count)
 		tree_prefetch_child(placement->tree, placement->stacks[near->parent].node,
 		                    placement->labeller->frames.items[run.first]);

@@ -52,7 +52,7 @@ static inline u32 tree_child(struct tree *tree, u32 parent, u32 item)
 /* What tree_child() will read besides the parent. */
 static inline void tree_prefetch_child(const struct tree *tree, u32 parent, u32 item)
 {
-	__builtin_prefetch(&tree->nodes.items[tree->nodes.items[parent].first_child]);
+	prefetch(&tree->nodes.items[tree->nodes.items[parent].first_child]);
 	index_prefetch(&tree->index, hash_pair(pack_pair(parent, item), 0));
 }
 
