@@ -310,6 +310,7 @@ libcoldflame_a_SOURCES = \
 	report/wait_callers.c report/wait_callers.h \
 	graph/caption.c graph/caption.h \
 	graph/document.c graph/document.h \
+	graph/embedding.c graph/embedding.h \
 	graph/facts.c graph/facts.h \
 	graph/fleet_figure.c graph/fleet_figure.h \
 	graph/fleet_page.c graph/fleet_page.h \
@@ -326,6 +327,7 @@ libcoldflame_a_SOURCES = \
 	graph/ratio_colors.c graph/ratio_colors.h \
 	graph/svg.c \
 	graph/viewer_data.c graph/viewer_data.h \
+	graph/viewer_nodes.c graph/viewer_nodes.h \
 	batch/batch.c batch/batch.h \
 	batch/entry.c batch/entry.h \
 	batch/folder.c batch/folder.h \

@@ -144,14 +144,15 @@ bool write_page(struct session *session, const struct collector *collector, cons
 	notes_append(&notes, NULL, &views.left_out);
 	if (offers_waits(&views))
 		options.advice.how_to_see_waits = "off-CPU or wall time, in the menu of events,";
-	graph_of_view(&graph, view, &options);
+	graph_of_view(&graph, view, &options, session->resources.pool);
 	const struct page page = {&graph,
 	                          &views,
 	                          collector->profiles.items,
 	                          collector->profiles.count,
 	                          settings->embeds_source ? &source.text : NULL,
 	                          describe_command(session, collector, &views),
-	                          &notes};
+	                          &notes,
+	                          session->resources.pool};
 
 	add_page_data(&page, &data);
 	json_decref(page.command);

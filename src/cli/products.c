@@ -14,7 +14,7 @@ static bool svg(struct session *session, const struct view *view, struct writer 
 {
 	SCOPED(graph) struct graph graph;
 
-	graph_of_view(&graph, view, &session->settings->graph);
+	graph_of_view(&graph, view, &session->settings->graph, session->resources.pool);
 	write_svg(&graph, false, session->resources.pool, writer);
 	return true;
 }

@@ -7,13 +7,21 @@
 /* Of a flame chart whose samples are too many to draw one by one. Each has room for a label. */
 #define CHART_SLICES 12
 
-struct layout layout_of(const struct view *view, const struct tree *tree, bool by_name)
+static struct layout layout_without_children(const struct tree *tree)
 {
-	struct layout layout = {tree, by_name ? children_by_name(view, tree) : tree_children(tree),
-	                        tree_totals(tree), .widths = NEW_ARRAY(double, tree->nodes.count)};
+	struct layout layout = {tree, .totals = tree_totals(tree),
+	                        .widths = NEW_ARRAY(double, tree->nodes.count)};
 
 	for (size_t node = 0; node < tree->nodes.count; node++)
 		layout.widths[node] = (double)layout.totals[node].weight;
+	return layout;
+}
+
+struct layout layout_of(const struct view *view, const struct tree *tree, bool by_name)
+{
+	struct layout layout = layout_without_children(tree);
+
+	layout.children = by_name ? children_by_name(view, tree) : tree_children(tree);
 	return layout;
 }
 
@@ -100,27 +108,59 @@ static void lay_out_in_time_order(struct graph *graph)
 	graph->layout = layout_of(graph->view, &graph->own_tree, false);
 }
 
-void graph_of_view(struct graph *graph, const struct view *view,
-                   const struct graph_options *options)
+static void color_and_caption(struct graph *graph)
 {
-	*graph = (struct graph){.options = options,
-	                        .view = view,
-	                        .frame_colors = NEW_ARRAY(u32, view->frames.count)};
-	if (options->chronological) {
-		lay_out_in_time_order(graph);
-	} else {
-		graph->layout = layout_of(view, &view->tree, true);
-		vec_append(&graph->joined, &view->joined);
-	}
+	const struct view *view = graph->view;
+	const struct graph_options *options = graph->options;
+
 	layout_add_joined(&graph->layout, &graph->joined);
-	for (u32 i = 0; i < view->frames.count; i++)
-		graph->frame_colors[i] = frame_color(view, i, options->palette);
 	if (same_string(view->event, WALL_TIME_NAME) && options->palette == PALETTE_KIND &&
 	    !options->reverse)
 		graph->layout.colors = colors_of_wall_time(view, &graph->layout);
 	if (view->others.count)
 		color_by_ratio(graph);
 	caption_view(graph);
+}
+
+/* The work on the frames' names, which needs no weights and so runs beside the rest. */
+struct name_work {
+	struct task task;
+	const struct graph *graph;
+	struct children children; /* unless they are in time order */
+};
+
+static void work_on_names(struct task *task, unsigned worker)
+{
+	struct name_work *work = (struct name_work *)task;
+	const struct graph *graph = work->graph;
+	const struct view *view = graph->view;
+
+	(void)worker;
+	if (!graph->options->chronological)
+		work->children = children_by_name(view, &view->tree);
+	for (u32 i = 0; i < view->frames.count; i++)
+		graph->frame_colors[i] = frame_color(view, i, graph->options->palette);
+}
+
+void graph_of_view(struct graph *graph, const struct view *view,
+                   const struct graph_options *options, struct pool *pool)
+{
+	struct name_work work = {{.run = work_on_names}, graph};
+
+	*graph = (struct graph){.options = options,
+	                        .view = view,
+	                        .frame_colors = NEW_ARRAY(u32, view->frames.count)};
+	pool_submit(pool, &work.task);
+	if (options->chronological) {
+		lay_out_in_time_order(graph);
+	} else {
+		graph->layout = layout_without_children(&view->tree);
+		vec_append(&graph->joined, &view->joined);
+	}
+	color_and_caption(graph);
+	pool_wait(pool, &work.task);
+	if (!options->chronological)
+		graph->layout.children = work.children;
 }
 
 const struct difference *shown_difference(const struct comparison *comparison, u32 node)

@@ -71,7 +71,7 @@ struct graph {
 };
 
 void graph_of_view(struct graph *graph, const struct view *view,
-                   const struct graph_options *options);
+                   const struct graph_options *options, struct pool *pool);
 void graph_of_comparison(struct graph *graph, const struct comparison *comparison,
                          const struct graph_options *options);
 void graph_release(struct graph *graph);

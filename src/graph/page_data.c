@@ -1,13 +1,10 @@
 #include "graph/page_data.h"
 
-#include <libdeflate.h>
-
+#include "graph/embedding.h"
 #include "graph/facts.h"
 #include "graph/page_times.h"
 #include "graph/page_tree.h"
 #include "names/stable_name.h"
-
-#define DEFLATE_LEVEL 4
 
 struct page_encoding {
 	const struct page *page;
@@ -174,7 +171,7 @@ static json_t *describe_event(const struct page *page, const struct event_view *
 		options.chronological = false;
 		if (event != page->events->list.items[0])
 			options.count_name = NULL;
-		graph_of_view(&own, view, &options);
+		graph_of_view(&own, view, &options, page->pool);
 		graph = &own;
 	}
 	return json_pack("{so so so so sb}", "name", json_text(event_view_name(event)), "facts",
@@ -182,20 +179,6 @@ static json_t *describe_event(const struct page *page, const struct event_view *
 	                 describe_event_span(view), "isWall",
 	                 event->options.query.measure == MEASURE_WALL &&
 	                         options.palette == PALETTE_KIND);
-}
-
-static void compress_into(const struct text *plain, struct text *out)
-{
-	struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
-
-	if (!deflater)
-		out_of_memory();
-	size_t room = libdeflate_zlib_compress_bound(deflater, plain->count);
-
-	vec_reserve(out, room);
-	out->count += libdeflate_zlib_compress(deflater, plain->items, plain->count,
-	                                       out->items + out->count, room);
-	libdeflate_free_compressor(deflater);
 }
 
 void add_page_data(const struct page *page, struct text *out)
@@ -239,5 +222,5 @@ void add_page_data(const struct page *page, struct text *out)
 	json_decref(header);
 	text_format(&plain, "%s\n", line);
 	text_add_bytes(&plain, text_bytes(&encoding.columns));
-	compress_into(&plain, out);
+	add_deflated(out, text_bytes(&plain));
 }

@@ -20,6 +20,7 @@ struct page {
 	struct source_text *source_text; /* null unless the user asked for it */
 	json_t *command;                 /* the words from which the page makes its commands */
 	struct notes *notes;             /* on what it lacks */
+	struct pool *pool;
 };
 
 /* What the views of a page's events need. */

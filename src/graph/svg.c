@@ -1,6 +1,7 @@
 /* One self-contained document: the picture, and the viewer that replaces it if script runs. */
 #include <math.h>
 
+#include "graph/embedding.h"
 #include "graph/picture.h"
 #include "graph/ratio_colors.h"
 #include "graph/viewer_data.h"
@@ -136,8 +137,9 @@ static void add_script(bool is_page, struct text *out)
 	text_add(out, "})();\n]]></script>\n");
 }
 
-/* The two large parts, which are made side by side. */
+/* The two large parts. Another thread draws the frames while the data is made. */
 struct body {
+	struct task drawing;
 	const struct graph *graph;
 	struct text data, frames;
 	size_t rows;
@@ -149,16 +151,24 @@ static void body_release(struct body *body)
 	text_release(&body->frames);
 }
 
-static void make_part(void *context, size_t part)
+static void draw_body(struct task *task, unsigned worker)
 {
-	struct body *body = context;
+	struct body *body = (struct body *)task;
+	struct text frames = {0};
 
-	if (part)
-		body->rows = draw_frames_as_asked(body->graph, &body->frames);
-	else if (body->graph->page_data.size)
+	(void)worker;
+	body->rows = draw_frames_as_asked(body->graph, &frames);
+	body->frames = frames;
+}
+
+static void make_body(struct body *body, struct pool *pool)
+{
+	pool_submit(pool, &body->drawing);
+	if (body->graph->page_data.size)
 		add_base64(&body->data, body->graph->page_data);
 	else
-		add_viewer_data(body->graph, &body->data);
+		add_viewer_data(body->graph, pool, &body->data);
+	pool_wait(pool, &body->drawing);
 }
 
 static void add_svg(const struct graph *graph, bool with_script, struct pool *pool,
@@ -166,9 +176,9 @@ static void add_svg(const struct graph *graph, bool with_script, struct pool *po
 {
 	const struct graph_options *options = graph->options;
 	SCOPED(text) struct text header = {0};
-	SCOPED(body) struct body body = {graph};
+	SCOPED(body) struct body body = {{.run = draw_body}, graph};
 
-	pool_for_each(pool, 2, make_part, &body);
+	make_body(&body, pool);
 	double top = draw_header(graph, &header);
 	double bottom = top + (double)body.rows * options->row_height;
 	double height = ceil(bottom + MARGIN);

@@ -1,12 +1,13 @@
 #include "graph/viewer_data.h"
 
-#include <libdeflate.h>
 #include <math.h>
 
 #include "analysis/ranking.h"
 #include "base/json.h"
+#include "graph/embedding.h"
 #include "graph/facts.h"
 #include "graph/ratio_colors.h"
+#include "graph/viewer_nodes.h"
 #include "view/other_events.h"
 #include "view/quantity.h"
 #include "view/reshape.h"
@@ -16,19 +17,24 @@
 #define MOST_NODES 1500000
 /* So many fit whatever their weight. */
 #define ALWAYS_LISTED_FUNCTIONS 10000
-#define DEFLATE_LEVEL 1
 #define LONGEST_VARINT 10
-#define BYTES_PER_BASE64_LINE 720
+#define HEAD_BYTES_PER_PIECE (128 * KIB)
+#define NODES_PER_PIECE 16384
 
 /* The viewer's first frames, which the profile does not have. */
 enum special_frame { SPECIAL_ROOT, SPECIAL_OWN_TIME, SPECIAL_OMITTED, SPECIAL_COUNT };
 
-/* A graph that is coloured by a ratio is no differential, so the other event has that side. */
-#define OTHER_EVENT BEFORE
-
 /* What a function comes to in the whole tree. */
 struct function_amounts {
 	struct amount self[SIDES], total[SIDES];
+};
+
+/* A part of the data that one thread encodes and deflates: of the head, or else some nodes. */
+struct piece {
+	struct bytes of_head;
+	size_t first_node, end_of_nodes;
+	size_t deflated_size;
+	struct text base64;
 };
 
 struct encoding {
@@ -36,16 +42,17 @@ struct encoding {
 	double lightest;                          /* width of the nodes that are kept */
 	const struct function_amounts *functions; /* by frame; null if every node is kept */
 	u64 divisor;
-	struct text names, frames, nodes;
+	struct viewer_nodes nodes;
+	struct text names, frames, head;
 	u32 *number_of_frame; /* 0 until it is used */
 	u32 frame_count;
 	struct numbering modules;
 	json_t *module_names;
-	size_t node_count;
 	bool lacks_functions;
+	VEC(struct piece) pieces;
 };
 
-static void add_varint(struct text *out, u64 value)
+static inline void add_varint(struct text *out, u64 value)
 {
 	vec_reserve(out, LONGEST_VARINT);
 	char *at = out->items + out->count;
@@ -75,13 +82,13 @@ static void add_margin(struct text *out, const struct difference *difference)
 }
 
 /* Numbered in order of use, which does not depend on scheduling and compresses well. */
-static u32 frame_number(struct encoding *encoding, u32 id)
+static void add_frame(struct encoding *encoding, u32 id)
 {
 	const struct view *view = encoding->graph->view;
 	const struct frame *frame = &view->frames.items[id];
 
 	if (encoding->number_of_frame[id])
-		return encoding->number_of_frame[id];
+		return;
 	u32 module = numbering_add(&encoding->modules, frame->module);
 
 	if (module == json_array_size(encoding->module_names))
@@ -100,122 +107,57 @@ static u32 frame_number(struct encoding *encoding, u32 id)
 		add_amounts(encoding, encoding->functions[id].self, &encoding->frames);
 		add_amounts(encoding, encoding->functions[id].total, &encoding->frames);
 	}
-	return encoding->number_of_frame[id] = encoding->frame_count++;
+	encoding->number_of_frame[id] = encoding->frame_count++;
 }
 
-/* `node` is NO_ID for what was left out. */
-static void add_node(struct encoding *encoding, u32 frame, u32 children,
-                     const struct amount *amounts, u64 joined, u32 node)
+static void add_run(const struct encoding *encoding, const struct omitted_run *run,
+                    struct text *out)
 {
 	const struct graph *graph = encoding->graph;
 
-	add_varint(&encoding->nodes, frame);
-	add_varint(&encoding->nodes, children);
-	add_amounts(encoding, amounts, &encoding->nodes);
+	add_varint(out, SPECIAL_OMITTED);
+	add_varint(out, 0);
+	add_amounts(encoding, run->amounts, out);
 	if (graph->joined.count)
-		add_varint(&encoding->nodes, joined / encoding->divisor);
+		add_varint(out, run->joined / encoding->divisor);
 	if (graph->layout.colors)
-		add_varint(&encoding->nodes,
-		           node == NO_ID ? COLOR_THIN : graph->layout.colors[node]);
-	if (graph->comparison) {
-		add_varint(&encoding->nodes,
-		           node == NO_ID ? 0
-		                         : graph->comparison->totals[node].verdict +
-		                                   4 * graph->comparison->selves[node].verdict);
-	}
-	if (graph->comparison && node != NO_ID) {
-		add_margin(&encoding->nodes, &graph->comparison->totals[node]);
-		add_margin(&encoding->nodes, &graph->comparison->selves[node]);
-	}
-	encoding->node_count++;
-}
-
-static void amounts_of(const struct graph *graph, u32 node, bool total, struct amount *amounts)
-{
+		add_varint(out, COLOR_THIN);
 	if (graph->comparison)
-		memcpy(amounts,
-		       (total ? graph->comparison->totals : graph->comparison->selves)[node]
-		               .amounts,
-		       SIDES * sizeof(*amounts));
-	else
-		amounts[AFTER] =
-			total ? graph->layout.totals[node] : graph->layout.tree->own.items[node];
-	if (graph->other)
-		amounts[OTHER_EVENT] =
-			total ? graph->layout.other_totals[node] : graph->other->own.items[node];
+		add_varint(out, 0);
 }
 
-/* A stack that only the other event has counts in the ratios of its functions. */
-static bool has_weight(const struct layout *layout, u32 node)
+static u32 frame_number_of(const struct encoding *encoding, u32 node)
 {
-	return layout->widths[node] > 0 ||
-	       (layout->other_totals && layout->other_totals[node].weight);
-}
+	u32 item = encoding->graph->layout.tree->nodes.items[node].item;
 
-static bool is_kept(const struct encoding *encoding, u32 node)
-{
-	return has_weight(&encoding->graph->layout, node) &&
-	       encoding->graph->layout.widths[node] >= encoding->lightest;
-}
-
-static bool is_omitted(const struct encoding *encoding, u32 node)
-{
-	return has_weight(&encoding->graph->layout, node) && !is_kept(encoding, node);
-}
-
-static void enter(struct encoding *encoding, u32 node)
-{
-	const struct layout *layout = &encoding->graph->layout;
-	u32 item = layout->tree->nodes.items[node].item, children = 0;
-	struct amount amounts[SIDES] = {0};
-	u64 joined = node_weight(&encoding->graph->joined, node);
-	bool in_run = false;
-
-	for (u32 i = layout->children.starts[node]; i < layout->children.starts[node + 1]; i++) {
-		u32 child = layout->children.ids[i];
-
-		__builtin_prefetch(&layout->tree->nodes.items[child]);
-		__builtin_prefetch(&layout->tree->own.items[child]);
-		__builtin_prefetch(&layout->children.starts[child]);
-		children += is_kept(encoding, child) || (is_omitted(encoding, child) && !in_run);
-		in_run = !is_kept(encoding, child) && (in_run || is_omitted(encoding, child));
-	}
-	amounts_of(encoding->graph, node, false, amounts);
 	if (node == ROOT)
-		add_node(encoding, SPECIAL_ROOT, children, amounts, joined, node);
-	else if (item == OWN_TIME)
-		add_node(encoding, SPECIAL_OWN_TIME, children, amounts, joined, node);
-	else
-		add_node(encoding, frame_number(encoding, item), children, amounts, joined, node);
+		return SPECIAL_ROOT;
+	return item == OWN_TIME ? SPECIAL_OWN_TIME : encoding->number_of_frame[item];
 }
 
-static void encode_nodes(struct encoding *encoding)
+static void add_node(const struct encoding *encoding, struct viewer_node listed, struct text *out)
 {
-	SCOPED(traversal)
-	struct traversal traversal = traversal_start(&encoding->graph->layout.children);
-	struct amount omitted[SIDES] = {0},
-		      amounts[SIDES] = {0}; /* a run of neighbours that are left out */
-	u64 omitted_joined = 0;
-	bool more = true;
+	const struct graph *graph = encoding->graph;
+	struct amount amounts[SIDES] = {0};
+	u32 node = listed.node;
 
-	enter(encoding, ROOT);
-	for (u32 node = ROOT; more;) {
-		more = traversal_next(&traversal, &node);
-		if (!more || is_kept(encoding, node)) {
-			if (omitted[BEFORE].weight || omitted[AFTER].weight)
-				add_node(encoding, SPECIAL_OMITTED, 0, omitted, omitted_joined,
-				         NO_ID);
-			omitted_joined = 0;
-			memset(omitted, 0, sizeof(omitted));
-			if (!traversal.leaving)
-				enter(encoding, node);
-		} else if (!traversal.leaving) {
-			amounts_of(encoding->graph, node, true, amounts);
-			for (int side = 0; side < SIDES && is_omitted(encoding, node); side++)
-				amount_add(&omitted[side], amounts[side]);
-			omitted_joined += node_weight(&encoding->graph->layout.joined_totals, node);
-			traversal_skip(&traversal);
-		}
+	if (node == NO_ID) {
+		add_run(encoding, &encoding->nodes.runs.items[listed.run], out);
+		return;
+	}
+	node_amounts(graph, node, false, amounts);
+	add_varint(out, frame_number_of(encoding, node));
+	add_varint(out, listed.children);
+	add_amounts(encoding, amounts, out);
+	if (graph->joined.count)
+		add_varint(out, node_weight(&graph->joined, node) / encoding->divisor);
+	if (graph->layout.colors)
+		add_varint(out, graph->layout.colors[node]);
+	if (graph->comparison) {
+		add_varint(out, graph->comparison->totals[node].verdict +
+		                        4 * graph->comparison->selves[node].verdict);
+		add_margin(out, &graph->comparison->totals[node]);
+		add_margin(out, &graph->comparison->selves[node]);
 	}
 }
 
@@ -245,7 +187,7 @@ static void add_scattered_functions(struct encoding *encoding)
 	}
 	qsort_r(heavy.items, heavy.count, sizeof(u32), compare_frame_ids, (void *)view);
 	vec_each(id, &heavy)
-		frame_number(encoding, *id);
+		add_frame(encoding, *id);
 }
 
 static void add_side(const struct view *view, int side, struct function_amounts *functions)
@@ -308,8 +250,8 @@ static json_t *describe(struct encoding *encoding)
 	                       json_pack("{sO sI sI sI so}", "modules", encoding->module_names,
 	                                 "nameBytes", (json_int_t)encoding->names.count,
 	                                 "frameCount", (json_int_t)encoding->frame_count,
-	                                 "nodeCount", (json_int_t)encoding->node_count, "quantity",
-	                                 describe_quantity(graph, encoding->divisor)));
+	                                 "nodeCount", (json_int_t)encoding->nodes.list.count,
+	                                 "quantity", describe_quantity(graph, encoding->divisor)));
 	json_object_update_new(
 		facts,
 		json_pack("{sb sb sb sb sb sb}", "hasNodeColors", graph->layout.colors != NULL,
@@ -339,99 +281,111 @@ static u64 common_divisor(const struct graph *graph)
 	return divisor;
 }
 
-static void encode(const struct graph *graph, double lightest,
-                   const struct function_amounts *functions, struct text *plain, size_t *node_count)
+/* What comes before the nodes: a line of JSON, the names and the frames. */
+static void encode_head(struct encoding *encoding)
 {
-	struct encoding encoding = {graph,
-	                            lightest,
-	                            functions,
-	                            common_divisor(graph),
-	                            .number_of_frame = NEW_ARRAY(u32, graph->view->frames.count),
-	                            .frame_count = SPECIAL_COUNT,
-	                            .module_names = json_array()};
+	const struct node *nodes = encoding->graph->layout.tree->nodes.items;
 
-	encode_nodes(&encoding);
-	if (functions)
-		add_scattered_functions(&encoding);
-	json_t *facts = describe(&encoding);
+	vec_each(listed, &encoding->nodes.list)
+		if (listed->node != NO_ID && listed->node != ROOT &&
+		    nodes[listed->node].item != OWN_TIME)
+			add_frame(encoding, nodes[listed->node].item);
+	if (encoding->functions)
+		add_scattered_functions(encoding);
+	json_t *facts = describe(encoding);
 	SCOPED(memory) char *line = json_dumps(facts, JSON_COMPACT);
 
 	if (!line)
 		out_of_memory();
-	plain->count = 0;
-	text_format(plain, "%s\n", line);
-	text_add_bytes(plain, text_bytes(&encoding.names));
-	text_add_bytes(plain, text_bytes(&encoding.frames));
-	text_add_bytes(plain, text_bytes(&encoding.nodes));
-	*node_count = encoding.node_count;
 	json_decref(facts);
-	json_decref(encoding.module_names);
-	text_release(&encoding.names);
-	text_release(&encoding.frames);
-	text_release(&encoding.nodes);
-	numbering_release(&encoding.modules);
-	free(encoding.number_of_frame);
+	text_format(&encoding->head, "%s\n", line);
+	text_add_bytes(&encoding->head, text_bytes(&encoding->names));
+	text_add_bytes(&encoding->head, text_bytes(&encoding->frames));
 }
 
-static char *put_base64_group(char *to, const u8 *three_bytes)
+static void make_piece(void *context, size_t i)
 {
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	u32 group = (u32)three_bytes[0] << 16 | (u32)three_bytes[1] << 8 | three_bytes[2];
+	const struct encoding *encoding = context;
+	struct piece *piece = &encoding->pieces.items[i];
+	SCOPED(text) struct text nodes = {0}, deflated = {0};
+	struct text base64 = {0};
 
-	to[0] = digits[group >> 18];
-	to[1] = digits[group >> 12 & 63];
-	to[2] = digits[group >> 6 & 63];
-	to[3] = digits[group & 63];
-	return to + 4;
+	for (size_t at = piece->first_node; at < piece->end_of_nodes; at++)
+		add_node(encoding, encoding->nodes.list.items[at], &nodes);
+	add_deflated(&deflated, nodes.count ? text_bytes(&nodes) : piece->of_head);
+	add_base64(&base64, text_bytes(&deflated));
+	piece->deflated_size = deflated.count;
+	piece->base64 = base64;
 }
 
-void add_base64(struct text *out, struct bytes bytes)
+/* Returns their size once deflated. */
+static size_t make_pieces(struct encoding *encoding, struct pool *pool)
 {
-	vec_reserve(out, 2 * bytes.size + 4);
-	char *to = out->items + out->count;
+	size_t node_count = encoding->nodes.list.count, size = 0;
 
-	/* Mail and version control dislike very long lines. */
-	for (; bytes.size; bytes = bytes_from(bytes, BYTES_PER_BASE64_LINE)) {
-		size_t size = MIN(bytes.size, BYTES_PER_BASE64_LINE), rest = size % 3;
+	encode_head(encoding);
+	for (struct bytes rest = text_bytes(&encoding->head); rest.size;
+	     rest = bytes_from(rest, HEAD_BYTES_PER_PIECE))
+		vec_push(&encoding->pieces,
+		         (struct piece){{rest.data, MIN(rest.size, HEAD_BYTES_PER_PIECE)}});
+	for (size_t first = 0; first < node_count; first += NODES_PER_PIECE)
+		vec_push(&encoding->pieces,
+		         (struct piece){.first_node = first,
+		                        .end_of_nodes = MIN(first + NODES_PER_PIECE, node_count)});
+	pool_for_each(pool, encoding->pieces.count, make_piece, encoding);
+	vec_each(piece, &encoding->pieces)
+		size += piece->deflated_size;
+	return size;
+}
 
-		for (size_t at = 0; at < size - rest; at += 3)
-			to = put_base64_group(to, bytes.data + at);
-		if (rest) {
-			u8 padded[3] = {0};
+static void encoding_release(struct encoding *encoding)
+{
+	viewer_nodes_release(&encoding->nodes);
+	json_decref(encoding->module_names);
+	text_release(&encoding->names);
+	text_release(&encoding->frames);
+	text_release(&encoding->head);
+	numbering_release(&encoding->modules);
+	free(encoding->number_of_frame);
+	vec_each(piece, &encoding->pieces)
+		text_release(&piece->base64);
+	vec_free(&encoding->pieces);
+}
 
-			memcpy(padded, bytes.data + size - rest, rest);
-			to = put_base64_group(to, padded);
-			memset(to - (3 - rest), '=', 3 - rest);
-		}
-		if (size > BYTES_PER_BASE64_LINE - 3)
-			*to++ = '\n';
+/* Adds nothing and returns false if it is too large, unless no more may be left out. */
+static bool add_if_small(const struct graph *graph, double lightest,
+                         const struct function_amounts *functions, struct pool *pool,
+                         struct text *out)
+{
+	SCOPED(encoding)
+	struct encoding encoding = {graph,
+	                            lightest,
+	                            functions,
+	                            common_divisor(graph),
+	                            viewer_nodes_of(graph, lightest),
+	                            .number_of_frame = NEW_ARRAY(u32, graph->view->frames.count),
+	                            .frame_count = SPECIAL_COUNT,
+	                            .module_names = json_array()};
+	bool can_prune = lightest < graph->layout.widths[ROOT] / 1000;
+
+	if (can_prune && encoding.nodes.list.count > MOST_NODES)
+		return false;
+	if (make_pieces(&encoding, pool) > MOST_BYTES && can_prune)
+		return false;
+	vec_each(piece, &encoding.pieces) {
+		text_add(out, piece == encoding.pieces.items ? "" : ",\n");
+		text_add_bytes(out, text_bytes(&piece->base64));
 	}
-	out->count = (size_t)(to - out->items);
+	return true;
 }
 
-void add_viewer_data(const struct graph *graph, struct text *out)
+void add_viewer_data(const struct graph *graph, struct pool *pool, struct text *out)
 {
-	struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
-	SCOPED(memory) u8 *packed = alloc_resize(NULL, 1, 1);
-	SCOPED(text) struct text plain = {0};
-	SCOPED(memory) struct function_amounts *functions = NULL;
-	double total = graph->layout.widths[ROOT];
-	size_t size, nodes;
+	if (add_if_small(graph, 0, NULL, pool, out))
+		return;
+	SCOPED(memory) struct function_amounts *functions = measure_functions(graph);
+	double lightest = graph->layout.widths[ROOT] / MOST_NODES * 4;
 
-	if (!deflater)
-		out_of_memory();
-	for (double lightest = 0;; lightest = MAX(1.5 * lightest, total / MOST_NODES * 4)) {
-		if (lightest > 0 && !functions)
-			functions = measure_functions(graph);
-		encode(graph, lightest, functions, &plain, &nodes);
-		size_t room = libdeflate_zlib_compress_bound(deflater, plain.count);
-
-		packed = alloc_resize(packed, room, 1);
-		size = libdeflate_zlib_compress(deflater, plain.items, plain.count, packed, room);
-		if ((size <= MOST_BYTES && nodes <= MOST_NODES) || lightest > total / 1000)
-			break;
-	}
-	add_base64(out, (struct bytes){packed, size});
-	libdeflate_free_compressor(deflater);
+	while (!add_if_small(graph, lightest, functions, pool, out))
+		lightest *= 1.5;
 }

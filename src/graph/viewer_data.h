@@ -1,7 +1,7 @@
-/* The tree for the viewer's script, deflated and in base 64. viewer/model.js has the layout. */
+/* The tree for the viewer's script. viewer/graph_data.js has the layout. */
 #pragma once
 
 #include "graph/graph.h"
 
-void add_viewer_data(const struct graph *graph, struct text *out);
-void add_base64(struct text *out, struct bytes bytes);
+/* In pieces with commas between them, each deflated and in base 64. */
+void add_viewer_data(const struct graph *graph, struct pool *pool, struct text *out);

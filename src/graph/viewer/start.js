@@ -18,11 +18,23 @@ const CONTROLS_HEIGHT = 170, LEAST_HEIGHT = 480, GREATEST_HEIGHT = 900;
 const WIDE_WINDOW = 1200;
 
 /** @param {string} base64 */
-async function inflate(base64) {
+function inflatePiece(base64) {
 	const text = atob(base64), packed = new Uint8Array(text.length);
 	for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
 	const stream = /** @type {ReadableStream} */ (new Response(packed).body).pipeThrough(new DecompressionStream('deflate'));
-	return new Uint8Array(await new Response(stream).arrayBuffer());
+	return new Response(stream).arrayBuffer();
+}
+
+/** @param {string} metadata Pieces that were deflated apart, with commas between them. */
+async function inflate(metadata) {
+	const pieces = await Promise.all(metadata.split(',').map(inflatePiece));
+	const bytes = new Uint8Array(pieces.reduce((size, piece) => size + piece.byteLength, 0));
+	let at = 0;
+	for (const piece of pieces) {
+		bytes.set(new Uint8Array(piece), at);
+		at += piece.byteLength;
+	}
+	return bytes;
 }
 
 /** Returns the element for the viewer. @param {SVGSVGElement} svg @param {boolean} ownsDocument */

@@ -3,7 +3,7 @@ const {execFileSync, spawnSync} = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const zlib = require('node:zlib');
+const {inflateMetadata} = require('./metadata.cjs');
 
 const TESTDATA = path.resolve(__dirname, '../../../testdata'), SHOP = ['-s', `${TESTDATA}/symbols`];
 const folder = fs.mkdtempSync(`${os.tmpdir()}/page-`);
@@ -69,7 +69,7 @@ const INPUTS = {
 };
 
 const writePage = (...words) => `${folder}/${converted('page.html', 'svg', ...words)}`;
-const dataOf = (file) => zlib.inflateSync(Buffer.from(fs.readFileSync(file, 'utf8').match(/<metadata>([^<]*)/)[1], 'base64'));
+const dataOf = (file) => inflateMetadata(fs.readFileSync(file, 'utf8'));
 const viewerModule = (name) => import(`../../graph/viewer/${name}.js`);
 const readPage = async (file) => (await viewerModule('page/recording')).readRecording(dataOf(file));
 

@@ -2,8 +2,8 @@
 const assert = require('node:assert/strict');
 const {execFileSync} = require('node:child_process');
 const {createHash} = require('node:crypto');
-const {inflateSync} = require('node:zlib');
 const {test} = require('node:test');
+const {inflateMetadata} = require('./metadata.cjs');
 
 const TESTDATA = `${__dirname}/../../../testdata`;
 const CAPTURE = [`${TESTDATA}/fp.data`, '-s', `${TESTDATA}/symbols`];
@@ -12,8 +12,8 @@ const loading = Promise.all(MODULES.map((name) => import(`../../graph/viewer/${n
 const coldflame = (words, input) => execFileSync(process.env.COLDFLAME, words, {input, stdio: 'pipe', maxBuffer: Infinity}).toString();
 
 function graphOf(viewer, inputs, text, changes = {}) {
-	const packed = coldflame(['svg', ...inputs, '-o', '-'], text).match(/<metadata>([^<]*)/)[1];
-	const {profile} = viewer.readGraphData(inflateSync(Buffer.from(packed, 'base64')));
+	const svg = coldflame(['svg', ...inputs, '-o', '-'], text);
+	const {profile} = viewer.readGraphData(inflateMetadata(svg));
 	return new viewer.Graph(profile, new viewer.Shape(profile, {...viewer.INITIAL_STATE, ...changes}));
 }
 
@@ -79,8 +79,8 @@ test('the modules can be joined into one script, for the SVG and for the page', 
 test('a differential that leaves calls out has exact figures for both sides', async () => {
 	const viewer = await loading, noise = (i) => createHash('sha512').update(String(i)).digest('base64');
 	const scattered = Array.from({length: 40000}, (_, i) => `m;${noise(i)};f 1 2\n`).join('');
-	const packed = coldflame(['diff', '-', '--scale=none', '--format', 'svg', '-o', '-'], `m;wide 900000 900000\n${scattered}`).match(/<metadata>([^<]*)/)[1];
-	const {profile} = viewer.readGraphData(inflateSync(Buffer.from(packed, 'base64')));
+	const svg = coldflame(['diff', '-', '--scale=none', '--format', 'svg', '-o', '-'], `m;wide 900000 900000\n${scattered}`);
+	const {profile} = viewer.readGraphData(inflateMetadata(svg));
 	const graph = new viewer.Graph(profile, new viewer.Shape(profile, viewer.INITIAL_STATE));
 	const {self, total} = graph.functions.get(graph.shape.findFunction('f', ''));
 	assert.ok(profile.parent.length < 100);
