@@ -55,14 +55,28 @@ static u64 cut_of(const struct module_report *module)
 	return module->cut;
 }
 
+/* For when no module lacks the names of enough weight to be listed with a fix. */
+static void explain_unresolved(const struct view_source *source, struct text *text)
+{
+	u64 in_modules = 0;
+
+	vec_each(module, &source->modules)
+		in_modules += module->unresolved;
+	if (!source_has(source->source, HAS_RECORDS))
+		text_add(text, ": the input has no names for them");
+	else if (2 * in_modules < source->health.unresolved)
+		text_add(text, ": they lie outside all recorded mappings");
+	else
+		text_add(text,
+		         ": they are in modules of little weight, which coldflame info lists");
+}
+
 static void list_missing_names(const struct view_source *source, struct text *text)
 {
 	SCOPED(missing_list) struct missing_list list = missing_list_of(source, 1);
 
 	if (!list.items.count)
-		text_add(text, !source_has(source->source, HAS_RECORDS)
-		                       ? ": the input has no names for them"
-		                       : ": they lie outside all recorded mappings");
+		explain_unresolved(source, text);
 	for (size_t i = 0; i < MIN(list.items.count, MODULES_LISTED); i++) {
 		const struct missing_names *missing = &list.items.items[i];
 		const struct source_mapping *module = missing->module;

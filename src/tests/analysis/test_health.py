@@ -33,6 +33,14 @@ class Health(Case):
         self.coldflame("fold", "--strict", "c.data", status=3)
         self.assertRegex(self.stderr, "objects: 0% unnamed.*100.0% unresolved")
 
+    def test_light_samples_are_said_to_be_where_they_are(self):
+        for address, place in (SERVER + 0x100, "in modules of little weight"), (0x55, "outside all"):
+            capture = self.capture("main")
+            capture.sample(at(0), period=10**6)
+            capture.sample([address, *at(0)])
+            self.coldflame("fold", self.write("c.data", capture))
+            self.assertRegex(self.stderr, f"50.0% of samples are unresolved: .*{place}")
+
     def test_unnamed_goes_by_weight_in_every_kind_of_input(self):
         capture = self.capture("main", "work")
         capture.sample([SERVER + 0x100, *at(0)], period=3)
