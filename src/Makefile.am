@@ -446,6 +446,7 @@ portable_scripts = \
 	tests/cli/test_overwriting.py \
 	tests/cli/test_storing.py \
 	tests/formats/test_cfp.py \
+	tests/formats/test_cfp_columns.py \
 	tests/formats/test_export.py \
 	tests/formats/test_large_text.py \
 	tests/formats/test_pprof.py \

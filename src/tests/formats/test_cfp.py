@@ -5,33 +5,18 @@ With EXHAUSTIVE set, a small file is cut at every length and has every bit flipp
 import os
 import re
 import struct
-import zlib
 
 import capture_writer as cw
+from cfp_frames import HEADER_BYTES, TRAILER_BYTES, blocks_of, with_trailer
 from support import SHOP, TESTDATA, TESTS, Case, parse_folded, perf_stacks, read
 
 SAMPLE = TESTDATA / "formats/profile-1.cfp"
 # Debian's modules are for its own Python, which need not be the first on PATH.
 DEBIAN_PYTHON = "/usr/bin/python3"
-HEADER_BYTES, TRAILER_BYTES = 24, 20
 
 
 def from_perf(name, event=""):
     return perf_stacks(read(TESTDATA / f"{name}.script.xz").decode(), event)
-
-
-def with_trailer(body):
-    body += struct.pack("<IIQ", 0x184d2a5e, 12, len(body) + TRAILER_BYTES)
-    return body + struct.pack("<I", zlib.crc32(body))
-
-
-def blocks_of(data):
-    """The kind of each block, and its bytes from the label on."""
-    at = HEADER_BYTES
-    while at < len(data) - TRAILER_BYTES:
-        kind, length = struct.unpack_from("<II", data, at + 8)
-        yield kind, data[at:at + 16 + length]
-        at += 16 + length
 
 
 class Stored(Case):

@@ -1,20 +1,8 @@
 """What differs between architectures. The layouts are those of the kernel's headers."""
-import struct
-from collections import namedtuple
-
 import capture_writer as cw
+from call_frames import ARM, ARM64, FUNCTION_BYTES, I386, PPC64LE, RISCV64, S390X, X86_64, debug_frame, frame_of, return_saved_at
 from capture_writer import KERNEL, USER, Capture
 from hardware_records import A, B, COPY, ENTRY, MAIN, PROGRAM, READ, Records
-
-# Registers are by perf's numbers, except `columns`: DWARF's numbers of the stack pointer and the return address.
-Arch = namedtuple("Arch", "name machine word mask pc sp link columns cfa")
-X86_64 = Arch("x86_64", 62, 8, 0x1ff, 8, 7, None, (7, 16), 8)
-I386 = Arch("i686", 3, 4, 0x1ff, 8, 7, None, (4, 8), 4)
-ARM64 = Arch("aarch64", 183, 8, 2**33 - 1, 32, 31, 30, (31, 30), 0)
-ARM = Arch("armv7l", 40, 4, 2**16 - 1, 15, 13, 14, (13, 14), 0)
-S390X = Arch("s390x", 22, 8, 2**34 - 1, 33, 15, 14, (15, 14), 160)
-PPC64LE = Arch("ppc64le", 21, 8, 2**45 - 1, 32, 1, 36, (1, 65), 0)
-RISCV64 = Arch("riscv64", 243, 8, 2**32 - 1, 0, 2, 1, (2, 1), 0)
 
 # A trampoline's code, and the offsets of the saved pc, stack pointer and link register in its frame.
 SIGNAL_FRAMES = [
@@ -25,32 +13,7 @@ SIGNAL_FRAMES = [
     (S390X, "0a7700000707", 184, 312, 304), (S390X, "0aad00000707", 344, 472, 464),
     (PPC64LE, "80002138ac00003802000044", 616, 368, 648),
     (RISCV64, "9308b00873000000", 304, 320, 312)]
-STACK, FUNCTION_BYTES = 0x7000, 64
-
-
-def leb128(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + leb128(number >> 7)
-
-
-def frame_of(size):
-    return b"\x0e" + leb128(size)
-
-
-def return_saved_at(arch, offset):
-    return bytes([0x11, arch.columns[1], offset & 127])
-
-
-def debug_frame(arch, programs):
-    """One description for each function whose program is not None."""
-    def entry(body):
-        body += bytes(-(len(body) + 4) % 8)
-        return struct.pack("<I", len(body)) + body
-    initial = bytes([0x0c, arch.columns[0]]) + leb128(arch.cfa)
-    if arch.link is None:
-        initial += return_saved_at(arch, -arch.word)
-    return entry(b"\xff\xff\xff\xff\1\0\1\1" + bytes([arch.columns[1]]) + initial) + b"".join(
-        entry(struct.pack("<IQQ", 0, 0x1000 + FUNCTION_BYTES * i, FUNCTION_BYTES) + program)
-        for i, program in enumerate(programs) if program is not None)
+STACK = 0x7000
 
 
 class Architectures(Records):
