@@ -226,6 +226,7 @@ libcoldflame_a_SOURCES = \
 	formats/script_words.c formats/script_words.h \
 	formats/script_writer.c formats/script_writer.h \
 	formats/speedscope_writer.c formats/speedscope_writer.h \
+	formats/tabbed_lines.h \
 	formats/text_blocks.c formats/text_blocks.h \
 	formats/text_key.h \
 	formats/text_reader.c formats/text_reader.h \

@@ -162,9 +162,10 @@ static size_t find_cut(const struct block_reader *blocks, struct bytes lines)
 	return lines.size;
 }
 
-static void scan_block(struct block_reader *blocks, struct bytes text, void *result,
+static void scan_block(struct block_reader *blocks, struct bytes text, u64 number, void *result,
                        unsigned worker)
 {
+	(void)number;
 	(void)worker;
 	folded_block_scan(result, text, ((struct folded_reader *)blocks)->columns);
 }

@@ -43,7 +43,16 @@ struct keyed_stacks keyed_stacks_start(struct profile *profile,
                                        void *reader);
 void keyed_stacks_release(struct keyed_stacks *stacks);
 
-/* The frames are outermost first. NO_STACK if they are too many. */
+static inline void keyed_stacks_prefetch(const struct keyed_stacks *stacks,
+                                         const struct keyed_frame *frames, size_t count)
+{
+	numbering_prefetch(&stacks->stacks, frames[count - 1].stack_key);
+}
+
+/*
+ * The frames are outermost first. The first can stand for a stack that was added before, and then
+ * needs only its `stack_key`. NO_STACK if they are too many.
+ */
 u32 keyed_stacks_add(struct keyed_stacks *stacks, const struct keyed_frame *frames, size_t count);
 /* If the stack ends in a frame such as [sleeping], takes that off and returns its reason. */
 enum wait_reason keyed_stacks_take_wait(const struct keyed_stacks *stacks, u32 *stack);

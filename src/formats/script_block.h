@@ -25,11 +25,14 @@ struct script_block {
 
 /* The frames that one thread has parsed lately. All zeros is an empty cache. */
 struct frame_cache {
-	struct parsed_frame *slots;
+	struct parsed_frame *frames;
+	struct known_callers *callers;
 	size_t mask;
 };
 
-void script_block_scan(struct script_block *block, struct bytes text, struct script_layout layout,
-                       const struct request *request, struct frame_cache *cache);
+/* The results must be added in the order of their numbers, and none may be left out. */
+void script_block_scan(struct script_block *block, struct bytes text, u64 number,
+                       struct script_layout layout, const struct request *request,
+                       struct frame_cache *cache);
 void script_block_release(struct script_block *block);
 void frame_cache_release(struct frame_cache *cache);

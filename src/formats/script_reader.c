@@ -13,6 +13,10 @@ struct known_header {
 	u32 context_id; /* NO_ID until a sample has needed it */
 };
 
+struct sample_place {
+	u32 context, stack;
+};
+
 struct script_reader {
 	struct block_reader blocks;
 	struct script_layout layout;
@@ -26,6 +30,7 @@ struct script_reader {
 	struct script_threads threads;
 	struct script_locations locations;
 	struct keyed_stacks stacks;
+	VEC(struct sample_place) places; /* of the samples of the block that is being added */
 	struct bad_lines bad;
 	u64 line_count;
 
@@ -148,8 +153,8 @@ static u32 context_of(struct profile *profile, struct known_header *header, enum
 	return header->context_id;
 }
 
-static bool add_sample(struct script_reader *reader, const struct script_block *block,
-                       const struct keyed_sample *sample, struct error *error)
+static bool place_sample(struct script_reader *reader, const struct script_block *block,
+                         const struct keyed_sample *sample, struct error *error)
 {
 	struct profile *profile = reader->profile;
 	u32 number = numbering_add(&reader->header_keys, sample->header_key);
@@ -179,7 +184,29 @@ static bool add_sample(struct script_reader *reader, const struct script_block *
 		return FAIL(error, "a sample has more than %d frames", LIMIT_STACK_DEPTH);
 	u32 context = context_of(profile, header, keyed_stacks_take_wait(&reader->stacks, &stack));
 
-	profile_count(profile, context, stack, sample->time, amount);
+	vec_push(&reader->places, (struct sample_place){context, stack});
+	return true;
+}
+
+/* In three loops, so that the CPU waits for the tables' memory for several samples at once. */
+static bool add_samples(struct script_reader *reader, const struct script_block *block,
+                        struct error *error)
+{
+	const struct keyed_sample *samples = block->samples.items;
+
+	vec_each(sample, &block->samples)
+		if (sample->frame_count)
+			keyed_stacks_prefetch(&reader->stacks,
+			                      &block->frames.items[sample->first_frame],
+			                      sample->frame_count);
+	reader->places.count = 0;
+	vec_each(sample, &block->samples)
+		if (!place_sample(reader, block, sample, error))
+			return false;
+	for (size_t i = 0; i < reader->places.count; i++)
+		profile_count(reader->profile, reader->places.items[i].context,
+		              reader->places.items[i].stack, samples[i].time,
+		              (struct amount){samples[i].weight, 1});
 	return true;
 }
 
@@ -189,9 +216,8 @@ static bool add_block(struct block_reader *blocks, const void *result, struct er
 	const struct script_block *block = result;
 	struct source *source = &reader->profile->source;
 
-	vec_each(sample, &block->samples)
-		if (!add_sample(reader, block, sample, error))
-			return false;
+	if (!add_samples(reader, block, error))
+		return false;
 	source->lost = saturating_add(source->lost, block->scanner.lost);
 	if (block->scanner.host.size && !source->host)
 		source->host = source_bytes(source, block->scanner.host);
@@ -205,12 +231,12 @@ static size_t find_cut(const struct block_reader *blocks, struct bytes lines)
 	return script_last_cut(lines, ((const struct script_reader *)blocks)->layout);
 }
 
-static void scan_block(struct block_reader *blocks, struct bytes text, void *result,
+static void scan_block(struct block_reader *blocks, struct bytes text, u64 number, void *result,
                        unsigned worker)
 {
 	struct script_reader *reader = (struct script_reader *)blocks;
 
-	script_block_scan(result, text, reader->layout, reader->request,
+	script_block_scan(result, text, number, reader->layout, reader->request,
 	                  &reader->caches.items[worker]);
 }
 
@@ -227,6 +253,7 @@ static void script_reader_release(struct script_reader *reader)
 	interner_release(&reader->event_names);
 	numbering_release(&reader->header_keys);
 	vec_free(&reader->headers);
+	vec_free(&reader->places);
 	script_locations_release(&reader->locations);
 	keyed_stacks_release(&reader->stacks);
 	script_scanner_release(&reader->scanner);

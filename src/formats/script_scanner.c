@@ -1,6 +1,7 @@
 #include "formats/script_scanner.h"
 
 #include "formats/script_words.h"
+#include "formats/tabbed_lines.h"
 #include "input/text_stream.h"
 
 #define LINES_TO_RECOGNIZE 200
@@ -11,7 +12,7 @@ struct script_line {
 	struct bytes following; /* the lines after it */
 };
 
-static struct script_line peek_line(struct bytes text)
+static ALWAYS_INLINE struct script_line peek_line(struct bytes text)
 {
 	struct bytes line = without_byte_order_mark(take_until(&text, '\n'));
 
@@ -261,7 +262,30 @@ static bool ends_call_chain(struct script_line line)
 	return !header.event.size && !header.has_time && !header.is_side_band;
 }
 
-const struct script_sample *script_scanner_next(struct script_scanner *scanner)
+/* False at the end of the sample. */
+static bool take_line_of_sample(struct script_scanner *scanner)
+{
+	if (!scanner->rest.size)
+		return false;
+	struct script_line line = peek_line(scanner->rest);
+
+	if (add_line(scanner, line)) {
+		advance(scanner, line);
+		return true;
+	}
+	if ((scanner->sample.has_call_chain || !scanner->layout.has_headers) &&
+	    ends_call_chain(line))
+		advance(scanner, line);
+	return false;
+}
+
+static bool has_whole_leaf(const struct script_sample *sample)
+{
+	return sample->has_call_chain &&
+	       !bytes_end_with(vec_last(&sample->frames).line, "(inlined)");
+}
+
+const struct script_sample *script_scanner_next_leaf(struct script_scanner *scanner)
 {
 	struct script_sample *sample = &scanner->sample;
 
@@ -272,17 +296,39 @@ const struct script_sample *script_scanner_next(struct script_scanner *scanner)
 	if (sample->header.frame.size)
 		vec_push(&sample->frames,
 		         (struct frame_text){sample->header.frame, scanner->line_number});
-	while (scanner->rest.size) {
-		struct script_line line = peek_line(scanner->rest);
+	do
+		scanner->is_in_sample = take_line_of_sample(scanner);
+	while (scanner->is_in_sample && !has_whole_leaf(sample));
+	return sample;
+}
 
-		if (!add_line(scanner, line)) {
-			if ((sample->has_call_chain || !scanner->layout.has_headers) &&
-			    ends_call_chain(line))
-				advance(scanner, line);
-			break;
-		}
-		advance(scanner, line);
-	}
+struct bytes script_scanner_peek_callers(const struct script_scanner *scanner)
+{
+	struct bytes lines = tabbed_lines(scanner->rest);
+	struct bytes following = bytes_from(scanner->rest, lines.size);
+
+	if (!bytes_start_with(following, "\n") && !bytes_start_with(following, "\r\n"))
+		lines.size = 0;
+	return lines;
+}
+
+void script_scanner_skip(struct script_scanner *scanner, size_t size, u64 line_count)
+{
+	scanner->rest = bytes_from(scanner->rest, size);
+	scanner->line_number += line_count;
+}
+
+void script_scanner_finish_sample(struct script_scanner *scanner)
+{
+	while (scanner->is_in_sample)
+		scanner->is_in_sample = take_line_of_sample(scanner);
+}
+
+const struct script_sample *script_scanner_next(struct script_scanner *scanner)
+{
+	const struct script_sample *sample = script_scanner_next_leaf(scanner);
+
+	script_scanner_finish_sample(scanner);
 	return sample;
 }
 

@@ -29,6 +29,7 @@ struct script_scanner {
 	struct script_layout layout;
 	u64 line_number; /* of the last line that was taken */
 	struct script_sample sample;
+	bool is_in_sample; /* which may have more lines */
 	struct bad_lines bad;
 	struct bytes host; /* empty unless a comment names it */
 	u64 lost;          /* samples, by the PERF_RECORD_LOST lines */
@@ -48,3 +49,11 @@ void script_scanner_start(struct script_scanner *scanner, struct bytes text,
 /* Null at the end. The sample is valid until the next call. */
 const struct script_sample *script_scanner_next(struct script_scanner *scanner);
 void script_scanner_release(struct script_scanner *scanner);
+
+/* The same in steps, so that callers that are known already need not be taken line by line. */
+const struct script_sample *script_scanner_next_leaf(struct script_scanner *scanner);
+/* If `is_in_sample`: the rest of the chain, if its lines start with tabs and an empty one follows.
+ */
+struct bytes script_scanner_peek_callers(const struct script_scanner *scanner);
+void script_scanner_skip(struct script_scanner *scanner, size_t size, u64 line_count);
+void script_scanner_finish_sample(struct script_scanner *scanner);

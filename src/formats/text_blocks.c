@@ -6,6 +6,7 @@ struct block {
 	struct task task;
 	struct block_reader *reader;
 	struct bytes text;
+	u64 number;
 	struct text holder;
 	void *result;
 };
@@ -39,7 +40,7 @@ static void scan_block(struct task *task, unsigned worker)
 {
 	struct block *block = (struct block *)task;
 
-	block->reader->scan(block->reader, block->text, block->result, worker);
+	block->reader->scan(block->reader, block->text, block->number, block->result, worker);
 }
 
 static void start_block(struct block_queue *queue, struct block *block)
@@ -47,9 +48,9 @@ static void start_block(struct block_queue *queue, struct block *block)
 	if (!block->result)
 		block->result = alloc_zeroed(1, queue->reader->result_size);
 	block->reader = queue->reader;
+	block->number = queue->started++;
 	block->task.run = scan_block;
 	pool_submit(queue->source->pool, &block->task);
-	queue->started++;
 	queue->bytes_in_use += block->text.size;
 }
 

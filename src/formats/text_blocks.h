@@ -19,8 +19,8 @@ struct text_source {
 struct block_reader {
 	/* The last place in these whole lines where another block can start, or 0. */
 	size_t (*find_cut)(const struct block_reader *reader, struct bytes lines);
-	/* On any thread. The result is all zeros, or that of an earlier block. */
-	void (*scan)(struct block_reader *reader, struct bytes block, void *result,
+	/* On any thread, in any order. The result is all zeros, or that of an earlier block. */
+	void (*scan)(struct block_reader *reader, struct bytes block, u64 number, void *result,
 	             unsigned worker);
 	/* On the calling thread, in the order of the text. */
 	bool (*add)(struct block_reader *reader, const void *result, struct error *error);

@@ -34,3 +34,33 @@ static ALWAYS_INLINE u64 text_key(struct bytes text)
 {
 	return extend_key(start_fingerprint(0), text);
 }
+
+/* Takes 16 bytes with one multiplication. No text has the constant, which would erase the key. */
+static ALWAYS_INLINE u64 extend_key_by_two_words(u64 key, const u8 *data)
+{
+	u64 first = word_at(data), second = word_at(data + sizeof(u64));
+#ifdef __SIZEOF_INT128__
+	u64 left = key ^ first, right = second ^ 0xd6e8feb86659fd93;
+
+	return left * right ^ (u64)((__uint128_t)left * right >> 64);
+#else
+	return extend_fingerprint(extend_fingerprint(key, first), second);
+#endif
+}
+
+/* Another key, which is quicker for hundreds of bytes. */
+static inline u64 long_text_key(struct bytes text)
+{
+	u64 a = start_fingerprint(text.size), b = a, c = a, d = a;
+	size_t at = 0;
+
+	for (; at + 64 <= text.size; at += 64) {
+		a = extend_key_by_two_words(a, text.data + at);
+		b = extend_key_by_two_words(b, text.data + at + 16);
+		c = extend_key_by_two_words(c, text.data + at + 32);
+		d = extend_key_by_two_words(d, text.data + at + 48);
+	}
+	u64 key = extend_fingerprint(extend_fingerprint(text_key(bytes_from(text, at)), a), b);
+
+	return extend_fingerprint(extend_fingerprint(key, c), d);
+}

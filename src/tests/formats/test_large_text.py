@@ -96,6 +96,19 @@ class LargeText(Case):
         self.assertEqual(self.stacks(FOLDED + "oops\n" + FOLDED), {name: 2 * n for name, n in WEIGHTS.items()})
         self.assertIn(f"1 line cannot be read; the first is line {SAMPLES + 1}: oops", self.stderr)
 
+    def test_callers_that_repeat_are_read_as_they_were_the_first_time(self):
+        def chain(*lines):
+            return "app 7 1.000000: 1 cycles: \n" + "".join(f"\t{line}\n" for line in lines) + "\n"
+
+        callers = "2f outer (/a)", "3f main (/a)"
+        text = (chain("1f leaf (/a)", *callers) + chain("2f inner (inlined)", *callers) +
+                chain("1f inner (inlined)", "1f leaf (/a)", *callers) + chain("1f leaf (/a)", "oops", *callers) +
+                chain("1f leaf (/a)", callers[0], "", callers[1]))
+        self.assertEqual(self.fold(self.write("in", text * 5000), "--all", "-j3"),
+                         {"app;main;outer;leaf": 10000, "app;main;outer;inner_[i]": 5000,
+                          "app;main;outer;leaf;inner_[i]": 5000, "app;outer;leaf": 5000})
+        self.assertIn("10000 lines cannot be read; the first is line 19", self.stderr)
+
     def test_the_first_of_two_errors_is_reported(self):
         too_deep = "f;" * 20000 + "f 1\n"
         self.assertEqual(self.every_way(FOLDED + too_deep + FOLDED[:300000] + too_deep, status=1), "")
