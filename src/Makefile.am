@@ -73,9 +73,12 @@ libcoldflame_a_SOURCES = \
 	perfdata/arch_guess.c perfdata/arch_guess.h \
 	perfdata/capture.c perfdata/capture.h \
 	perfdata/chunks.c perfdata/chunks.h \
+	perfdata/decoding.c perfdata/decoding.h \
 	perfdata/event.c perfdata/event.h \
 	perfdata/features.c perfdata/features.h \
 	perfdata/format.h \
+	perfdata/fed_data.c perfdata/fed_data.h \
+	perfdata/inflater.c perfdata/inflater.h \
 	perfdata/memory_access.c perfdata/memory_access.h \
 	perfdata/pmu.c perfdata/pmu.h \
 	perfdata/queue.c perfdata/queue.h \
@@ -84,6 +87,7 @@ libcoldflame_a_SOURCES = \
 	perfdata/sample.c perfdata/sample.h \
 	perfdata/sample_run.c perfdata/sample_run.h \
 	perfdata/scanner.c perfdata/scanner.h \
+	perfdata/segment.h \
 	perfdata/sideband.c perfdata/sideband.h \
 	perfdata/simpleperf.c perfdata/simpleperf.h \
 	perfdata/stream.c perfdata/stream.h \
@@ -133,6 +137,7 @@ libcoldflame_a_SOURCES = \
 	symbols/file.c symbols/file.h \
 	symbols/fingerprint.c symbols/fingerprint.h \
 	symbols/host.c symbols/host.h \
+	symbols/id_guess.c symbols/id_guess.h \
 	symbols/lookups.c symbols/lookups.h \
 	symbols/open_files.c symbols/open_files.h \
 	symbols/resolver.c symbols/resolver.h \
@@ -193,6 +198,7 @@ libcoldflame_a_SOURCES = \
 	ingest/stack_counter.c ingest/stack_counter.h \
 	ingest/stack_table.c ingest/stack_table.h \
 	ingest/stored_input.c ingest/stored_input.h \
+	ingest/streaming.c ingest/streaming.h \
 	ingest/waits.c ingest/waits.h \
 	ingest/wakeups.c ingest/wakeups.h \
 	ingest/woken_waits.c ingest/woken_waits.h \

@@ -17,6 +17,12 @@ typedef int64_t i64;
 #define KIB ((u64)1 << 10)
 #define MIB ((u64)1 << 20)
 #define GIB ((u64)1 << 30)
+/* A fuzzer's inputs are small, and must cross the edges of buffers too. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define SHRUNK_FOR_FUZZING(size) ((size) / 256)
+#else
+#define SHRUNK_FOR_FUZZING(size) (size)
+#endif
 #define CACHE_LINE ((size_t)64)
 #define NS_PER_SECOND ((u64)1000000000)
 

@@ -30,7 +30,7 @@ static enum wait_evidence wait_evidence_of(const struct event *event, bool has_s
 
 /* `sampler` is the event itself, or the leader of its group, whose stacks it has. */
 static struct source_event describe_event(const struct event *event, const struct event *sampler,
-                                          struct source *source)
+                                          const struct source *source)
 {
 	static const enum call_graph call_graphs[] = {[STACKS_NONE] = CALL_GRAPH_NONE,
 	                                              [STACKS_FRAME_POINTER] =
@@ -39,7 +39,6 @@ static struct source_event describe_event(const struct event *event, const struc
 	                                              [STACKS_LBR] = CALL_GRAPH_LBR};
 
 	return (struct source_event){
-		.name = source_string(source, event->name),
 		.type = event->type,
 		.config = event->config,
 		.is_generic = event->type == EVENT_HARDWARE || event->type == EVENT_CACHE,
@@ -96,7 +95,7 @@ static const char *format_of(const struct capture *capture)
 	return capture->streams.count > 1 ? "directory" : "file";
 }
 
-void describe_recording(const struct capture *capture, struct source *source)
+void describe_header(const struct capture *capture, struct source *source)
 {
 	SCOPED(text) struct text command = {0};
 
@@ -104,11 +103,6 @@ void describe_recording(const struct capture *capture, struct source *source)
 		text_add(&command, command.count ? " " : "");
 		text_add_shell_word(&command, *word);
 	}
-	source->format = format_of(capture);
-	source->content = HAS_THREAD_NAMES | HAS_PROCESS_NAMES | HAS_PIDS | HAS_TIDS | HAS_HOST |
-	                  HAS_SAMPLE_ORDER | HAS_SAMPLE_COUNTS | HAS_EVENT_NAMES | HAS_MODULES |
-	                  HAS_LINES | HAS_ADDRESSES | HAS_SIGNATURES | HAS_INLINE_MARKS |
-	                  HAS_CODE_KINDS | HAS_RECORDS;
 	source->host = source_string(source, capture->host);
 	source->kernel = source_string(source, capture->kernel);
 	source->arch = source_string(source, capture->arch_name);
@@ -122,8 +116,19 @@ void describe_recording(const struct capture *capture, struct source *source)
 	source->recording_id = recording_id_of(capture);
 	if (capture->input->folder && !capture->input->archive.members.count)
 		source->file_time = (u64)MAX(capture->input->modified.tv_sec, 0) * NS_PER_SECOND;
-	notes_append(&source->damage, NULL, &capture->damage);
+	for (size_t i = 0; i < source->events.count; i++)
+		source->events.items[i].name = source_string(source, capture->events.items[i].name);
+}
+
+void describe_recording(const struct capture *capture, struct source *source)
+{
+	source->format = format_of(capture);
+	source->content = HAS_THREAD_NAMES | HAS_PROCESS_NAMES | HAS_PIDS | HAS_TIDS | HAS_HOST |
+	                  HAS_SAMPLE_ORDER | HAS_SAMPLE_COUNTS | HAS_EVENT_NAMES | HAS_MODULES |
+	                  HAS_LINES | HAS_ADDRESSES | HAS_SIGNATURES | HAS_INLINE_MARKS |
+	                  HAS_CODE_KINDS | HAS_RECORDS;
 	describe_events(capture, source);
+	describe_header(capture, source);
 }
 
 struct source_mapping describe_mapping(const struct capture *capture, const struct binding *binding,

@@ -5,7 +5,9 @@
 
 /* The kernel numbers events anew for each recording, so equal ids on one host mean one. */
 u64 recording_id_of(const struct capture *capture);
-/* What the header says, and the events. */
+/* What the feature sections say, the names of the events included. It may be called again. */
+void describe_header(const struct capture *capture, struct source *source);
+/* That, and the events. */
 void describe_recording(const struct capture *capture, struct source *source);
 struct source_mapping describe_mapping(const struct capture *capture, const struct binding *binding,
                                        struct source *source);

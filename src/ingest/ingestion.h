@@ -9,6 +9,7 @@ struct ingestion {
 	struct capture capture;
 	struct module_table modules;
 	struct resolver *resolver;
+	struct resolver *guessing_resolver; /* the one before the ending came, or null */
 	struct plan plan;
 	struct pass pass;
 	struct location_index index;
@@ -21,8 +22,9 @@ struct ingestion {
 /*
  * Null on failure; having no samples is none. Needs ingestion_release() either way. `previous` is
  * that of the input before, or null: a file of a series lacks the mappings of all but one process.
+ * An input with a feed is unpacked if the capture cannot be read from that.
  */
-struct profile *ingest_capture(struct ingestion *ingestion, const struct input *input,
+struct profile *ingest_capture(struct ingestion *ingestion, struct input *input,
                                const struct ingestion *previous,
                                const struct ingest_options *options,
                                const struct resources *resources, struct error *error);

@@ -28,8 +28,7 @@ static bool open_input(const struct loader *loader, const char *path, struct inp
 {
 	return (input_open_streamed(path, loader->spooling, loader->resources->pool, input,
 	                            error) &&
-	        check_pack(input, error) &&
-	        (input->kind == KIND_TEXT || input_unpack(input, error))) ||
+	        check_pack(input, error)) ||
 	       FAIL_ABOUT(error, input->name);
 }
 
@@ -72,7 +71,7 @@ static void note_series(struct loading *loading, const struct source *source)
 		place->time = place[-1].time;
 }
 
-static bool read_capture(struct loading *loading, const struct input *input, struct error *error)
+static bool read_capture(struct loading *loading, struct input *input, struct error *error)
 {
 	const struct loader *loader = loading->loader;
 	struct ingestion *ingestion = NEW(struct ingestion);
@@ -167,7 +166,7 @@ bool load_inputs(const struct loader *loader, const char *const *paths, size_t c
 bool load_capture(const struct loader *loader, const char *path, const char *command,
                   bool takes_stored, struct open_capture *capture, struct error *error)
 {
-	const struct input *input = &capture->input;
+	struct input *input = &capture->input;
 
 	capture->ingestion = (struct ingestion){0};
 	capture->late = (struct late_symbols){0};
@@ -185,6 +184,9 @@ bool load_capture(const struct loader *loader, const char *path, const char *com
 	if (input->kind != KIND_CAPTURE)
 		return FAIL(error, "%s: %s needs a capture, and this is not one", input->name,
 		            command);
+	/* Who cannot use a stored profile needs the capture's own bytes. */
+	if (!takes_stored && !input_unpack(input, error))
+		return FAIL_ABOUT(error, input->name);
 	struct profile *profile = ingest_capture(&capture->ingestion, input, NULL, &loader->options,
 	                                         loader->resources, error);
 

@@ -376,7 +376,10 @@ void pass_run(struct pass *pass, struct profile *profile, struct module_table *m
 {
 	const struct capture *capture = modules->capture;
 	/* A wait ends by a record of another thread, so those must come in their true order. */
-	struct reader *reader = reader_create(capture, !plan->has_waits, resources->progress);
+	struct reader_options reading = {
+		resources->pool, resources->progress, .gathers_runs = !plan->has_waits,
+		.holds_much = plan->holds_much, .stops_at_late_record = !plan->holds_much};
+	struct reader *reader = reader_create(capture, reading);
 	struct record record;
 
 	*pass = (struct pass){.capture = capture,
@@ -405,6 +408,7 @@ void pass_run(struct pass *pass, struct profile *profile, struct module_table *m
 		vec_free(&deferral->samples);
 	}
 	job_queue_finish(pass->queue, &pass->counted);
+	pass->must_hold_more = reading.stops_at_late_record && reader_saw_late_record(reader);
 	pass->saw_rewrite = reader_saw_rewrite(reader);
 	vec_each(counter, &pass->counted.counters)
 		pass->saw_rewrite |= *counter && (*counter)->saw_rewrite;

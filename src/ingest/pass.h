@@ -19,6 +19,7 @@ struct pass {
 	struct span span;
 	struct notes damage;
 	bool saw_rewrite;
+	bool must_hold_more; /* it has stopped at a late record */
 
 	const struct capture *capture;
 	const struct plan *plan;

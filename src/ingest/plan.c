@@ -184,6 +184,19 @@ void plan_release(struct plan *plan)
 	vec_free(&plan->events);
 }
 
+bool plan_counts_alike(const struct plan *a, const struct plan *b)
+{
+	for (size_t i = 0; i < a->events.count; i++) {
+		const struct event_plan *first = &a->events.items[i], *second = &b->events.items[i];
+
+		if (first->counts_samples != second->counts_samples ||
+		    first->starts_waits != second->starts_waits ||
+		    first->is_fallback != second->is_fallback)
+			return false;
+	}
+	return a->expected_event == b->expected_event && a->has_waits == b->has_waits;
+}
+
 bool plan_counts(const struct plan *plan, const struct source *source, u32 event)
 {
 	const struct event_plan *own = &plan->events.items[event];

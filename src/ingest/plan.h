@@ -28,6 +28,7 @@ struct plan {
 	VEC(struct event_plan) events;
 	u32 expected_event; /* NO_ID if there is none */
 	bool has_waits, has_wakers, has_parallelism;
+	bool holds_much; /* as in struct reader_options */
 };
 
 /* Adds the tracepoints' fields to the source's events, which must have been described. */
@@ -35,6 +36,8 @@ void plan_make(struct plan *plan, const struct capture *capture, struct source *
                const struct request *request);
 void plan_release(struct plan *plan);
 
+/* Of two plans for one request, whose events differ at most in their names. */
+bool plan_counts_alike(const struct plan *a, const struct plan *b);
 bool plan_counts(const struct plan *plan, const struct source *source, u32 event);
 
 /* Sets `values` to the fields of a sample. Strings that nothing asks for are left empty. */

@@ -1,7 +1,7 @@
 #include "ingest/span.h"
 
 struct span find_span(const struct capture *capture, enum span_need need, struct span *of_events,
-                      struct progress *progress)
+                      const struct resources *resources)
 {
 	struct span span = {0};
 	struct record record;
@@ -9,7 +9,9 @@ struct span find_span(const struct capture *capture, enum span_need need, struct
 
 	if (need == SPAN_NOT_NEEDED)
 		return span;
-	struct reader *reader = reader_create(capture, true, progress);
+	struct reader *reader =
+		reader_create(capture, (struct reader_options){resources->pool, resources->progress,
+	                                                       .gathers_runs = true});
 
 	while (!(need == SPAN_START && span.first) && reader_next(reader, &record)) {
 		if (record.type == RECORD_SAMPLE) {

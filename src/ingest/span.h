@@ -1,7 +1,7 @@
 /* The times of a capture's first and last samples, for requests that must know them beforehand. */
 #pragma once
 
-#include "model/request.h"
+#include "ingest/options.h"
 #include "perfdata/reader.h"
 #include "perfdata/sample.h"
 
@@ -19,4 +19,4 @@ static inline struct span span_of_sample(const struct record *record, const stru
  * it reads only up to the first sample, which is nearly always the earliest.
  */
 struct span find_span(const struct capture *capture, enum span_need need, struct span *of_events,
-                      struct progress *progress);
+                      const struct resources *resources);

@@ -7,7 +7,7 @@
 #include "base/pool.h"
 #include "input/unwrap.h"
 
-#define FEED_HEAD_BYTES (4 * MIB)
+#define FEED_HEAD_BYTES SHRUNK_FOR_FUZZING(4 * MIB)
 
 struct feed;
 

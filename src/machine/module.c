@@ -76,6 +76,28 @@ const struct module *module_table_add(struct module_table *table, struct module 
 	return module;
 }
 
+bool module_table_take_late_ids(struct module_table *table)
+{
+	/* Without an id such a mapping was taken for generated code. */
+	vec_each(recorded, &table->capture->recorded_ids)
+		if (starts_with(recorded->path, "/memfd:"))
+			return false;
+	index_release(&table->index);
+	table->index = (struct index){0};
+	vec_each(entry, &table->modules) {
+		struct module *module = *entry;
+
+		take_id_from_table(table->capture, module);
+		struct probe probe = index_probe(&table->index, hash_identity(module));
+
+		for (u32 id; index_next(&table->index, &probe, &id);)
+			if (same_identity(table->modules.items[id], module))
+				return false;
+		index_insert(&table->index, &probe, module->index);
+	}
+	return true;
+}
+
 void module_table_release(struct module_table *table)
 {
 	vec_free(&table->modules);

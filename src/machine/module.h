@@ -1,4 +1,4 @@
-/* What a capture knows about each piece of code that was mapped. A module never changes. */
+/* What a capture knows about each piece of code that was mapped. Constant during a pass. */
 #pragma once
 
 #include "perfdata/sideband.h"
@@ -52,6 +52,11 @@ struct module_table {
  */
 const struct module *module_table_add(struct module_table *table, struct module wanted,
                                       struct bytes path);
+/*
+ * Gives the modules the ids that the capture has got since they were added. False if they would
+ * then have been other modules. No thread may be using them.
+ */
+bool module_table_take_late_ids(struct module_table *table);
 void module_table_release(struct module_table *table);
 
 static inline bool module_is_in_kernel(const struct module *module)

@@ -1,6 +1,5 @@
 #include "perfdata/arch_guess.h"
 
-#include "perfdata/sideband.h"
 #include "perfdata/stream.h"
 
 #define RECORDS_SEARCHED 4096
@@ -16,26 +15,44 @@ static const struct arch *guess_from_registers(const struct capture *capture)
 	return &arch_unknown;
 }
 
-static const struct arch *guess_from_mappings(const struct capture *capture)
+void capture_visit_first_mappings(const struct capture *capture, mapping_visitor *visit,
+                                  void *context)
 {
 	struct chunks chunks = {0};
-	struct stream *stream = stream_create(capture, 0, &chunks);
+	struct stream *stream =
+		stream_create(capture, 0, &chunks, (struct stream_options){.stays_in_head = true});
 	struct record record;
 	struct mapping_record mapping;
-	const struct arch *arch = &arch_unknown;
-	bool kernel_is_64_bit = false;
 
-	for (int i = 0;
-	     arch == &arch_unknown && i < RECORDS_SEARCHED && stream_next(stream, &record); i++) {
-		if (!record_is_mapping(&record) || !parse_mapping(&record, capture->swap, &mapping))
-			continue;
-		kernel_is_64_bit |= mapping.in_kernel && mapping.offset > UINT32_MAX;
-		arch = arch_by_path(mapping.path);
-	}
+	for (int i = 0; i < RECORDS_SEARCHED && stream_next(stream, &record); i++)
+		if (record_is_mapping(&record) && parse_mapping(&record, capture->swap, &mapping) &&
+		    !visit(context, &mapping))
+			break;
 	stream_destroy(stream);
 	chunks_release(&chunks);
+}
+
+struct path_evidence {
+	const struct arch *arch;
+	bool kernel_is_64_bit;
+};
+
+static bool weigh_mapping(void *context, const struct mapping_record *mapping)
+{
+	struct path_evidence *found = context;
+
+	found->kernel_is_64_bit |= mapping->in_kernel && mapping->offset > UINT32_MAX;
+	found->arch = arch_by_path(mapping->path);
+	return found->arch == &arch_unknown;
+}
+
+static const struct arch *guess_from_mappings(const struct capture *capture)
+{
+	struct path_evidence found = {&arch_unknown};
+
+	capture_visit_first_mappings(capture, weigh_mapping, &found);
 	/* The path may be that of a 32-bit task on a 64-bit kernel. */
-	return kernel_is_64_bit ? arch_for_task(arch, false) : arch;
+	return found.kernel_is_64_bit ? arch_for_task(found.arch, false) : found.arch;
 }
 
 /* Where a kernel runs tasks of both widths, a 32-bit perf knows only the first 16 registers. */

@@ -103,30 +103,49 @@ static size_t bitmap_word_size(const u8 *bitmap, bool swap)
 	return lead_of_64_bits >= 0 ? 8 : 4;
 }
 
-static void read_features(struct capture *capture, struct bytes file, const u8 *bitmap,
-                          u64 table_offset)
+static bool promises_feature(const struct capture *capture, unsigned feature)
 {
-	struct cursor table = cursor_over(bytes_from(file, table_offset), capture->swap);
-	size_t word_size = bitmap_word_size(bitmap, capture->swap);
+	const u8 *bitmap = capture->feature_bitmap;
+
+	return bitmap &&
+	       has_feature(bitmap, feature, bitmap_word_size(bitmap, capture->swap), capture->swap);
+}
+
+/* `ending` is all of the file after the data. */
+static void read_features(struct capture *capture, struct bytes ending)
+{
+	struct cursor table = cursor_over(ending, capture->swap);
+	u64 table_offset = capture->data_offset + capture->data_size;
 	unsigned lost = 0, total = 0;
 
 	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
-		if (!has_feature(bitmap, feature, word_size, capture->swap))
+		if (!promises_feature(capture, feature))
 			continue;
 		struct section section = read_section(&table);
 
 		total++;
 		if (table.overrun || section.offset < table_offset ||
-		    !bytes_hold(file, section.offset, section.size))
+		    !bytes_hold(ending, section.offset - table_offset, section.size))
 			lost++;
 		else
-			feature_read(capture, feature,
-			             bytes_slice(file, section.offset, section.size));
+			feature_read(
+				capture, feature,
+				bytes_slice(ending, section.offset - table_offset, section.size));
 	}
 	if (lost)
 		notes_add(&capture->damage,
 		          "%u of the %u feature sections after the samples are missing", lost,
 		          total);
+}
+
+static void read_ending_of_file(struct capture *capture, u64 data_bytes, struct bytes ending)
+{
+	capture->cut = data_bytes < capture->data_size;
+	if (capture->cut)
+		notes_add(&capture->damage, "the file is cut short: it holds %.0f%% of its data",
+		          (double)(u64)(100 * share_of(data_bytes, capture->data_size)));
+	else if (!capture->unfinished)
+		read_features(capture, ending);
 }
 
 static void add_streams(struct capture *capture, struct bytes data)
@@ -157,19 +176,18 @@ static bool read_file_header(struct capture *capture, struct bytes file, u64 hea
 		return false;
 	if (data.offset < HEADER_BYTES_WITHOUT_FEATURES)
 		return FAIL(error, "corrupt header: the data would start inside it");
+	capture->data_offset = data.offset;
+	capture->data_size = data.size;
+	capture->feature_bitmap = bitmap.size ? bitmap.data : NULL;
 	capture->unfinished = data.size == 0;
-	capture->cut = !bytes_hold(file, data.offset, data.size);
 	add_streams(capture,
 	            bytes_slice(file, data.offset, capture->unfinished ? UINT64_MAX : data.size));
 	if (capture->unfinished)
 		notes_add(&capture->damage,
 		          "the recording never finished (perf was killed, or is still running)");
-	else if (capture->cut)
-		notes_add(&capture->damage, "the file is cut short: it holds %.0f%% of its data",
-		          (double)(u64)(100 *
-		                        share_of(capture->streams.items[0].bytes.size, data.size)));
-	else if (bitmap.size)
-		read_features(capture, file, bitmap.data, data.offset + data.size);
+	if (!capture->lacks_ending)
+		read_ending_of_file(capture, capture->streams.items[0].bytes.size,
+		                    bytes_from(bytes_from(file, data.offset), data.size));
 	return true;
 }
 
@@ -243,13 +261,14 @@ static bool read_metadata_records(struct capture *capture, struct error *error)
 	struct scanner scanner;
 	struct record record;
 	size_t given_back = 0;
+	u64 count = 0;
 
 	scanner_start(&scanner, capture, stream.bytes);
-	for (u64 count = 0;
-	     (capture->is_pipe || capture->simpleperf.is_recorder || count < PRELUDE_RECORDS) &&
-	     scanner_next(&scanner, &record);
+	scanner.has_more = capture->lacks_ending;
+	for (; (capture->is_pipe || capture->simpleperf.is_recorder || count < PRELUDE_RECORDS) &&
+	       scanner_next(&scanner, &record);
 	     count++) {
-		if (record.type >= RECORD_FIRST_OF_PERF &&
+		if (record_describes_capture(&record) &&
 		    !read_metadata_record(capture, &record, error))
 			return false;
 		if (scanner.position - given_back > 8 * MIB) {
@@ -258,6 +277,9 @@ static bool read_metadata_records(struct capture *capture, struct error *error)
 			given_back = scanner.position;
 		}
 	}
+	capture->described_bytes = scanner.position;
+	if (capture->ending)
+		capture->ending->needs_whole_file = count < PRELUDE_RECORDS;
 	return true;
 }
 
@@ -290,11 +312,29 @@ static void check_stream_count(struct capture *capture)
 		          (size_t)capture->buffers);
 }
 
+static void draw_conclusions(struct capture *capture)
+{
+	check_stream_count(capture);
+	finish_events(capture);
+	pmu_assign_lbr_depths(capture);
+	tracepoint_assign_formats(capture);
+	capture_identify_arch(capture);
+}
+
+static bool expects_ids(const struct capture *capture)
+{
+	if (capture->is_pipe)
+		return capture->recorded_ids.count;
+	return !capture->unfinished && promises_feature(capture, FEATURE_BUILD_ID);
+}
+
 bool capture_open(const struct input *input, struct capture *capture, struct error *error)
 {
 	struct bytes file = input->parts.items[0].bytes;
 
-	*capture = (struct capture){.input = input};
+	*capture = (struct capture){.input = input, .lacks_ending = input->feed != NULL};
+	if (input->feed)
+		capture->ending = NEW(struct ending);
 	notes_append(&capture->damage, NULL, &input->damage);
 	if (file.size < PIPE_HEADER_BYTES)
 		return FAIL(error, "cut short inside its header, after %zu bytes", file.size);
@@ -303,26 +343,63 @@ bool capture_open(const struct input *input, struct capture *capture, struct err
 	u64 header_size = load_u64(file.data + 8, capture->swap);
 
 	capture->is_pipe = header_size == PIPE_HEADER_BYTES;
-	if (capture->is_pipe)
+	if (capture->is_pipe) {
+		capture->data_offset = PIPE_HEADER_BYTES;
 		add_streams(capture, bytes_from(file, PIPE_HEADER_BYTES));
-	else if (!read_file_header(capture, file, header_size, error))
+	} else if (!read_file_header(capture, file, header_size, error)) {
 		return false;
+	}
 	if (!read_metadata_records(capture, error))
 		return false;
 	if (!capture->events.count)
 		return FAIL(error, capture->is_pipe
 		                           ? "cut short or corrupt: the stream describes no event"
 		                           : "corrupt header: it describes no event");
-	check_stream_count(capture);
-	finish_events(capture);
-	pmu_assign_lbr_depths(capture);
-	tracepoint_assign_formats(capture);
-	capture_identify_arch(capture);
+	draw_conclusions(capture);
+	capture->expects_ids = expects_ids(capture);
 	return true;
+}
+
+static bool read_ending_of_pipe(struct capture *capture, struct bytes ending)
+{
+	bool has_only_ids = true;
+	struct record record;
+	struct error none; /* only a new event can fail, and an ending has none */
+
+	for (; record_frame(capture, ending, &record) == FRAMING_GOOD;
+	     ending = bytes_from(ending, record_size(&record))) {
+		read_metadata_record(capture, &record, &none);
+		has_only_ids &= record.type == RECORD_BUILD_ID;
+	}
+	return has_only_ids;
+}
+
+bool capture_take_ending(struct capture *capture)
+{
+	struct notes of_head = capture->damage;
+	struct bytes ending = text_bytes(&capture->ending->bytes);
+	bool has_only_ids = true;
+
+	capture->lacks_ending = false;
+	capture->damage = (struct notes){0};
+	notes_append(&capture->damage, NULL, &capture->input->damage);
+	notes_append(&capture->damage, NULL, &of_head);
+	notes_release(&of_head);
+	if (capture->is_pipe) {
+		has_only_ids = read_ending_of_pipe(capture, ending);
+	} else {
+		capture->host = capture->kernel = capture->arch_name = NULL;
+		read_ending_of_file(capture, capture->ending->data_bytes, ending);
+	}
+	draw_conclusions(capture);
+	return has_only_ids;
 }
 
 void capture_release(struct capture *capture)
 {
+	if (capture->ending)
+		text_release(&capture->ending->bytes);
+	free(capture->ending);
 	vec_free(&capture->streams);
 	vec_free(&capture->events);
 	numbering_release(&capture->sample_ids);

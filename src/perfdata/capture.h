@@ -1,4 +1,4 @@
-/* All that a capture says about itself outside its timed records. Constant once it is open. */
+/* All that a capture says about itself outside its timed records. Constant during a pass. */
 #pragma once
 
 #include "arch/arch.h"
@@ -26,6 +26,17 @@ struct pmu {
 	u32 lbr_depth;
 };
 
+/*
+ * What a capture from a feed says about itself only after its head: a file's feature sections, or
+ * the records that describe a pipe. The first stream that reaches the end of the feed fills it in.
+ */
+struct ending {
+	struct text bytes;
+	u64 data_bytes; /* that came before it */
+	bool is_read;
+	bool needs_whole_file; /* the capture cannot be read from a feed after all */
+};
+
 struct capture {
 	const struct input *input;
 	bool swap, is_pipe;
@@ -35,6 +46,15 @@ struct capture {
 	bool has_aux_trace, is_stat, wants_streams;
 	VEC(struct input_part) streams; /* of records */
 	u64 buffers;                    /* how many ring buffers perf read; 0 if it does not say */
+
+	u64 data_offset, data_size; /* in the file; the size is 0 if it is not known */
+	const u8 *feature_bitmap;   /* may be null */
+
+	struct ending
+		*ending;     /* null unless the input has a feed; the one stream is then its head */
+	bool lacks_ending;   /* so its facts are only those of the head */
+	bool expects_ids;    /* its ending is likely to hold build ids */
+	u64 described_bytes; /* of the stream, searched for records that describe it */
 
 	VEC(struct event) events;
 	struct numbering sample_ids;
@@ -65,6 +85,11 @@ struct capture {
 
 /* The capture borrows the input, and needs capture_release() even if this fails. */
 bool capture_open(const struct input *input, struct capture *capture, struct error *error);
+/*
+ * Adds the facts of an ending that has been read, and forgets those that were assumed. False if a
+ * pipe has told more than build ids.
+ */
+bool capture_take_ending(struct capture *capture);
 void capture_release(struct capture *capture);
 
 /* Null for an id that no event owns. */

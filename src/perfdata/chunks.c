@@ -12,10 +12,15 @@ struct chunk *chunks_new_window(struct chunks *chunks, const struct blob *blob, 
 	                              ? chunks->spare_windows.items[--chunks->spare_windows.count]
 	                              : new_chunk(chunks);
 
-	*chunk = (struct chunk){.bytes = bytes, .blob = blob, .holders = 1};
+	*chunk = (struct chunk){bytes, blob, 1, .old_bytes = chunk->bytes, .old_blob = chunk->blob};
 	chunks->windows_in_use++;
-	blob_touch(bytes);
 	return chunk;
+}
+
+void chunk_make_resident(const struct chunk *chunk)
+{
+	blob_give_back(chunk->old_blob, chunk->old_bytes);
+	blob_touch(chunk->bytes);
 }
 
 struct chunk *chunks_new_buffer(struct chunks *chunks)
@@ -29,7 +34,6 @@ struct chunk *chunks_new_buffer(struct chunks *chunks)
 		chunk->bytes = (struct bytes){alloc_resize(NULL, BUFFER_BYTES, 1), BUFFER_BYTES};
 	}
 	chunk->holders = 1;
-	chunks->buffers_in_use++;
 	return chunk;
 }
 
@@ -51,12 +55,10 @@ void chunks_reclaim(struct chunks *chunks, u64 finished)
 
 		chunks->oldest_retired = chunk->next_retired;
 		if (chunk->blob) {
-			blob_give_back(chunk->blob, chunk->bytes);
 			vec_push(&chunks->spare_windows, chunk);
 			chunks->windows_in_use--;
 		} else {
 			vec_push(&chunks->spare_buffers, chunk);
-			chunks->buffers_in_use--;
 		}
 	}
 }

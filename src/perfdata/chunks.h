@@ -15,6 +15,9 @@ struct chunk {
 	u64 holders;             /* its stream while that fills it, and each queued record */
 	u64 retired_at;          /* records delivered when its last holder dropped it */
 	struct chunk *next_retired;
+	/* The window that it was before, which may still be resident. */
+	struct bytes old_bytes;
+	const struct blob *old_blob;
 };
 
 /* All zeros is an empty set. */
@@ -23,12 +26,14 @@ struct chunks {
 	VEC(struct chunk *) spare_windows, spare_buffers;
 	struct chunk *oldest_retired, *newest_retired;
 	u64 delivered;
-	u64 windows_in_use, buffers_in_use;
+	u64 windows_in_use;
 };
 
 /* Both start with one holder. A buffer has BUFFER_BYTES bytes. */
 struct chunk *chunks_new_window(struct chunks *chunks, const struct blob *blob, struct bytes bytes);
 struct chunk *chunks_new_buffer(struct chunks *chunks);
+/* For a new window, on any thread. Gives back the pages of the one that it was before. */
+void chunk_make_resident(const struct chunk *chunk);
 
 void chunks_retire(struct chunks *chunks, struct chunk *chunk);
 

@@ -26,6 +26,7 @@ enum software_event {
 	SOFTWARE_TASK_CLOCK = 1,
 	SOFTWARE_CONTEXT_SWITCHES = 3,
 	SOFTWARE_DUMMY = 9,
+	SOFTWARE_BPF_OUTPUT = 10,
 };
 
 struct attr_flags {
@@ -123,6 +124,11 @@ static bool is_software(const struct event *event, enum software_event which)
 bool event_is_dummy(const struct event *event)
 {
 	return is_software(event, SOFTWARE_DUMMY);
+}
+
+bool event_is_bpf_output(const struct event *event)
+{
+	return is_software(event, SOFTWARE_BPF_OUTPUT);
 }
 
 bool event_counts_nanoseconds(const struct event *event)

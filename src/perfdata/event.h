@@ -69,6 +69,7 @@ unsigned event_levels(const struct event *event);
 
 /* It only carries the records about processes. */
 bool event_is_dummy(const struct event *event);
+bool event_is_bpf_output(const struct event *event);
 bool event_counts_nanoseconds(const struct event *event);
 bool event_is_context_switch(const struct event *event);
 

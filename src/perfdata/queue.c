@@ -114,14 +114,6 @@ bool queue_take(struct queue *queue, bool swap, struct record *record, struct ch
 	return true;
 }
 
-u64 queue_middle_time(const struct queue *queue)
-{
-	size_t length = queue_length(queue), halves = queue->halves.count;
-	u64 time = length ? queue->records.items[queue->next + length / 2].time : 0;
-
-	return MAX(time, halves ? queue->halves.items[halves / 2].time : 0);
-}
-
 void queue_release(struct queue *queue)
 {
 	vec_free(&queue->records);

@@ -33,8 +33,6 @@ void queue_add(struct queue *queue, const struct record *record, u64 time, struc
 void queue_sort(struct queue *queue, u64 time);
 /* False if none is old enough. The caller drops the chunk. */
 bool queue_take(struct queue *queue, bool swap, struct record *record, struct chunk **chunk);
-/* A time that about half of what waits is no newer than. */
-u64 queue_middle_time(const struct queue *queue);
 void queue_release(struct queue *queue);
 
 static inline size_t queue_length(const struct queue *queue)

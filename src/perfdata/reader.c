@@ -7,38 +7,40 @@
 
 /* How much is read at a time where no marker says what is safe. */
 #define STEP_BYTES MIB
-/* Without markers, decompressed records cannot all be held: beyond this the older half goes. */
-#define UNMARKED_BUFFERS (512 * MIB / BUFFER_BYTES)
+/* How many decoded bytes are taken for a round where no marker comes. Two rounds are held. */
+#define SHORT_ROUND_BYTES SHRUNK_FOR_FUZZING(32 * MIB)
+#define LONG_ROUND_BYTES (256 * MIB)
 
 struct source {
 	struct stream *stream;
 	u64 newest;  /* of all its records so far */
 	u64 settled; /* nothing older than this will still come from it */
+	u64 newest_at_marker;
+	u64 assumed_settled; /* for want of a marker */
 	bool has_markers;
 };
 
 struct reader {
 	const struct capture *capture;
-	struct progress *progress;
+	struct reader_options options;
 	struct chunks chunks;
 	VEC(struct source) sources;
 	VEC(struct source *) heap; /* a heap, by how far each is settled */
-	bool by_time, trusts_markers, gathers_runs;
+	bool by_time, trusts_markers;
 	u64 position, total_bytes;
 
 	struct queue queue;
-	u64 ownerless_samples, unknown_records;
+	u64 late_records, ownerless_samples, unknown_records;
 	u32 an_unknown_type;
 };
 
-struct reader *reader_create(const struct capture *capture, bool gathers_runs,
-                             struct progress *progress)
+struct reader *reader_create(const struct capture *capture, struct reader_options options)
 {
 	struct reader *reader = NEW(struct reader);
+	struct stream_options streaming = {options.pool, options.gathers_runs};
 
 	reader->capture = capture;
-	reader->progress = progress;
-	reader->gathers_runs = gathers_runs;
+	reader->options = options;
 	reader->by_time = reader->trusts_markers = true;
 	vec_each(event, &capture->events) {
 		reader->by_time &= event->sample_id_all && event->sample_type & SAMPLE_TIME;
@@ -47,9 +49,12 @@ struct reader *reader_create(const struct capture *capture, bool gathers_runs,
 	}
 	for (size_t i = 0; i < capture->streams.count; i++) {
 		vec_push(&reader->sources,
-		         (struct source){.stream = stream_create(capture, i, &reader->chunks)});
+		         (struct source){
+				 .stream = stream_create(capture, i, &reader->chunks, streaming)});
 		reader->total_bytes += capture->streams.items[i].bytes.size;
 	}
+	if (capture->ending)
+		reader->total_bytes = capture->data_size;
 	vec_each(source, &reader->sources)
 		vec_push(&reader->heap, source);
 	return reader;
@@ -72,8 +77,9 @@ static void enqueue(struct reader *reader, struct source *source, struct record 
 {
 	u64 time = reader->by_time && record->time != UINT64_MAX ? record->time : 0;
 
-	if (record->type == RECORD_SAMPLE && reader->gathers_runs)
-		stream_gather_run(source->stream, record);
+	/* perf ends with its counts of lost samples, which have no time and need no order. */
+	reader->late_records +=
+		time < source->assumed_settled && record->type != RECORD_LOST_SAMPLES;
 	queue_add(&reader->queue, record, time, stream_chunk(source->stream));
 	source->newest = MAX(source->newest, time ? MAX(time, record->run_tail.last_time) : 0);
 }
@@ -88,6 +94,15 @@ static void take_record(struct reader *reader, struct source *source, struct rec
 		reader->unknown_records++;
 		reader->an_unknown_type = record->type;
 	}
+}
+
+static u64 longest_round(const struct reader *reader, const struct source *source)
+{
+	if (stream_chunk(source->stream)->blob ||
+	    (source->has_markers && reader->options.holds_much))
+		return UINT64_MAX;
+	return source->has_markers || reader->options.holds_much ? LONG_ROUND_BYTES
+	                                                         : SHORT_ROUND_BYTES;
 }
 
 /* Reads up to the next point at which more of the source's records are known to be settled. */
@@ -108,17 +123,17 @@ static void read_round(struct reader *reader, struct source *source)
 		source->has_markers |= is_marker;
 		bytes += record_size(&record) + record.run_tail.bytes;
 		if ((is_marker && bytes >= step - STEP_BYTES) || (in_steps && bytes >= step)) {
-			source->settled = newest_before;
+			source->settled = source->newest_at_marker;
+			source->newest_at_marker = source->newest;
 			break;
 		}
-		if (reader->chunks.buffers_in_use > UNMARKED_BUFFERS && !source->has_markers &&
-		    bytes >= step) {
-			source->settled = queue_middle_time(&reader->queue);
+		if (bytes >= longest_round(reader, source)) {
+			source->settled = source->assumed_settled = newest_before;
 			break;
 		}
 	}
 	reader->position += stream_position(source->stream) - start;
-	progress_report(reader->progress, "reading", reader->position, reader->total_bytes);
+	progress_report(reader->options.progress, "reading", reader->position, reader->total_bytes);
 }
 
 static struct source *least_settled(const struct reader *reader)
@@ -165,7 +180,8 @@ bool reader_next(struct reader *reader, struct record *record)
 	struct chunk *chunk;
 
 	while (!queue_take(&reader->queue, reader->capture->swap, record, &chunk)) {
-		if (!read_more(reader)) {
+		if (!read_more(reader) ||
+		    (reader->late_records && reader->options.stops_at_late_record)) {
 			/* The workers may still need room for symbols. */
 			queue_release(&reader->queue);
 			return false;
@@ -191,10 +207,20 @@ bool reader_saw_rewrite(const struct reader *reader)
 	return reader->queue.saw_rewrite;
 }
 
+bool reader_saw_late_record(const struct reader *reader)
+{
+	return reader->late_records;
+}
+
 void reader_report(const struct reader *reader, struct notes *damage, struct notes *remarks)
 {
 	vec_each(source, &reader->sources)
 		stream_describe_damage(source->stream, damage);
+	if (reader->late_records)
+		notes_add(damage,
+		          "it lacks round markers, and %" PRIu64
+		          " record%s came too late to be put in order, so stacks may be wrong",
+		          reader->late_records, plural(reader->late_records));
 	if (reader->ownerless_samples)
 		notes_add(damage, "%" PRIu64 " sample%s of no known event had to be left out",
 		          reader->ownerless_samples, plural(reader->ownerless_samples));

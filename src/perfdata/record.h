@@ -105,6 +105,25 @@ static inline bool record_is_of_simpleperf(const struct record *record)
 	       record->type <= RECORD_LAST_OF_SIMPLEPERF;
 }
 
+/* Whether it is one of perf's own that capture_open() takes facts from. */
+static inline bool record_describes_capture(const struct record *record)
+{
+	switch (record->type) {
+	case RECORD_ATTR:
+	case RECORD_TRACING_DATA:
+	case RECORD_BUILD_ID:
+	case RECORD_ID_INDEX:
+	case RECORD_AUXTRACE_INFO:
+	case RECORD_STAT:
+	case RECORD_EVENT_UPDATE:
+	case RECORD_TIME_CONV:
+	case RECORD_FEATURE:
+		return true;
+	default:
+		return record_is_of_simpleperf(record);
+	}
+}
+
 static inline bool record_is_compressed(const struct record *record)
 {
 	return record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2;

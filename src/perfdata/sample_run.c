@@ -64,7 +64,7 @@ static bool fits_event(const u8 *start, struct record_header header, const struc
 }
 
 static ALWAYS_INLINE struct run_tail gather(struct scanner *scanner, struct bytes rest,
-                                            const struct record *sample, bool swap)
+                                            size_t reach, const struct record *sample, bool swap)
 {
 	const struct event *event = sample->event;
 	const struct offsets at = offsets_of(event->sample_type);
@@ -72,7 +72,7 @@ static ALWAYS_INLINE struct run_tail gather(struct scanner *scanner, struct byte
 	bool only_chain = (event->sample_type & ~(u64)LEADING_FIELDS) == SAMPLE_CALLCHAIN;
 	struct run_tail found = {.last_time = sample->time};
 
-	while (found.bytes < LONGEST_RUN_BYTES && rest.size - found.bytes >= RECORD_HEADER_BYTES) {
+	while (found.bytes < reach && rest.size - found.bytes >= RECORD_HEADER_BYTES) {
 		const u8 *next = rest.data + found.bytes;
 		struct record_header header = header_at(next, swap);
 		size_t size = header.size, left = rest.size - found.bytes;
@@ -102,11 +102,14 @@ static ALWAYS_INLINE struct run_tail gather(struct scanner *scanner, struct byte
 	return found;
 }
 
-void sample_run_gather(struct scanner *scanner, struct bytes rest, struct record *sample)
+void sample_run_gather(struct scanner *scanner, struct bytes rest, size_t reach,
+                       struct record *sample)
 {
-	if (can_start_run(sample))
-		sample->run_tail = scanner->capture->swap ? gather(scanner, rest, sample, true)
-		                                          : gather(scanner, rest, sample, false);
+	if (!can_start_run(sample))
+		return;
+	reach = MIN(reach, LONGEST_RUN_BYTES);
+	sample->run_tail = scanner->capture->swap ? gather(scanner, rest, reach, sample, true)
+	                                          : gather(scanner, rest, reach, sample, false);
 }
 
 bool sample_run_split(struct record *sample, bool swap, u64 time, struct record *next)

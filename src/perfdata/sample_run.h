@@ -8,9 +8,11 @@
 
 /*
  * Sets the run tail of a framed sample from `rest`, which starts right after it. Each sample is
- * checked as record_frame() would; one that is followed by damage is left to the scanner.
+ * checked as record_frame() would; one that is followed by damage is left to the scanner, and so is
+ * one that starts `reach` bytes or more into `rest`.
  */
-void sample_run_gather(struct scanner *scanner, struct bytes rest, struct record *sample);
+void sample_run_gather(struct scanner *scanner, struct bytes rest, size_t reach,
+                       struct record *sample);
 
 /*
  * Keeps the tail up to that time, which must leave some samples, and makes `next` the run of the

@@ -2,6 +2,8 @@
 
 /* Random bytes do not frame this many records in a row. */
 #define RUN_LENGTH 3
+/* How far past a position the search for a run may look. */
+#define LOOKAHEAD ((RUN_LENGTH + 1) * (size_t)UINT16_MAX)
 
 void scanner_start(struct scanner *scanner, const struct capture *capture, struct bytes data)
 {
@@ -57,7 +59,12 @@ static struct bytes without_trailing_zeros(struct bytes bytes)
 	return bytes;
 }
 
-static void skip_damage(struct scanner *scanner, enum framing framing)
+static bool depends_on_more(const struct scanner *scanner, size_t position)
+{
+	return scanner->has_more && scanner->data.size - position < LOOKAHEAD;
+}
+
+static bool skip_damage(struct scanner *scanner, enum framing framing)
 {
 	size_t resume = find_run(scanner, scanner->position + 1, scanner->data.size);
 	struct bytes skipped =
@@ -65,6 +72,8 @@ static void skip_damage(struct scanner *scanner, enum framing framing)
 	struct scan_damage *damage = &scanner->damage;
 	bool at_end = resume == scanner->data.size;
 
+	if (depends_on_more(scanner, resume))
+		return false;
 	scanner->position = resume;
 	if (at_end && framing == FRAMING_CUT) {
 		damage->cut_bytes = skipped.size;
@@ -75,6 +84,7 @@ static void skip_damage(struct scanner *scanner, enum framing framing)
 		damage->gaps++;
 		damage->skipped_bytes += skipped.size;
 	}
+	return true;
 }
 
 static u64 last_word(const struct record *record)
@@ -131,25 +141,55 @@ static bool swallows_records(const struct scanner *scanner, const struct record 
 	return find_run(scanner, scanner->position + RECORD_HEADER_BYTES, end) < end;
 }
 
+/* Whether the record at the position is good, and so is the header after it. */
+static bool is_ordinary(const struct scanner *scanner, enum framing framing,
+                        const struct record *record)
+{
+	if (framing != FRAMING_GOOD)
+		return false;
+	struct bytes after = bytes_from(scanner->data, scanner->position + record_size(record));
+
+	return after.size >= RECORD_HEADER_BYTES &&
+	       header_is_possible(header_at(after.data, scanner->capture->swap));
+}
+
+static bool must_wait_for_more(const struct scanner *scanner, enum framing framing,
+                               const struct record *record)
+{
+	if (!scanner->has_more || is_ordinary(scanner, framing, record))
+		return false;
+	if (framing == FRAMING_CUT)
+		return true;
+	return depends_on_more(scanner, scanner->position +
+	                                        (framing == FRAMING_BAD ? 0 : record_size(record)));
+}
+
+static void step_over(struct scanner *scanner, const struct record *record)
+{
+	scanner->position += record_size(record);
+	scanner_fetch_ahead(bytes_from(scanner->data, scanner->position), record_size(record));
+}
+
 bool scanner_next(struct scanner *scanner, struct record *record)
 {
 	while (scanner->position < scanner->data.size) {
 		struct bytes rest = bytes_from(scanner->data, scanner->position);
 		enum framing framing = record_frame(scanner->capture, rest, record);
 
+		if (must_wait_for_more(scanner, framing, record))
+			return false;
 		if (framing == FRAMING_DOUBTFUL)
 			framing = swallows_records(scanner, record) ? FRAMING_BAD : FRAMING_GOOD;
 		if (framing != FRAMING_GOOD) {
-			skip_damage(scanner, framing);
+			if (!skip_damage(scanner, framing))
+				return false;
 			if (scanner->damage.cut_bytes <= RECORD_HEADER_BYTES ||
 			    !record_is_compressed(record))
 				continue;
 			record->body = bytes_from(rest, RECORD_HEADER_BYTES);
 			return true;
 		}
-		scanner->position += record_size(record);
-		scanner_fetch_ahead(bytes_from(scanner->data, scanner->position),
-		                    record_size(record));
+		step_over(scanner, record);
 		if (damage_follows(scanner) && !skip_messages_of_perf(scanner) &&
 		    !survives_damage_after(scanner, record))
 			continue;
@@ -158,4 +198,33 @@ bool scanner_next(struct scanner *scanner, struct record *record)
 		return true;
 	}
 	return false;
+}
+
+bool scanner_guess_start(struct scanner *scanner, size_t from)
+{
+	size_t to = MIN(from + UINT16_MAX, scanner->data.size);
+
+	scanner->position = find_run(scanner, from, to);
+	return scanner->position < to;
+}
+
+bool scanner_next_ordinary(struct scanner *scanner, struct record *record)
+{
+	struct bytes rest = bytes_from(scanner->data, scanner->position);
+
+	if (!is_ordinary(scanner, record_frame(scanner->capture, rest, record), record) ||
+	    record_is_compressed(record))
+		return false;
+	step_over(scanner, record);
+	if (record->type == RECORD_SAMPLE)
+		scanner_note_ending(scanner, last_word(record));
+	return true;
+}
+
+void scanner_catch_up(struct scanner *scanner, const struct scanner *ahead)
+{
+	scanner->position = ahead->position;
+	for (size_t i = 0; i < SCANNER_RECENT_ENDINGS; i++)
+		if (ahead->recent_endings[i])
+			scanner->recent_endings[i] = ahead->recent_endings[i];
 }

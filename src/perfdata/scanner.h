@@ -17,13 +17,26 @@ struct scanner {
 	const struct capture *capture;
 	struct bytes data;
 	size_t position;
+	bool has_more; /* the data is only a part, and what follows it is still to come */
 	struct scan_damage damage;
 	u64 recent_endings[SCANNER_RECENT_ENDINGS];
 };
 
 void scanner_start(struct scanner *scanner, const struct capture *capture, struct bytes data);
-/* A compressed record comes even if it is incomplete, since its first blocks can be decoded. */
+/*
+ * A compressed record comes even if it is incomplete, since its first blocks can be decoded. With
+ * `has_more` it stops where the next step would depend on what is to come.
+ */
 bool scanner_next(struct scanner *scanner, struct record *record);
+
+/*
+ * For scanning a later part on another thread. The first moves to where a record seems to start,
+ * at or soon after `from`. The second stops at anything that is not a good, uncompressed record.
+ */
+bool scanner_guess_start(struct scanner *scanner, size_t from);
+bool scanner_next_ordinary(struct scanner *scanner, struct record *record);
+/* Goes on from where `ahead` stopped, which must have started where this one is. */
+void scanner_catch_up(struct scanner *scanner, const struct scanner *ahead);
 
 static inline u64 *scanner_ending_slot(struct scanner *scanner, u64 word)
 {
@@ -33,7 +46,8 @@ static inline u64 *scanner_ending_slot(struct scanner *scanner, u64 word)
 /* Remembers the last word of a good sample, for checking a sample next to damage. */
 static inline void scanner_note_ending(struct scanner *scanner, u64 word)
 {
-	*scanner_ending_slot(scanner, word) = word;
+	if (word)
+		*scanner_ending_slot(scanner, word) = word;
 }
 
 /* Each header is found only through the one before, so the hardware cannot fetch it early. */

@@ -1,220 +1,281 @@
 #include "perfdata/stream.h"
 
 #include <inttypes.h>
-#include <zstd.h>
 
-#include "base/limits.h"
-#include "perfdata/sample_run.h"
+#include "perfdata/decoding.h"
 
 /* Giving a window back interrupts every thread, so it is as large as all streams together allow. */
-#define WINDOW_BYTES (8 * MIB)
-#define SMALLEST_WINDOW (256 * KIB)
+#define WINDOW_BYTES SHRUNK_FOR_FUZZING(4 * MIB)
+#define SMALLEST_WINDOW SHRUNK_FOR_FUZZING(256 * KIB)
 /* Beyond this, windows are dropped right after the scan and faulted in again for delivery. */
-#define RESIDENT_BYTES (48 * MIB)
-/* Decompress no further ahead than the cache holds. */
-#define DECOMPRESSION_STEP (256 * KIB)
+#define RESIDENT_BYTES (56 * MIB)
+/* For all streams together. */
+#define MOST_WINDOWS_AHEAD 6
+#define BUFFERS_AHEAD 4
 
-/*
- * All compressed records of a file form one zstd frame that never ends. The records inside are
- * split between them at arbitrary bytes, and plain records may come in between.
- */
-struct inflater {
-	ZSTD_DCtx *zstd;
-	struct text payload; /* a copy, since zstd expects its input to stay as it is */
-	ZSTD_inBuffer input;
-	bool may_hold_output;
-	struct chunk *buffer;
-	size_t consumed, filled;
-	u64 total;
-	const char *failure;
-	u64 abandoned_bytes;
+/* A segment, and the task that fills it. */
+struct slot {
+	struct task task;
+	struct stream *stream;
+	struct segment segment;
+
+	/* Of a window. Its task can only guess where its first record starts. */
+	size_t from, to, guessed_start;
+	struct scanner *guessing;
 };
 
 struct stream {
 	struct scanner scanner;
-	const struct blob *blob;
+	const struct capture *capture;
+	struct input_part part;
 	size_t number;
 	struct chunks *chunks;
-	struct chunk *window, *current;
-	struct inflater inflater;
+	struct stream_options options;
+
+	bool is_decoded; /* if so, only the slots' tasks use `decoding` and the scanner */
+	struct decoding decoding;
+	size_t next_window;
+
+	struct slot *slots; /* a ring, of which the first is being read */
+	size_t slot_count, first, count;
+	size_t taken; /* of the first one's records */
+	u64 position;
+	bool has_ended;
 };
 
-struct stream *stream_create(const struct capture *capture, size_t number, struct chunks *chunks)
+static size_t threads_of(const struct stream *stream)
+{
+	return stream->options.pool ? pool_size(stream->options.pool) : 1;
+}
+
+static size_t slots_ahead(const struct stream *stream, bool is_decoded)
+{
+	size_t threads = threads_of(stream), streams = stream->capture->streams.count;
+	size_t shared = is_decoded ? BUFFERS_AHEAD : MIN(threads, MOST_WINDOWS_AHEAD);
+
+	if (threads == 1 || streams > 4 * threads)
+		return 0;
+	return MAX(shared / streams, 1);
+}
+
+struct stream *stream_create(const struct capture *capture, size_t number, struct chunks *chunks,
+                             struct stream_options options)
 {
 	struct stream *stream = NEW(struct stream);
 
-	scanner_start(&stream->scanner, capture, capture->streams.items[number].bytes);
-	stream->blob = capture->streams.items[number].blob;
+	stream->capture = capture;
+	stream->part = capture->streams.items[number];
 	stream->number = number;
 	stream->chunks = chunks;
+	stream->options = options;
+	stream->slot_count = 1 + MAX(slots_ahead(stream, false), slots_ahead(stream, true));
+	stream->slots = NEW_ARRAY(struct slot, stream->slot_count);
+	scanner_start(&stream->scanner, capture, stream->part.bytes);
+	stream->is_decoded = capture->ending && !options.stays_in_head;
+	if (stream->is_decoded)
+		decoding_start_fed(&stream->decoding, &stream->scanner);
 	return stream;
+}
+
+static struct slot *slot_at(const struct stream *stream, size_t place)
+{
+	return &stream->slots[(stream->first + place) % stream->slot_count];
+}
+
+static void wait_for(const struct stream *stream, struct slot *slot)
+{
+	if (stream->options.pool)
+		pool_wait(stream->options.pool, &slot->task);
+}
+
+/* Keeps the first `kept` slots. */
+static void drop_slots(struct stream *stream, size_t kept)
+{
+	for (size_t i = kept; i < stream->count; i++) {
+		wait_for(stream, slot_at(stream, i));
+		chunks_drop(stream->chunks, slot_at(stream, i)->segment.chunk);
+	}
+	stream->count = kept;
 }
 
 void stream_destroy(struct stream *stream)
 {
 	if (!stream)
 		return;
-	ZSTD_freeDCtx(stream->inflater.zstd);
-	text_release(&stream->inflater.payload);
+	drop_slots(stream, 0);
+	for (size_t i = 0; i < stream->slot_count; i++) {
+		vec_free(&stream->slots[i].segment.records);
+		free(stream->slots[i].guessing);
+	}
+	free(stream->slots);
+	decoding_release(&stream->decoding);
 	free(stream);
 }
 
-static void feed(struct stream *stream, const struct record *record)
+static void decode_segment(struct task *task, unsigned worker)
 {
-	struct inflater *inflater = &stream->inflater;
-	struct bytes payload = record->body;
+	struct slot *slot = (struct slot *)task;
 
-	if (record->type == RECORD_COMPRESSED2) {
-		struct cursor cursor = cursor_over(payload, stream->scanner.capture->swap);
+	(void)worker;
+	decoding_fill(&slot->stream->decoding, &slot->segment);
+}
 
-		payload = bytes_slice(bytes_from(payload, sizeof(u64)), 0, cursor_u64(&cursor));
-	}
-	if (inflater->zstd && stream->scanner.damage.gaps && !inflater->failure)
-		inflater->failure = "cannot be decoded past damage";
-	if (inflater->failure) {
-		inflater->abandoned_bytes += payload.size;
+static void scan_from_guess(struct task *task, unsigned worker)
+{
+	struct slot *slot = (struct slot *)task;
+	struct record record;
+
+	(void)worker;
+	chunk_make_resident(slot->segment.chunk);
+	if (!slot->guessing)
+		slot->guessing = NEW(struct scanner);
+	scanner_start(slot->guessing, slot->stream->capture, slot->stream->part.bytes);
+	if (!scanner_guess_start(slot->guessing, slot->from))
 		return;
+	slot->guessed_start = slot->guessing->position;
+	while (slot->guessing->position < slot->to &&
+	       scanner_next_ordinary(slot->guessing, &record))
+		segment_add_scanned(&slot->segment, slot->guessing, &record, slot->to);
+}
+
+/* Windows end where pages do, and in the same places with any number of threads. */
+static void choose_window(struct stream *stream, struct slot *slot)
+{
+	struct bytes data = stream->part.bytes;
+	size_t size = WINDOW_BYTES;
+	size_t lead = data.size ? (size_t)(data.data - stream->part.blob->bytes.data) : 0;
+
+	while (size > SMALLEST_WINDOW && size * stream->capture->streams.count > WINDOW_BYTES)
+		size /= 2;
+	slot->from = stream->next_window;
+	slot->to = MIN(slot->from + size - (lead + slot->from) % size, data.size);
+	slot->guessed_start = SIZE_MAX;
+	slot->segment.chunk =
+		chunks_new_window(stream->chunks, stream->part.blob,
+	                          bytes_slice(data, slot->from, slot->to - slot->from));
+	stream->next_window = slot->to;
+}
+
+static struct slot *add_slot(struct stream *stream)
+{
+	struct slot *slot = slot_at(stream, stream->count++);
+
+	slot->stream = stream;
+	slot->task.run = stream->is_decoded ? decode_segment : scan_from_guess;
+	slot->segment.records.count = 0;
+	slot->segment.gathers_runs = stream->options.gathers_runs;
+	if (stream->is_decoded)
+		slot->segment.chunk = chunks_new_buffer(stream->chunks);
+	else
+		choose_window(stream, slot);
+	return slot;
+}
+
+static void start_slots_ahead(struct stream *stream)
+{
+	while (stream->count <= slots_ahead(stream, stream->is_decoded) &&
+	       (stream->is_decoded || stream->next_window < stream->part.bytes.size)) {
+		struct task *before =
+			stream->is_decoded ? &slot_at(stream, stream->count - 1)->task : NULL;
+
+		pool_submit_after(stream->options.pool, &add_slot(stream)->task, before);
 	}
-	if (!inflater->zstd && !(inflater->zstd = ZSTD_createDCtx()))
-		out_of_memory();
-	inflater->payload.count = 0;
-	text_add_bytes(&inflater->payload, payload);
-	inflater->input = (ZSTD_inBuffer){inflater->payload.items, payload.size, 0};
-	inflater->may_hold_output = true;
 }
 
-static struct bytes unconsumed(const struct inflater *inflater)
+/* Takes what was scanned from a guess if that was right, and scans the rest of the window. */
+static void finish_window(struct stream *stream, struct slot *slot)
 {
-	if (!inflater->buffer)
-		return (struct bytes){0};
-	return bytes_slice(inflater->buffer->bytes, inflater->consumed,
-	                   inflater->filled - inflater->consumed);
-}
+	struct scanner *scanner = &stream->scanner;
+	struct segment *segment = &slot->segment;
+	struct record record;
 
-static void give_up(struct inflater *inflater, const char *failure)
-{
-	inflater->failure = failure;
-	inflater->may_hold_output = false;
-	inflater->consumed = inflater->filled;
-	inflater->abandoned_bytes += inflater->input.size - inflater->input.pos;
-}
-
-static void decompress_more(struct stream *stream)
-{
-	struct inflater *inflater = &stream->inflater;
-	struct bytes partial = unconsumed(inflater);
-
-	if (!inflater->buffer || inflater->filled == BUFFER_BYTES) {
-		struct chunk *fresh = chunks_new_buffer(stream->chunks);
-
-		if (partial.size)
-			memcpy((void *)fresh->bytes.data, partial.data, partial.size);
-		chunks_drop(stream->chunks, inflater->buffer);
-		inflater->buffer = fresh;
-		inflater->consumed = 0;
-		inflater->filled = partial.size;
-	}
-	ZSTD_outBuffer output = {(void *)inflater->buffer->bytes.data,
-	                         MIN(BUFFER_BYTES, inflater->filled + DECOMPRESSION_STEP),
-	                         inflater->filled};
-	size_t status = ZSTD_decompressStream(inflater->zstd, &output, &inflater->input);
-
-	inflater->total += output.pos - inflater->filled;
-	inflater->filled = output.pos;
-	inflater->may_hold_output =
-		output.pos == output.size || inflater->input.pos < inflater->input.size;
-	if (ZSTD_isError(status))
-		give_up(inflater, "is corrupt");
-	else if (expands_too_much(stream->scanner.position, inflater->total))
-		give_up(inflater, "expands beyond the limit");
-}
-
-static bool next_inner_record(struct stream *stream, struct record *record)
-{
-	struct inflater *inflater = &stream->inflater;
-
-	while (inflater->consumed < inflater->filled || inflater->may_hold_output) {
-		struct bytes rest = unconsumed(inflater);
-		enum framing framing = record_frame(stream->scanner.capture, rest, record);
-
-		if (framing == FRAMING_GOOD || framing == FRAMING_DOUBTFUL) {
-			inflater->consumed += record_size(record);
-			stream->current = inflater->buffer;
-			return true;
+	if (slot->guessed_start == scanner->position)
+		scanner_catch_up(scanner, slot->guessing);
+	else
+		segment->records.count = 0;
+	while (!stream->is_decoded && scanner->position < slot->to &&
+	       scanner_next(scanner, &record)) {
+		if (record_is_compressed(&record)) {
+			drop_slots(stream, 1);
+			decoding_start_compressed(&stream->decoding, scanner, stream->part.blob,
+			                          &record);
+			stream->is_decoded = true;
+		} else {
+			segment_add_scanned(segment, scanner, &record, slot->to);
 		}
-		if (framing == FRAMING_BAD || rest.size > UINT16_MAX)
-			give_up(inflater, "is corrupt");
-		else if (inflater->may_hold_output)
-			decompress_more(stream);
-		else
-			break;
 	}
-	return false;
+	segment->position = scanner->position;
+	segment->is_last = !stream->is_decoded && scanner->position == scanner->data.size;
 }
 
-static void move_window(struct stream *stream, const u8 *start)
+static void drop_first_slot(struct stream *stream)
 {
-	struct chunk *window = stream->window;
-	struct bytes data = stream->scanner.data;
-	/* Compressed input is consumed slowly. */
-	u64 shared = stream->inflater.zstd ? BUFFER_BYTES : WINDOW_BYTES;
-	u64 size = MAX(shared / stream->scanner.capture->streams.count, SMALLEST_WINDOW);
+	const struct segment *segment = &slot_at(stream, 0)->segment;
+	struct chunk *chunk = segment->chunk;
 
-	if (window && start < window->bytes.data + window->bytes.size)
-		return;
-	if (window && stream->chunks->windows_in_use * size > RESIDENT_BYTES)
-		blob_give_back(window->blob, window->bytes);
-	chunks_drop(stream->chunks, window);
-	stream->window = chunks_new_window(stream->chunks, stream->blob,
-	                                   bytes_slice(data, (u64)(start - data.data), size));
+	if (chunk->blob && stream->chunks->windows_in_use * chunk->bytes.size > RESIDENT_BYTES)
+		blob_give_back(chunk->blob, chunk->bytes);
+	chunks_drop(stream->chunks, chunk);
+	stream->has_ended = segment->is_last;
+	stream->first = (stream->first + 1) % stream->slot_count;
+	stream->count--;
+}
+
+static bool move_to_next_segment(struct stream *stream)
+{
+	if (stream->count)
+		drop_first_slot(stream);
+	if (stream->has_ended) {
+		drop_slots(stream, 0);
+		return false;
+	}
+	struct slot *slot = slot_at(stream, 0);
+
+	if (stream->count)
+		wait_for(stream, slot);
+	else if (stream->is_decoded)
+		decoding_fill(&stream->decoding, &add_slot(stream)->segment);
+	else
+		chunk_make_resident(add_slot(stream)->segment.chunk);
+	if (!stream->is_decoded)
+		finish_window(stream, slot);
+	if (!slot->segment.is_last)
+		start_slots_ahead(stream);
+	stream->taken = 0;
+	stream->position = slot->segment.position;
+	return true;
 }
 
 bool stream_next(struct stream *stream, struct record *record)
 {
-	for (;;) {
-		if (stream->inflater.zstd && next_inner_record(stream, record))
-			return true;
-		if (!scanner_next(&stream->scanner, record))
+	while (!stream->count ||
+	       stream->taken == stream->slots[stream->first].segment.records.count)
+		if (!move_to_next_segment(stream))
 			return false;
-		move_window(stream, record_start(record));
-		stream->current = stream->window;
-		if (!record_is_compressed(record))
-			return true;
-		feed(stream, record);
-	}
-}
+	const struct scanned_record *next =
+		&stream->slots[stream->first].segment.records.items[stream->taken++];
 
-void stream_gather_run(struct stream *stream, struct record *sample)
-{
-	struct scanner *scanner = &stream->scanner;
-	bool is_plain = stream->current == stream->window;
-	struct bytes rest = is_plain ? bytes_from(scanner->data, scanner->position)
-	                             : unconsumed(&stream->inflater);
-
-	/* The scanner may have skipped text after it. */
-	if (rest.data != sample->body.data + sample->body.size)
-		return;
-	sample_run_gather(scanner, rest, sample);
-	if (is_plain)
-		scanner->position += sample->run_tail.bytes;
-	else
-		stream->inflater.consumed += sample->run_tail.bytes;
+	*record = record_at(next->start, next->header);
+	record->event = next->event;
+	record->time = next->time;
+	record->run_tail = next->run_tail;
+	return true;
 }
 
 struct chunk *stream_chunk(const struct stream *stream)
 {
-	return stream->current;
+	return stream->slots[stream->first].segment.chunk;
 }
 
 u64 stream_position(const struct stream *stream)
 {
-	return stream->scanner.position;
+	return stream->position;
 }
 
 void stream_describe_damage(const struct stream *stream, struct notes *damage)
 {
 	const struct scan_damage *found = &stream->scanner.damage;
-	const struct inflater *inflater = &stream->inflater;
+	const struct inflater *inflater = &stream->decoding.inflater;
 	const char *subject = stream->number ? "a data.N file" : "the data";
 
 	if (found->gaps)
@@ -231,6 +292,6 @@ void stream_describe_damage(const struct stream *stream, struct notes *damage)
 	if (inflater->failure)
 		notes_add(damage, "the compressed data %s, so its last %" PRIu64 " bytes are lost",
 		          inflater->failure, inflater->abandoned_bytes);
-	else if (found->cut_bytes || unconsumed(inflater).size)
+	else if (found->cut_bytes || inflater->partial.count)
 		notes_add(damage, "%s ends in the middle of a record", subject);
 }

@@ -77,6 +77,36 @@ void binding_reject(struct binding *binding, const char *location, const char *f
 	binding->has_mismatch = true;
 }
 
+static bool is_same_file(const struct symbol_file *a, const struct symbol_file *b)
+{
+	return a == b || (a && b && bytes_equal(a->bytes, b->bytes));
+}
+
+static bool is_same_candidate(const struct candidate *a, const struct candidate *b)
+{
+	/* Split DWARF, which needs this section, is looked for beside the debug file. */
+	if (a->debug && a->debug != b->debug && elf_section(&a->debug->elf, ".debug_addr"))
+		return false;
+	return a->shift == b->shift && is_same_file(a->code, b->code) &&
+	       is_same_file(a->debug, b->debug) && is_same_file(a->supplement, b->supplement) &&
+	       is_same_file(a->table, b->table);
+}
+
+bool binding_has_same_files(const struct binding *a, const struct binding *b)
+{
+	if (a->candidates.count != b->candidates.count)
+		return false;
+	for (size_t i = 0; i < a->candidates.count; i++) {
+		const struct candidate *first = &a->candidates.items[i],
+				       *second = &b->candidates.items[i];
+
+		if (!is_same_candidate(first, second) ||
+		    (a->chosen == first) != (b->chosen == second))
+			return false;
+	}
+	return true;
+}
+
 enum module_status binding_status(const struct binding *binding)
 {
 	const struct module *module = binding->module;

@@ -95,6 +95,8 @@ const struct elf_symbols *candidate_elf_symbols(const struct candidate *candidat
 void binding_choose(struct binding *binding);
 PRINTF_LIKE(3)
 void binding_reject(struct binding *binding, const char *location, const char *format, ...);
+/* Whether they unwind and name alike, however their files were found. */
+bool binding_has_same_files(const struct binding *a, const struct binding *b);
 enum module_status binding_status(const struct binding *binding);
 const char *module_status_name(enum module_status status);
 void binding_release(struct binding *binding);

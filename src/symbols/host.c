@@ -39,17 +39,24 @@ bool host_made_capture(const struct capture *capture)
 	       time_of_capture(capture) > time_of_boot();
 }
 
-bool host_runs_kernel(const struct capture *capture, const struct module *kernel)
+struct build_id host_kernel_id(void)
 {
 	SCOPED(blob) struct blob notes = {0};
 	struct elf_file running = {0};
 	struct error ignored;
 
-	if (!kernel || !kernel->id.size)
-		return host_made_capture(capture);
 	if (blob_open("/sys/kernel/notes", &notes, &ignored))
 		elf_read_notes(&running, notes.bytes, 4);
-	return build_id_matches(&running.id, &kernel->id);
+	return running.id;
+}
+
+bool host_runs_kernel(const struct capture *capture, const struct module *kernel)
+{
+	if (!kernel || !kernel->id.size)
+		return host_made_capture(capture);
+	struct build_id running = host_kernel_id();
+
+	return build_id_matches(&running, &kernel->id);
 }
 
 /* Whether its time of modification was set by hand, as by cp -p, to before the file existed. */

@@ -1,15 +1,20 @@
 #include "symbols/resolver.h"
+
+#include "symbols/id_guess.h"
 #include "symbols/store_log.h"
 
 struct slot {
 	pthread_mutex_t lock;
 	struct binding binding;
+	const struct module *module;
+	struct module guessed; /* a copy for the binding, if the id had to be guessed */
 };
 
 struct resolver {
 	struct search_scope scope;
 	struct collection *packed; /* what came in one archive with the capture */
 	file_vec references;
+	bool guesses_ids;
 	pthread_mutex_t lock;
 	VEC(struct slot *) slots;
 };
@@ -40,6 +45,7 @@ struct resolver *resolver_create(struct symbol_store *store, const struct captur
 	pthread_mutex_init(&resolver->lock, NULL);
 	resolver->scope = (struct search_scope){
 		.store = store, .capture = capture, .references = &resolver->references};
+	resolver->guesses_ids = capture->lacks_ending && capture->expects_ids;
 	resolver->packed = collection_create(&store->spooling);
 	collection_add_unpacked(resolver->packed, input->name, &input->archive);
 	vec_push(&resolver->scope.collections, store->supplied);
@@ -91,6 +97,11 @@ static struct slot *slot_of(struct resolver *resolver, u32 index)
 	return slot;
 }
 
+static bool needs_guess(const struct resolver *resolver, const struct module *module)
+{
+	return resolver->guesses_ids && !module->id.size && module->rival_ids == NO_ID;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): a kernel module needs the kernel, which needs nothing */
 struct binding *resolver_bind(struct resolver *resolver, const struct module *module,
                               const struct module *kernel)
@@ -102,8 +113,13 @@ struct binding *resolver_bind(struct resolver *resolver, const struct module *mo
 	struct search search = {&resolver->scope, kernel, &slot->binding};
 
 	pthread_mutex_lock(&slot->lock);
-	if (!slot->binding.module) {
-		slot->binding.module = module;
+	if (!slot->module) {
+		slot->module = slot->binding.module = module;
+		if (needs_guess(resolver, module)) {
+			slot->guessed = *module;
+			slot->guessed.id = guess_build_id(&search);
+			slot->binding.module = &slot->guessed;
+		}
 		search_match_pins(&search);
 		/* These searches scan all listings, and so bypass the logged lookups. */
 		if (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE)
@@ -123,6 +139,17 @@ struct binding *resolver_bind(struct resolver *resolver, const struct module *mo
 	}
 	pthread_mutex_unlock(&slot->lock);
 	return &slot->binding;
+}
+
+bool resolver_finds_same_files(struct resolver *resolver, const struct resolver *before,
+                               const struct module *kernel)
+{
+	vec_each(slot, &before->slots)
+		if (*slot &&
+		    !binding_has_same_files(&(*slot)->binding,
+		                            resolver_bind(resolver, (*slot)->module, kernel)))
+			return false;
+	return true;
 }
 
 void resolver_damage(const struct resolver *resolver, struct notes *notes)

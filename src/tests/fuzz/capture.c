@@ -4,7 +4,7 @@
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/viewing.h"
 
-static void convert(const struct input *input, const struct resources *resources, bool like_perf)
+static void convert(struct input *input, const struct resources *resources, bool like_perf)
 {
 	const struct view_options options = {0};
 	SCOPED(collector) struct collector collector = collector_start();

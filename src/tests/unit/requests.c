@@ -196,7 +196,7 @@ struct recording {
 	unsigned differences, views_with_samples;
 };
 
-static struct profile *read_profile(const struct recording *recording, struct request request)
+static struct profile *read_profile(struct recording *recording, struct request request)
 {
 	SCOPED(ingestion) struct ingestion ingestion;
 	struct error error;
