@@ -465,6 +465,7 @@ portable_scripts = \
 	tests/ingest/test_waits.py \
 	tests/ingest/test_wakers.py \
 	tests/input/test_checksums.py \
+	tests/input/test_feeds.py \
 	tests/input/test_rewriting.py \
 	tests/input/test_rewritten_while_packing.py \
 	tests/input/test_streams.py \
