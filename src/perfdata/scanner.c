@@ -17,6 +17,10 @@ static bool is_convincing(const struct record *record)
 		return !record->body.size && !record->misc;
 	if (record->type > RECORD_LAST_OF_KERNEL)
 		return record->body.size && !record->misc && !record->payload.size;
+	/* A chain of one small address, read at an odd offset, frames as many tiny records. */
+	if (record->type != RECORD_SAMPLE && record->event && record->event->sample_id_all &&
+	    record->event->sample_type & SAMPLE_TIME && !record_trailer(record).size)
+		return false;
 	return record->body.size && record->body.size % 8 == 0;
 }
 
