@@ -155,9 +155,12 @@ libcoldflame_a_SOURCES = \
 	unwind/chain_key.h \
 	unwind/eh_frame.c unwind/eh_frame.h \
 	unwind/expression.c unwind/expression.h \
+	unwind/head_start.c unwind/head_start.h \
 	unwind/jit_rule.c unwind/jit_rule.h \
 	unwind/plain_rule.h \
+	unwind/plain_walk.h \
 	unwind/precise.c unwind/precise.h \
+	unwind/register_layout.c unwind/register_layout.h \
 	unwind/registers.h \
 	unwind/rule_cache.c unwind/rule_cache.h \
 	unwind/step.c unwind/step.h \

@@ -28,10 +28,10 @@ struct staged {
 struct stage {
 	struct stack_counter *counter;
 	const struct module *kernel_image;
-	size_t count, requesting_count, walked_count;
+	size_t count, leaf_count, walked_count;
 	u32 walked_frames;
-	struct staged *requesting[STAGED_SAMPLES]; /* that wait for the locator */
-	struct staged *walked[STAGED_SAMPLES];     /* those of them that are counted */
+	struct staged *leaves[STAGED_SAMPLES]; /* whose callers are known, but not their leaves */
+	struct staged *walked[STAGED_SAMPLES];
 };
 
 struct stack_counter *stack_counter_create(const struct capture *capture,
@@ -115,21 +115,21 @@ static bool walk_fits_key(const struct walk *walk, const struct staged *staged)
 	       walk->flags[0] == staged->chain.leaf_flags && (last_timed == NO_ID || !last_timed);
 }
 
-static void walk_stack(struct stage *stage, struct staged *staged)
+static void walk_stack(struct stage *stage, struct staged *staged,
+                       const struct sample_context *context)
 {
 	struct stack_counter *counter = stage->counter;
 	const struct sample_job *job = staged->job;
-	struct sample_context context = context_of(stage, staged);
-	const struct walk *walk = stack_builder_build(counter->builder, &context);
+	const struct walk *walk = stack_builder_build(counter->builder, context);
 	u32 *deepest = &counter->deepest_chains[job->counted_event];
 
 	if (job->context != NO_ID)
 		*deepest = MAX(*deepest, walk->recorded_depth);
 	staged->requested = recent_stack_request(recent_stack_of(counter, staged),
-	                                         &counter->locator, &context, walk);
+	                                         &counter->locator, context, walk);
 	if (!walk_fits_key(walk, staged))
 		staged->chain.callers = 0;
-	struct thread_walk walked = {&context, walk, job->life,
+	struct thread_walk walked = {context, walk, job->life,
 	                             staged->requested.last_timed != NO_ID};
 
 	if (job->life)
@@ -157,22 +157,19 @@ static inline void identify_total(struct stack_counter *counter, struct staged *
 	index_prefetch(&counter->table.total_index, staged->fingerprint);
 }
 
-static void request_unknown_frames(struct stage *stage)
+static void look_up_chains(struct stage *stage)
 {
 	struct stack_counter *counter = stage->counter;
-	struct staged *end = counter->staged + stage->count;
 
-	for (struct staged *staged = counter->staged; staged < end; staged++) {
+	for (struct staged *staged = counter->staged; staged < counter->staged + stage->count;
+	     staged++) {
 		u64 key = staged->chain.callers;
 
 		staged->frame_at_cut = NO_FRAME;
 		staged->callers = key ? fingerprint_cache_find(&counter->chains, key) : NO_ID;
 		if (staged->callers == NO_ID) {
-			if (staged + 1 < end)
-				stack_builder_prefetch(counter->builder, &staged[1].sample,
-				                       staged[1].job->user);
-			walk_stack(stage, staged);
-			stage->requesting[stage->requesting_count++] = staged;
+			prefetch_once(staged->sample.registers.data, staged->sample.registers.size);
+			stage->walked[stage->walked_count++] = staged;
 			continue;
 		}
 		staged->leaf = fingerprint_cache_find(&counter->locator.known, staged->leaf_key);
@@ -181,14 +178,29 @@ static void request_unknown_frames(struct stage *stage)
 			continue;
 		}
 		request_leaf(stage, staged);
-		stage->requesting[stage->requesting_count++] = staged;
+		stage->leaves[stage->leaf_count++] = staged;
+	}
+}
+
+static void walk_unknown_chains(struct stage *stage)
+{
+	struct sample_context contexts[WALKS_AT_ONCE];
+
+	for (size_t done = 0; done < stage->walked_count; done += WALKS_AT_ONCE) {
+		struct staged **group = stage->walked + done;
+		size_t count = MIN(stage->walked_count - done, WALKS_AT_ONCE);
+
+		for (size_t i = 0; i < count; i++)
+			contexts[i] = context_of(stage, group[i]);
+		stack_builder_prepare(stage->counter->builder, contexts, count);
+		for (size_t i = 0; i < count; i++)
+			walk_stack(stage, group[i], &contexts[i]);
 	}
 }
 
 /* The staged paths must have room for it. */
-static void lay_out_stack(struct stage *stage, struct staged *staged, const u32 *answers)
+static void lay_out_stack(struct stack_counter *counter, struct staged *staged, const u32 *answers)
 {
-	struct stack_counter *counter = stage->counter;
 	u32 *locations = counter->staged_locations.items + counter->staged_locations.count;
 	u64 *fingerprints = counter->staged_fingerprints.items + counter->staged_fingerprints.count;
 	u32 depth = staged->requested.depth, callers = depth ? depth - 1 : 0;
@@ -199,10 +211,7 @@ static void lay_out_stack(struct stage *stage, struct staged *staged, const u32 
 	counter->staged_fingerprints.count += depth + 1;
 	staged->leaf = depth ? locations[callers] : NO_ID;
 	staged->path = (struct call_path){staged->requested.root, callers, locations, fingerprints};
-	if (staged->job->context == NO_ID)
-		return;
 	index_prefetch(&counter->table.callers, fingerprints[callers]);
-	stage->walked[stage->walked_count++] = staged;
 }
 
 static void take_answers(struct stage *stage)
@@ -213,16 +222,15 @@ static void take_answers(struct stage *stage)
 	counter->staged_locations.count = counter->staged_fingerprints.count = 0;
 	vec_reserve(&counter->staged_locations, stage->walked_frames);
 	vec_reserve(&counter->staged_fingerprints, stage->walked_frames + STAGED_SAMPLES);
-	for (size_t i = 0; i < stage->requesting_count; i++) {
-		struct staged *staged = stage->requesting[i];
+	for (size_t i = 0; i < stage->leaf_count; i++) {
+		stage->leaves[i]->leaf = *answers++;
+		identify_total(counter, stage->leaves[i]);
+	}
+	for (size_t i = 0; i < stage->walked_count; i++) {
+		struct staged *staged = stage->walked[i];
 
-		if (staged->callers == NO_ID) {
-			lay_out_stack(stage, staged, answers);
-			answers += staged->requested.depth - staged->requested.shared;
-		} else {
-			staged->leaf = *answers++;
-			identify_total(counter, staged);
-		}
+		lay_out_stack(counter, staged, answers);
+		answers += staged->requested.depth - staged->requested.shared;
 	}
 	known_frames_settle(&counter->known, counter->staged_locations.items);
 }
@@ -251,6 +259,8 @@ static void add_walked_callers(struct stage *stage)
 	for (size_t i = 0; i < stage->walked_count; i++) {
 		struct staged *staged = stage->walked[i];
 
+		if (staged->job->context == NO_ID)
+			continue;
 		staged->callers = stack_table_add_path(&counter->table, &staged->path);
 		if (staged->chain.callers)
 			fingerprint_cache_store(&counter->chains, staged->chain.callers,
@@ -315,7 +325,8 @@ static void count_staged(struct stage *stage, profile_sample_vec *samples)
 {
 	struct stack_counter *counter = stage->counter;
 
-	request_unknown_frames(stage);
+	look_up_chains(stage);
+	walk_unknown_chains(stage);
 	take_answers(stage);
 	add_walked_callers(stage);
 	prefetch_totals(stage);
@@ -340,7 +351,7 @@ static void count_staged(struct stage *stage, profile_sample_vec *samples)
 		else
 			count_in_total(counter, sample, job->is_wait, samples);
 	}
-	stage->count = stage->requesting_count = stage->walked_count = stage->walked_frames = 0;
+	stage->count = stage->leaf_count = stage->walked_count = stage->walked_frames = 0;
 }
 
 /* Of what the job's samples have in common; 0 if more than their chains decides their stacks. */

@@ -63,10 +63,17 @@ static ALWAYS_INLINE struct plain_rule
 rule_cache_find_plain(struct rule_cache *cache, const struct module *module, u64 offset)
 {
 	const struct rule_set *set = rule_cache_set(cache, module, offset);
+	unsigned matches = 0;
 
-	for (size_t i = 0; set && i < RULE_SET_SIZE; i++)
-		if (offset - set->rows[i].offset < set->rows[i].size &&
-		    set->rows[i].module == module->index)
-			return set->rows[i].rule;
-	return rule_cache_fill(cache, module, offset);
+	if (!set)
+		return rule_cache_fill(cache, module, offset);
+		/* Which row it is cannot be predicted, so this avoids branches. */
+#pragma GCC unroll 4
+	for (unsigned i = 0; i < RULE_SET_SIZE; i++)
+		matches |= (unsigned)((offset - set->rows[i].offset < set->rows[i].size) &
+		                      (set->rows[i].module == module->index))
+		           << i;
+	if (!matches)
+		return rule_cache_fill(cache, module, offset);
+	return set->rows[__builtin_ctz(matches)].rule;
 }

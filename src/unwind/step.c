@@ -245,34 +245,21 @@ static enum walk_end why_step_failed(const struct unwind_state *state)
 	                                                                   : WALK_STACK_UNREAD;
 }
 
-bool unwind_start(struct unwind_state *state)
+void unwind_start(struct unwind_state *state, const struct register_layout *layout)
 {
 	const struct sample *sample = state->context->sample;
-	const struct event *event = state->context->event;
-	const struct arch *arch = state->arch;
+	const struct arch *arch = layout->arch;
 	struct registers *registers = &state->registers;
-	u64 word_mask = arch->word_size == 4 ? UINT32_MAX : UINT64_MAX;
-	unsigned pc = arch->perf_pc;
 
-	/* A 64-bit perf gets the pc of a 32-bit task where a 64-bit task has it. */
-	if (arch->word_size == 4 && arch->partner &&
-	    event->user_registers & BIT(arch->partner->perf_pc))
-		pc = arch->partner->perf_pc;
-	registers->known = 0;
-	for (unsigned number = 0; number < arch->register_count; number++) {
-		u64 value = 0;
-
-		if (sample_register(sample, event, arch_perf_number(arch, number), &value))
-			registers->known |= BIT(number);
-		registers->values[number] = value & word_mask;
-	}
+	registers->known = layout->known;
+	registers->pc = sampled_pc(layout, sample);
+	for (unsigned number = 0; number < arch->register_count; number++)
+		registers->values[number] =
+			layout->known >> number & 1 ? sampled_register(layout, sample, number) : 0;
+	state->arch = arch;
 	state->stack = (struct stack_copy){sample->stack, registers->values[arch->stack_pointer],
 	                                   arch->word_size, sample->swap, 0};
 	state->lost_stack_pointer = state->has_stale_registers = false;
-	if (!sample_register(sample, event, pc, &registers->pc))
-		return false;
-	registers->pc &= word_mask & ~arch->mode_bit;
-	return registers->known >> arch->stack_pointer & 1;
 }
 
 bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *flags,

@@ -14,8 +14,8 @@ struct unwind_state {
 	bool has_stale_registers; /* a plain rule has left all but the pointers as they were */
 };
 
-/* From the sample's registers. False if those that every walk needs are missing. */
-bool unwind_start(struct unwind_state *state);
+/* From the sample's registers, with a layout that can start. */
+void unwind_start(struct unwind_state *state, const struct register_layout *layout);
 /* False at the end of the walk, with the reason set. `flags` are those of the frame, then its
  * caller's. */
 bool unwind_step(struct unwind_state *state, const struct rule *rule, unsigned *flags,

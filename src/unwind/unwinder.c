@@ -1,7 +1,7 @@
 #include "unwind/unwinder.h"
 
+#include "unwind/head_start.h"
 #include "unwind/jit_rule.h"
-#include "unwind/step.h"
 
 const struct rule *unwinder_rule_at(struct unwinder *unwinder, const struct sample_context *context,
                                     u64 address)
@@ -13,6 +13,33 @@ const struct rule *unwinder_rule_at(struct unwinder *unwinder, const struct samp
 	               : NULL;
 }
 
+static void move_to(struct unwind_state *state, const struct plain_walk *plain)
+{
+	state->registers.pc = plain->pc;
+	state->registers.values[state->arch->stack_pointer] = plain->stack_pointer;
+	state->registers.values[state->arch->frame_pointer] = plain->frame_pointer;
+	state->has_stale_registers = true;
+}
+
+/* Returns the flags of the frame that comes next. */
+static unsigned take_head_start(struct unwind_state *state, u32 most_depth, struct walk *walk)
+{
+	const struct head_start *start = state->context->head_start;
+	u32 first = walk->depth;
+
+	if (!start || !start->depth || first + start->depth > most_depth)
+		return FRAME_UNWOUND;
+	for (u32 i = 0; i < start->depth; i++) {
+		walk->addresses[first + i] = start->frames[i].address;
+		walk->stack_pointers[first + i] = start->frames[i].stack_pointer;
+	}
+	memset(walk->flags + first, FRAME_UNWOUND | FRAME_IS_CALLER, start->depth);
+	walk->flags[first] = FRAME_UNWOUND;
+	walk->depth += start->depth;
+	move_to(state, &start->next);
+	return FRAME_UNWOUND | FRAME_IS_CALLER;
+}
+
 /*
  * Adds frames for as long as their rules are plain and nothing goes wrong, and stops before the
  * first that needs more. Returns its rule.
@@ -20,55 +47,30 @@ const struct rule *unwinder_rule_at(struct unwinder *unwinder, const struct samp
 static struct plain_rule take_plain_steps(struct unwind_state *state, unsigned *flags,
                                           u32 most_depth, struct walk *walk)
 {
-	const struct arch *arch = state->arch;
-	struct unwinder *unwinder = state->unwinder;
-	struct registers *registers = &state->registers;
-	struct stack_copy stack = state->stack;
-	u64 pc = registers->pc, stack_pointer = registers->values[arch->stack_pointer],
-	    frame_pointer = registers->values[arch->frame_pointer];
-	unsigned own_flags = *flags, caller_flags = FRAME_UNWOUND | FRAME_IS_CALLER |
-	                                            (walk->guessed ? FRAME_DOUBTFUL : 0);
-	struct mapping mapping = {0};
-	struct plain_rule rule = {0};
+	const struct registers *registers = &state->registers;
+	struct plain_walk plain = {state->context,
+	                           state->arch,
+	                           state->stack,
+	                           registers->pc,
+	                           registers->values[state->arch->stack_pointer],
+	                           registers->values[state->arch->frame_pointer],
+	                           registers->pc - (*flags & FRAME_IS_CALLER ? 1 : 0)};
 	u32 depth = walk->depth;
 
 	for (; depth < most_depth; depth++) {
-		u64 address = pc - (own_flags & FRAME_IS_CALLER ? 1 : 0), next_pc,
-		    next_frame = frame_pointer;
-
-		if (address - mapping.start >= mapping.end - mapping.start)
-			mapping =
-				*space_cache_find(unwinder->spaces, state->context->user, address);
-		rule = mapping.module ? rule_cache_find_plain(&unwinder->rules, mapping.module,
-		                                              address + mapping.bias)
-		                      : (struct plain_rule){0};
-		u64 cfa =
-			(rule.from_frame_pointer ? frame_pointer : stack_pointer) + rule.cfa_offset;
-
-		if (!rule.return_offset || cfa <= stack_pointer ||
-		    !stack_read(&stack, cfa + (u64)rule.return_offset, &next_pc) ||
-		    (rule.frame_offset &&
-		     !stack_read(&stack, cfa + (u64)rule.frame_offset, &next_frame)))
+		walk->addresses[depth] = plain.address;
+		walk->stack_pointers[depth] = plain.stack_pointer;
+		walk->flags[depth] = (u8)*flags;
+		plain_walk_find_mapping(state->unwinder, &plain);
+		plain_walk_find_rule(state->unwinder, &plain);
+		if (!plain_walk_apply_rule(state->unwinder, &plain))
 			break;
-		if (arch->signs_pointers)
-			next_pc = plain_return_address(unwinder, state->context, arch, next_pc);
-		if (!next_pc)
-			break;
-		walk->addresses[depth] = address;
-		walk->stack_pointers[depth] = stack_pointer;
-		walk->flags[depth] = (u8)own_flags;
-		pc = next_pc;
-		stack_pointer = cfa;
-		frame_pointer = next_frame;
-		own_flags = caller_flags;
+		*flags = FRAME_UNWOUND | FRAME_IS_CALLER | (walk->guessed ? FRAME_DOUBTFUL : 0);
 	}
-	state->has_stale_registers |= depth > walk->depth;
+	if (depth > walk->depth)
+		move_to(state, &plain);
 	walk->depth = depth;
-	*flags = own_flags;
-	registers->pc = pc;
-	registers->values[arch->stack_pointer] = stack_pointer;
-	registers->values[arch->frame_pointer] = frame_pointer;
-	return rule;
+	return plain.rule;
 }
 
 static bool can_take_plain_steps(const struct unwind_state *state)
@@ -82,9 +84,11 @@ static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_
                    struct walk *walk)
 {
 	u32 first = walk->depth;
+	unsigned flags =
+		takes_plain_steps ? take_head_start(state, most_depth, walk) : FRAME_UNWOUND;
 	struct rule expanded;
 
-	for (unsigned flags = FRAME_UNWOUND;;) {
+	for (;;) {
 		struct plain_rule plain = {0};
 
 		if (takes_plain_steps && can_take_plain_steps(state))
@@ -126,39 +130,24 @@ static bool unwind(struct unwind_state *state, bool takes_plain_steps, u32 most_
 void unwinder_unwind(struct unwinder *unwinder, const struct sample_context *context,
                      u32 most_frames, struct walk *walk)
 {
+	const struct register_layout *layout = register_layout_of(unwinder, context);
 	struct unwind_state state;
 	u32 first = walk->depth;
 
 	state.unwinder = unwinder;
 	state.context = context;
-	state.arch = arch_for_task(unwinder->capture->arch,
-	                           context->sample->registers_abi & REGS_32_BIT);
 	walk->end = WALK_NO_RULE;
-	if (!arch_can_unwind(state.arch) || !unwind_start(&state))
+	if (!layout->can_start)
 		return;
+	unwind_start(&state, layout);
 	if (!unwind(&state, true, first + most_frames, walk)) {
 		walk->depth = first;
 		walk->guessed = false;
-		unwind_start(&state);
+		unwind_start(&state, layout);
 		unwind(&state, false, first + most_frames, walk);
 	}
 	walk->unwound_count = walk->depth - first;
 	walk->unwound_end = walk->depth;
-	u64 reach = state.registers.values[state.arch->stack_pointer] - state.stack.start;
-
-	unwinder->reach = MAX(MIN(reach, state.stack.bytes.size), unwinder->reach / 8 * 7);
-}
-
-void unwinder_prefetch(const struct unwinder *unwinder, const struct sample *sample,
-                       const struct space *user)
-{
-	const struct mapping *mapping = space_cache_find(unwinder->spaces, user, sample->ip);
-
-	if (mapping->module)
-		prefetch(rule_cache_set(&unwinder->rules, mapping->module,
-		                        sample->ip + mapping->bias));
-	prefetch_once(sample->registers.data, sample->registers.size + CACHE_LINE);
-	prefetch_once(sample->stack.data, MIN(sample->stack.size, unwinder->reach));
 }
 
 u64 unwinder_caller_of_leaf(struct unwinder *unwinder, const struct sample_context *context,

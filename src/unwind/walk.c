@@ -1,8 +1,8 @@
 #include "unwind/walk.h"
 
+#include "unwind/head_start.h"
 #include "unwind/precise.h"
 #include "unwind/stray_entries.h"
-#include "unwind/unwinder.h"
 
 /* No record holds more entries than this, so two chains and a link register always fit. */
 #define LONGEST_CHAIN (UINT16_MAX / sizeof(u64) - 1)
@@ -47,6 +47,7 @@ void stack_builder_destroy(struct stack_builder *builder)
 	if (!builder)
 		return;
 	rule_cache_release(&builder->unwinder.rules);
+	free(builder->unwinder.head_starts);
 	free(builder->repaired_chain);
 	free(builder);
 }
@@ -224,11 +225,11 @@ static void add_unwound_frames(struct stack_builder *builder, const struct sampl
 	                walk);
 }
 
-void stack_builder_prefetch(const struct stack_builder *builder, const struct sample *sample,
-                            const struct space *user)
+void stack_builder_prepare(struct stack_builder *builder, struct sample_context *contexts,
+                           size_t count)
 {
-	if (sample->stack.size)
-		unwinder_prefetch(&builder->unwinder, sample, user);
+	builder->unwinder.rules.kernel_image = contexts->kernel_image;
+	give_head_starts(&builder->unwinder, contexts, count);
 }
 
 const struct walk *stack_builder_build(struct stack_builder *builder,

@@ -29,6 +29,7 @@ enum frame_flag {
 };
 
 #define FRAME_FLAG_BITS 6
+#define WALKS_AT_ONCE 32
 
 /* Leaf first. */
 struct walk {
@@ -52,6 +53,7 @@ struct sample_context {
 	const struct module *kernel_image;
 	struct bytes deferred_chain;
 	bool wants_possible_caller;
+	const struct head_start *head_start; /* null unless stack_builder_prepare() gave one */
 };
 
 /* Builds walks from recorded chains, the LBR or the unwinder's frames. For one thread. */
@@ -61,9 +63,9 @@ struct stack_builder;
 struct stack_builder *stack_builder_create(const struct capture *capture, struct resolver *resolver,
                                            struct space_cache *spaces, bool like_perf);
 void stack_builder_destroy(struct stack_builder *builder);
-/* For the sample that will be walked after the next. */
-void stack_builder_prefetch(const struct stack_builder *builder, const struct sample *sample,
-                            const struct space *user);
+/* Speeds up at most WALKS_AT_ONCE walks, which must be built before the next call. */
+void stack_builder_prepare(struct stack_builder *builder, struct sample_context *contexts,
+                           size_t count);
 /* Valid until the next call. */
 const struct walk *stack_builder_build(struct stack_builder *builder,
                                        const struct sample_context *context);
