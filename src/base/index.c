@@ -26,18 +26,39 @@ static void place(struct index *index, struct index_slot slot)
 	index->slots[position] = slot;
 }
 
-void index_grow_and_insert(struct index *index, struct index_slot slot)
+static void resize(struct index *index, u32 mask)
 {
 	struct index old = *index;
+	size_t filled = 0;
 
-	if (old.mask > UINT32_MAX / 2)
-		out_of_memory();
-	index->mask = old.slots ? 2 * old.mask + 1 : 31;
-	index->slots = NEW_ARRAY(struct index_slot, (size_t)index->mask + 1);
-	for (size_t i = 0; old.slots && i <= old.mask; i++)
-		if (old.slots[i].id_plus_one)
-			place(index, old.slots[i]);
+	index->mask = mask;
+	index->slots = NEW_ARRAY(struct index_slot, (size_t)mask + 1);
+	/* Which slots are empty cannot be predicted, so they are dropped without a branch. */
+	for (size_t i = 0; old.slots && i <= old.mask; i++) {
+		struct index_slot slot = old.slots[i];
+
+		old.slots[filled] = slot;
+		filled += slot.id_plus_one != 0;
+	}
+	for (size_t i = 0; i < filled; i++)
+		place(index, old.slots[i]);
 	free(old.slots);
+}
+
+void index_reserve(struct index *index, size_t extra)
+{
+	u32 mask = MAX(index->mask, 31);
+
+	for (; index->count + extra > index_capacity(mask); mask = 2 * mask + 1)
+		if (mask > UINT32_MAX / 2)
+			out_of_memory();
+	if (mask != index->mask)
+		resize(index, mask);
+}
+
+void index_grow_and_insert(struct index *index, struct index_slot slot)
+{
+	index_reserve(index, 1);
 	place(index, slot);
 	index->count++;
 }

@@ -89,6 +89,13 @@ static inline u32 index_guess(const struct index *index, u64 hash)
 	return index_next(index, &probe, &id) ? id : NO_ID;
 }
 
+static inline u32 index_capacity(u32 mask)
+{
+	return mask / 8 * 5;
+}
+
+/* Makes room for so many more. A probe that was under way is then void. */
+void index_reserve(struct index *index, size_t extra);
 void index_grow_and_insert(struct index *index, struct index_slot slot);
 
 /* Only after index_next() has returned false for this probe. */
@@ -96,7 +103,7 @@ static inline void index_insert(struct index *index, const struct probe *probe, 
 {
 	struct index_slot slot = {probe->hash, (u32)id + 1};
 
-	if (!index->slots || index->count >= index->mask / 8 * 5) {
+	if (!index->slots || index->count >= index_capacity(index->mask)) {
 		index_grow_and_insert(index, slot);
 		return;
 	}

@@ -20,15 +20,16 @@ struct joining {
 /* What all workers saw of it, with its location as the profile has it. */
 static struct known_frame look_up(const struct joining *joining, u64 frame)
 {
-	struct known_frame all = {NO_FRAME};
+	struct known_frame all = {frame, NO_FRAME};
 
 	for (size_t worker = 0; worker < joining->counted->counters.count; worker++) {
 		const struct stack_counter *counter = joining->counted->counters.items[worker];
-		u32 number = counter ? numbering_find(&counter->known.frames, frame) : NO_ID;
+		const struct known_frame *seen =
+			counter ? known_frames_find(&counter->known, frame) : NULL;
 
-		if (number == NO_ID)
+		if (!seen)
 			continue;
-		struct known_frame own = counter->known.rows.items[number];
+		struct known_frame own = *seen;
 
 		own.location = joining->locations[joining->index->ids.items[worker][own.location]];
 		known_frame_add(&all, own);

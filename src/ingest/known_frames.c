@@ -61,8 +61,8 @@ void known_frames_learn(struct known_frames *known, struct locator *locator,
 			u32 at = walk->depth - 1 - level;
 
 			*recent = call;
-			numbering_prefetch(&known->frames, frame);
-			known->pending.items[known->pending.count++] = (struct pending_frame){
+			index_prefetch(&known->index, frame);
+			known->pending.items[known->pending.count++] = (struct known_frame){
 				frame, caller,
 				locator_code_hash(locator, walked->context, walk->addresses[at],
 			                          walk->flags[at]),
@@ -72,24 +72,49 @@ void known_frames_learn(struct known_frames *known, struct locator *locator,
 	}
 }
 
+static inline struct known_frame *search(const struct known_frames *known, u64 frame,
+                                         struct probe *probe)
+{
+	*probe = index_probe(&known->index, frame);
+	for (u32 id; index_next(&known->index, probe, &id);)
+		if (known->rows.items[id].frame == frame)
+			return &known->rows.items[id];
+	return NULL;
+}
+
+const struct known_frame *known_frames_find(const struct known_frames *known, u64 frame)
+{
+	struct probe probe;
+
+	return search(known, frame, &probe);
+}
+
 void known_frames_settle(struct known_frames *known, const u32 *locations)
 {
-	vec_each(pending, &known->pending) {
-		u32 number = numbering_add(&known->frames, pending->frame);
-		struct known_frame sighting = {pending->caller, pending->code,
-		                               locations[pending->place]};
+	vec_each(sighting, &known->pending) {
+		u32 guess = index_guess(&known->index, sighting->frame);
 
-		if (number == known->rows.count)
-			vec_push(&known->rows, sighting);
-		else
-			known_frame_add(&known->rows.items[number], sighting);
+		if (guess != NO_ID)
+			prefetch(&known->rows.items[guess]);
+	}
+	vec_each(sighting, &known->pending) {
+		struct probe probe;
+		struct known_frame *row = search(known, sighting->frame, &probe);
+
+		sighting->location = locations[sighting->location];
+		if (row) {
+			known_frame_add(row, *sighting);
+		} else {
+			index_insert(&known->index, &probe, known->rows.count);
+			vec_push(&known->rows, *sighting);
+		}
 	}
 	known->pending.count = 0;
 }
 
 void known_frames_release(struct known_frames *known)
 {
-	numbering_release(&known->frames);
+	index_release(&known->index);
 	vec_free(&known->rows);
 	vec_free(&known->pending);
 }

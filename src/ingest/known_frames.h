@@ -12,22 +12,16 @@
 enum { NO_FRAME, TRUE_ROOT, GUESSED_ROOT, SAMPLES_DISAGREE };
 
 struct known_frame {
-	u64 caller;
+	u64 frame, caller;
 	u32 code;     /* a hash of what was mapped at its address */
 	u32 location; /* among the locator's addresses */
 };
 
-/* Its location is not known until the locator has answered. */
-struct pending_frame {
-	u64 frame, caller;
-	u32 code, place;
-};
-
 /* All zeros is an empty one. */
 struct known_frames {
-	struct numbering frames;
-	VEC(struct known_frame) rows; /* by their number in `frames` */
-	VEC(struct pending_frame) pending;
+	VEC(struct known_frame) rows;
+	struct index index;
+	VEC(struct known_frame) pending; /* with places for locations, until the locator answers */
 	/* By stack pointer. Most calls of a sample were in the one before, and need no search. */
 	u64 recent_calls[RECENT_CALLS];
 };
@@ -47,6 +41,8 @@ u64 frame_at_cut(const struct thread_walk *walked);
 void known_frames_learn(struct known_frames *known, struct locator *locator,
                         const struct thread_walk *walked, u32 first_place);
 void known_frames_settle(struct known_frames *known, const u32 *locations);
+/* Null if this worker has not seen its caller. */
+const struct known_frame *known_frames_find(const struct known_frames *known, u64 frame);
 void known_frames_release(struct known_frames *known);
 
 /* The outcome does not depend on the order in which sightings are added. */

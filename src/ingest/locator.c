@@ -44,8 +44,8 @@ static void add_module(struct locator *locator, const struct sample_context *con
 }
 
 /* As in struct code_address. */
-static u32 version_at(struct locator *locator, const struct sample_context *context,
-                      const struct module *module, u64 address)
+static inline u32 version_at(struct locator *locator, const struct sample_context *context,
+                             const struct module *module, u64 address)
 {
 	if (!module)
 		return 0;
@@ -74,25 +74,22 @@ struct chain_facts locator_request(struct locator *locator, const struct sample_
 
 	vec_reserve(&locator->answers, count);
 	vec_reserve(&locator->requests, count);
-	locator->answers.count += count;
+	struct address_request *requests = locator->requests.items + first;
+
+	locator->requests.count = locator->answers.count += count;
 	for (u32 i = 0; i < count; i++) {
 		struct code_place place = locator_place(locator, context, addresses[i], flags[i]);
 		bool is_credible = facts.first_unmapped == NO_ID;
 		u64 key = key_of_place(place, flags[i], is_credible);
-		u32 known = fingerprint_cache_find(&locator->known, key);
+		u32 version = version_at(locator, context, place.module, addresses[i]);
 
+		fingerprint_cache_prefetch(&locator->known, key);
+		requests[i] = (struct address_request){
+			key,        place.offset, place.module ? place.module->index : NO_ID,
+			version,    first + i,    flags[i],
+			is_credible};
 		if (!place.module && is_credible && !(flags[i] & FRAME_IN_KERNEL))
 			facts.first_unmapped = i;
-		locator->answers.items[first + i] = known;
-		if (known != NO_ID)
-			continue;
-		u32 module = place.module ? place.module->index : NO_ID;
-		u32 version = version_at(locator, context, place.module, addresses[i]);
-		u32 hash = address_hash(module, place.offset, version, flags[i]);
-
-		locator->requests.items[locator->requests.count++] = (struct address_request){
-			key, place.offset, module, version, hash, first + i, flags[i], is_credible};
-		index_prefetch(&locator->table.index, hash);
 		if (version)
 			facts.last_timed = i;
 	}
@@ -200,12 +197,35 @@ static void answer(struct locator *locator, const struct address_request *reques
 		fingerprint_cache_store(&locator->known, request->key, location->representative);
 }
 
+static u32 hash_of_request(const struct address_request *request)
+{
+	return address_hash(request->module, request->offset, request->version, request->flags);
+}
+
+/* Leaves the other requests. */
+static void answer_known(struct locator *locator)
+{
+	size_t left = 0;
+
+	vec_each(request, &locator->requests) {
+		u32 known = fingerprint_cache_find(&locator->known, request->key);
+
+		locator->answers.items[request->answer] = known;
+		if (known != NO_ID && !request->version)
+			continue;
+		index_prefetch(&locator->table.index, hash_of_request(request));
+		locator->requests.items[left++] = *request;
+	}
+	locator->requests.count = left;
+}
+
 const u32 *locator_answer(struct locator *locator)
 {
 	struct address_table *table = &locator->table;
 
+	answer_known(locator);
 	vec_each(request, &locator->requests) {
-		u32 id = index_guess(&table->index, request->hash);
+		u32 id = index_guess(&table->index, hash_of_request(request));
 
 		if (id != NO_ID) {
 			prefetch(&table->locations.items[id].offset);

@@ -19,7 +19,7 @@ struct module_use {
 
 struct address_request {
 	u64 key, offset;
-	u32 module, version, hash;
+	u32 module, version;
 	u32 answer; /* its index in `answers` */
 	u8 flags;
 	bool is_credible;
