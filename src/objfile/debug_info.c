@@ -7,6 +7,7 @@
 
 struct root {
 	Dwarf_Die die;
+	bool is_listed; /* in .debug_aranges */
 	bool is_examined;
 	struct skeleton *skeleton; /* null unless it was examined and is split */
 };
@@ -15,7 +16,7 @@ struct debug_info {
 	struct debug_source source;
 	struct dwarf_file file, supplement;
 	VEC(struct root) roots;
-	/* What .debug_aranges lists, and what the units say, which takes far longer to find out. */
+	/* What .debug_aranges lists, and what the other units say, which is slow to find out. */
 	struct range_table listed_ranges, root_ranges;
 	bool has_root_ranges;
 
@@ -62,11 +63,14 @@ static void read_listed_ranges(struct debug_info *info)
 		Dwarf_Word size;
 		Dwarf_Off offset;
 
-		if (dwarf_getarangeinfo(dwarf_onearange(list, i), &start, &size, &offset) == 0)
-			range_table_add_range(
-				&info->listed_ranges,
-				(struct address_range){start, start + size,
-			                               numbering_find(&offsets, offset)});
+		if (dwarf_getarangeinfo(dwarf_onearange(list, i), &start, &size, &offset))
+			continue;
+		u32 root = numbering_find(&offsets, offset);
+
+		range_table_add_range(&info->listed_ranges,
+		                      (struct address_range){start, start + size, root});
+		if (root != NO_ID)
+			info->roots.items[root].is_listed = true;
 	}
 	range_table_finish(&info->listed_ranges);
 }
@@ -80,7 +84,8 @@ static u32 root_at(struct debug_info *info, u64 address)
 		return number;
 	if (!info->has_root_ranges) {
 		for (u32 i = 0; i < info->roots.count; i++)
-			if (!range_table_add(&info->root_ranges, &info->roots.items[i].die, NULL,
+			if (!info->roots.items[i].is_listed &&
+			    !range_table_add(&info->root_ranges, &info->roots.items[i].die, NULL,
 			                     i))
 				note_damage(info, "the addresses of a unit are corrupt");
 		range_table_finish(&info->root_ranges);
