@@ -9,6 +9,7 @@ libcoldflame_a_SOURCES = \
 	base/alloc.c base/alloc.h \
 	base/arena.c base/arena.h \
 	base/blob.c base/blob.h \
+	base/buckets.c base/buckets.h \
 	base/build_id.c base/build_id.h \
 	base/clock.h \
 	base/cursor.h \

@@ -42,11 +42,12 @@ void range_table_finish(struct range_table *table)
 	for (size_t i = table->ranges.count; i--;)
 		vec_push(&table->by_start, (struct keyed){table->ranges.items[i].start, i});
 	keyed_sort(table->by_start.items, table->by_start.count);
+	table->buckets = buckets_of(&table->by_start);
 }
 
 u32 range_table_find(const struct range_table *table, u64 address)
 {
-	size_t count = keyed_count_up_to(table->by_start.items, table->by_start.count, address);
+	size_t count = buckets_count_up_to(&table->buckets, &table->by_start, address);
 	const struct address_range *range =
 		count ? &table->ranges.items[table->by_start.items[count - 1].value] : NULL;
 
@@ -57,6 +58,7 @@ void range_table_release(struct range_table *table)
 {
 	vec_free(&table->ranges);
 	vec_free(&table->by_start);
+	buckets_release(&table->buckets);
 }
 
 static bool is_namespace(int tag)

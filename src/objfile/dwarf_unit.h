@@ -6,7 +6,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "base/sort.h"
+#include "base/buckets.h"
 #include "objfile/skeleton.h"
 
 /* A function, class or namespace. */
@@ -25,6 +25,7 @@ struct address_range {
 struct range_table {
 	VEC(struct address_range) ranges;
 	keyed_vec by_start;
+	struct buckets buckets; /* of those */
 };
 
 struct dwarf_unit {

@@ -7,46 +7,26 @@
 #define ENCLOSING_SEARCH 8
 /* A linker that folds identical code can give one address thousands of names. */
 #define ALIASES_COMPARED 256
-#define SUMMARY_STEP 16
 
 void symtab_finish(struct symtab *table)
 {
-	table->by_start.count = 0;
 	vec_reserve(&table->by_start, table->symbols.count);
 	for (size_t i = 0; i < table->symbols.count; i++)
 		vec_push(&table->by_start, (struct keyed){table->symbols.items[i].start, i});
 	keyed_sort(table->by_start.items, table->by_start.count);
-	for (size_t i = 0; i < table->by_start.count; i += SUMMARY_STEP)
-		vec_push(&table->summary, table->by_start.items[i]);
+	table->buckets = buckets_of(&table->by_start);
 }
 
 void symtab_release(struct symtab *table)
 {
 	vec_free(&table->symbols);
 	vec_free(&table->by_start);
-	vec_free(&table->summary);
-}
-
-/* A plain binary search of a large table would miss the cache at most of its steps. */
-static size_t start_of_part(const struct symtab *table, u64 address)
-{
-	size_t parts = keyed_count_up_to(table->summary.items, table->summary.count, address);
-
-	return parts ? (parts - 1) * SUMMARY_STEP : 0;
-}
-
-static size_t count_from(const struct symtab *table, size_t first, u64 address)
-{
-	size_t count = first;
-
-	for (size_t i = first; i < MIN(first + SUMMARY_STEP, table->by_start.count); i++)
-		count += table->by_start.items[i].key <= address;
-	return count;
+	buckets_release(&table->buckets);
 }
 
 static size_t count_up_to(const struct symtab *table, u64 address)
 {
-	return count_from(table, start_of_part(table, address), address);
+	return buckets_count_up_to(&table->buckets, &table->by_start, address);
 }
 
 static const struct symbol *nth(const struct symtab *table, size_t position)
@@ -141,18 +121,18 @@ u64 symtab_region(const struct symtab *table, u64 address)
 
 void symtab_prefetch(const struct symtab_query *queries, size_t count)
 {
-	size_t firsts[SYMTAB_MOST_QUERIES];
-
 	for (size_t i = 0; i < count; i++) {
-		const keyed_vec *by_start = &queries[i].table->by_start;
+		const struct symtab *table = queries[i].table;
 
-		firsts[i] = start_of_part(queries[i].table, queries[i].address);
-		for (size_t at = firsts[i]; at <= firsts[i] + SUMMARY_STEP && at < by_start->count;
-		     at += CACHE_LINE / sizeof(struct keyed))
-			__builtin_prefetch(&by_start->items[at]);
+		if (!table->by_start.count)
+			continue;
+		u32 first = table->buckets.starts[bucket_of(&table->buckets, queries[i].address)];
+
+		__builtin_prefetch(&table->by_start.items[first ? first - 1 : 0]);
+		__builtin_prefetch(&table->by_start.items[first]);
 	}
 	for (size_t i = 0; i < count; i++) {
-		size_t found = count_from(queries[i].table, firsts[i], queries[i].address);
+		size_t found = count_up_to(queries[i].table, queries[i].address);
 
 		if (found)
 			__builtin_prefetch(&nth(queries[i].table, found - 1)->end);

@@ -1,7 +1,7 @@
 /* Functions by address. Names are borrowed. All zeros is an empty table. */
 #pragma once
 
-#include "base/sort.h"
+#include "base/buckets.h"
 
 /* Where several symbols share an address, a higher rank wins. */
 enum symbol_rank {
@@ -24,7 +24,7 @@ struct symbol {
 struct symtab {
 	VEC(struct symbol) symbols;
 	keyed_vec by_start;
-	keyed_vec summary; /* a sample of those, small enough for the CPU's cache */
+	struct buckets buckets; /* of those */
 };
 
 static inline struct bytes symbol_name(const struct symbol *symbol)

@@ -7,6 +7,7 @@
 #include "analysis/uneven_names.h"
 #include "arch/arm_exidx.h"
 #include "arch/signal_frame.h"
+#include "base/buckets.h"
 #include "base/lines.h"
 #include "base/merge.h"
 #include "machine/space.h"
@@ -64,6 +65,33 @@ static void sorting_is_stable(void **unused)
 		assert_true(
 			items[i - 1].key < items[i].key ||
 			(items[i - 1].key == items[i].key && items[i - 1].value < items[i].value));
+}
+
+static void buckets_count_like_a_scan(void **unused)
+{
+	u64 random = 5;
+
+	(void)unused;
+	for (size_t count = 0; count < 600; count += 1 + count / 4) {
+		SCOPED(vec) keyed_vec items = {0};
+
+		for (size_t i = 0; i < count; i++)
+			vec_push(&items, (struct keyed){4096 + next_random(&random) % 2000});
+		if (count % 2) {
+			items.items[0].key = 0;
+			items.items[count / 2].key = UINT64_MAX;
+		}
+		keyed_sort(items.items, count);
+		SCOPED(buckets) struct buckets buckets = buckets_of(&items);
+
+		for (u64 key = UINT64_MAX - 1; key != 7000; key++) {
+			size_t expected = 0;
+
+			while (expected < count && items.items[expected].key <= key)
+				expected++;
+			assert_int_equal(buckets_count_up_to(&buckets, &items, key), expected);
+		}
+	}
 }
 
 static void merging_runs_is_stable(void **unused)
@@ -386,6 +414,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(spaces_equal_a_plain_array),
 		cmocka_unit_test(sorting_is_stable),
+		cmocka_unit_test(buckets_count_like_a_scan),
 		cmocka_unit_test(merging_runs_is_stable),
 		cmocka_unit_test(decimals_equal_those_of_printf),
 		cmocka_unit_test(hex_numbers_end_where_strtoull_ends_them),
