@@ -28,14 +28,34 @@ static void open_debug_info(struct task *task, unsigned worker)
 	preload->is_ready = true;
 }
 
+static void load_symbols(struct preload *preload)
+{
+	preload->binding = resolver_bind(preload->resolver, preload->module, preload->kernel_image);
+	if (preload->binding->chosen)
+		candidate_symtab(preload->binding->chosen);
+}
+
+static void load_kernel(struct task *task, unsigned worker)
+{
+	load_symbols((struct preload *)task);
+	open_debug_info(task, worker);
+}
+
 static void load(struct preloader *preloader, struct preload *preload, const struct module *module,
                  const struct module *kernel_image)
 {
-	preload->task.run = open_debug_info;
+	preload->resolver = preloader->resolver;
 	preload->naming = preloader->naming;
-	preload->binding = resolver_bind(preloader->resolver, module, kernel_image);
-	if (preload->binding->chosen)
-		candidate_symtab(preload->binding->chosen);
+	preload->module = module;
+	preload->kernel_image = kernel_image;
+	/* Its symbols take so long that the reader would wait for the samples that asked. */
+	if (module->kind == MODULE_KERNEL) {
+		preload->task.run = load_kernel;
+		pool_submit_long(preloader->pool, &preload->task);
+		return;
+	}
+	load_symbols(preload);
+	preload->task.run = open_debug_info;
 	if (symbolizer_needs_debug_info(preload->binding, preload->naming))
 		pool_submit_long(preloader->pool, &preload->task);
 	else

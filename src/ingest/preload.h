@@ -7,6 +7,8 @@
 
 struct preload {
 	struct task task;
+	struct resolver *resolver;
+	const struct module *module, *kernel_image;
 	struct symbolizer_options naming;
 	const struct binding *binding;
 	_Atomic bool is_ready; /* nothing else here may be read before */
@@ -23,7 +25,7 @@ struct preloader {
 struct symbolizer_options symbolizer_options_for(const struct ingest_options *options);
 struct preloader preloader_for(struct resolver *resolver, const struct ingest_options *options,
                                const struct resources *resources);
-/* The first thread to ask loads the symbols, and leaves the debug information to the pool. */
+/* The first thread to ask loads the symbols; the kernel's, and debug information, the pool does. */
 const struct preload *preloader_ask(struct preloader *preloader, const struct module *module,
                                     const struct module *kernel_image);
 /* Waits for all, and frees them. */
