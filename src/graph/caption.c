@@ -68,7 +68,6 @@ static void add_load(const struct graph *graph, struct text *line)
 	                                event_names_match(view->event, "task-clock"));
 	const struct source_event *event = common_event(view);
 	double seconds = view_seconds(view), busy = 0;
-	SCOPED(memory) struct amount *totals = tree_totals(&view->tree);
 
 	/* Cycles that are sampled at a frequency tick like a clock while a CPU is busy. */
 	bool ticks = event && event->by_frequency && event->period &&
@@ -76,6 +75,10 @@ static void add_load(const struct graph *graph, struct text *line)
 
 	if (seconds <= 0 || !(ticks || (is_clock && view->unit == UNIT_NANOSECONDS)))
 		return;
+	SCOPED(memory)
+	struct amount *own_totals = graph->options->chronological ? tree_totals(&view->tree) : NULL;
+	const struct amount *totals = own_totals ? own_totals : graph->layout.totals;
+
 	for (u32 node = 1; node < view->tree.nodes.count; node++)
 		if (view->tree.nodes.items[node].parent == ROOT &&
 		    !starts_with(frame_name(view, view->tree.nodes.items[node].item), "swapper"))

@@ -87,6 +87,9 @@ static bool demangle_rust(const char *mangled, enum name_style style, struct tex
 {
 	size_t start = name->count;
 
+	/* Legacy names end in a hash, and libiberty is slow to find that a C++ name has none. */
+	if (!starts_with(mangled, "_R") && !strstr(mangled, "17h"))
+		return false;
 	if (!run(rust_demangle_callback, mangled, style == NAMES_FULL ? DMGL_VERBOSE : 0, name))
 		return false;
 	/* libiberty leaves the escapes of legacy names alone from the first that is not ASCII. */
