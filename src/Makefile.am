@@ -88,7 +88,7 @@ libcoldflame_a_SOURCES = \
 	perfdata/sample.c perfdata/sample.h \
 	perfdata/sample_run.c perfdata/sample_run.h \
 	perfdata/scanner.c perfdata/scanner.h \
-	perfdata/segment.h \
+	perfdata/segment.c perfdata/segment.h \
 	perfdata/sideband.c perfdata/sideband.h \
 	perfdata/simpleperf.c perfdata/simpleperf.h \
 	perfdata/stream.c perfdata/stream.h \

@@ -15,19 +15,39 @@ static const struct arch *guess_from_registers(const struct capture *capture)
 	return &arch_unknown;
 }
 
+/* Without times or runs, a stretch has all its records in one sequence. */
+static void visit_stretch(const struct capture *capture, const struct segment *segment,
+                          const struct stretch *stretch, size_t *left, mapping_visitor *visit,
+                          void *context)
+{
+	struct record record;
+	struct mapping_record mapping;
+
+	if (!stretch->sequence_count)
+		return;
+	const struct sequence *all = &segment->sequences.items[stretch->first_sequence];
+
+	for (u32 i = 0; i < all->count && *left; i++) {
+		listed_record_read(&segment->lists[all->list].items[all->first + i], capture,
+		                   &record);
+		--*left;
+		if (record_is_mapping(&record) && parse_mapping(&record, capture->swap, &mapping) &&
+		    !visit(context, &mapping))
+			*left = 0;
+	}
+}
+
 void capture_visit_first_mappings(const struct capture *capture, mapping_visitor *visit,
                                   void *context)
 {
 	struct chunks chunks = {0};
 	struct stream *stream =
 		stream_create(capture, 0, &chunks, (struct stream_options){.stays_in_head = true});
-	struct record record;
-	struct mapping_record mapping;
+	size_t left = RECORDS_SEARCHED;
 
-	for (int i = 0; i < RECORDS_SEARCHED && stream_next(stream, &record); i++)
-		if (record_is_mapping(&record) && parse_mapping(&record, capture->swap, &mapping) &&
-		    !visit(context, &mapping))
-			break;
+	for (const struct stretch *stretch; left && (stretch = stream_next(stream));)
+		visit_stretch(capture, &stream_chunk(stream)->segment, stretch, &left, visit,
+		              context);
 	stream_destroy(stream);
 	chunks_release(&chunks);
 }

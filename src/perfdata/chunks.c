@@ -12,7 +12,11 @@ struct chunk *chunks_new_window(struct chunks *chunks, const struct blob *blob, 
 	                              ? chunks->spare_windows.items[--chunks->spare_windows.count]
 	                              : new_chunk(chunks);
 
-	*chunk = (struct chunk){bytes, blob, 1, .old_bytes = chunk->bytes, .old_blob = chunk->blob};
+	chunk->old_bytes = chunk->bytes;
+	chunk->old_blob = chunk->blob;
+	chunk->bytes = bytes;
+	chunk->blob = blob;
+	chunk->holders = 1;
 	chunks->windows_in_use++;
 	return chunk;
 }
@@ -70,6 +74,7 @@ void chunks_release(struct chunks *chunks)
 			blob_give_back((*chunk)->blob, (*chunk)->bytes);
 		else
 			free((void *)(*chunk)->bytes.data);
+		segment_release(&(*chunk)->segment);
 		free(*chunk);
 	}
 	vec_free(&chunks->all);

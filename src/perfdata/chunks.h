@@ -6,18 +6,20 @@
 #pragma once
 
 #include "base/blob.h"
+#include "perfdata/segment.h"
 
 #define BUFFER_BYTES (2 * MIB)
 
 struct chunk {
 	struct bytes bytes;
 	const struct blob *blob; /* null for a buffer, which the chunk owns */
-	u64 holders;             /* its stream while that fills it, and each queued record */
+	u64 holders;             /* its stream while that fills it, and each queued sequence */
 	u64 retired_at;          /* records delivered when its last holder dropped it */
 	struct chunk *next_retired;
 	/* The window that it was before, which may still be resident. */
 	struct bytes old_bytes;
 	const struct blob *old_blob;
+	struct segment segment; /* the records in it */
 };
 
 /* All zeros is an empty set. */

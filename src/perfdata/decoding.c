@@ -161,9 +161,10 @@ static void give_back_scanned(struct decoding *decoding)
 	decoding->given_back = scanner->position;
 }
 
-void decoding_fill(struct decoding *decoding, struct segment *segment)
+void decoding_fill(struct decoding *decoding, struct chunk *chunk)
 {
-	u8 *buffer = (u8 *)segment->chunk->bytes.data;
+	struct segment *segment = &chunk->segment;
+	u8 *buffer = (u8 *)chunk->bytes.data;
 
 	if (!decoding->has_ended) {
 		if (decoding->inflater.zstd)

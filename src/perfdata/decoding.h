@@ -1,12 +1,12 @@
 /*
- * Fills segments from a stream that can only be read in order, because it comes from a feed, has
+ * Fills buffers from a stream that can only be read in order, because it comes from a feed, has
  * compressed records, or both. Any one thread at a time may do that.
  */
 #pragma once
 
+#include "perfdata/chunks.h"
 #include "perfdata/fed_data.h"
 #include "perfdata/inflater.h"
-#include "perfdata/segment.h"
 
 struct decoding {
 	struct scanner *scanner;
@@ -28,5 +28,5 @@ void decoding_start_compressed(struct decoding *decoding, struct scanner *scanne
                                const struct blob *blob, const struct record *first_compressed);
 void decoding_release(struct decoding *decoding);
 
-/* The segment must be empty, and its chunk a buffer. */
-void decoding_fill(struct decoding *decoding, struct segment *segment);
+/* The chunk is a buffer, with an empty segment. */
+void decoding_fill(struct decoding *decoding, struct chunk *chunk);

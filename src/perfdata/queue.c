@@ -1,122 +1,133 @@
 #include "perfdata/queue.h"
 
-#include "base/merge.h"
-#include "perfdata/sample_run.h"
-
-#define PREFETCH_DISTANCE 8
-
-static struct queued queued_of(const struct record *record, u64 time, u64 arrival,
-                               struct chunk *chunk)
-{
-	struct record_header header = {record->type, record->misc, (u16)record_size(record)};
-
-	chunk->holders++;
-	return (struct queued){time,  arrival,       record_start(record), header,
-	                       chunk, record->event, record->run_tail};
-}
-
-void queue_add(struct queue *queue, const struct record *record, u64 time, struct chunk *chunk)
-{
-	if (queue->next) {
-		queue->records.count -= queue->next;
-		memmove(queue->records.items, queue->records.items + queue->next,
-		        queue->records.count * sizeof(struct queued));
-		queue->next = 0;
-	}
-	vec_push(&queue->records, queued_of(record, time, queue->arrivals++, chunk));
-}
-
-void queue_sort(struct queue *queue, u64 time)
-{
-	if (!queue->next)
-		vec_merge_runs(&queue->records);
-	queue->barrier = queue->next;
-	queue->settled = time;
-}
+#define PREFETCH_DISTANCE 6
+/* An arrival is the number of a stretch, and below that the place of a record. */
+#define PLACE_BITS 24
+#define PLACE_MASK (((u64)1 << PLACE_BITS) - 1)
 
 static bool comes_before(const struct queued *a, const struct queued *b)
 {
 	return a->time != b->time ? a->time < b->time : a->arrival < b->arrival;
 }
 
-static void add_half(struct queue *queue, struct queued half)
+static void heap_add(queued_heap *heap, struct queued added)
 {
-	size_t at = queue->halves.count;
+	size_t at = heap->count;
 
-	vec_push(&queue->halves, half);
-	for (; at && comes_before(&half, &queue->halves.items[(at - 1) / 2]); at = (at - 1) / 2)
-		queue->halves.items[at] = queue->halves.items[(at - 1) / 2];
-	queue->halves.items[at] = half;
+	vec_push(heap, added);
+	for (; at && comes_before(&added, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
+		heap->items[at] = heap->items[(at - 1) / 2];
+	heap->items[at] = added;
 }
 
-static void drop_first_half(struct queue *queue)
+static void sift_down_first(queued_heap *heap)
 {
-	struct queued *heap = queue->halves.items, last = heap[--queue->halves.count];
-	size_t at = 0;
+	struct queued *items = heap->items;
 
-	for (size_t child; (child = 2 * at + 1) < queue->halves.count; at = child) {
-		child += child + 1 < queue->halves.count &&
-		         comes_before(&heap[child + 1], &heap[child]);
-		if (!comes_before(&heap[child], &last))
+	for (size_t at = 0, child; (child = 2 * at + 1) < heap->count; at = child) {
+		child += child + 1 < heap->count && comes_before(&items[child + 1], &items[child]);
+		if (!comes_before(&items[child], &items[at]))
 			break;
-		heap[at] = heap[child];
+		struct queued moved = items[at];
+
+		items[at] = items[child];
+		items[child] = moved;
 	}
-	heap[at] = last;
 }
 
-/* The latest time that the run of a due sample may reach. Only runs have a last time. */
-static u64 limit_for(struct queue *queue, const struct queued *sample)
+void queue_add(struct queue *queue, struct chunk *chunk, const struct stretch *stretch)
 {
-	const struct queued *records = queue->records.items;
+	struct segment *segment = &chunk->segment;
 
-	queue->barrier = MAX(queue->barrier, queue->next);
-	while (queue->barrier < queue->records.count && records[queue->barrier].run_tail.last_time)
-		queue->barrier++;
-	if (queue->barrier == queue->records.count)
+	for (u32 i = 0; i < stretch->sequence_count; i++) {
+		const struct sequence *sequence =
+			&segment->sequences.items[stretch->first_sequence + i];
+		struct listed_record *first =
+			&segment->lists[sequence->list].items[sequence->first];
+		struct run_tail *tail = sequence->list == LIST_OF_RUNS
+		                                ? &segment->tails.items[sequence->first]
+		                                : NULL;
+
+		heap_add(&queue->heaps[sequence->list],
+		         (struct queued){first->time, queue->stretches << PLACE_BITS | first->place,
+		                         first, first + sequence->count, tail, chunk});
+	}
+	chunk->holders += stretch->sequence_count;
+	queue->stretches++;
+}
+
+static void drop_first_record(struct queue *queue, queued_heap *heap)
+{
+	struct queued *first = heap->items;
+
+	if (++first->next == first->end) {
+		chunks_drop(queue->chunks, first->chunk);
+		*first = heap->items[--heap->count];
+	} else {
+		first->time = first->next->time;
+		first->arrival = (first->arrival & ~PLACE_MASK) | first->next->place;
+		if (first->tail)
+			first->tail++;
+		if (first->end - first->next > PREFETCH_DISTANCE) {
+			__builtin_prefetch(first->next[PREFETCH_DISTANCE].start);
+			__builtin_prefetch(first->next[PREFETCH_DISTANCE].start + CACHE_LINE);
+		}
+	}
+	sift_down_first(heap);
+}
+
+/* The latest time that a run which is due may reach. A time of 0 keeps it from being split. */
+static u64 limit_for(const struct queue *queue, const struct queued *run)
+{
+	const queued_heap *others = &queue->heaps[LIST_OF_OTHERS];
+
+	if (!run->time)
+		return UINT64_MAX;
+	if (!others->count)
 		return queue->settled;
-	const struct queued *barrier = &records[queue->barrier];
-
-	return MIN(queue->settled, barrier->time - (barrier->arrival < sample->arrival));
+	return MIN(queue->settled, others->items->time - (others->items->arrival < run->arrival));
 }
 
-bool queue_take(struct queue *queue, bool swap, struct record *record, struct chunk **chunk)
+/* Leaves in the queue what is not due of the run. False if nothing is left. */
+static bool split_run(struct queue *queue, struct queued *run, struct record *record)
 {
-	const struct queued *first =
-		queue_length(queue) ? &queue->records.items[queue->next] : NULL;
-	bool is_half = queue->halves.count && (!first || comes_before(queue->halves.items, first));
+	u64 limit = limit_for(queue, run);
+	struct record rest;
 
-	first = is_half ? queue->halves.items : first;
-	if (!first || first->time > queue->settled)
+	if (!record->run_tail.count || record->run_tail.last_time <= limit)
 		return false;
-	struct queued taken = *first;
-
-	if (is_half) {
-		drop_first_half(queue);
-	} else if (queue->next++ + PREFETCH_DISTANCE < queue->records.count) {
-		__builtin_prefetch(first[PREFETCH_DISTANCE].start);
-		__builtin_prefetch(first[PREFETCH_DISTANCE].start + CACHE_LINE);
+	if (!sample_run_split(record, queue->capture->swap, limit, &rest)) {
+		queue->saw_rewrite = true;
+		return false;
 	}
-	*record = record_at(taken.start, taken.header);
-	record->event = taken.event;
-	record->time = taken.time;
-	record->run_tail = taken.run_tail;
-	*chunk = taken.chunk;
-	u64 limit = taken.run_tail.count && taken.time ? limit_for(queue, &taken) : UINT64_MAX;
+	run->time = run->next->time = rest.time;
+	run->next->start = record_start(&rest);
+	run->next->header = (struct record_header){rest.type, rest.misc, (u16)record_size(&rest)};
+	*run->tail = rest.run_tail;
+	return true;
+}
 
-	if (taken.run_tail.last_time > limit) {
-		struct record rest;
+bool queue_take(struct queue *queue, struct record *record)
+{
+	queued_heap *runs = &queue->heaps[LIST_OF_RUNS], *others = &queue->heaps[LIST_OF_OTHERS];
+	bool is_run = runs->count && (!others->count || comes_before(runs->items, others->items));
+	queued_heap *heap = is_run ? runs : others;
 
-		if (sample_run_split(record, swap, limit, &rest))
-			add_half(queue, queued_of(&rest, rest.time, taken.arrival, taken.chunk));
-		else
-			queue->saw_rewrite = true;
-	}
+	if (!heap->count || heap->items->time > queue->settled)
+		return false;
+	listed_record_read(heap->items->next, queue->capture, record);
+	queue->chunks->delivered++;
+	if (is_run)
+		record->run_tail = *heap->items->tail;
+	if (is_run && split_run(queue, heap->items, record))
+		sift_down_first(heap);
+	else
+		drop_first_record(queue, heap);
 	return true;
 }
 
 void queue_release(struct queue *queue)
 {
-	vec_free(&queue->records);
-	vec_free(&queue->halves);
-	queue->next = 0;
+	for (int list = 0; list < LIST_COUNT; list++)
+		vec_free(&queue->heaps[list]);
 }

@@ -1,41 +1,33 @@
 /*
  * Records that wait to be delivered. They leave in time order, or in order of arrival where times
  * are equal. The tail of a run leaves with its first sample, unless another kind of record is due
- * before its end. All zeros is an empty queue.
+ * before its end.
  */
 #pragma once
 
 #include "perfdata/chunks.h"
-#include "perfdata/record.h"
 
+/* What is left of a sequence. Its records stay in their segment. */
 struct queued {
-	u64 time, arrival;
-	const u8 *start;
-	struct record_header header;
+	u64 time, arrival; /* of the next record */
+	struct listed_record *next, *end;
+	struct run_tail *tail; /* of the next record, if these are runs */
 	struct chunk *chunk;
-	const struct event *event;
-	struct run_tail run_tail;
 };
 
+typedef VEC(struct queued) queued_heap;
+
 struct queue {
-	VEC(struct queued) records;
-	size_t next;               /* those before it have left */
-	size_t barrier;            /* the first from `next` on that no run may overtake */
-	VEC(struct queued) halves; /* what is left of runs that were split; a heap */
-	u64 arrivals;
+	const struct capture *capture;
+	struct chunks *chunks;
+	queued_heap heaps[LIST_COUNT];
+	u64 stretches;    /* how many have arrived */
 	u64 settled;      /* nothing newer may leave */
 	bool saw_rewrite; /* a run was rewritten while it waited */
 };
 
-/* Holds the chunk for the record. A time of 0 keeps its run from being split. */
-void queue_add(struct queue *queue, const struct record *record, u64 time, struct chunk *chunk);
-/* After records were added and before any is taken. */
-void queue_sort(struct queue *queue, u64 time);
-/* False if none is old enough. The caller drops the chunk. */
-bool queue_take(struct queue *queue, bool swap, struct record *record, struct chunk **chunk);
+/* Holds the chunk for the records. */
+void queue_add(struct queue *queue, struct chunk *chunk, const struct stretch *stretch);
+/* False if none is old enough. Counts the record as delivered. */
+bool queue_take(struct queue *queue, struct record *record);
 void queue_release(struct queue *queue);
-
-static inline size_t queue_length(const struct queue *queue)
-{
-	return queue->records.count - queue->next;
-}

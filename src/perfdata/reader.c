@@ -7,9 +7,11 @@
 
 /* How much is read at a time where no marker says what is safe. */
 #define STEP_BYTES MIB
+/* Shorter rounds are taken together, which costs little and forgives a record that is delayed. */
+#define SHORTEST_ROUND SHRUNK_FOR_FUZZING(256 * KIB)
 /* How many decoded bytes are taken for a round where no marker comes. Two rounds are held. */
-#define SHORT_ROUND_BYTES SHRUNK_FOR_FUZZING(32 * MIB)
-#define LONG_ROUND_BYTES (256 * MIB)
+#define ASSUMED_ROUND SHRUNK_FOR_FUZZING(32 * MIB)
+#define LONG_ASSUMED_ROUND (256 * MIB)
 
 struct source {
 	struct stream *stream;
@@ -37,16 +39,18 @@ struct reader {
 struct reader *reader_create(const struct capture *capture, struct reader_options options)
 {
 	struct reader *reader = NEW(struct reader);
-	struct stream_options streaming = {options.pool, options.gathers_runs};
 
 	reader->capture = capture;
 	reader->options = options;
+	reader->queue = (struct queue){capture, &reader->chunks};
 	reader->by_time = reader->trusts_markers = true;
 	vec_each(event, &capture->events) {
 		reader->by_time &= event->sample_id_all && event->sample_type & SAMPLE_TIME;
 		/* --overwrite writes the newest sample first and the start-up records last. */
 		reader->trusts_markers &= !event->writes_backward;
 	}
+	struct stream_options streaming = {options.pool, reader->by_time, options.gathers_runs};
+
 	for (size_t i = 0; i < capture->streams.count; i++) {
 		vec_push(&reader->sources,
 		         (struct source){
@@ -73,27 +77,35 @@ void reader_destroy(struct reader *reader)
 	free(reader);
 }
 
-static void enqueue(struct reader *reader, struct source *source, struct record *record)
+static void count_late_records(struct reader *reader, const struct source *source,
+                               const struct stretch *stretch)
 {
-	u64 time = reader->by_time && record->time != UINT64_MAX ? record->time : 0;
+	const struct segment *segment = &stream_chunk(source->stream)->segment;
 
-	/* perf ends with its counts of lost samples, which have no time and need no order. */
-	reader->late_records +=
-		time < source->assumed_settled && record->type != RECORD_LOST_SAMPLES;
-	queue_add(&reader->queue, record, time, stream_chunk(source->stream));
-	source->newest = MAX(source->newest, time ? MAX(time, record->run_tail.last_time) : 0);
+	for (u32 i = 0; i < stretch->sequence_count; i++) {
+		const struct sequence *sequence =
+			&segment->sequences.items[stretch->first_sequence + i];
+		const struct listed_record *records =
+			&segment->lists[sequence->list].items[sequence->first];
+
+		/* perf ends with its counts of lost samples, which have no time and need no order.
+		 */
+		for (u32 k = 0; k < sequence->count && records[k].time < source->assumed_settled;
+		     k++)
+			reader->late_records += records[k].header.type != RECORD_LOST_SAMPLES;
+	}
 }
 
-static void take_record(struct reader *reader, struct source *source, struct record *record)
+static void take_stretch(struct reader *reader, struct source *source,
+                         const struct stretch *stretch)
 {
-	if (record->type <= RECORD_LAST_OF_KERNEL && record->event) {
-		enqueue(reader, source, record);
-	} else if (record->type == RECORD_SAMPLE) {
-		reader->ownerless_samples++;
-	} else if (!record_type_is_known(record->type)) {
-		reader->unknown_records++;
-		reader->an_unknown_type = record->type;
-	}
+	count_late_records(reader, source, stretch);
+	queue_add(&reader->queue, stream_chunk(source->stream), stretch);
+	source->newest = MAX(source->newest, stretch->newest);
+	reader->ownerless_samples += stretch->ownerless_samples;
+	reader->unknown_records += stretch->unknown_records;
+	if (stretch->unknown_records)
+		reader->an_unknown_type = stretch->an_unknown_type;
 }
 
 static u64 longest_round(const struct reader *reader, const struct source *source)
@@ -101,8 +113,8 @@ static u64 longest_round(const struct reader *reader, const struct source *sourc
 	if (stream_chunk(source->stream)->blob ||
 	    (source->has_markers && reader->options.holds_much))
 		return UINT64_MAX;
-	return source->has_markers || reader->options.holds_much ? LONG_ROUND_BYTES
-	                                                         : SHORT_ROUND_BYTES;
+	return source->has_markers || reader->options.holds_much ? LONG_ASSUMED_ROUND
+	                                                         : ASSUMED_ROUND;
 }
 
 /* Reads up to the next point at which more of the source's records are known to be settled. */
@@ -111,18 +123,15 @@ static void read_round(struct reader *reader, struct source *source)
 	bool in_steps =
 		!reader->by_time || (source != reader->sources.items && reader->trusts_markers);
 	u64 newest_before = source->newest, start = stream_position(source->stream), bytes = 0;
-	/* A longer queue is worth sorting only after more has been read. */
-	u64 step = STEP_BYTES + queue_length(&reader->queue) * sizeof(struct queued);
-	struct record record;
 
 	source->settled = UINT64_MAX;
-	while (stream_next(source->stream, &record)) {
-		bool is_marker = record.type == RECORD_FINISHED_ROUND && reader->trusts_markers;
+	for (const struct stretch *stretch; (stretch = stream_next(source->stream));) {
+		bool is_marker = stretch->ends_with_marker && reader->trusts_markers;
 
-		take_record(reader, source, &record);
+		take_stretch(reader, source, stretch);
 		source->has_markers |= is_marker;
-		bytes += record_size(&record) + record.run_tail.bytes;
-		if ((is_marker && bytes >= step - STEP_BYTES) || (in_steps && bytes >= step)) {
+		bytes += stretch->bytes;
+		if ((is_marker && bytes >= SHORTEST_ROUND) || (in_steps && bytes >= STEP_BYTES)) {
 			source->settled = source->newest_at_marker;
 			source->newest_at_marker = source->newest;
 			break;
@@ -161,7 +170,7 @@ static void sift_down_first(struct reader *reader)
 	heap[at] = moved;
 }
 
-/* False at the end. Each source has one turn between sorts, however many there are. */
+/* False at the end. Each source has one turn between deliveries, however many there are. */
 static bool read_more(struct reader *reader)
 {
 	size_t turn = 0;
@@ -171,24 +180,16 @@ static bool read_more(struct reader *reader)
 		read_round(reader, least_settled(reader));
 		sift_down_first(reader);
 	}
-	queue_sort(&reader->queue, least_settled(reader)->settled);
+	reader->queue.settled = least_settled(reader)->settled;
 	return turn > 0;
 }
 
 bool reader_next(struct reader *reader, struct record *record)
 {
-	struct chunk *chunk;
-
-	while (!queue_take(&reader->queue, reader->capture->swap, record, &chunk)) {
+	while (!queue_take(&reader->queue, record))
 		if (!read_more(reader) ||
-		    (reader->late_records && reader->options.stops_at_late_record)) {
-			/* The workers may still need room for symbols. */
-			queue_release(&reader->queue);
+		    (reader->late_records && reader->options.stops_at_late_record))
 			return false;
-		}
-	}
-	reader->chunks.delivered++;
-	chunks_drop(&reader->chunks, chunk);
 	return true;
 }
 

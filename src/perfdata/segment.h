@@ -1,50 +1,73 @@
-/* The records of a few megabytes of one stream, found on any thread and handed to the reader. */
+/*
+ * The records of a few megabytes of one stream. Any thread can list them, and it groups them so
+ * that the reader has nothing to do for a single record until that is due.
+ */
 #pragma once
 
-#include "perfdata/chunks.h"
 #include "perfdata/sample_run.h"
 
-struct scanned_record {
+struct listed_record {
+	u64 time; /* 0 if it is not to be ordered by time */
 	const u8 *start;
 	struct record_header header;
-	const struct event *event;
-	u64 time;
-	struct run_tail run_tail;
+	u32 place; /* among all records of the segment */
+	u32 event;
+};
+
+enum record_list {
+	LIST_OF_RUNS,
+	LIST_OF_OTHERS, /* which no run may overtake */
+	LIST_COUNT,
+};
+
+/* Neighbours in one list whose times do not fall, as a CPU's buffer has them. */
+struct sequence {
+	enum record_list list;
+	u32 first, count;
+};
+
+/* The sequences up to a round marker, or to the end of the segment. */
+struct stretch {
+	u32 first_sequence, sequence_count;
+	u64 bytes, newest;
+	bool ends_with_marker;
+	u32 ownerless_samples, unknown_records, an_unknown_type;
 };
 
 struct segment {
-	VEC(struct scanned_record) records;
-	struct chunk *chunk; /* that they point into */
-	bool gathers_runs;
+	bool by_time, gathers_runs;
+	VEC(struct listed_record) lists[LIST_COUNT];
+	VEC(struct run_tail) tails; /* parallel to the list of runs */
+	VEC(struct sequence) sequences;
+	VEC(struct stretch) stretches;
 	u64 position; /* how much of the stream is behind its end */
 	bool is_last;
+
+	/* The sequence that each list may still add to, or NO_ID, and the time at which that ends.
+	 */
+	u32 open_sequence[LIST_COUNT];
+	u64 open_until[LIST_COUNT];
 };
+
+/* Before its first use too. */
+void segment_clear(struct segment *segment);
+void segment_release(struct segment *segment);
 
 /*
  * Adds a record, and with a sample the run that follows it in `rest`, as far as `reach` allows.
  * Returns how much of `rest` that took.
  */
-static inline size_t segment_add(struct segment *segment, struct scanner *scanner,
-                                 struct record *record, struct bytes rest, size_t reach)
-{
-	struct record_header header = {record->type, record->misc,
-	                               (u16)(RECORD_HEADER_BYTES + record->body.size)};
-
-	/* The scanner may have skipped text after the sample. */
-	if (segment->gathers_runs && record->type == RECORD_SAMPLE && record->event &&
-	    rest.data == record->body.data + record->body.size)
-		sample_run_gather(scanner, rest, reach, record);
-	vec_push(&segment->records,
-	         (struct scanned_record){record_start(record), header, record->event, record->time,
-	                                 record->run_tail});
-	return record->run_tail.bytes;
-}
-
+size_t segment_add(struct segment *segment, struct scanner *scanner, struct record *record,
+                   struct bytes rest, size_t reach);
 /* For the record that the scanner has just returned. Its run's samples start before `end`. */
-static inline void segment_add_scanned(struct segment *segment, struct scanner *scanner,
-                                       struct record *record, size_t end)
+void segment_add_scanned(struct segment *segment, struct scanner *scanner, struct record *record,
+                         size_t end);
+
+/* Without its run. */
+static inline void listed_record_read(const struct listed_record *listed,
+                                      const struct capture *capture, struct record *record)
 {
-	scanner->position +=
-		segment_add(segment, scanner, record, bytes_from(scanner->data, scanner->position),
-	                    end - MIN(scanner->position, end));
+	*record = record_at(listed->start, listed->header);
+	record->event = &capture->events.items[listed->event];
+	record->time = listed->time;
 }

@@ -13,11 +13,11 @@
 #define MOST_WINDOWS_AHEAD 6
 #define BUFFERS_AHEAD 4
 
-/* A segment, and the task that fills it. */
+/* A chunk, and the task that fills its segment. */
 struct slot {
 	struct task task;
 	struct stream *stream;
-	struct segment segment;
+	struct chunk *chunk;
 
 	/* Of a window. Its task can only guess where its first record starts. */
 	size_t from, to, guessed_start;
@@ -38,7 +38,7 @@ struct stream {
 
 	struct slot *slots; /* a ring, of which the first is being read */
 	size_t slot_count, first, count;
-	size_t taken; /* of the first one's records */
+	size_t taken; /* of the first one's stretches */
 	u64 position;
 	bool has_ended;
 };
@@ -93,7 +93,7 @@ static void drop_slots(struct stream *stream, size_t kept)
 {
 	for (size_t i = kept; i < stream->count; i++) {
 		wait_for(stream, slot_at(stream, i));
-		chunks_drop(stream->chunks, slot_at(stream, i)->segment.chunk);
+		chunks_drop(stream->chunks, slot_at(stream, i)->chunk);
 	}
 	stream->count = kept;
 }
@@ -103,10 +103,8 @@ void stream_destroy(struct stream *stream)
 	if (!stream)
 		return;
 	drop_slots(stream, 0);
-	for (size_t i = 0; i < stream->slot_count; i++) {
-		vec_free(&stream->slots[i].segment.records);
+	for (size_t i = 0; i < stream->slot_count; i++)
 		free(stream->slots[i].guessing);
-	}
 	free(stream->slots);
 	decoding_release(&stream->decoding);
 	free(stream);
@@ -117,7 +115,7 @@ static void decode_segment(struct task *task, unsigned worker)
 	struct slot *slot = (struct slot *)task;
 
 	(void)worker;
-	decoding_fill(&slot->stream->decoding, &slot->segment);
+	decoding_fill(&slot->stream->decoding, slot->chunk);
 }
 
 static void scan_from_guess(struct task *task, unsigned worker)
@@ -126,7 +124,7 @@ static void scan_from_guess(struct task *task, unsigned worker)
 	struct record record;
 
 	(void)worker;
-	chunk_make_resident(slot->segment.chunk);
+	chunk_make_resident(slot->chunk);
 	if (!slot->guessing)
 		slot->guessing = NEW(struct scanner);
 	scanner_start(slot->guessing, slot->stream->capture, slot->stream->part.bytes);
@@ -135,7 +133,7 @@ static void scan_from_guess(struct task *task, unsigned worker)
 	slot->guessed_start = slot->guessing->position;
 	while (slot->guessing->position < slot->to &&
 	       scanner_next_ordinary(slot->guessing, &record))
-		segment_add_scanned(&slot->segment, slot->guessing, &record, slot->to);
+		segment_add_scanned(&slot->chunk->segment, slot->guessing, &record, slot->to);
 }
 
 /* Windows end where pages do, and in the same places with any number of threads. */
@@ -150,9 +148,8 @@ static void choose_window(struct stream *stream, struct slot *slot)
 	slot->from = stream->next_window;
 	slot->to = MIN(slot->from + size - (lead + slot->from) % size, data.size);
 	slot->guessed_start = SIZE_MAX;
-	slot->segment.chunk =
-		chunks_new_window(stream->chunks, stream->part.blob,
-	                          bytes_slice(data, slot->from, slot->to - slot->from));
+	slot->chunk = chunks_new_window(stream->chunks, stream->part.blob,
+	                                bytes_slice(data, slot->from, slot->to - slot->from));
 	stream->next_window = slot->to;
 }
 
@@ -162,12 +159,13 @@ static struct slot *add_slot(struct stream *stream)
 
 	slot->stream = stream;
 	slot->task.run = stream->is_decoded ? decode_segment : scan_from_guess;
-	slot->segment.records.count = 0;
-	slot->segment.gathers_runs = stream->options.gathers_runs;
 	if (stream->is_decoded)
-		slot->segment.chunk = chunks_new_buffer(stream->chunks);
+		slot->chunk = chunks_new_buffer(stream->chunks);
 	else
 		choose_window(stream, slot);
+	slot->chunk->segment.by_time = stream->options.by_time;
+	slot->chunk->segment.gathers_runs = stream->options.gathers_runs;
+	segment_clear(&slot->chunk->segment);
 	return slot;
 }
 
@@ -186,13 +184,13 @@ static void start_slots_ahead(struct stream *stream)
 static void finish_window(struct stream *stream, struct slot *slot)
 {
 	struct scanner *scanner = &stream->scanner;
-	struct segment *segment = &slot->segment;
+	struct segment *segment = &slot->chunk->segment;
 	struct record record;
 
 	if (slot->guessed_start == scanner->position)
 		scanner_catch_up(scanner, slot->guessing);
 	else
-		segment->records.count = 0;
+		segment_clear(segment);
 	while (!stream->is_decoded && scanner->position < slot->to &&
 	       scanner_next(scanner, &record)) {
 		if (record_is_compressed(&record)) {
@@ -210,13 +208,12 @@ static void finish_window(struct stream *stream, struct slot *slot)
 
 static void drop_first_slot(struct stream *stream)
 {
-	const struct segment *segment = &slot_at(stream, 0)->segment;
-	struct chunk *chunk = segment->chunk;
+	struct chunk *chunk = slot_at(stream, 0)->chunk;
 
 	if (chunk->blob && stream->chunks->windows_in_use * chunk->bytes.size > RESIDENT_BYTES)
 		blob_give_back(chunk->blob, chunk->bytes);
+	stream->has_ended = chunk->segment.is_last;
 	chunks_drop(stream->chunks, chunk);
-	stream->has_ended = segment->is_last;
 	stream->first = (stream->first + 1) % stream->slot_count;
 	stream->count--;
 }
@@ -234,37 +231,29 @@ static bool move_to_next_segment(struct stream *stream)
 	if (stream->count)
 		wait_for(stream, slot);
 	else if (stream->is_decoded)
-		decoding_fill(&stream->decoding, &add_slot(stream)->segment);
+		decoding_fill(&stream->decoding, add_slot(stream)->chunk);
 	else
-		chunk_make_resident(add_slot(stream)->segment.chunk);
+		chunk_make_resident(add_slot(stream)->chunk);
 	if (!stream->is_decoded)
 		finish_window(stream, slot);
-	if (!slot->segment.is_last)
+	if (!slot->chunk->segment.is_last)
 		start_slots_ahead(stream);
 	stream->taken = 0;
-	stream->position = slot->segment.position;
+	stream->position = slot->chunk->segment.position;
 	return true;
 }
 
-bool stream_next(struct stream *stream, struct record *record)
+const struct stretch *stream_next(struct stream *stream)
 {
-	while (!stream->count ||
-	       stream->taken == stream->slots[stream->first].segment.records.count)
-		if (!move_to_next_segment(stream))
-			return false;
-	const struct scanned_record *next =
-		&stream->slots[stream->first].segment.records.items[stream->taken++];
-
-	*record = record_at(next->start, next->header);
-	record->event = next->event;
-	record->time = next->time;
-	record->run_tail = next->run_tail;
-	return true;
+	if ((!stream->count || stream->taken == stream_chunk(stream)->segment.stretches.count) &&
+	    !move_to_next_segment(stream))
+		return NULL;
+	return &stream_chunk(stream)->segment.stretches.items[stream->taken++];
 }
 
 struct chunk *stream_chunk(const struct stream *stream)
 {
-	return stream->slots[stream->first].segment.chunk;
+	return stream->slots[stream->first].chunk;
 }
 
 u64 stream_position(const struct stream *stream)

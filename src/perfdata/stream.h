@@ -10,7 +10,7 @@
 
 struct stream_options {
 	struct pool *pool; /* may be null */
-	bool gathers_runs;
+	bool by_time, gathers_runs;
 	bool stays_in_head; /* of a feed, which is then left as it is */
 };
 
@@ -20,8 +20,9 @@ struct stream *stream_create(const struct capture *capture, size_t number, struc
                              struct stream_options options);
 void stream_destroy(struct stream *stream);
 
-bool stream_next(struct stream *stream, struct record *record);
-/* Holds the last record. Become a holder to keep that record past the next call. */
+/* Null at the end. */
+const struct stretch *stream_next(struct stream *stream);
+/* That of the last stretch. Become a holder to keep its records past the next call. */
 struct chunk *stream_chunk(const struct stream *stream);
 /* About how much of the file is behind it. */
 u64 stream_position(const struct stream *stream);
