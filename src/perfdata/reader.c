@@ -88,8 +88,7 @@ static void count_late_records(struct reader *reader, const struct source *sourc
 		const struct listed_record *records =
 			&segment->lists[sequence->list].items[sequence->first];
 
-		/* perf ends with its counts of lost samples, which have no time and need no order.
-		 */
+		/* perf ends with its counts of lost samples, which need no order. */
 		for (u32 k = 0; k < sequence->count && records[k].time < source->assumed_settled;
 		     k++)
 			reader->late_records += records[k].header.type != RECORD_LOST_SAMPLES;

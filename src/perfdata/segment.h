@@ -43,8 +43,7 @@ struct segment {
 	u64 position; /* how much of the stream is behind its end */
 	bool is_last;
 
-	/* The sequence that each list may still add to, or NO_ID, and the time at which that ends.
-	 */
+	/* The sequence that each list may still add to, or NO_ID, and its last time. */
 	u32 open_sequence[LIST_COUNT];
 	u64 open_until[LIST_COUNT];
 };
