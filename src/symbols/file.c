@@ -68,12 +68,26 @@ static bool load_bytes(struct symbol_file *file)
 	       FAIL(&file->problem, "its compression is cut short or corrupt");
 }
 
+/* For a part that was read through once. What is needed again is paged in again. */
+static void give_back(const struct symbol_file *file, struct bytes part)
+{
+	blob_give_back(file->plain.bytes.size ? &file->plain : &file->stored, part);
+}
+
+static bool parse_kallsyms(struct symbol_file *file)
+{
+	bool ok = kallsyms_parse(file->bytes, &file->kallsyms, &file->problem);
+
+	give_back(file, file->bytes);
+	return ok;
+}
+
 static bool parse(struct symbol_file *file)
 {
 	if (file->kind == KIND_ELF)
 		return elf_file_parse(file->bytes, &file->elf, &file->problem);
 	if (file->kind == KIND_KALLSYMS)
-		return kallsyms_parse(file->bytes, &file->kallsyms, &file->problem);
+		return parse_kallsyms(file);
 	if (file->kind == KIND_JITDUMP)
 		return jit_parse_dump(file->bytes, &file->jit, &file->problem);
 	return jit_parse_map(file->bytes, &file->jit, &file->problem);
@@ -91,13 +105,21 @@ bool symbol_file_open(struct symbol_file *file, enum kind kind)
 	return file->usable && file->kind == kind;
 }
 
+static void load_symbols(struct symbol_file *file)
+{
+	elf_symbols_load(&file->elf, file->spooling, &file->symbols);
+	vec_each(section, &file->elf.sections)
+		if (section->type == SHT_SYMTAB)
+			give_back(file, section->bytes);
+}
+
 const struct elf_symbols *symbol_file_symbols(struct symbol_file *file)
 {
 	if (file->has_symbols)
 		return &file->symbols;
 	pthread_mutex_lock(&file->lock);
 	if (!file->has_symbols)
-		elf_symbols_load(&file->elf, file->spooling, &file->symbols);
+		load_symbols(file);
 	file->has_symbols = true;
 	pthread_mutex_unlock(&file->lock);
 	return &file->symbols;
@@ -123,6 +145,9 @@ struct debug_info *symbol_file_lock_debug_info(struct symbol_file *file, struct 
 		debug_info_destroy(file->debug_info);
 		file->debug_info = debug_info_create(&source);
 		file->debug_info_has_lines = source.with_lines;
+		vec_each(section, &file->elf.sections)
+			if (section->flags & SHF_COMPRESSED)
+				give_back(file, section->bytes);
 	}
 	return file->debug_info;
 }
