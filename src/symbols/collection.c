@@ -244,7 +244,19 @@ static void add_archive(struct collection *collection, const char *path, struct 
 	notes_append(&collection->damage, path, &archive->damage);
 }
 
-/* A cache's entry is told by its first bytes and its path, and mapping each would cost more. */
+/* The path of a binary in perf's cache tells all, and opening each would slow the start. */
+static bool add_by_path(struct collection *collection, const char *path)
+{
+	struct bytes place = bytes_of(path);
+
+	if (kind_by_name(path) != KIND_ELF || !take_cache_suffix(&place).size)
+		return false;
+	list_file(collection, symbol_file_create(path, (struct bytes){0}, collection->spooling),
+	          KIND_ELF, path, (struct bytes){0});
+	return true;
+}
+
+/* Its other files are told by their first bytes too, and mapping each would cost more. */
 static bool add_by_head(struct collection *collection, const char *path)
 {
 	struct bytes place = without_compression_suffix(bytes_of(path));
@@ -281,9 +293,9 @@ static void add_file(struct collection *collection, const char *path, unsigned d
 	SCOPED(blob) struct blob blob = {0};
 	struct error error;
 
-	if (add_by_head(collection, path))
+	if ((depth && add_by_path(collection, path)) || add_by_head(collection, path))
 		return;
-	if (!blob_open(path, &blob, &error)) {
+	if (!blob_open_briefly(path, &blob, &error)) {
 		if (!depth)
 			notes_add(&collection->damage, "%s: %s", path, error.message);
 		return;
