@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
+#define PLAIN_BLOCK 16
+
 void text_vformat(struct text *text, const char *format, va_list arguments)
 {
 	va_list again;
@@ -127,10 +129,26 @@ static size_t printable_size(struct bytes bytes)
 	return first.is_valid && is_printable_beyond_ascii(first.code) ? first.size : 0;
 }
 
+/* Of the printable ASCII at the start, in whole blocks, which the compiler tests at once. */
+static size_t plain_blocks_size(struct bytes bytes)
+{
+	size_t size = 0;
+
+	for (; size + PLAIN_BLOCK <= bytes.size; size += PLAIN_BLOCK) {
+		u8 is_other = 0;
+
+		for (size_t i = 0; i < PLAIN_BLOCK; i++)
+			is_other |= (u8)(bytes.data[size + i] - ' ') > '~' - ' ';
+		if (is_other)
+			break;
+	}
+	return size;
+}
+
 void text_add_printable(struct text *text, struct bytes bytes)
 {
 	while (bytes.size) {
-		size_t run = 0;
+		size_t run = plain_blocks_size(bytes);
 
 		while (run < bytes.size) {
 			size_t size = printable_size(bytes_from(bytes, run));
@@ -153,7 +171,8 @@ struct extent {
 /* Of the longest start of `text` that fits in the columns. */
 static struct extent measure(struct bytes text, size_t columns)
 {
-	struct extent extent = {0};
+	size_t plain = plain_blocks_size((struct bytes){text.data, MIN(text.size, columns)});
+	struct extent extent = {plain, plain};
 
 	while (extent.size < text.size) {
 		struct extent next = {1, 1};

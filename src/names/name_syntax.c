@@ -60,10 +60,18 @@ bool starts_with_operator(struct bytes name)
 /* Just past the bracket that closes the one at `at`, or UNCLOSED. */
 static size_t group_end(struct bytes name, size_t at)
 {
+	static const bool is_bracket[UINT8_MAX + 1] = {
+		['('] = true, [')'] = true, ['['] = true, [']'] = true,
+		['{'] = true, ['}'] = true, ['<'] = true, ['>'] = true};
 	size_t brackets = 0, angles = 0;
 
 	for (; at < name.size; at++) {
-		switch (name.data[at]) {
+		u8 byte = name.data[at];
+
+		/* Without a branch on the frequent first letter of "operator". */
+		if (!(is_bracket[byte] | ((byte == 'o') & (byte_at(name, at + 1) == 'p'))))
+			continue;
+		switch (byte) {
 		case 'o':
 			at = MAX(operator_end(name, at) - 1, at);
 			break;
