@@ -47,10 +47,10 @@ class StockLibraries(Stored):
 class Versions(Stored):
     def test_the_sample_opens_whole(self):
         self.assertEqual(self.json("info", "--perf-compat", SAMPLE)["state"], "whole")
-        self.assertEqual(self.fold("--perf-compat", SAMPLE), from_perf("fp"))
-        self.assertEqual(self.fold("--perf-compat", SAMPLE, "--time", "0,1000"), from_perf("fp"))
+        self.assertEqual(self.fold("--perf-compat", SAMPLE), from_perf("formats/profile-1"))
+        self.assertEqual(self.fold("--perf-compat", SAMPLE, "--time", "0,1000"), from_perf("formats/profile-1"))
         script = self.coldflame("export", "--perf-compat", SAMPLE, "--format", "script")
-        times = [re.findall(r" (\d+\.\d{6})\d*: ", text) for text in (script, read(TESTDATA / "fp.script.xz").decode())]
+        times = [re.findall(r" (\d+\.\d{6})\d*: ", text) for text in (script, read(SAMPLE.with_suffix(".script.xz")).decode())]
         self.assertTrue(times[0])
         self.assertEqual(*times)
 
@@ -61,13 +61,13 @@ class Versions(Stored):
 
     def test_a_new_kind_of_block_is_passed_over(self):
         self.write("x.cfp", with_trailer(read(SAMPLE)[:-TRAILER_BYTES] + struct.pack("<IIII3s", 0x184d2a5d, 8, 99, 3, b"new")))
-        self.assertEqual(self.fold("--perf-compat", "x.cfp"), from_perf("fp"))
+        self.assertEqual(self.fold("--perf-compat", "x.cfp"), from_perf("formats/profile-1"))
 
     def test_totals_decode_neither_samples_nor_details(self):
         data = read(SAMPLE)
         blocks = [block if kind < 3 else block[:16] + bytes(len(block) - 16) for kind, block in blocks_of(data)]
         self.write("x.cfp", with_trailer(data[:HEADER_BYTES] + b"".join(blocks)))
-        self.assertEqual(self.fold("--perf-compat", "x.cfp"), from_perf("fp"))
+        self.assertEqual(self.fold("--perf-compat", "x.cfp"), from_perf("formats/profile-1"))
         for command in "top", "svg", "info":
             self.coldflame(command, "--perf-compat", "x.cfp")
         self.refuses("x.cfp: is corrupt", "timeline", "--perf-compat", "x.cfp")
