@@ -97,17 +97,6 @@ static double test_pools(const struct level_series *series, struct scatter scatt
 	return student_p_value(sqrt(squared_z(a, b) / scatter.ratio), degrees);
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-	return COMPARE(*(const double *)left, *(const double *)right);
-}
-
-static double lower_median(double *values, size_t count)
-{
-	qsort(values, count, sizeof(*values), compare_doubles);
-	return count ? values[(count - 1) / 2] : 0;
-}
-
 static double median_value(const struct level_series *series)
 {
 	SCOPED(memory) double *values = NEW_ARRAY(double, series->count);

@@ -20,7 +20,6 @@
 #define DEVIATIONS_ALLOWED 3
 /* With few samples that deviation is barely known, so the allowance for it has a limit. */
 #define LARGEST_RATIO_ALLOWED 2
-#define Z_95 1.96
 #define LARGEST_CHANGE_SOUGHT 1000
 
 double dispersion(const struct comparison *comparison, const struct difference *difference)

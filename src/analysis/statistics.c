@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#define Z_95 1.96
 /* Beyond so many, Student's t is as good as normal. */
 #define MOST_DEGREES 1e6
 #define MOST_FRACTION_STEPS 10000
@@ -113,6 +112,12 @@ double median(double *values, size_t count)
 {
 	qsort(values, count, sizeof(*values), compare_doubles);
 	return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+double lower_median(double *values, size_t count)
+{
+	qsort(values, count, sizeof(*values), compare_doubles);
+	return count ? values[(count - 1) / 2] : 0;
 }
 
 double quantile(double *values, size_t count, double rank)

@@ -8,9 +8,6 @@
 #include "symbols/fingerprint.h"
 #include "symbols/store.h"
 
-/* Each stays mapped, and Linux allows a process 65,530 mappings. */
-#define MOST_SYMBOL_FILES_KEPT 10000
-
 struct job {
 	const struct batch_input *input;
 	u64 contents;        /* from fingerprint_contents(), if the run has shards; else 0 */

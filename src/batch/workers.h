@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* By one worker. Each stays mapped, and Linux allows a process 65,530 mappings. */
+#define MOST_SYMBOL_FILES_KEPT 10000
+
 struct process_jobs {
 	size_t count;
 	unsigned workers;

@@ -12,7 +12,6 @@
 #include "cli/view_transfer.h"
 
 #define MOST_WARNINGS 20
-#define MOST_SYMBOL_FILES_KEPT 10000
 
 /* A worker answers with the number of the input's sources, and then a series of these. */
 enum answer_record { RECORD_END, RECORD_CAPTURE, RECORD_FAILURE, RECORD_WARNING };

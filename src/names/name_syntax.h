@@ -3,6 +3,9 @@
 
 #include "base/text.h"
 
+/* CPython writes it before the name of each function. */
+#define PYTHON_TAG "py::"
+
 /* One of the names between "::", "." or "/". The members are offsets in the whole name. */
 struct name_part {
 	size_t start, end;

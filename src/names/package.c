@@ -5,8 +5,6 @@
 #include "names/name_syntax.h"
 #include "names/substring.h"
 
-#define PYTHON_TAG "py::"
-
 /* All of the text if the mark is not there. */
 static struct bytes after_last(struct bytes text, const char *mark)
 {

@@ -5,8 +5,6 @@
 #include "names/name_syntax.h"
 #include "names/substring.h"
 
-#define PYTHON_TAG "py::"
-
 static struct bytes after_last(struct bytes text, char byte)
 {
 	const u8 *found = text.size ? memrchr(text.data, byte, text.size) : NULL;
