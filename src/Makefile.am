@@ -16,6 +16,7 @@ libcoldflame_a_SOURCES = \
 	base/error.c base/error.h \
 	base/event_name.c base/event_name.h \
 	base/file_readers.c base/file_readers.h \
+	base/first_equal.c base/first_equal.h \
 	base/folder.c base/folder.h \
 	base/index.c base/index.h \
 	base/intern.c base/intern.h \
@@ -188,6 +189,7 @@ libcoldflame_a_SOURCES = \
 	ingest/locator.c ingest/locator.h \
 	ingest/memory_fields.c ingest/memory_fields.h \
 	ingest/merge.c ingest/merge.h \
+	ingest/named_part.c ingest/named_part.h \
 	ingest/naming.c ingest/naming.h \
 	ingest/options.h \
 	ingest/origin.c ingest/origin.h \

@@ -133,7 +133,7 @@ static void finish_profile(struct ingestion *ingestion, const struct ingest_opti
 	u32 *locations =
 		name_addresses(&ingestion->index, ingestion->mappings, options, pool, profile);
 
-	merge_counters(&pass->counted, &ingestion->index, locations, profile);
+	merge_counters(&pass->counted, &ingestion->index, locations, pool, profile);
 	notes_append(&source->damage, NULL, &pass->damage);
 	describe_symbol_search(&ingestion->index, ingestion->resolver, source);
 	if (!source_recorded_samples(source))

@@ -63,9 +63,12 @@ void location_index_build(struct location_index *index, const struct counted_sta
                           const struct module *kernel_image)
 {
 	*index = (struct location_index){0};
-	vec_each(counter, &counted->counters)
-		vec_push(&index->ids,
-		         *counter ? adopt_locations(index, &(*counter)->locator.table) : NULL);
+	vec_each(counter, &counted->counters) {
+		const struct locator *locator = *counter ? &(*counter)->locator : NULL;
+
+		vec_push(&index->ids, locator ? adopt_locations(index, &locator->table) : NULL);
+		index->merges |= locator && locator->merges;
+	}
 	location_index_bind(index, modules, resolver, kernel_image);
 }
 

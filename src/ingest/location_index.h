@@ -16,6 +16,7 @@ struct location_index {
 	id_vec order;
 	struct sampled_offset *offsets;     /* parallel to `order` */
 	VEC(struct visited_module) modules; /* by the module's index */
+	bool merges; /* addresses with the same frames may share a location */
 };
 
 void location_index_build(struct location_index *index, const struct counted_stacks *counted,

@@ -3,9 +3,6 @@
 
 #include "ingest/location_index.h"
 
-/*
- * `locations` are those of name_addresses(). A stack that several workers have counted stays in the
- * profile several times: a view merges stacks in any case.
- */
+/* `locations` are those of name_addresses(). */
 void merge_counters(struct counted_stacks *counted, const struct location_index *index,
-                    const u32 *locations, struct profile *profile);
+                    const u32 *locations, struct pool *pool, struct profile *profile);

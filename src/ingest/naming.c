@@ -1,156 +1,40 @@
 #include "ingest/naming.h"
 
-/* A large module is named by several workers, unless they would queue for its debug information. */
-#define ADDRESSES_PER_PART 8192
+#include "ingest/named_part.h"
 
-/* The frames of some addresses in one style of names. */
-struct named_frames {
-	struct symbolizer symbolizer; /* has the names */
-	VEC(struct named_frame) frames;
-	id_vec ends; /* of each address's frames */
-};
-
-/* A run of one module's addresses. */
-struct part {
-	const struct binding *binding;
-	u32 first, count;
-	struct named_frames named;
-	struct named_frames full; /* only if both short and full names are wanted */
-};
+#define ADDRESSES_PER_PART 2048
 
 struct naming {
 	const struct location_index *index;
 	const struct ingest_options *options;
-	VEC(struct part) parts;
 	struct profile *profile;
 	u32 *locations;
-	VEC(struct line) lines;
+	struct module_sources *sources; /* by the module's index */
+	id_vec with_sources;            /* the modules that need theirs */
+	struct numbering distinct;      /* as in a part */
+	VEC(struct named_part) parts;
+	size_t plain_count; /* the parts that need no sources come first */
 };
 
-static const struct code_address *address_at(const struct location_index *index, u32 place)
-{
-	return &index->table.locations.items[index->order.items[place]];
-}
-
-static void look_up_part(const struct naming *naming, const struct part *part,
-                         struct symbolizer_options options, struct named_frames *named)
-{
-	symbolizer_start(&named->symbolizer, part->binding, options);
-	for (u32 i = part->first; i < part->first + part->count; i++) {
-		const struct code_address *address = address_at(naming->index, i);
-		/* perf looks a return address up as it is, unless it unwound the frame itself. */
-		bool as_recorded =
-			naming->options->perf.looks_up_return_addresses &&
-			(address->flags & (FRAME_IS_CALLER | FRAME_UNWOUND)) == FRAME_IS_CALLER;
-
-		if (address->is_in_tree) {
-			symbolizer_lookup(&named->symbolizer, address->offset + as_recorded,
-			                  address->version);
-			vec_append(&named->frames, &named->symbolizer.frames);
-		}
-		vec_push(&named->ends, (u32)named->frames.count);
-	}
-	symbolizer_stop(&named->symbolizer);
-}
-
-static void name_part(void *context, size_t number)
+static void find_sources_or_fill_plain_part(void *context, size_t i)
 {
 	const struct naming *naming = context;
-	const struct request *request = naming->options->request;
-	struct symbolizer_options options = symbolizer_options_for(naming->options);
-	struct part *part = &naming->parts.items[number];
 
-	look_up_part(naming, part, options, &part->named);
-	options.style = NAMES_FULL;
-	if (request->short_names && request->full_names)
-		look_up_part(naming, part, options, &part->full);
-}
-
-static void named_frames_release(struct named_frames *named)
-{
-	symbolizer_release(&named->symbolizer);
-	vec_free(&named->frames);
-	vec_free(&named->ends);
-}
-
-static struct location describe_address(const struct code_address *address,
-                                        const struct binding *binding, bool finds_function)
-{
-	struct location location = {address->offset,
-	                            address->offset,
-	                            .mapping = NO_ID,
-	                            .is_caller = address->flags & FRAME_IS_CALLER,
-	                            .is_in_kernel = address->flags & FRAME_IN_KERNEL,
-	                            .is_unwound = address->flags & FRAME_UNWOUND};
-	u64 in_file;
-
-	if (binding && binding->chosen &&
-	    candidate_address(binding->chosen, binding->module, address->offset, &in_file)) {
-		const struct symbol *symbol =
-			finds_function ? candidate_symbol(binding->chosen, in_file) : NULL;
-
-		location.address = in_file;
-		location.has_symbol = symbol != NULL;
-		location.function_start = symbol ? symbol->start : 0;
-		if (finds_function && binding->module->kind == MODULE_JIT && binding->chosen->table)
-			location.function_start = generated_function_start(
-				binding->chosen, address->offset, address->version);
+	if (i >= naming->with_sources.count) {
+		named_part_fill(&naming->parts.items[i - naming->with_sources.count]);
+		return;
 	}
-	location.address += location.is_caller;
-	location.is_doubtful = binding && location.is_caller && !is_credible_call(address);
-	location.is_outside_mapping = binding && is_beyond_kernel(binding->module, address);
-	return location;
+	u32 module = naming->with_sources.items[i];
+
+	module_sources_find(&naming->sources[module], naming->index,
+	                    &naming->index->modules.items[module], naming->options);
 }
 
-/* The functions of one part, by the ids of their names in its symbolizers. */
-struct part_functions {
-	struct numbering names;
-	u32 first; /* in the profile */
-};
-
-static u32 function_of(struct naming *naming, const struct part *part,
-                       struct part_functions *functions, u32 name, u32 full_name)
+static void fill_part_with_sources(void *context, size_t i)
 {
-	if (name == NO_ID)
-		return NO_ID;
-	u32 id = functions->first + numbering_add(&functions->names, pack_pair(name, full_name));
-	struct bytes text = part->named.symbolizer.names.strings.items[name], full_text = text;
+	const struct naming *naming = context;
 
-	if (full_name != NO_ID)
-		full_text = part->full.symbolizer.names.strings.items[full_name];
-	if (id == naming->profile->functions.count)
-		profile_add_function(naming->profile, text, full_text);
-	return id;
-}
-
-static u32 first_frame(const struct named_frames *named, u32 place)
-{
-	return place ? named->ends.items[place - 1] : 0;
-}
-
-static void find_lines(struct naming *naming, const struct part *part,
-                       struct part_functions *functions, u32 place)
-{
-	u32 first = first_frame(&part->named, place), count = part->named.ends.items[place] - first;
-	const struct named_frame *full = NULL;
-
-	if (part->full.ends.count &&
-	    part->full.ends.items[place] - first_frame(&part->full, place) == count)
-		full = part->full.frames.items + first_frame(&part->full, place);
-	naming->lines.count = 0;
-	for (u32 level = 0; level < count; level++) {
-		const struct named_frame *frame = &part->named.frames.items[first + level];
-		struct line line = {function_of(naming, part, functions, frame->name,
-		                                full ? full[level].name : NO_ID),
-		                    .is_inlined = level > 0,
-		                    .is_nameless = frame->name == NO_ID && !level};
-
-		if (frame->file && naming->options->request->lines) {
-			line.file = intern(&naming->profile->strings, bytes_of(frame->file));
-			line.number = frame->line;
-		}
-		vec_push(&naming->lines, line);
-	}
+	named_part_fill(&naming->parts.items[naming->plain_count + i]);
 }
 
 static enum frame_kind kind_of_mapping(const struct source_mapping *mapping)
@@ -161,31 +45,54 @@ static enum frame_kind kind_of_mapping(const struct source_mapping *mapping)
 	                                    : kind_of_user_module(bytes_of(mapping->name));
 }
 
-static void add_part_locations(struct naming *naming, const struct part *part, u32 mapping)
+static void add_functions(const struct named_part *part, struct profile *profile)
+{
+	vec_each(pair, &part->functions.keys) {
+		struct bytes name = part->names.names.strings.items[*pair >> 32], full_name = name;
+
+		if ((u32)*pair != NO_ID)
+			full_name = part->full_names.names.strings.items[(u32)*pair];
+		profile_add_function(profile, name, full_name);
+	}
+}
+
+static void add_locations(struct naming *naming, const struct named_part *part, u32 mapping)
 {
 	struct profile *profile = naming->profile;
-	struct part_functions functions = {.first = (u32)profile->functions.count};
 	enum frame_kind kind = kind_of_mapping(&profile->source.mappings.items[mapping]);
+	const u32 *addresses = naming->index->order.items + part->module->first + part->first;
+	u32 first_distinct = (u32)(profile->locations.count - naming->distinct.keys.count);
+	SCOPED(memory) u32 *ids = NEW_ARRAY(u32, part->locations.count);
 
-	for (u32 i = 0; i < part->count; i++) {
-		const struct code_address *address = address_at(naming->index, part->first + i);
+	for (size_t i = 0; i < part->locations.count; i++) {
+		struct location location = part->locations.items[i];
 
-		if (!address->is_in_tree)
-			continue;
-		struct location location = describe_address(address, part->binding,
-		                                            naming->options->request->addresses);
-
-		if (naming->options->request->unwind_ranges)
-			location.unwind_start =
-				binding_unwind_start(part->binding, address->offset);
+		ids[i] = (u32)profile->locations.count;
+		if (naming->index->merges)
+			ids[i] = first_distinct +
+			         numbering_add(&naming->distinct, part->distinct.keys.items[i]);
 		location.mapping = mapping;
 		location.kind = (u8)kind;
-		find_lines(naming, part, &functions, i);
-		naming->locations[naming->index->order.items[part->first + i]] =
-			profile_add_location(profile, location, naming->lines.items,
-		                             naming->lines.count);
+		location.first_line += (u32)profile->lines.count;
+		if (ids[i] == profile->locations.count)
+			vec_push(&profile->locations, location);
 	}
-	numbering_release(&functions.names);
+	for (u32 i = 0; i < part->count; i++)
+		if (part->location_of_address.items[i] != NO_ID)
+			naming->locations[addresses[i]] = ids[part->location_of_address.items[i]];
+}
+
+static void add_lines(const struct named_part *part, struct profile *profile)
+{
+	vec_each(own, &part->lines) {
+		struct line line = own->line;
+
+		if (line.function != NO_ID)
+			line.function += (u32)profile->functions.count;
+		if (own->file)
+			line.file = intern(&profile->strings, bytes_of(own->file));
+		vec_push(&profile->lines, line);
+	}
 }
 
 static void add_unmapped_locations(struct naming *naming)
@@ -202,19 +109,24 @@ static void add_unmapped_locations(struct naming *naming)
 	}
 }
 
-static void add_parts(struct naming *naming, bool with_debug_info)
+static void plan_parts(struct naming *naming, bool with_sources)
 {
-	vec_each(module, &naming->index->modules) {
-		if (!module->count ||
-		    candidate_has_debug_info(module->binding->chosen) != with_debug_info)
-			continue;
-		u32 step = with_debug_info ? module->count : ADDRESSES_PER_PART;
+	struct symbolizer_options options = symbolizer_options_for(naming->options);
 
-		for (u32 done = 0; done < module->count; done += step)
-			vec_push(&naming->parts,
-			         (struct part){.binding = module->binding,
-			                       .first = module->first + done,
-			                       .count = MIN(step, module->count - done)});
+	for (u32 i = 0; i < naming->index->modules.count; i++) {
+		const struct visited_module *module = &naming->index->modules.items[i];
+
+		if (!module->count ||
+		    symbolizer_needs_debug_info(module->binding, options) != with_sources)
+			continue;
+		if (with_sources)
+			vec_push(&naming->with_sources, i);
+		for (u32 done = 0; done < module->count; done += ADDRESSES_PER_PART)
+			vec_push(
+				&naming->parts,
+				(struct named_part){naming->index, naming->options, module,
+			                            with_sources ? &naming->sources[i] : NULL, done,
+			                            MIN(ADDRESSES_PER_PART, module->count - done)});
 	}
 }
 
@@ -222,20 +134,30 @@ u32 *name_addresses(const struct location_index *index, const u32 *mappings,
                     const struct ingest_options *options, struct pool *pool,
                     struct profile *profile)
 {
-	struct naming naming = {index, options, .profile = profile,
-	                        .locations = NEW_ARRAY(u32, index->table.locations.count)};
+	struct naming naming = {index, options, profile,
+	                        NEW_ARRAY(u32, index->table.locations.count),
+	                        NEW_ARRAY(struct module_sources, index->modules.count)};
 
-	/* The slow ones first, so that the others fill the gaps. */
-	add_parts(&naming, true);
-	add_parts(&naming, false);
-	pool_for_each(pool, naming.parts.count, name_part, &naming);
+	plan_parts(&naming, false);
+	naming.plain_count = naming.parts.count;
+	plan_parts(&naming, true);
+	pool_for_each(pool, naming.with_sources.count + naming.plain_count,
+	              find_sources_or_fill_plain_part, &naming);
+	pool_for_each(pool, naming.parts.count - naming.plain_count, fill_part_with_sources,
+	              &naming);
+	vec_each(module, &naming.with_sources)
+		module_sources_release(&naming.sources[*module]);
 	vec_each(part, &naming.parts) {
-		add_part_locations(&naming, part, mappings[part->binding->module->index]);
-		named_frames_release(&part->named);
-		named_frames_release(&part->full);
+		/* Each numbers what the next adds, so they keep this order. */
+		add_locations(&naming, part, mappings[part->module->binding->module->index]);
+		add_lines(part, profile);
+		add_functions(part, profile);
+		named_part_release(part);
 	}
 	add_unmapped_locations(&naming);
+	free(naming.sources);
+	numbering_release(&naming.distinct);
+	vec_free(&naming.with_sources);
 	vec_free(&naming.parts);
-	vec_free(&naming.lines);
 	return naming.locations;
 }

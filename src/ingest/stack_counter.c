@@ -71,7 +71,6 @@ void stack_counter_drop_stacks(struct stack_counter *counter)
 	address_table_release(&counter->locator.table);
 	counter->locator.table = (struct address_table){0};
 	stack_table_release(&counter->table);
-	vec_free(&counter->slices.rows);
 }
 
 void stack_counter_destroy(struct stack_counter *counter)
@@ -79,6 +78,7 @@ void stack_counter_destroy(struct stack_counter *counter)
 	if (!counter)
 		return;
 	stack_counter_drop_stacks(counter);
+	vec_free(&counter->slices.rows);
 	known_frames_release(&counter->known);
 	vec_free(&counter->cut_totals);
 	woken_waits_release(&counter->woken);

@@ -5,16 +5,22 @@
 
 typedef void name_decoder(struct bytes raw, enum name_style style, struct text *name);
 
-void symbolizer_start(struct symbolizer *symbolizer, const struct binding *binding,
-                      struct symbolizer_options options)
+void symbolizer_start_unlocked(struct symbolizer *symbolizer, const struct binding *binding,
+                               struct symbolizer_options options)
 {
-	const struct candidate *files = binding->chosen;
-
 	*symbolizer =
 		(struct symbolizer){.binding = binding,
 	                            .options = options,
 	                            .has_generated_names = is_injected_code(binding->module) &&
 	                                                   options.style != NAMES_PERF};
+}
+
+void symbolizer_start(struct symbolizer *symbolizer, const struct binding *binding,
+                      struct symbolizer_options options)
+{
+	const struct candidate *files = binding->chosen;
+
+	symbolizer_start_unlocked(symbolizer, binding, options);
 	if (symbolizer_needs_debug_info(binding, options))
 		symbolizer->debug_info = symbol_file_lock_debug_info(
 			files->debug,
@@ -23,16 +29,11 @@ void symbolizer_start(struct symbolizer *symbolizer, const struct binding *bindi
 				.with_lines = options.with_lines});
 }
 
-void symbolizer_stop(struct symbolizer *symbolizer)
+void symbolizer_release(struct symbolizer *symbolizer)
 {
 	if (symbolizer->debug_info)
 		symbol_file_unlock_debug_info(symbolizer->binding->chosen->debug);
 	symbolizer->debug_info = NULL;
-}
-
-void symbolizer_release(struct symbolizer *symbolizer)
-{
-	symbolizer_stop(symbolizer);
 	interner_release(&symbolizer->names);
 	numbering_release(&symbolizer->raw_names);
 	vec_free(&symbolizer->name_of_raw);
@@ -111,12 +112,27 @@ static u32 name_stub(struct symbolizer *symbolizer, u64 address)
 	return intern(&symbolizer->names, text_bytes(&symbolizer->scratch));
 }
 
-static void add_source_frames(struct symbolizer *symbolizer, u64 address)
+static void find_sources_at(struct symbolizer *symbolizer, u64 address)
 {
-	source_frame_vec *found = &symbolizer->source_frames;
-
 	debug_info_lookup(symbolizer->debug_info, symbolizer->binding->chosen->split, address,
-	                  found);
+	                  &symbolizer->source_frames);
+}
+
+void symbolizer_find_sources(struct symbolizer *symbolizer, u64 offset)
+{
+	const struct binding *binding = symbolizer->binding;
+	u64 address;
+
+	symbolizer->source_frames.count = 0;
+	if (symbolizer->debug_info &&
+	    candidate_address(binding->chosen, binding->module, offset, &address))
+		find_sources_at(symbolizer, address);
+}
+
+static void add_source_frames(struct symbolizer *symbolizer)
+{
+	const source_frame_vec *found = &symbolizer->source_frames;
+
 	if (symbolizer->frames.items[0].name == NO_ID && found->items[0].name)
 		symbolizer->frames.items[0].name =
 			decode(symbolizer, bytes_of(found->items[0].name), demangle);
@@ -166,7 +182,9 @@ void symbolizer_lookup_address(struct symbolizer *symbolizer, u64 address)
 	else
 		symbolizer->frames.items[0].name = name_address(symbolizer, address, &into);
 	if (symbolizer->debug_info)
-		add_source_frames(symbolizer, address);
+		find_sources_at(symbolizer, address);
+	if (symbolizer->source_frames.count)
+		add_source_frames(symbolizer);
 }
 
 void symbolizer_lookup(struct symbolizer *symbolizer, u64 offset, u32 version)

@@ -39,8 +39,12 @@ static inline bool symbolizer_needs_debug_info(const struct binding *binding,
 
 void symbolizer_start(struct symbolizer *symbolizer, const struct binding *binding,
                       struct symbolizer_options options);
-/* Unlocks the debug information; the names stay. */
-void symbolizer_stop(struct symbolizer *symbolizer);
+/*
+ * Leaves the debug information to other threads. Before each lookup, the caller sets
+ * `source_frames` to what symbolizer_find_sources() gave for that offset.
+ */
+void symbolizer_start_unlocked(struct symbolizer *symbolizer, const struct binding *binding,
+                               struct symbolizer_options options);
 void symbolizer_release(struct symbolizer *symbolizer);
 
 /*
@@ -48,6 +52,8 @@ void symbolizer_release(struct symbolizer *symbolizer);
  * one, 0 for the last at that address, or more than it has for none.
  */
 void symbolizer_lookup(struct symbolizer *symbolizer, u64 offset, u32 version);
+/* Sets only `source_frames`, which is the part of a lookup that needs the debug information. */
+void symbolizer_find_sources(struct symbolizer *symbolizer, u64 offset);
 /* Where the function starts that it finds in generated code; 0 if it finds none. */
 u64 generated_function_start(const struct candidate *files, u64 address, u32 version);
 /* The function or PLT stub at an address of the module's files, or null; `into` gets how far in it

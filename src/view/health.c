@@ -161,12 +161,15 @@ static bool calls_itself(const struct profile *profile, const struct stack *stac
 
 	if (stack_is_root(caller))
 		return false;
-	const struct line *inner =
-		location_lines(profile, &profile->locations.items[stack->location]);
-	const struct line *outer =
-		location_lines(profile, &profile->locations.items[caller->location]);
+	const struct location *inner = &profile->locations.items[stack->location];
+	const struct location *outer = &profile->locations.items[caller->location];
+	const struct line *callee = location_lines(profile, inner);
+	const struct line *calling = location_lines(profile, outer);
 
-	return !inner->is_nameless && !outer->is_nameless && inner->function == outer->function;
+	/* By name, since a function may have several ids. */
+	return inner->mapping == outer->mapping && !callee->is_nameless && !calling->is_nameless &&
+	       bytes_equal(profile->functions.items[callee->function].name,
+	                   profile->functions.items[calling->function].name);
 }
 
 static void describe_stacks(struct assessment *assessment, u32 deepest_chain)
