@@ -17,17 +17,6 @@ struct preloader preloader_for(struct resolver *resolver, const struct ingest_op
 	                          PTHREAD_MUTEX_INITIALIZER};
 }
 
-static void open_debug_info(struct task *task, unsigned worker)
-{
-	struct preload *preload = (struct preload *)task;
-	struct symbolizer symbolizer;
-
-	(void)worker;
-	symbolizer_start(&symbolizer, preload->binding, preload->naming);
-	symbolizer_release(&symbolizer);
-	preload->is_ready = true;
-}
-
 static void load_symbols(struct preload *preload)
 {
 	preload->binding = resolver_bind(preload->resolver, preload->module, preload->kernel_image);
@@ -35,31 +24,36 @@ static void load_symbols(struct preload *preload)
 		candidate_symtab(preload->binding->chosen);
 }
 
-static void load_kernel(struct task *task, unsigned worker)
+static void load_the_rest(struct task *task, unsigned worker)
 {
-	load_symbols((struct preload *)task);
-	open_debug_info(task, worker);
+	struct preload *preload = (struct preload *)task;
+	struct symbolizer symbolizer;
+
+	(void)worker;
+	if (!preload->binding)
+		load_symbols(preload);
+	symbolizer_start(&symbolizer, preload->binding, preload->naming);
+	symbolizer_release(&symbolizer);
+	preload->is_ready = true;
 }
 
-static void load(struct preloader *preloader, struct preload *preload, const struct module *module,
-                 const struct module *kernel_image)
+/*
+ * What is slow goes to the pool, or the reader would wait for the samples that asked. What is quick
+ * must not queue behind that, for addresses are not merged until their module is ready.
+ */
+static void load(struct preload *preload, struct pool *pool)
 {
-	preload->resolver = preloader->resolver;
-	preload->naming = preloader->naming;
-	preload->module = module;
-	preload->kernel_image = kernel_image;
-	/* Its symbols take so long that the reader would wait for the samples that asked. */
-	if (module->kind == MODULE_KERNEL) {
-		preload->task.run = load_kernel;
-		pool_submit_long(preloader->pool, &preload->task);
-		return;
+	bool is_slow = preload->module->kind == MODULE_KERNEL;
+
+	if (!is_slow) {
+		load_symbols(preload);
+		is_slow = symbolizer_needs_debug_info(preload->binding, preload->naming) &&
+		          debug_info_is_slow_to_create(&preload->binding->chosen->debug->elf);
 	}
-	load_symbols(preload);
-	preload->task.run = open_debug_info;
-	if (symbolizer_needs_debug_info(preload->binding, preload->naming))
-		pool_submit_long(preloader->pool, &preload->task);
+	if (is_slow)
+		pool_submit_long(pool, &preload->task);
 	else
-		preload->is_ready = true;
+		load_the_rest(&preload->task, 0);
 }
 
 const struct preload *preloader_ask(struct preloader *preloader, const struct module *module,
@@ -70,11 +64,17 @@ const struct preload *preloader_ask(struct preloader *preloader, const struct mo
 	struct preload *preload = preloader->preloads.items[module->index];
 	bool is_first = !preload;
 
-	if (is_first)
+	if (is_first) {
 		preload = preloader->preloads.items[module->index] = NEW(struct preload);
+		*preload = (struct preload){{.run = load_the_rest},
+		                            preloader->resolver,
+		                            module,
+		                            kernel_image,
+		                            preloader->naming};
+	}
 	pthread_mutex_unlock(&preloader->lock);
 	if (is_first)
-		load(preloader, preload, module, kernel_image);
+		load(preload, preloader->pool);
 	return preload;
 }
 

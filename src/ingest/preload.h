@@ -25,7 +25,7 @@ struct preloader {
 struct symbolizer_options symbolizer_options_for(const struct ingest_options *options);
 struct preloader preloader_for(struct resolver *resolver, const struct ingest_options *options,
                                const struct resources *resources);
-/* The first thread to ask loads the symbols; the kernel's, and debug information, the pool does. */
+/* The first thread to ask loads what is quick, and leaves the rest to the pool. */
 const struct preload *preloader_ask(struct preloader *preloader, const struct module *module,
                                     const struct module *kernel_image);
 /* Waits for all, and frees them. */

@@ -18,7 +18,7 @@ struct debug_info {
 	VEC(struct root) roots;
 	/* What .debug_aranges lists, and what the other units say, which is slow to find out. */
 	struct range_table listed_ranges, root_ranges;
-	bool has_root_ranges;
+	_Atomic bool has_root_ranges;
 
 	struct function_index functions;
 	struct error damage;
@@ -94,6 +94,12 @@ static u32 root_at(struct debug_info *info, u64 address)
 	return range_table_find(&info->root_ranges, address);
 }
 
+bool debug_info_is_known_to_lack(const struct debug_info *info, u64 address)
+{
+	return info->has_root_ranges && range_table_find(&info->listed_ranges, address) == NO_ID &&
+	       range_table_find(&info->root_ranges, address) == NO_ID;
+}
+
 static bool has_supplement_link(Dwarf *dwarf)
 {
 	const char *path;
@@ -115,6 +121,13 @@ static bool attach_supplement(struct debug_info *info, const struct elf_file *su
 		return FAIL(&info->damage, "the file that dwz moved part of it to is corrupt");
 	dwarf_setalt(info->file.dwarf, info->supplement.dwarf);
 	return true;
+}
+
+bool debug_info_is_slow_to_create(const struct elf_file *elf)
+{
+	const struct section *units = elf_section(elf, ".debug_info");
+
+	return !units || units->size > (units->flags & SHF_COMPRESSED ? 64 * KIB : 8 * MIB);
 }
 
 struct debug_info *debug_info_create(const struct debug_source *source)

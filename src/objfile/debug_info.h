@@ -26,3 +26,7 @@ void debug_info_lookup(struct debug_info *info, struct split_dwarf *split, u64 a
 const struct skeleton *debug_info_skeleton(struct debug_info *info, u64 address);
 /* Null unless something could not be read. */
 const char *debug_info_damage(const struct debug_info *info);
+/* True only if no unit has the address. Unlike the rest, it may be called beside another thread. */
+bool debug_info_is_known_to_lack(const struct debug_info *info, u64 address);
+/* Whether debug_info_create() would take more than about a millisecond. */
+bool debug_info_is_slow_to_create(const struct elf_file *elf);

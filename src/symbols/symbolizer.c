@@ -226,6 +226,11 @@ bool symbolizer_signature(const struct binding *binding, bool with_inlines, u64 
 		*signature = extend_fingerprint(*signature, address);
 	if (!with_inlines || !candidate_has_debug_info(files))
 		return true;
+	/* As for one frame without a name, but the threads do not contend for the lock. */
+	if (debug_info_is_known_to_lack(files->debug->debug_info, address)) {
+		*signature = extend_fingerprint(*signature, 0);
+		return true;
+	}
 	struct debug_info *info = symbol_file_try_debug_info(files->debug);
 
 	if (!info)
