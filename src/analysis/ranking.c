@@ -133,10 +133,10 @@ static rank_vec rank_nodes(const struct view *view, u32 *credited, bool with_tot
 			ranks.items[kept++] = *rank;
 	ranks.count = kept;
 	add_margins(view, is_wait, &ranks);
-	qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)view);
 	return ranks;
 }
 
+/* Sorted only if it has totals. */
 static rank_vec rank_frames(const struct view *view, bool roots_only, bool with_totals)
 {
 	SCOPED(memory) u32 *credited = NEW_ARRAY(u32, view->tree.nodes.count);
@@ -148,7 +148,11 @@ static rank_vec rank_frames(const struct view *view, bool roots_only, bool with_
 
 		credited[i] = is_ranked ? node.item : NO_ID;
 	}
-	return rank_nodes(view, credited, with_totals);
+	rank_vec ranks = rank_nodes(view, credited, with_totals);
+
+	if (with_totals)
+		qsort_r(ranks.items, ranks.count, sizeof(struct rank), compare_ranks, (void *)view);
+	return ranks;
 }
 
 rank_vec rank_functions(const struct view *view)
@@ -156,10 +160,25 @@ rank_vec rank_functions(const struct view *view)
 	return rank_frames(view, false, true);
 }
 
+/* A selection sort that stops early. */
+static void bring_widest_first(rank_vec *ranks, size_t count)
+{
+	for (size_t place = 0; place < MIN(count, ranks->count); place++) {
+		struct rank *widest = &ranks->items[place], displaced = *widest;
+
+		for (size_t i = place; i < ranks->count; i++)
+			if (ranks->items[i].self.weight > widest->self.weight)
+				widest = &ranks->items[i];
+		ranks->items[place] = *widest;
+		*widest = displaced;
+	}
+}
+
 rank_vec rank_widest(const struct view *view, size_t count)
 {
 	rank_vec ranks = rank_frames(view, false, false);
 
+	bring_widest_first(&ranks, count + 1);
 	for (size_t i = 1; i <= count && i < ranks.count; i++) {
 		if (ranks.items[i].self.weight == ranks.items[i - 1].self.weight) {
 			vec_free(&ranks);

@@ -56,11 +56,13 @@ static void add_modules_to_legend(struct graph *graph)
 static void add_kinds_to_legend(struct graph *graph)
 {
 	const struct view *view = graph->view;
+	SCOPED(memory) bool *is_used = NEW_ARRAY(bool, view->frames.count);
 	bool present[CLASS_COUNT] = {0};
 
 	for (size_t node = 1; node < view->tree.nodes.count; node++)
-		present[color_class_of(&view->frames.items[view->tree.nodes.items[node].item])] =
-			true;
+		is_used[view->tree.nodes.items[node].item] = true;
+	for (size_t frame = 0; frame < view->frames.count; frame++)
+		present[color_class_of(&view->frames.items[frame])] |= is_used[frame];
 	if (graph->layout.colors) {
 		vec_push(&graph->legend, (struct legend_entry){"mostly on a CPU", COLOR_ON_CPU});
 		vec_push(&graph->legend, (struct legend_entry){"mostly off it", COLOR_OFF_CPU});
