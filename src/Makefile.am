@@ -246,6 +246,7 @@ libcoldflame_a_SOURCES = \
 	view/build.c view/build.h \
 	view/collector.c view/collector.h \
 	view/counting.c view/counting.h \
+	view/cuts.c view/cuts.h \
 	view/edits.c view/edits.h \
 	view/entry_points.c view/entry_points.h \
 	view/event_views.c view/event_views.h \

@@ -164,6 +164,7 @@ struct collector session_collector(struct session *session)
 
 	collector.check = check_source;
 	collector.context = session;
+	collector.pool = session->resources.pool;
 	return collector;
 }
 

@@ -3,6 +3,7 @@
 #include "base/event_name.h"
 #include "base/merge.h"
 #include "view/counting.h"
+#include "view/cuts.h"
 #include "view/edits.h"
 #include "view/other_events.h"
 #include "view/packages.h"
@@ -185,6 +186,56 @@ static bool shows_inlined(const struct view_options *options, const struct profi
 	return false;
 }
 
+struct health_task {
+	struct task task;
+	const struct selection *selection;
+	struct view_source *added;
+};
+
+static void run_health_task(struct task *task, unsigned worker)
+{
+	const struct health_task *own = (const struct health_task *)task;
+
+	(void)worker;
+	assess_health(own->selection->profile, &own->selection->totals, &own->added->health,
+	              &own->added->modules);
+}
+
+static bool add_selection(struct view_builder *builder, const struct selection *selection,
+                          struct view_source *added, struct error *error)
+{
+	const struct source *source = added->source;
+	struct view *view = builder->view;
+
+	if (builder->needs.other_events && !add_other_events(builder, selection, error))
+		return false;
+	if (added->emptiness != NOT_EMPTY)
+		return true;
+	view->counts_samples &= source_has(source, HAS_SAMPLE_COUNTS);
+	view->has_marks |= source->has_marks;
+	if (builder->needs.processes && source_has(source, HAS_PROCESS_NAMES))
+		count_processes(view, selection, added);
+	added->shows_inlined = shows_inlined(builder->options, selection->profile);
+	add_stacks(builder, selection);
+	return true;
+}
+
+static bool assess_and_add(struct view_builder *builder, const struct selection *selection,
+                           struct view_source *added, struct error *error)
+{
+	struct health_task health = {{run_health_task}, selection, added};
+
+	if (builder->pool)
+		pool_submit(builder->pool, &health.task);
+	else
+		run_health_task(&health.task, 0);
+	bool ok = add_selection(builder, selection, added, error);
+
+	if (builder->pool)
+		pool_wait(builder->pool, &health.task);
+	return ok;
+}
+
 bool view_builder_add(struct view_builder *builder, const struct profile *profile,
                       struct error *error)
 {
@@ -212,22 +263,11 @@ bool view_builder_add(struct view_builder *builder, const struct profile *profil
 
 	for (size_t i = 0; i < source->events.count; i++)
 		added->event_roles[i] = selection.events.roles[i];
-	assess_health(profile, selection_deepest_chain(&selection), &selection.totals,
-	              &added->health, &added->modules);
 	added->run = (u32)view->sources.count - 1;
 	view->slices_are_runs = builder->needs.runs;
 	added->excluded_time = excluded_time(builder, source);
-	if (builder->needs.other_events && !add_other_events(builder, &selection, error))
-		return false;
-	if (added->emptiness != NOT_EMPTY)
-		return true;
-	view->counts_samples &= source_has(source, HAS_SAMPLE_COUNTS);
-	view->has_marks |= source->has_marks;
-	if (builder->needs.processes && source_has(source, HAS_PROCESS_NAMES))
-		count_processes(view, &selection, added);
-	added->shows_inlined = shows_inlined(builder->options, profile);
-	add_stacks(builder, &selection);
-	return true;
+	mark_cut_totals(&selection);
+	return assess_and_add(builder, &selection, added, error);
 }
 
 static int compare_sources(const void *left, const void *right)

@@ -1,6 +1,7 @@
 /* The one step from profiles to a view. Each profile's tables may be let go once it is added. */
 #pragma once
 
+#include "base/pool.h"
 #include "model/event_choice.h"
 #include "view/options.h"
 #include "view/view.h"
@@ -9,6 +10,7 @@ struct view_builder {
 	struct view *view;
 	const struct view_options *options;
 	struct view_needs needs;
+	struct pool *pool; /* or null; only its owner may add profiles */
 	struct event_sum events;
 	const char *pattern; /* that chose the events; or null */
 	bool has_unit;

@@ -2,9 +2,11 @@
 
 static bool add_to_views(struct collector *collector, struct profile *profile, struct error *error)
 {
-	vec_each(builder, &collector->builders)
+	vec_each(builder, &collector->builders) {
+		builder->pool = collector->pool;
 		if (!view_builder_add(builder, profile, error))
 			return false;
+	}
 	if (collector->observer &&
 	    !collector->observer->observe(collector->observer, profile, error))
 		return false;

@@ -17,6 +17,7 @@ struct collector {
 	bool (*check)(void *context, struct source *source, struct error *error);
 	void *context;
 	struct profile_observer *observer; /* or null */
+	struct pool *pool;                 /* likewise */
 	bool keeps_tables;                 /* else only the sources outlast the adding */
 
 	VEC(struct view_builder) builders;

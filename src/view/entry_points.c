@@ -10,7 +10,7 @@ static bool is_among(struct bytes name, const char *const *names, size_t count)
 	return false;
 }
 
-enum entry_kind entry_kind_of(struct bytes function)
+static enum entry_kind entry_kind_of(struct bytes function)
 {
 	static const char *const outermost[] = {"_start",         "_dl_start_user",
 	                                        "clone",          "__clone",
@@ -37,6 +37,15 @@ enum entry_kind entry_kind_of(struct bytes function)
 	if (is_among(unversioned, below_start_up, COUNT_OF(below_start_up)))
 		return ENTRY_BELOW_START_UP;
 	return NO_ENTRY;
+}
+
+enum entry_kind entry_kind_at(const struct profile *profile, const struct location *location)
+{
+	const struct line *line = location_lines(profile, location);
+
+	if (line->is_nameless)
+		return NO_ENTRY;
+	return entry_kind_of(profile->functions.items[line->function].name);
 }
 
 bool is_dynamic_loader(const struct source_mapping *mapping)

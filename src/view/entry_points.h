@@ -1,7 +1,7 @@
 /* The functions and modules at which a whole stack starts. */
 #pragma once
 
-#include "model/source.h"
+#include "model/profile.h"
 
 enum entry_kind {
 	NO_ENTRY,
@@ -9,7 +9,7 @@ enum entry_kind {
 	ENTRY_OUTERMOST,      /* nothing calls it */
 };
 
-enum entry_kind entry_kind_of(struct bytes function);
+enum entry_kind entry_kind_at(const struct profile *profile, const struct location *location);
 bool is_dynamic_loader(const struct source_mapping *mapping);
 /* Or its loader. */
 bool is_c_library(const struct source_mapping *mapping);

@@ -1,5 +1,6 @@
 #include "view/excerpt.h"
 
+#include "view/cuts.h"
 #include "view/placement.h"
 
 static void choose_events_to_keep(struct excerpt *excerpt, const struct selection *selection)
@@ -39,15 +40,12 @@ static void apply_patterns(struct excerpt *excerpt, struct selection *selection,
                            const struct view_options *options)
 {
 	const struct profile *profile = selection->profile;
-	SCOPED(vec) module_report_vec modules = {0};
 	SCOPED(view) struct view view;
-	struct health health;
 
 	view_init(&view);
 	vec_extend_to(&view.rule_has_matched, options->rules->list.count);
-	/* It finds the stacks that are cut, whose marker a pattern may match. */
-	assess_health(profile, selection_deepest_chain(selection), &selection->totals, &health,
-	              &modules);
+	/* A pattern may match their marker. */
+	mark_cut_totals(selection);
 	SCOPED(labeller)
 	struct labeller labeller = labeller_start(&view, profile, options, (struct view_needs){0});
 	SCOPED(memory) u32 *nodes = place_totals(&labeller, selection);

@@ -4,8 +4,6 @@
 #include "view/tree.h"
 #include "view/wakers.h"
 
-/* Start-up code above an entry point is no deeper than this. */
-#define FRAMES_NEAR_ROOT 4
 /* Distributions strip their C library, so some nameless leaves in it are no fault of a capture. */
 #define ORDINARY_SYSTEM_LEAVES 0.25
 /*
@@ -25,10 +23,9 @@ struct location_facts {
 /* What is known of a stack, from its root down. */
 struct stack_facts {
 	u32 modules; /* a node in the tree of module sets */
-	u8 depth;    /* up to FRAMES_NEAR_ROOT */
 	u8 end;
 	u8 repeats; /* of a joined stack's last function; it stays at DEEP_RECURSION once there */
-	bool is_cut : 1, has_marker : 1, is_guessed : 1, lacks_file : 1;
+	bool has_marker : 1, is_guessed : 1, lacks_file : 1;
 	bool has_entry : 1, is_joined : 1;
 	/* Its outermost frame is a nameless caller, which might be start-up code. */
 	bool starts_in_c_library : 1, starts_in_stripped_file : 1;
@@ -68,9 +65,7 @@ static struct location_facts *describe_locations(const struct profile *profile)
 			(struct location_facts){location->mapping, .is_nameless = line->is_nameless,
 		                                .is_caller = location->is_caller,
 		                                .is_marker = location->kind == FRAME_MARKER};
-		if (!line->is_nameless)
-			facts[i].entry =
-				(u8)entry_kind_of(profile->functions.items[line->function].name);
+		facts[i].entry = (u8)entry_kind_at(profile, location);
 		if (location->mapping == NO_ID)
 			continue;
 		facts[i].lacks_file = !mapping_has_file(&source->mappings.items[location->mapping]);
@@ -80,17 +75,10 @@ static struct location_facts *describe_locations(const struct profile *profile)
 	return facts;
 }
 
-static struct stack_facts facts_of_root(struct stack_root root, u32 deepest_chain)
+static struct stack_facts facts_of_root(struct stack_root root)
 {
-	struct stack_facts facts = {
+	return (struct stack_facts){
 		.end = root.end, .is_guessed = root.is_guessed, .is_joined = root.is_joined};
-
-	/* Where the limit is not recorded, no stack can be deeper than it. */
-	if (root.end == END_AT_LIMIT)
-		facts.is_cut = !root.chain_depth || root.chain_depth >= deepest_chain;
-	else
-		facts.is_cut = root.end != END_WHOLE && root.end != END_OF_CHAIN;
-	return facts;
 }
 
 static u32 with_module(struct tree *sets, u32 set, u32 mapping)
@@ -124,14 +112,6 @@ static void start_with_nameless_caller(struct stack_facts *stack,
 		stack->starts_in_stripped_file = true;
 }
 
-/* A walk that has reached an entry point is whole, though it could not go on. */
-static bool proves_whole(const struct stack_facts *stack, enum entry_kind entry)
-{
-	if (entry == ENTRY_OUTERMOST && !stack->depth)
-		return true;
-	return entry != NO_ENTRY && (stack->end == END_AT_LIMIT || stack->end == END_NO_RULE);
-}
-
 static struct stack_facts extend(struct assessment *assessment, struct stack_facts stack,
                                  struct location_facts location)
 {
@@ -148,10 +128,6 @@ static struct stack_facts extend(struct assessment *assessment, struct stack_fac
 	/* Start-up code leads out of the C library; a chain that stays within it is broken. */
 	stack.has_entry |=
 		location.entry != NO_ENTRY || (stack.starts_in_c_library && location.is_user_code);
-	if (stack.depth < FRAMES_NEAR_ROOT) {
-		stack.is_cut &= !proves_whole(&stack, location.entry);
-		stack.depth++;
-	}
 	return stack;
 }
 
@@ -172,14 +148,14 @@ static bool calls_itself(const struct profile *profile, const struct stack *stac
 	                   profile->functions.items[calling->function].name);
 }
 
-static void describe_stacks(struct assessment *assessment, u32 deepest_chain)
+static void describe_stacks(struct assessment *assessment)
 {
 	const struct stack *stacks = assessment->profile->stacks.items;
 	struct stack_facts *facts = assessment->stacks;
 
 	for (size_t i = 1; i < assessment->profile->stacks.count; i++) {
 		if (stack_is_root(&stacks[i]))
-			facts[i] = facts_of_root(stacks[i].root, deepest_chain);
+			facts[i] = facts_of_root(stacks[i].root);
 		else
 			facts[i] = extend(assessment, facts[stacks[i].parent],
 			                  assessment->locations[stacks[i].location]);
@@ -215,7 +191,8 @@ static void count_names(struct assessment *assessment, const struct stack_facts 
 	}
 }
 
-static void count_end(struct assessment *assessment, const struct stack_facts *stack, u64 samples)
+static void count_end(struct assessment *assessment, const struct stack_facts *stack, bool is_cut,
+                      u64 samples)
 {
 	struct health *health = assessment->health;
 	bool is_short = stack->end == END_OF_CHAIN && !stack->has_entry;
@@ -226,16 +203,16 @@ static void count_end(struct assessment *assessment, const struct stack_facts *s
 		health->joined += samples;
 	if (stack->repeats == DEEP_RECURSION)
 		health->joined_in_doubt += samples;
-	if (stack->is_cut || stack->has_marker)
+	if (is_cut || stack->has_marker)
 		health->cut += samples;
-	if (stack->is_cut)
+	if (is_cut)
 		health->cut_by[stack->end] += samples;
-	if (stack->modules == ROOT || !(stack->is_cut || is_short))
+	if (stack->modules == ROOT || !(is_cut || is_short))
 		return;
 	u32 outermost = outermost_mapping(&assessment->module_sets, stack->modules);
 	struct module_report *report = &assessment->reports[outermost];
 
-	if (stack->is_cut && stack->end == END_NO_FILE)
+	if (is_cut && stack->end == END_NO_FILE)
 		report->cut += samples;
 	if (is_short && stack->starts_in_stripped_file)
 		assessment->short_unless_static[outermost] += samples;
@@ -262,7 +239,7 @@ static struct stack_facts with_waker(struct assessment *assessment, struct stack
 	return facts;
 }
 
-static void count_total(struct assessment *assessment, struct selected_total *selected)
+static void count_total(struct assessment *assessment, const struct selected_total *selected)
 {
 	const struct profile *profile = assessment->profile;
 	u32 id = profile->totals.items[selected->total].stack;
@@ -271,19 +248,15 @@ static void count_total(struct assessment *assessment, struct selected_total *se
 	struct health *health = assessment->health;
 	const struct context *context =
 		&profile->contexts.rows.items[profile->totals.items[selected->total].context];
-	u32 waker = context->waker.stack;
 	struct stack_facts shown = with_waker(assessment, *facts, context);
 
-	selected->is_cut = facts->is_cut;
-	selected->is_joined = facts->is_joined;
-	selected->is_waker_cut = waker != NO_STACK && assessment->stacks[waker].is_cut;
 	health->weight = saturating_add(health->weight, selected->amount.weight);
 	health->samples += selected->amount.samples;
 	assessment->module_sets.own.items[shown.modules].samples += selected->amount.samples;
 	if (!stack_is_root(stack))
 		count_names(assessment, &shown, assessment->locations[stack->location],
 		            selected->amount);
-	count_end(assessment, facts, selected->amount.samples);
+	count_end(assessment, facts, selected->is_cut, selected->amount.samples);
 }
 
 static int compare_reports(const void *left, const void *right)
@@ -341,7 +314,7 @@ static void finish_reports(struct assessment *assessment, module_report_vec *mod
 	vec_sort(modules, compare_reports);
 }
 
-void assess_health(const struct profile *profile, u32 deepest_chain, selected_total_vec *totals,
+void assess_health(const struct profile *profile, const selected_total_vec *totals,
                    struct health *health, module_report_vec *modules)
 {
 	const struct source *source = &profile->source;
@@ -360,7 +333,7 @@ void assess_health(const struct profile *profile, u32 deepest_chain, selected_to
 	for (size_t i = 0; i < source->mappings.count; i++)
 		assessment.reports[i].mapping = &source->mappings.items[i];
 	tree_init(&assessment.module_sets);
-	describe_stacks(&assessment, deepest_chain);
+	describe_stacks(&assessment);
 	vec_each(total, totals)
 		count_total(&assessment, total);
 	count_module_samples(&assessment);

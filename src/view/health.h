@@ -43,8 +43,8 @@ struct selected_total {
 
 typedef VEC(struct selected_total) selected_total_vec;
 
-/* Also says of each total whether it is cut or joined. Modules come with the most samples first. */
-void assess_health(const struct profile *profile, u32 deepest_chain, selected_total_vec *totals,
+/* The totals must know if they are cut. Modules come with the most samples first. */
+void assess_health(const struct profile *profile, const selected_total_vec *totals,
                    struct health *health, module_report_vec *modules);
 void health_add(struct health *to, const struct health *health);
 

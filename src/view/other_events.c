@@ -1,6 +1,7 @@
 #include "view/other_events.h"
 
 #include "view/counting.h"
+#include "view/cuts.h"
 #include "view/placement.h"
 
 struct query query_for_other_event(const struct query *query, const char *event)
@@ -65,12 +66,8 @@ static void count_other(const struct view_builder *builder, struct other_event *
 	struct view *view = builder->view;
 	struct request request = view_request(builder->options, builder->needs);
 	struct view_needs only_sums = {.outside_range = builder->needs.outside_range};
-	SCOPED(vec) module_report_vec modules = {0};
-	struct health health = {0};
 
-	/* It finds the stacks that are cut, which hang under a marker. */
-	assess_health(profile, selection_deepest_chain(selection), &selection->totals, &health,
-	              &modules);
+	mark_cut_totals(selection);
 	SCOPED(labeller)
 	struct labeller labeller = labeller_start(view, profile, builder->options, builder->needs);
 	SCOPED(memory) u32 *nodes = place_totals(&labeller, selection);

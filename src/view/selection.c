@@ -56,17 +56,6 @@ static bool is_selected(const struct selection *selection, const struct context 
 	       selection_filters_pass(selection, context);
 }
 
-u32 selection_deepest_chain(const struct selection *selection)
-{
-	const struct source *source = &selection->profile->source;
-	u32 deepest = 0;
-
-	for (size_t i = 0; i < source->events.count; i++)
-		if (selection->events.roles[i] != ROLE_NONE)
-			deepest = MAX(deepest, source->events.items[i].deepest_chain);
-	return deepest;
-}
-
 struct amount selection_weigh(const struct selection *selection, u32 total, struct amount amount)
 {
 	const struct profile *profile = selection->profile;

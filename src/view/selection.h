@@ -22,8 +22,6 @@ void selection_release(struct selection *selection);
 
 /* Whether it passes the thread filter and the condition, whichever its event is. */
 bool selection_filters_pass(const struct selection *selection, const struct context *context);
-/* Among the chosen events. */
-u32 selection_deepest_chain(const struct selection *selection);
 /* What some samples of a selected total weigh. */
 struct amount selection_weigh(const struct selection *selection, u32 total, struct amount amount);
 /* The values of the query's fields, or null if those are not of this context's event. */
