@@ -20,6 +20,7 @@
 #define LONGEST_VARINT 10
 #define HEAD_BYTES_PER_PIECE (128 * KIB)
 #define NODES_PER_PIECE 16384
+#define NODES_AHEAD 16
 
 /* The viewer's first frames, which the profile does not have. */
 enum special_frame { SPECIAL_ROOT, SPECIAL_OWN_TIME, SPECIAL_OMITTED, SPECIAL_COUNT };
@@ -303,15 +304,27 @@ static void encode_head(struct encoding *encoding)
 	text_add_bytes(&encoding->head, text_bytes(&encoding->frames));
 }
 
+static void prefetch_node(const struct tree *tree, u32 node)
+{
+	if (node == NO_ID)
+		return;
+	prefetch(&tree->nodes.items[node]);
+	prefetch(&tree->own.items[node]);
+}
+
 static void make_piece(void *context, size_t i)
 {
 	const struct encoding *encoding = context;
+	const struct viewer_node *list = encoding->nodes.list.items;
 	struct piece *piece = &encoding->pieces.items[i];
 	SCOPED(text) struct text nodes = {0}, deflated = {0};
 	struct text base64 = {0};
 
-	for (size_t at = piece->first_node; at < piece->end_of_nodes; at++)
-		add_node(encoding, encoding->nodes.list.items[at], &nodes);
+	for (size_t at = piece->first_node; at < piece->end_of_nodes; at++) {
+		if (at + NODES_AHEAD < piece->end_of_nodes)
+			prefetch_node(encoding->graph->layout.tree, list[at + NODES_AHEAD].node);
+		add_node(encoding, list[at], &nodes);
+	}
 	add_deflated(&deflated, nodes.count ? text_bytes(&nodes) : piece->of_head);
 	add_base64(&base64, text_bytes(&deflated));
 	piece->deflated_size = deflated.count;

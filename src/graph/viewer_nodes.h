@@ -17,6 +17,7 @@ struct viewer_node {
 struct omitted_run {
 	struct amount amounts[SIDES];
 	u64 joined;
+	u32 parent, place; /* in the list, counted from the parent's */
 };
 
 struct viewer_nodes {

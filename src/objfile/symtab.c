@@ -128,14 +128,14 @@ void symtab_prefetch(const struct symtab_query *queries, size_t count)
 			continue;
 		u32 first = table->buckets.starts[bucket_of(&table->buckets, queries[i].address)];
 
-		__builtin_prefetch(&table->by_start.items[first ? first - 1 : 0]);
-		__builtin_prefetch(&table->by_start.items[first]);
+		prefetch(&table->by_start.items[first ? first - 1 : 0]);
+		prefetch(&table->by_start.items[first]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		size_t found = count_up_to(queries[i].table, queries[i].address);
 
 		if (found)
-			__builtin_prefetch(&nth(queries[i].table, found - 1)->end);
+			prefetch(&nth(queries[i].table, found - 1)->end);
 	}
 }
 
