@@ -1,6 +1,7 @@
 """Text that is longer than the blocks into which it is cut, and than the head of a compressed file or a pipe."""
 import collections
 import gzip
+import os
 import zlib
 from pathlib import Path
 
@@ -135,6 +136,10 @@ class LargeText(Case):
     def test_a_line_that_is_longer_than_the_head(self):
         name = ";".join(["f" * 500] * 10000)
         self.assertEqual(self.stacks(f"a 1\n{name} 2\nb 3\n", spool="--max-spool=1M"), {"a": 1, name: 2, "b": 3})
+
+    def test_the_limit_on_text_without_a_stack(self):
+        os.truncate(self.write("in", FOLDED), 300 << 20)
+        self.refuses("in: has over 256 MiB of text in which no stack starts", "fold", "in")
 
     def test_a_cut_file_gives_what_can_be_decoded(self):
         packer = zlib.compressobj(1, wbits=31)
