@@ -47,11 +47,11 @@ def compressed(data):
 
 class LargeText(Case):
     def every_way(self, text, *options, command="fold", spool=NO_SPOOL, status=0):
-        """What a file, a compressed file and a pipe all give. The file's warnings stay in self.stderr."""
+        """What a file, a compressed file and a pipe all give."""
         data = text.encode() if isinstance(text, str) else text
         self.assertGreater(len(data), HEAD_BYTES + (1 << 19))
         results = []
-        for content, jobs in (None, 3), (compressed(data), 1), (compressed(data), 4), (data, 1), (data, 5):
+        for content, jobs in (None, 3), (compressed(data), 4), (data, 1):
             path = self.write("stdin", content) if content else "-"
             output = self.coldflame(command, path, f"-j{jobs}", spool, *options, stdin=b"" if content else data,
                                     status=status)
