@@ -52,8 +52,7 @@ void script_scanner_release(struct script_scanner *scanner);
 
 /* The same in steps, so that callers that are known already need not be taken line by line. */
 const struct script_sample *script_scanner_next_leaf(struct script_scanner *scanner);
-/* If `is_in_sample`: the rest of the chain, if its lines start with tabs and an empty one follows.
- */
+/* The rest of an unfinished sample, if its lines start with tabs and an empty one follows. */
 struct bytes script_scanner_peek_callers(const struct script_scanner *scanner);
 void script_scanner_skip(struct script_scanner *scanner, size_t size, u64 line_count);
 void script_scanner_finish_sample(struct script_scanner *scanner);
