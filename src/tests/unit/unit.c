@@ -8,6 +8,7 @@
 #include "arch/arm_exidx.h"
 #include "arch/signal_frame.h"
 #include "base/buckets.h"
+#include "base/first_equal.h"
 #include "base/lines.h"
 #include "base/merge.h"
 #include "machine/space.h"
@@ -65,6 +66,24 @@ static void sorting_is_stable(void **unused)
 		assert_true(
 			items[i - 1].key < items[i].key ||
 			(items[i - 1].key == items[i].key && items[i - 1].value < items[i].value));
+}
+
+static void shards_find_the_first_equal(void **unused)
+{
+	const u32 count = 50000, distinct = 17389;
+	SCOPED(memory) u64 *fingerprints = NEW_ARRAY(u64, count);
+
+	(void)unused;
+	for (u32 i = 0; i < count; i++)
+		fingerprints[i] = start_fingerprint(i % distinct);
+	for (unsigned threads = 1; threads <= 9; threads += 4) {
+		struct pool *pool = pool_create(threads);
+		SCOPED(memory) u32 *firsts = find_first_equals(fingerprints, count, pool);
+
+		pool_destroy(pool);
+		for (u32 i = 0; i < count; i++)
+			assert_int_equal(firsts[i], i % distinct);
+	}
 }
 
 static void buckets_count_like_a_scan(void **unused)
@@ -414,6 +433,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(spaces_equal_a_plain_array),
 		cmocka_unit_test(sorting_is_stable),
+		cmocka_unit_test(shards_find_the_first_equal),
 		cmocka_unit_test(buckets_count_like_a_scan),
 		cmocka_unit_test(merging_runs_is_stable),
 		cmocka_unit_test(decimals_equal_those_of_printf),
