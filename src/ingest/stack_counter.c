@@ -20,6 +20,7 @@ struct staged {
 	u32 leaf;               /* a location; NO_ID if the stack has no frames */
 	u64 frame_at_cut;       /* or NO_FRAME */
 	u64 fingerprint;        /* of those three and its context */
+	u32 total;              /* a guess, or NO_ID */
 	/* For a stack that has to be walked. */
 	struct requested_stack requested;
 	struct call_path path;
@@ -269,22 +270,27 @@ static void add_walked_callers(struct stage *stage)
 	}
 }
 
-static void prefetch_totals(const struct stage *stage)
+static void guess_totals(const struct stage *stage)
 {
 	const struct stack_table *table = &stage->counter->table;
+	struct staged *end = stage->counter->staged + stage->count;
 
-	for (size_t i = 0; i < stage->count; i++) {
-		u32 guess = index_guess(&table->total_index, stage->counter->staged[i].fingerprint);
-
-		if (guess != NO_ID)
-			prefetch(&table->totals.items[guess]);
+	for (struct staged *staged = stage->counter->staged; staged < end; staged++) {
+		staged->total = index_guess(&table->total_index, staged->fingerprint);
+		if (staged->total != NO_ID) {
+			prefetch(&table->totals.items[staged->total].fingerprint);
+			prefetch(&table->totals.items[staged->total].total.amount.samples);
+		}
 	}
 }
 
 static u32 total_of(struct stack_counter *counter, const struct staged *staged)
 {
-	u32 total = stack_table_find_total(&counter->table, staged->fingerprint);
+	u32 total = staged->total;
 
+	if (total != NO_ID && counter->table.totals.items[total].fingerprint == staged->fingerprint)
+		return total;
+	total = stack_table_find_total(&counter->table, staged->fingerprint);
 	if (total != NO_ID)
 		return total;
 	total = stack_table_add_total(&counter->table, staged->fingerprint, staged->job->context,
@@ -329,7 +335,7 @@ static void count_staged(struct stage *stage, profile_sample_vec *samples)
 	walk_unknown_chains(stage);
 	take_answers(stage);
 	add_walked_callers(stage);
-	prefetch_totals(stage);
+	guess_totals(stage);
 	for (struct staged *staged = counter->staged; staged < counter->staged + stage->count;
 	     staged++) {
 		const struct sample_job *job = staged->job;
@@ -354,24 +360,30 @@ static void count_staged(struct stage *stage, profile_sample_vec *samples)
 	stage->count = stage->leaf_count = stage->walked_count = stage->walked_frames = 0;
 }
 
-/* Of what the job's samples have in common; 0 if more than their chains decides their stacks. */
-static u64 fingerprint_of_job(const struct sample_job *job, const struct module *kernel_image)
+/* Its seed is 0 if more than their chains decides the stacks of the job's samples. */
+static struct chain_scope scope_of_job(const struct stage *stage, const struct sample_job *job)
 {
-	u64 fingerprint = start_fingerprint(pack_pair(job->counted_event, job->event->index));
+	struct locator *locator = &stage->counter->locator;
+	u64 seed = start_fingerprint(pack_pair(job->counted_event, job->event->index));
 
 	if (job->deferred_chain || !has_chain_key(job->event))
-		return 0;
-	fingerprint = extend_fingerprint(fingerprint, space_serial(job->user));
-	fingerprint = extend_fingerprint(fingerprint, space_serial(job->kernel));
-	return extend_fingerprint(fingerprint, (uintptr_t)kernel_image);
+		return (struct chain_scope){0};
+	seed = extend_fingerprint(seed, space_serial(job->kernel));
+	return (struct chain_scope){locator->capture->arch,
+	                            &locator->spaces,
+	                            job->user,
+	                            locator->merges,
+	                            extend_fingerprint(seed, (uintptr_t)stage->kernel_image),
+	                            start_fingerprint(space_serial(job->user))};
 }
 
-static ALWAYS_INLINE void find_keys(const struct stage *stage, struct staged *staged, u64 seed)
+static ALWAYS_INLINE void find_keys(const struct stage *stage, struct staged *staged,
+                                    const struct chain_scope *scope)
 {
 	struct locator *locator = &stage->counter->locator;
 	struct sample_context context = context_of(stage, staged);
 
-	staged->chain = chain_key_of(locator->capture->arch, &staged->sample, seed);
+	staged->chain = chain_key_of(scope, &staged->sample);
 	struct code_place leaf =
 		locator_place(locator, &context, staged->chain.leaf, staged->chain.leaf_flags);
 
@@ -383,8 +395,8 @@ static ALWAYS_INLINE void find_keys(const struct stage *stage, struct staged *st
 }
 
 /* Returns the size of the record that `rest` starts with, or 0 if it is no longer a sample. */
-static size_t stage_sample(struct stage *stage, const struct sample_job *job, u64 seed,
-                           struct bytes rest)
+static size_t stage_sample(struct stage *stage, const struct sample_job *job,
+                           const struct chain_scope *scope, struct bytes rest)
 {
 	struct stack_counter *counter = stage->counter;
 	struct staged *staged = &counter->staged[stage->count];
@@ -399,8 +411,8 @@ static size_t stage_sample(struct stage *stage, const struct sample_job *job, u6
 	stage->count++;
 	staged->job = job;
 	staged->chain.callers = 0;
-	if (seed)
-		find_keys(stage, staged, seed);
+	if (scope->seed)
+		find_keys(stage, staged, scope);
 	return record_size(&record);
 }
 
@@ -412,14 +424,16 @@ void stack_counter_count(struct stack_counter *counter, const struct sample_job 
 	fingerprint_cache_prepare(&counter->chains);
 	fingerprint_cache_prepare(&counter->locator.known);
 	for (const struct sample_job *job = jobs; job < jobs + count; job++) {
-		u64 seed = fingerprint_of_job(job, kernel_image);
+		struct chain_scope scope = scope_of_job(&stage, job);
 
-		if (jobs + count - job > JOBS_AHEAD)
+		if (jobs + count - job > JOBS_AHEAD) {
+			prefetch(job[JOBS_AHEAD].user);
 			prefetch_once(job[JOBS_AHEAD].record,
 			              MIN(job[JOBS_AHEAD].bytes, BYTES_AHEAD));
+		}
 		for (size_t at = 0; at < job->bytes;) {
 			size_t size =
-				stage_sample(&stage, job, seed,
+				stage_sample(&stage, job, &scope,
 			                     (struct bytes){job->record + at, job->bytes - at});
 
 			if (!size) {

@@ -62,6 +62,8 @@ u32 stack_table_add_total(struct stack_table *table, u64 fingerprint, u32 contex
 {
 	u32 stack = leaf == NO_ID ? callers : append_stack(table, 0, callers, leaf);
 
+	/* Every sample searches it, so it is kept half as full as other indexes. */
+	index_reserve(&table->total_index, table->total_index.count + 1);
 	index_add(&table->total_index, fingerprint, table->totals.count);
 	vec_push(&table->totals, (struct counted_total){fingerprint, {context, stack}});
 	return (u32)table->totals.count - 1;

@@ -6,10 +6,23 @@
 
 #include "unwind/walk.h"
 
+/* With more, it takes too long to find the mapping of each. */
+#define MOST_PORTABLE_ENTRIES 8
+
 struct chain_key {
 	u64 callers; /* a fingerprint: if it is equal, two walks differ in their leaves at most */
 	u64 leaf;    /* where the walk is expected to start; to be checked once for these callers */
 	u8 leaf_flags;
+};
+
+/* What a run of samples have in common. */
+struct chain_scope {
+	const struct arch *arch;
+	struct space_cache *spaces;
+	const struct space *user;
+	bool merges_unmapped; /* all such addresses give the same frame */
+	u64 seed;             /* a fingerprint of all else that decides their walks */
+	u64 user_seed;        /* one of their user space */
 };
 
 /* As extend_fingerprint(), for two words at the cost of one. */
@@ -60,9 +73,63 @@ static inline bool has_chain_key(const struct event *event)
 	return !(event->sample_type & (SAMPLE_REGS_USER | SAMPLE_BRANCH_STACK));
 }
 
-/* `seed` must stand for the event and the address spaces. */
-static ALWAYS_INLINE struct chain_key chain_key_of(const struct arch *arch,
-                                                   const struct sample *sample, u64 seed)
+/* The entries after the first marker; SIZE_MAX if that is not the user's. */
+static inline size_t count_user_entries(struct bytes entries, bool swap)
+{
+	for (size_t at = 0; at < entries.size; at += sizeof(u64)) {
+		u64 entry = load_u64(entries.data + at, swap);
+
+		if (entry >= CHAIN_FIRST_MARKER)
+			return entry == CHAIN_USER ? (entries.size - at) / sizeof(u64) - 1
+			                           : SIZE_MAX;
+	}
+	return 0;
+}
+
+/* Stands for the same offset of the same module in every process. */
+static inline u64 extend_with_user_entry(u64 fingerprint, const struct chain_scope *scope,
+                                         u64 entry)
+{
+	const struct mapping *mapping = space_cache_find(scope->spaces, scope->user, entry);
+
+	/* A caller's frame is up to two bytes before its entry, and so may be in another mapping.
+	 */
+	if (entry - mapping->start < 2)
+		return extend_fingerprint(fingerprint + space_serial(scope->user), entry);
+	if (!mapping->module)
+		return extend_fingerprint(~fingerprint, scope->merges_unmapped ? 0 : entry);
+	return extend_fingerprint(extend_fingerprint(fingerprint, (uintptr_t)mapping->module),
+	                          entry + mapping->bias);
+}
+
+/*
+ * Short-lived processes each have an address space of their own, and mostly short user chains.
+ * Those get a fingerprint that is the same in all of them.
+ */
+static ALWAYS_INLINE u64 fingerprint_of_callers(const struct chain_scope *scope, u64 seed,
+                                                const struct sample *sample, struct bytes callers)
+{
+	size_t user_count = callers.size / sizeof(u64);
+
+	if ((sample->misc & MISC_MODE_MASK) == MISC_KERNEL)
+		user_count = count_user_entries(callers, sample->swap);
+	if (user_count > MOST_PORTABLE_ENTRIES || sample->misc & MISC_EXACT_IP)
+		return fingerprint_of_entries(seed ^ scope->user_seed, callers);
+	size_t kernel_bytes = callers.size - user_count * sizeof(u64);
+	u64 fingerprint = fingerprint_of_entries(seed, (struct bytes){callers.data, kernel_bytes});
+
+	for (size_t at = kernel_bytes; at < callers.size; at += sizeof(u64)) {
+		u64 entry = load_u64(callers.data + at, sample->swap);
+
+		if (entry >= CHAIN_FIRST_MARKER)
+			return fingerprint_of_entries(seed ^ scope->user_seed, callers);
+		fingerprint = extend_with_user_entry(fingerprint, scope, entry);
+	}
+	return fingerprint;
+}
+
+static ALWAYS_INLINE struct chain_key chain_key_of(const struct chain_scope *scope,
+                                                   const struct sample *sample)
 {
 	unsigned mode = sample->misc & MISC_MODE_MASK;
 	struct chain_key key = {.leaf = sample->ip, .leaf_flags = flags_of_mode(mode)};
@@ -72,16 +139,17 @@ static ALWAYS_INLINE struct chain_key chain_key_of(const struct arch *arch,
 	                      ((mode == MISC_KERNEL && marker == CHAIN_KERNEL) ||
 	                       (mode == MISC_USER && marker == CHAIN_USER));
 	/* Repairs of the callers go by the leaf. */
-	bool is_repaired = arch->chain_has_stray_entries ||
+	bool is_repaired = scope->arch->chain_has_stray_entries ||
 	                   (sample->misc & MISC_EXACT_IP && first != sample->ip);
+	u64 seed = scope->seed + (sample->misc & (MISC_MODE_MASK | MISC_EXACT_IP));
 
-	seed += sample->misc & (MISC_MODE_MASK | MISC_EXACT_IP);
 	if (starts_plainly && !is_repaired) {
 		key.leaf = first;
-		key.callers = fingerprint_of_entries(seed, (struct bytes){chain.at, chain.left});
+		key.callers = fingerprint_of_callers(scope, seed, sample,
+		                                     (struct bytes){chain.at, chain.left});
 	} else {
-		key.callers =
-			fingerprint_of_entries(extend_fingerprint(seed, sample->ip), sample->chain);
+		key.callers = fingerprint_of_entries(
+			extend_fingerprint(seed ^ scope->user_seed, sample->ip), sample->chain);
 	}
 	return key;
 }

@@ -19,6 +19,20 @@ class Processes(Synthetic):
         capture.sample(at(2), pid=8, period=8)
         self.assertEqual(self.stacks("--pid"), {"app-8;a": 1, "other-8;[other]": 2, "app-7;a": 4, "app-8;b": 8})
 
+    def test_equal_chains_are_located_in_their_own_process(self):
+        capture = self.capture
+        for pid, start, path in (8, 0x200000, "a"), (9, 0x200000, "b"), (10, 0x300000, "a"), (11, 0x200010, "a"):
+            capture.comm(pid, "app")
+            capture.mmap(pid, 0x100000, 0x1000, "/lib/leaf.so")
+            capture.mmap(pid, start, 0x1000, f"/lib/{path}.so")
+        # Enough for each chain to be met again once it is known. Process 11 returns to the start of its mapping.
+        for _ in range(200):
+            for pid, caller, period in (8, 0x200010, 1), (9, 0x200010, 2), (10, 0x300010, 4), (10, 0x200010, 8), \
+                    (8, 0x200000, 16), (11, 0x200010, 32), (11, 0x200020, 64):
+                capture.sample([0x100000, caller], pid=pid, period=period)
+        self.assertEqual(self.stacks(), {"app;[a.so];[leaf.so]": 200 * 69, "app;[b.so];[leaf.so]": 200 * 2,
+                                         "app;[unknown];[leaf.so]": 200 * 56})
+
     def test_threads_share_mappings_and_keep_any_name(self):
         for tid, name in enumerate([b"x 12 34", b"a;b", b"", b"#c", b"\xe6\x97\x1b[0m", b"[io 7]"], 10):
             self.capture.fork(7, 7, tid)
