@@ -7,6 +7,7 @@ library_packages=(libelf-dev libdw-dev libarchive-dev libzstd-dev liblzma-dev zl
 	libdeflate-dev libiberty-dev libcapstone-dev libjansson-dev libpcre2-dev libtraceevent-dev
 	libutf8proc-dev libprotobuf-c-dev nettle-dev)
 build_packages=(build-essential autoconf automake pkg-config protobuf-c-compiler "${library_packages[@]}")
+clang_packages=(ccache clang libclang-rt-dev lld llvm)
 
 say() { echo "${0##*/}: $*" >&2; }
 
@@ -32,6 +33,22 @@ need_packages() {
 # usage: need_command COMMAND PACKAGE      for a tool that may have come some other way
 need_command() {
 	command -v "$1" >/dev/null || need_packages "$2"
+}
+
+need_test_tools() {
+	need_packages "${build_packages[@]}" libcmocka-dev bats python3 zstd xz-utils bzip2 bsdutils time \
+		g++ clang lld mold llvm dwz debuginfod gcc-multilib strace python3-protobuf python3-zstandard protobuf-compiler
+	need_command perf linux-perf || say "no perf: the tests that record are skipped"
+	need_command go golang-go
+	need_command rustc rustc
+}
+
+# Tests start Python hundreds of times, and a version manager's wrapper on PATH takes eight times as long to start.
+use_system_python() {
+	[[ -x /usr/bin/python3 ]] || return 0
+	mkdir -p "$root/.build/python"
+	ln -sf /usr/bin/python3 "$root/.build/python"
+	PATH=$root/.build/python:$PATH
 }
 
 # Chromium and Firefox, and the npm packages that drive them and check the viewer's script.
@@ -88,4 +105,18 @@ build_release() {
 		cmp -s "$build/src/coldflame" "$root/src/coldflame" ||
 			cp --remove-destination "$build/src/coldflame" "$root/src/coldflame"
 	fi
+}
+
+# usage: build_instrumented FOLDER [CONFIGURE-ARGUMENT...]
+# Has ASan and UBSan, guides libFuzzer, and counts the lines that run if LLVM_PROFILE_FILE is set.
+# The counters can be kept in a mapped file, where they outlast the workers that batch kills.
+# It is not position-independent: relocating the sanitizers' tables would take longer than most runs.
+# With ccache, the fuzzers' build compiles only the files that differ from the tests' build.
+build_instrumented() {
+	local coverage=(-fprofile-instr-generate=/dev/null -fcoverage-mapping
+		-Xclang -fprofile-update=atomic -Xclang -mllvm -Xclang -runtime-counter-relocation)
+	export CCACHE_DIR=${CCACHE_DIR:-$root/.build/ccache} CCACHE_NOHASHDIR=1
+	need_packages "${clang_packages[@]}"
+	build_in "$1" CC='ccache clang' CFLAGS="-O1 -g1 ${coverage[*]}" LDFLAGS='-fuse-ld=lld -no-pie' --enable-werror \
+		--enable-sanitizers=address,undefined,fuzzer-no-link "${@:2}"
 }

@@ -549,12 +549,15 @@ need-cmocka:
 	@echo 'make check needs the packages libcmocka-dev, bats, python3 and zstd; install them and configure again' >&2; false
 endif
 
-# Built only by scripts/fuzz, since they need clang's libFuzzer.
-EXTRA_PROGRAMS = fuzz-archive fuzz-capture fuzz-cfp fuzz-elf fuzz-tables fuzz-text
-fuzz_archive_SOURCES = tests/fuzz/archive.c tests/fuzz/harness.h tests/fuzz/viewing.h
+# Built only by scripts/fuzz. The harnesses need clang's libFuzzer.
+harnesses = fuzz-archive fuzz-capture fuzz-cfp fuzz-elf fuzz-tables fuzz-text
+EXTRA_PROGRAMS = $(harnesses) fork-server
+fuzz_archive_SOURCES = tests/fuzz/archive.c tests/fuzz/harness.h tests/fuzz/loading.h tests/fuzz/viewing.h
 fuzz_capture_SOURCES = tests/fuzz/capture.c
 fuzz_cfp_SOURCES = tests/fuzz/cfp.c
 fuzz_elf_SOURCES = tests/fuzz/elf.c
 fuzz_tables_SOURCES = tests/fuzz/tables.c
 fuzz_text_SOURCES = tests/fuzz/text.c
-$(EXTRA_PROGRAMS): AM_LDFLAGS = -fsanitize=fuzzer
+$(harnesses): AM_LDFLAGS = -fsanitize=fuzzer
+fork_server_SOURCES = $(coldflame_SOURCES) tests/fuzz/fork_server.c
+fork_server_LDFLAGS = -Wl,--wrap=main,-z,now

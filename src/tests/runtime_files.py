@@ -1,7 +1,5 @@
-"""Writes what simpleperf adds to a capture, and jitdumps with unwind records. Run, it writes seeds for fuzzing."""
+"""Writes what simpleperf adds to a capture, and jitdumps with unwind records."""
 import struct
-import sys
-from pathlib import Path
 
 import capture_writer as cw
 
@@ -89,19 +87,3 @@ def jitdump(*loads):
         body = struct.pack("<QQQ", len(frame) + 20, 20, 0) + frame + bytes(20)
         dump += struct.pack("<IIQ", 4, 16 + len(body), load[0]) + body + cw.jitdump(load)[40:]
     return dump
-
-
-def write_seeds(corpus):
-    for feature in FILE, FILE2:
-        capture = Simpleperf(feature, FILES[:-1])
-        capture.features[META_INFO] += b"trace_offcpu\0true\0"
-        capture.add_split(KALLSYMS, sized(b"ffffffff81000000 T schedule\n"))
-        capture.add(EVENT_IDS, capture.words([1, 0, 555]), 0)
-        capture.add(66, sized(bytes(20)), 0)
-        capture.sample([LIBRARY], event=1)
-        (corpus / f"capture/simpleperf-{feature}").write_bytes(bytes(capture.sample_everything()))
-    (corpus / "tables/unwinding").write_bytes(jitdump((1, 64, "f", eh_frame(8)), (2, 128, "g", eh_frame(8, 3))))
-
-
-if __name__ == "__main__":
-    write_seeds(Path(sys.argv[1]))

@@ -1,27 +1,44 @@
 /* Compressed files, archives, and the layout of the symbol files in them. */
-#include "ingest/pack.h"
 #include "input/unwrap.h"
 #include "symbols/collection.h"
-#include "tests/fuzz/harness.h"
+#include "tests/fuzz/loading.h"
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+/* A stream of any length is read to its end, which would look like a hang. */
+#define LARGEST_LOADED MIB
+
+static bool is_short(struct bytes bytes)
 {
-	struct spool_options spooling = {FUZZ_SPOOL_LIMIT, NULL};
-	struct bytes bytes = {data, size};
-	SCOPED(input) struct input input = {0};
+	struct spool_options spooling = {LARGEST_LOADED, NULL};
 	SCOPED(blob) struct blob plain = {0};
 	enum wrapping_state state;
 	struct error error;
 
-	elf_version(EV_CURRENT);
-	if (kind_is_compressed(kind_of(bytes)))
-		unwrap(bytes, &spooling, &plain, &state, &error);
-	if (size && archive_unpack(bytes, &spooling, &input.archive, &error) &&
-	    check_pack(&input, &error)) {
-		struct collection *collection = collection_create(&spooling);
+	return !kind_is_compressed(kind_of(bytes)) ||
+	       unwrap(bytes, &spooling, &plain, &state, &error);
+}
 
-		collection_add_unpacked(collection, "fuzz", &input.archive);
-		collection_destroy(collection);
-	}
+static void collect_symbol_files(struct bytes bytes)
+{
+	struct spool_options spooling = {FUZZ_SPOOL_LIMIT, NULL};
+	SCOPED(unpacked) struct unpacked archive = {0};
+	struct error error;
+
+	if (!archive_unpack(bytes, &spooling, &archive, &error))
+		return;
+	struct collection *collection = collection_create(&spooling);
+
+	collection_add_unpacked(collection, "fuzz", &archive);
+	collection_destroy(collection);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct bytes bytes = {data, size};
+
+	elf_version(EV_CURRENT);
+	if (is_short(bytes))
+		load_and_check(bytes, choices_for(size));
+	if (size)
+		collect_symbol_files(bytes);
 	return 0;
 }
