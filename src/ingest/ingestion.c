@@ -220,7 +220,7 @@ static bool take_ending_if_read(const struct attempt *attempt)
 
 	if (needs_whole_file(capture))
 		return false;
-	return !capture->lacks_ending || !capture->ending->is_read ||
+	return !capture->ending || !capture->lacks_ending || !capture->ending->is_read ||
 	       take_ending(capture, attempt->input, &ignored, attempt->error);
 }
 
