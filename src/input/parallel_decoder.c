@@ -5,6 +5,8 @@
 #define MOST_AHEAD 8
 /* The rest of a longer stream is decoded as it is read. */
 #define MOST_BYTES_AHEAD (16 * MIB)
+/* After a stream this long the next ones are likely to be too, and their starts would only wait. */
+#define LONG_STREAM (4 * MOST_BYTES_AHEAD)
 #define STEP_BYTES (128 * KIB)
 #define SEARCHED_BYTES (32 * MIB)
 /* Beyond this, no more is decoded in vain than to good purpose. */
@@ -27,6 +29,7 @@ struct parallel_decoder {
 	size_t first, count;
 	size_t searched; /* no stream that starts before it is still to be found */
 	u64 read_bytes, wasted_bytes;
+	u64 read_before_current;
 };
 
 struct parallel_decoder *parallel_decoder_create(struct bytes wrapped, struct pool *pool)
@@ -127,7 +130,9 @@ static bool move_to_next_stream(struct parallel_decoder *decoder)
 	} else {
 		decoder->current = decoder_create(next);
 	}
-	start_streams_ahead(decoder, (size_t)(next.data - decoder->wrapped.data));
+	if (decoder->read_bytes - decoder->read_before_current < LONG_STREAM)
+		start_streams_ahead(decoder, (size_t)(next.data - decoder->wrapped.data));
+	decoder->read_before_current = decoder->read_bytes;
 	return true;
 }
 
@@ -136,6 +141,7 @@ size_t parallel_decoder_read(struct parallel_decoder *decoder, u8 *buffer, size_
 	size_t filled = 0;
 
 	do {
+		size_t before = filled;
 		struct bytes ready = bytes_slice(text_bytes(&decoder->decoded), decoder->taken,
 		                                 capacity - filled);
 
@@ -144,8 +150,8 @@ size_t parallel_decoder_read(struct parallel_decoder *decoder, u8 *buffer, size_
 		decoder->taken += ready.size;
 		filled += ready.size;
 		filled += decoder_read_stream(decoder->current, buffer + filled, capacity - filled);
+		decoder->read_bytes += filled - before;
 	} while (filled < capacity && move_to_next_stream(decoder));
-	decoder->read_bytes += filled;
 	return filled;
 }
 
