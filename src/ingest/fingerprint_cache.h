@@ -27,7 +27,7 @@ static inline void fingerprint_cache_prepare(struct fingerprint_cache *cache)
 
 	if (old.size && (old.stored < old.size || old.size >= FINGERPRINT_CACHE_MOST_SLOTS))
 		return;
-	cache->size = old.size ? 4 * old.size : FINGERPRINT_CACHE_FEWEST_SLOTS;
+	cache->size = old.size ? 2 * old.size : FINGERPRINT_CACHE_FEWEST_SLOTS;
 	cache->slots = NEW_ARRAY(struct cached_id, cache->size);
 	for (size_t i = 0; i < old.size; i++)
 		if (old.slots[i].id_plus_one)

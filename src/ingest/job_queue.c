@@ -1,10 +1,10 @@
 #include "ingest/job_queue.h"
 
 #define BATCH_JOBS 2048
-#define BATCH_BYTES (512 * KIB)
-/* Enough to keep the workers busy while the reader scans a round. */
-#define BATCHES_PER_WORKER 12
-#define MOST_BATCHES 128
+/* Enough to keep the workers busy while the reader scans a round. It stays resident meanwhile. */
+#define BYTES_IN_FLIGHT (12 * MIB)
+#define FEWEST_BATCHES 24
+#define BATCHES_PER_WORKER 3
 #define RECENTLY_HELD 128
 
 struct job_batch {
@@ -28,23 +28,52 @@ struct job_queue {
 	const struct profile *profile;
 	struct counted_stacks counted;
 	struct job_batch *batches; /* a ring */
-	size_t batch_count, current;
+	size_t batch_count, batch_bytes, current;
+	pthread_mutex_t lock; /* for the next two */
+	bool *is_busy;        /* by counter */
+	u32 *last_counters;   /* by thread */
 	struct preloader preloader;
 };
 
-static void run_batch(struct task *task, unsigned worker)
+/*
+ * Each counter learns the stacks for itself, so there are only as many as ever ran at once. A
+ * thread prefers the one that is in its CPU's cache.
+ */
+static u32 take_counter(struct job_queue *queue, unsigned thread)
+{
+	u32 *number = &queue->last_counters[thread];
+
+	pthread_mutex_lock(&queue->lock);
+	if (queue->is_busy[*number])
+		for (*number = 0; queue->is_busy[*number];)
+			++*number;
+	queue->is_busy[*number] = true;
+	pthread_mutex_unlock(&queue->lock);
+	return *number;
+}
+
+static void give_back_counter(struct job_queue *queue, u32 number)
+{
+	pthread_mutex_lock(&queue->lock);
+	queue->is_busy[number] = false;
+	pthread_mutex_unlock(&queue->lock);
+}
+
+static void run_batch(struct task *task, unsigned thread)
 {
 	struct job_batch *batch = (struct job_batch *)task;
 	struct job_queue *queue = batch->queue;
-	struct stack_counter **counter = &queue->counted.counters.items[worker];
+	u32 number = take_counter(queue, thread);
+	struct stack_counter **counter = &queue->counted.counters.items[number];
 
 	if (!*counter)
 		*counter = stack_counter_create(queue->capture, &queue->preloader, queue->options,
 		                                queue->profile);
 	stack_counter_count(*counter, batch->jobs.items, batch->jobs.count, batch->kernel_image,
 	                    &batch->samples);
+	give_back_counter(queue, number);
 	vec_each(sample, &batch->samples)
-		sample->worker = worker;
+		sample->worker = number;
 }
 
 struct job_queue *job_queue_create(const struct capture *capture, struct resolver *resolver,
@@ -54,14 +83,19 @@ struct job_queue *job_queue_create(const struct capture *capture, struct resolve
 {
 	struct job_queue *queue = NEW(struct job_queue);
 	size_t workers = pool_size(resources->pool);
+	size_t batches = MAX(FEWEST_BATCHES, BATCHES_PER_WORKER * workers);
 
-	*queue = (struct job_queue){
-		capture,         reader,  resources->pool,
-		options,         profile, .preloader = preloader_for(resolver, options, resources),
-		.batch_count = 1};
-	if (workers > 1)
-		queue->batch_count =
-			MIN(BATCHES_PER_WORKER * workers, MAX(MOST_BATCHES, 2 * workers));
+	*queue = (struct job_queue){.capture = capture,
+	                            .reader = reader,
+	                            .pool = resources->pool,
+	                            .options = options,
+	                            .profile = profile,
+	                            .batch_count = workers > 1 ? batches : 1,
+	                            .batch_bytes = BYTES_IN_FLIGHT / batches,
+	                            .lock = PTHREAD_MUTEX_INITIALIZER,
+	                            .is_busy = NEW_ARRAY(bool, workers),
+	                            .last_counters = NEW_ARRAY(u32, workers),
+	                            .preloader = preloader_for(resolver, options, resources)};
 	vec_extend_to(&queue->counted.counters, workers);
 	queue->counted.samples.spool_limit = profile->samples.spool_limit;
 	queue->batches = NEW_ARRAY(struct job_batch, queue->batch_count);
@@ -120,7 +154,7 @@ void job_queue_add(struct job_queue *queue, const struct sample_job *job,
 	batch->kernel_image = kernel_image;
 	batch->bytes += job->bytes;
 	/* A waker must reach the same worker as its wait, which comes next. */
-	if ((batch->jobs.count >= BATCH_JOBS || batch->bytes >= BATCH_BYTES) &&
+	if ((batch->jobs.count >= BATCH_JOBS || batch->bytes >= queue->batch_bytes) &&
 	    job->waker == NO_WAKER)
 		job_queue_flush(queue);
 }
@@ -145,6 +179,8 @@ void job_queue_finish(struct job_queue *queue, struct counted_stacks *counted)
 			stack_counter_finish(*counter);
 	*counted = queue->counted;
 	free(queue->batches);
+	free(queue->is_busy);
+	free(queue->last_counters);
 	free(queue);
 }
 

@@ -6,7 +6,7 @@
 
 /* What the workers have counted. */
 struct counted_stacks {
-	VEC(struct stack_counter *) counters; /* null for a worker that got no job */
+	VEC(struct stack_counter *) counters; /* null for those that were not needed */
 	struct sample_list samples;
 };
 

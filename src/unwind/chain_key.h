@@ -92,8 +92,7 @@ static inline u64 extend_with_user_entry(u64 fingerprint, const struct chain_sco
 {
 	const struct mapping *mapping = space_cache_find(scope->spaces, scope->user, entry);
 
-	/* A caller's frame is up to two bytes before its entry, and so may be in another mapping.
-	 */
+	/* Its frame may be up to two bytes before it, and so in another mapping. */
 	if (entry - mapping->start < 2)
 		return extend_fingerprint(fingerprint + space_serial(scope->user), entry);
 	if (!mapping->module)
