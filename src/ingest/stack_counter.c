@@ -9,6 +9,7 @@
 #define STAGED_SAMPLES 64
 #define FRAMES_FETCHED 12
 #define JOBS_AHEAD 8
+#define LARGE_RECORD_HEAD (8 * CACHE_LINE)
 #define BYTES_AHEAD (32 * CACHE_LINE)
 
 struct staged {
@@ -416,6 +417,33 @@ static size_t stage_sample(struct stage *stage, const struct sample_job *job,
 	return record_size(&record);
 }
 
+static bool has_large_records(const struct sample_job *job)
+{
+	return job->bytes > job->count * BYTES_AHEAD;
+}
+
+/* What is read of them at first lies around their starts, which are about evenly spaced. */
+static void prefetch_large_records(const struct sample_job *job)
+{
+	size_t size = job->bytes / job->count;
+
+	for (size_t end = size; end <= job->bytes; end += size) {
+		for (size_t at = 0; at < LARGE_RECORD_HEAD; at += CACHE_LINE)
+			prefetch(job->record + end - size + at);
+		prefetch(job->record + end - sizeof(u64));
+	}
+}
+
+static void prefetch_jobs(const struct sample_job *next, size_t count)
+{
+	if (count > 1 && has_large_records(&next[1]))
+		prefetch_large_records(&next[1]);
+	if (count > JOBS_AHEAD && !has_large_records(&next[JOBS_AHEAD])) {
+		prefetch(next[JOBS_AHEAD].user);
+		prefetch_once(next[JOBS_AHEAD].record, MIN(next[JOBS_AHEAD].bytes, BYTES_AHEAD));
+	}
+}
+
 void stack_counter_count(struct stack_counter *counter, const struct sample_job *jobs, size_t count,
                          const struct module *kernel_image, profile_sample_vec *samples)
 {
@@ -426,11 +454,7 @@ void stack_counter_count(struct stack_counter *counter, const struct sample_job 
 	for (const struct sample_job *job = jobs; job < jobs + count; job++) {
 		struct chain_scope scope = scope_of_job(&stage, job);
 
-		if (jobs + count - job > JOBS_AHEAD) {
-			prefetch(job[JOBS_AHEAD].user);
-			prefetch_once(job[JOBS_AHEAD].record,
-			              MIN(job[JOBS_AHEAD].bytes, BYTES_AHEAD));
-		}
+		prefetch_jobs(job + 1, (size_t)(jobs + count - job) - 1);
 		for (size_t at = 0; at < job->bytes;) {
 			size_t size =
 				stage_sample(&stage, job, &scope,
@@ -440,10 +464,7 @@ void stack_counter_count(struct stack_counter *counter, const struct sample_job 
 				counter->saw_rewrite = true;
 				break;
 			}
-			if (size > BYTES_AHEAD && at + 3 * size < job->bytes)
-				prefetch_once(job->record + at + 3 * size - CACHE_LINE,
-				              7 * CACHE_LINE);
-			else if (at + BYTES_AHEAD < job->bytes)
+			if (size <= BYTES_AHEAD && at + BYTES_AHEAD < job->bytes)
 				prefetch_once(job->record + at + BYTES_AHEAD, 6 * CACHE_LINE);
 			at += size;
 			if (stage.count == STAGED_SAMPLES)
