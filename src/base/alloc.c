@@ -4,11 +4,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define HUGE_PAGE ((size_t)(2 * MIB))
-/* Most runs need no more. Only what is touched of it takes memory. */
-#define FIRST_HEAP_SIZE (128 * MIB)
+/* Only what is touched of a heap takes memory. */
+#define HEAP_GROWTH (128 * MIB)
+/* With 64-bit glibc, the size and alignment of each heap but the main one. */
+#define THREAD_HEAP_SIZE (64 * MIB)
+/* What is freed in one heap is of no use to the others, so further threads share these. */
+#define MOST_HEAPS 4
 
 void out_of_memory(void)
 {
@@ -18,38 +23,41 @@ void out_of_memory(void)
 
 static void advise_huge_pages(void *memory, size_t size)
 {
-	size_t lead = (uintptr_t)memory & (size_t)(getpagesize() - 1);
+	size_t lead = (uintptr_t)memory % (size_t)getpagesize();
 
 	madvise((u8 *)memory - lead, lead + size, MADV_HUGEPAGE);
 }
 
 /*
- * Faulting memory in by small pages costs five times as much. The heap is grown once and advised as
- * a whole, so that small and large blocks share huge pages and none stays mostly empty.
+ * Faulting memory in by small pages costs five times as much. Each heap is grown at once and
+ * advised as a whole, so that small and large blocks share huge pages and none stays mostly empty.
  */
-static void reserve_heap(void)
+void alloc_tune_thread(void)
 {
-	u8 *start = sbrk(0);
+	if (HAS_SANITIZERS)
+		return;
+	u8 *block = malloc(MIB);
+	uintptr_t address = (uintptr_t)block, end_of_main_heap = (uintptr_t)sbrk(0);
 
-	mallopt(M_TOP_PAD, (int)FIRST_HEAP_SIZE);
-	/* Volatile, or the compiler would drop both calls. */
-	void *volatile block = malloc(MIB);
-
+	if (block && address < end_of_main_heap)
+		advise_huge_pages(block, end_of_main_heap - address);
+	else if (block)
+		advise_huge_pages(block, THREAD_HEAP_SIZE - address % THREAD_HEAP_SIZE);
 	free(block);
-	advise_huge_pages(start, (size_t)((u8 *)sbrk(0) - start));
 }
 
-/*
- * A thread's own heap grows by a system call for every few pages, and what is freed there is of no
- * use to the later phases. Workers allocate too seldom to contend for a single heap.
- */
 void alloc_tune(void)
 {
-	mallopt(M_ARENA_MAX, 1);
+	struct rlimit limit;
+	bool has_address_space = sizeof(void *) == sizeof(u64) &&
+	                         getrlimit(RLIMIT_AS, &limit) == 0 &&
+	                         limit.rlim_cur == RLIM_INFINITY;
+
+	mallopt(M_ARENA_MAX, has_address_space ? MOST_HEAPS : 1);
+	mallopt(M_TOP_PAD, (int)(has_address_space ? HEAP_GROWTH : MIB));
 	mallopt(M_MMAP_THRESHOLD, (int)(32 * MIB));
-	mallopt(M_TRIM_THRESHOLD, (int)(2 * FIRST_HEAP_SIZE));
-	reserve_heap();
-	mallopt(M_TOP_PAD, (int)MIB);
+	mallopt(M_TRIM_THRESHOLD, (int)(2 * HEAP_GROWTH));
+	alloc_tune_thread();
 }
 
 static void *checked(void *memory)
@@ -68,7 +76,7 @@ static size_t total_size(size_t count, size_t size)
 	return MAX(total, 1);
 }
 
-/* For those beyond the reserved heap. Large tables are touched all over, and would miss the TLB. */
+/* For those beyond the advised heaps. Large tables are touched all over, and would miss the TLB. */
 static void *advised_if_large(void *memory, size_t size)
 {
 	if (size >= HUGE_PAGE)

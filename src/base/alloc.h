@@ -16,6 +16,8 @@
 
 /* Once, before there are threads. */
 void alloc_tune(void);
+/* In each further thread, before it allocates. */
+void alloc_tune_thread(void);
 _Noreturn void out_of_memory(void);
 
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));

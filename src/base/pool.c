@@ -113,6 +113,7 @@ static void *work(void *argument)
 	struct worker *worker = argument;
 	struct pool *pool = worker->pool;
 
+	alloc_tune_thread();
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing)
 		if (!run_next_task(pool, worker->number, true))
