@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -94,6 +95,8 @@ int server_main(int argc, char **argv)
 	unsigned seconds = (unsigned)strtoul(argv[1], NULL, 10);
 
 	signal(SIGPIPE, SIG_IGN);
+	/* Clearing a huge page takes a good part of a short run. */
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	set_limit(RLIMIT_CORE, 0);
 	set_limit(RLIMIT_FSIZE, LARGEST_FILE);
 	/* A sanitizer reserves terabytes. */
