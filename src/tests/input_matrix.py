@@ -193,6 +193,8 @@ def names_of(option: Sequence[str]) -> set[str]:
 
 
 class Matrix(Case):
+    jobs = 1
+
     def convert(self, capture: Path, symbols: Sequence, perf_text: Path | None = None, kinds: Collection[str] = KINDS) -> None:
         """Sets `inputs` to the arguments that give each kind."""
         self.inputs = {"capture": [Path(capture).absolute(), *symbols]}
@@ -205,8 +207,8 @@ class Matrix(Case):
         shutil.rmtree("stored", ignore_errors=True)
 
     def run_program(self, *arguments: object, folder: Path = Path()) -> subprocess.CompletedProcess:
-        return subprocess.run([COLDFLAME, *map(str, arguments), "-j1"], env=self.env, capture_output=True, timeout=120,
-                              cwd=folder)
+        return subprocess.run([COLDFLAME, *map(str, arguments), f"-j{self.jobs}"], env=self.env, capture_output=True,
+                              timeout=120, cwd=folder)
 
     def stored_as_capture(self, option: Sequence[str]) -> Path:
         """A .cfp that has the capture's name, so that whole outputs can be equal."""

@@ -1,4 +1,5 @@
 """For tests that build programs and record them with perf."""
+import functools
 import subprocess
 
 from support import TESTDATA, TESTS, Case, perf_stacks
@@ -8,10 +9,16 @@ MAZE = f"-O2 -g -fno-builtin -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sr
 DWARF = "--call-graph dwarf,16384"
 
 
+@functools.cache
+def perf_can_record():
+    probe = "perf record -q --no-bpf-event --no-buildid -e cpu-clock -o /dev/null true"
+    return subprocess.run(probe, shell=True, capture_output=True).returncode == 0
+
+
 class Live(Case):
     def setUp(self):
         super().setUp()
-        if subprocess.run("perf record -q -e cpu-clock -o probe true", shell=True, env=self.env, capture_output=True).returncode:
+        if not perf_can_record():
             self.skipTest("perf cannot record here")
 
     def record(self, command, options="-g", event="cpu-clock -F 2999"):

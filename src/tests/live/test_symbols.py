@@ -39,7 +39,7 @@ class Symbols(Live):
         self.build_shop()
         self.record("bash -c 'for i in {1..50}; do ./shop 1; done'", DWARF, "cpu-clock:u")
         # LeakSanitizer does not work under a tracer.
-        stacks = parse_folded(self.shell(f"ASAN_OPTIONS=detect_leaks=0 strace -f -z -o calls -e trace=execve,execveat,openat "
+        stacks = parse_folded(self.shell(f"LSAN_OPTIONS=detect_leaks=0 strace -f -z -o calls -e trace=execve,execveat,openat "
                                          f"{COLDFLAME} fold --pid"))
         self.assertGreater(len({stack.split(";")[0] for stack in stacks if stack.endswith("scan_index;probe")}), 40)
         calls = read("calls").decode()
