@@ -27,7 +27,8 @@ struct parallel_decoder {
 	size_t taken;
 	struct stream_ahead ahead[MOST_AHEAD]; /* a ring */
 	size_t first, count;
-	size_t searched; /* no stream that starts before it is still to be found */
+	VEC(struct text) spares; /* fresh memory would cost as much as the decoding */
+	size_t searched;         /* no stream that starts before it is still to be found */
 	u64 read_bytes, wasted_bytes;
 	u64 read_before_current;
 };
@@ -52,13 +53,21 @@ static struct stream_ahead *take_first(struct parallel_decoder *decoder)
 	return stream;
 }
 
+static void keep_as_spare(struct parallel_decoder *decoder, struct text *buffer)
+{
+	buffer->count = 0;
+	if (buffer->items)
+		vec_push(&decoder->spares, *buffer);
+	*buffer = (struct text){0};
+}
+
 static void discard_first(struct parallel_decoder *decoder)
 {
 	struct stream_ahead *stream = take_first(decoder);
 
 	decoder->wasted_bytes += MAX(stream->decoded.count, STEP_BYTES);
 	decoder_destroy(stream->decoder);
-	text_release(&stream->decoded);
+	keep_as_spare(decoder, &stream->decoded);
 }
 
 void parallel_decoder_destroy(struct parallel_decoder *decoder)
@@ -68,6 +77,9 @@ void parallel_decoder_destroy(struct parallel_decoder *decoder)
 	while (decoder->count)
 		discard_first(decoder);
 	decoder_destroy(decoder->current);
+	vec_each(spare, &decoder->spares)
+		text_release(spare);
+	vec_free(&decoder->spares);
 	text_release(&decoder->decoded);
 	free(decoder);
 }
@@ -106,6 +118,8 @@ static void start_streams_ahead(struct parallel_decoder *decoder, size_t positio
 		if (kind_of(rest) != kind)
 			continue;
 		*stream = (struct stream_ahead){{decode_ahead}, rest.data, decoder_create(rest)};
+		if (decoder->spares.count)
+			stream->decoded = decoder->spares.items[--decoder->spares.count];
 		decoder->count++;
 		pool_submit_long(decoder->pool, &stream->task);
 	}
@@ -118,7 +132,7 @@ static bool move_to_next_stream(struct parallel_decoder *decoder)
 	if (!next.size)
 		return false;
 	decoder_destroy(decoder->current);
-	text_release(&decoder->decoded);
+	keep_as_spare(decoder, &decoder->decoded);
 	decoder->taken = 0;
 	while (decoder->count && decoder->ahead[decoder->first].start < next.data)
 		discard_first(decoder);
