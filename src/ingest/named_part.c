@@ -88,7 +88,8 @@ static u32 function_of(struct named_part *part, u32 name, u32 full_name)
 
 	if (function < part->name_fingerprints.count)
 		return function;
-	u64 fingerprint = fingerprint_bytes(0, part->names.names.strings.items[name]);
+	/* From 1, since 0 stands for no function. */
+	u64 fingerprint = fingerprint_bytes(1, part->names.names.strings.items[name]);
 
 	if (full_name != NO_ID)
 		fingerprint = fingerprint_bytes(fingerprint,

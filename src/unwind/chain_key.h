@@ -94,7 +94,7 @@ static inline u64 extend_with_user_entry(u64 fingerprint, const struct chain_sco
 
 	/* Its frame may be up to two bytes before it, and so in another mapping. */
 	if (entry - mapping->start < 2)
-		return extend_fingerprint(fingerprint + space_serial(scope->user), entry);
+		return extend_fingerprint(fingerprint ^ scope->user_seed, entry);
 	if (!mapping->module)
 		return extend_fingerprint(~fingerprint, scope->merges_unmapped ? 0 : entry);
 	return extend_fingerprint(extend_fingerprint(fingerprint, (uintptr_t)mapping->module),
@@ -148,7 +148,8 @@ static ALWAYS_INLINE struct chain_key chain_key_of(const struct chain_scope *sco
 		                                     (struct bytes){chain.at, chain.left});
 	} else {
 		key.callers = fingerprint_of_entries(
-			extend_fingerprint(seed ^ scope->user_seed, sample->ip), sample->chain);
+			extend_fingerprint(extend_fingerprint(seed, scope->user_seed), sample->ip),
+			sample->chain);
 	}
 	return key;
 }

@@ -33,6 +33,16 @@ class Processes(Synthetic):
         self.assertEqual(self.stacks(), {"app;[a.so];[leaf.so]": 200 * 69, "app;[b.so];[leaf.so]": 200 * 2,
                                          "app;[unknown];[leaf.so]": 200 * 56})
 
+    def test_junk_callers_near_zero_keep_their_addresses(self):
+        pids = range(8, 16)
+        for pid in pids:
+            self.capture.comm(pid, "app")
+            self.capture.mmap(pid, 0x100000, 0x1000, "/lib/leaf.so")
+        for pid in pids:
+            for _ in range(100):
+                self.capture.sample([0x100000, pid % 2], pid=pid)
+        self.assertEqual(self.stacks("--addrs"), {f"app;[unknown <{junk}>];[leaf.so <0>]": 400 for junk in (0, 1)})
+
     def test_threads_share_mappings_and_keep_any_name(self):
         for tid, name in enumerate([b"x 12 34", b"a;b", b"", b"#c", b"\xe6\x97\x1b[0m", b"[io 7]"], 10):
             self.capture.fork(7, 7, tid)
