@@ -30,6 +30,7 @@ libcoldflame_a_SOURCES = \
 	base/progress.h \
 	base/sort.c base/sort.h \
 	base/spool.c base/spool.h \
+	base/substring.h \
 	base/text.c base/text.h \
 	base/types.h \
 	base/vec.c base/vec.h \
@@ -41,7 +42,6 @@ libcoldflame_a_SOURCES = \
 	names/package.c names/package.h \
 	names/short_name.c names/short_name.h \
 	names/stable_name.c names/stable_name.h \
-	names/substring.h \
 	names/tidy.c names/tidy.h \
 	model/amount.h \
 	model/canonical.c model/canonical.h \

@@ -1,5 +1,7 @@
 #include "arch/arch.h"
 
+#include "base/substring.h"
+
 #include "arch/rule.h"
 #include "base/lines.h"
 #include "base/text.h"
@@ -23,11 +25,6 @@ EACH_ARCH(DECLARE)
 static const struct arch *const all[] = {EACH_ARCH(ADDRESS)};
 
 const struct arch arch_unknown = {.largest_page = 64 * KIB};
-
-static bool contains(struct bytes text, const char *part)
-{
-	return memmem(text.data, text.size, part, strlen(part)) != NULL;
-}
 
 static bool equals(struct bytes text, const char *other)
 {

@@ -3,6 +3,17 @@
 
 #include "base/text.h"
 
+static inline u64 greatest_common_divisor(u64 a, u64 b)
+{
+	while (b) {
+		u64 rest = a % b;
+
+		a = b;
+		b = rest;
+	}
+	return a;
+}
+
 static inline u64 power_of_ten(unsigned exponent)
 {
 	u64 power = 1;

@@ -139,8 +139,7 @@ static void meet_file(struct finder *finder, const char *path)
 		meet_unreadable(finder, path, error.message);
 		return;
 	}
-	struct bytes head = kind_is_compressed(kind_of(blob.bytes)) ? wrapped_head(blob.bytes, room)
-	                                                            : blob.bytes;
+	struct bytes head = plain_head(blob.bytes, room);
 	enum kind kind = kind_of(head);
 
 	if (kind == KIND_CAPTURE ||

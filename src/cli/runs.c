@@ -157,8 +157,7 @@ static void meet_file(struct run_files *runs, const char *path)
 		notes_add(&runs->left_out, "%s: %s", path, error.message);
 		return;
 	}
-	struct bytes head = kind_is_compressed(kind_of(blob.bytes)) ? wrapped_head(blob.bytes, room)
-	                                                            : blob.bytes;
+	struct bytes head = plain_head(blob.bytes, room);
 	enum kind kind = kind_of(head);
 	bool holds_symbols = kind == KIND_ELF || kind == KIND_JITDUMP || kind == KIND_KALLSYMS ||
 	                     kind == KIND_PERF_MAP;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/lines.h"
+#include "base/substring.h"
 
 /* The widths to which perf pads its fields. An id is 7 wide in newer versions. */
 #define COMM_WIDTH 16
@@ -9,11 +10,6 @@
 #define MISC_WIDTH 6
 #define PERIOD_WIDTH 10
 #define ADDRESS_WIDTH 16
-
-static inline bool contains(struct bytes text, const char *part)
-{
-	return text.size && memmem(text.data, text.size, part, strlen(part));
-}
 
 /* The part of `whole` that precedes `part`, which lies in it. */
 static inline struct bytes before(struct bytes whole, struct bytes part)

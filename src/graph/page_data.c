@@ -1,5 +1,6 @@
 #include "graph/page_data.h"
 
+#include "base/weight.h"
 #include "graph/embedding.h"
 #include "graph/facts.h"
 #include "graph/page_times.h"
@@ -108,14 +109,8 @@ static u64 common_divisor(const page_row_vec *rows)
 {
 	u64 divisor = 0;
 
-	for (size_t i = 0; i < rows->count && divisor != 1; i++) {
-		for (u64 other = rows->items[i].amount.weight; other;) {
-			u64 rest = divisor % other;
-
-			divisor = other;
-			other = rest;
-		}
-	}
+	for (size_t i = 0; i < rows->count && divisor != 1; i++)
+		divisor = greatest_common_divisor(divisor, rows->items[i].amount.weight);
 	return MAX(divisor, 1);
 }
 

@@ -162,11 +162,6 @@ static void add_node(const struct encoding *encoding, struct viewer_node listed,
 	}
 }
 
-static int compare_frame_ids(const void *left, const void *right, void *view)
-{
-	return compare_frames(view, *(const u32 *)left, *(const u32 *)right);
-}
-
 /* A function can be heavy although each of its calls is too light to keep. */
 static void add_scattered_functions(struct encoding *encoding)
 {

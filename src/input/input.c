@@ -287,9 +287,7 @@ static bool is_capture_file(const char *path)
 
 	if (!blob_open(path, &blob, &ignored))
 		return false;
-	enum kind kind = kind_of(blob.bytes);
-
-	return (kind_is_compressed(kind) ? wrapped_kind(blob.bytes) : kind) == KIND_CAPTURE;
+	return wrapped_kind(blob.bytes) == KIND_CAPTURE;
 }
 
 struct folder_streams {

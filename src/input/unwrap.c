@@ -259,16 +259,17 @@ struct bytes wrapped_start(struct bytes wrapped, u8 *room, size_t size)
 	return (struct bytes){room, decoder_read(&decoder, room, size)};
 }
 
-struct bytes wrapped_head(struct bytes wrapped, u8 *room)
+struct bytes plain_head(struct bytes file, u8 *room)
 {
-	return wrapped_start(wrapped, room, KIND_HEAD_BYTES);
+	return kind_is_compressed(kind_of(file)) ? wrapped_start(file, room, KIND_HEAD_BYTES)
+	                                         : file;
 }
 
 enum kind wrapped_kind(struct bytes wrapped)
 {
 	u8 room[KIND_HEAD_BYTES];
 
-	return kind_of(wrapped_head(wrapped, room));
+	return kind_of(plain_head(wrapped, room));
 }
 
 bool check_unwrapped_size(u64 wrapped_size, u64 plain_size, struct error *error)

@@ -39,8 +39,8 @@ u64 decoder_verified_size(const struct decoder *decoder);
 
 /* The first bytes of what lies inside. */
 struct bytes wrapped_start(struct bytes wrapped, u8 *room, size_t size);
-/* `room` has KIND_HEAD_BYTES bytes. */
-struct bytes wrapped_head(struct bytes wrapped, u8 *room);
+/* The start of a file, compressed or not. `room` has KIND_HEAD_BYTES bytes. */
+struct bytes plain_head(struct bytes file, u8 *room);
 /* The kind of what lies inside, at the cost of decoding only its start. */
 enum kind wrapped_kind(struct bytes wrapped);
 

@@ -5,7 +5,7 @@
 
 #include "base/limits.h"
 #include "base/lines.h"
-#include "names/substring.h"
+#include "base/substring.h"
 
 /* The demangler keeps tables of about 100 bytes per input byte on the stack. */
 #define LONGEST_MANGLED (16 * KIB)

@@ -1,9 +1,9 @@
 #include "names/package.h"
 
 #include "base/lines.h"
+#include "base/substring.h"
 #include "names/jit_tier.h"
 #include "names/name_syntax.h"
-#include "names/substring.h"
 
 /* All of the text if the mark is not there. */
 static struct bytes after_last(struct bytes text, const char *mark)

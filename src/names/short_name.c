@@ -1,9 +1,9 @@
 #include "names/short_name.h"
 
 #include "base/lines.h"
+#include "base/substring.h"
 #include "names/jit_tier.h"
 #include "names/name_syntax.h"
-#include "names/substring.h"
 
 static struct bytes after_last(struct bytes text, char byte)
 {

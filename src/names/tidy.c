@@ -1,7 +1,7 @@
 #include "names/tidy.h"
 
 #include "base/lines.h"
-#include "names/substring.h"
+#include "base/substring.h"
 
 #define NOWHERE SIZE_MAX
 #define MOST_CLONE_SUFFIXES 8

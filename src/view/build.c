@@ -2,6 +2,7 @@
 
 #include "base/event_name.h"
 #include "base/merge.h"
+#include "base/weight.h"
 #include "view/counting.h"
 #include "view/cuts.h"
 #include "view/edits.h"
@@ -16,15 +17,6 @@ struct view_builder view_builder_start(struct view *view, const struct view_opti
 	view->weight_name = view_copy(view, options->query.weight_field);
 	vec_extend_to(&view->rule_has_matched, options->rules ? options->rules->list.count : 0);
 	return (struct view_builder){view, options, needs};
-}
-
-static u64 power_of_ten(unsigned exponent)
-{
-	u64 power = 1;
-
-	while (exponent--)
-		power *= 10;
-	return power;
 }
 
 /* Weights become whole numbers of the finest fraction that any source has. */

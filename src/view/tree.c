@@ -1,5 +1,7 @@
 #include "view/tree.h"
 
+#include "base/weight.h"
+
 void tree_init(struct tree *tree)
 {
 	*tree = (struct tree){0};
@@ -29,14 +31,8 @@ u64 tree_common_divisor(const struct tree *tree)
 {
 	u64 divisor = 0;
 
-	for (size_t node = 0; node < tree->own.count && divisor != 1; node++) {
-		for (u64 other = tree->own.items[node].weight; other;) {
-			u64 rest = divisor % other;
-
-			divisor = other;
-			other = rest;
-		}
-	}
+	for (size_t node = 0; node < tree->own.count && divisor != 1; node++)
+		divisor = greatest_common_divisor(divisor, tree->own.items[node].weight);
 	return MAX(divisor, 1);
 }
 

@@ -202,7 +202,7 @@ int compare_frames(const struct view *view, u32 a, u32 b)
 	               4 * second->kind + 2 * second->inlined + second->nameless);
 }
 
-static int compare_frame_ids(const void *left, const void *right, void *view)
+int compare_frame_ids(const void *left, const void *right, void *view)
 {
 	return compare_frames(view, *(const u32 *)left, *(const u32 *)right);
 }

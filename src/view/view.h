@@ -177,6 +177,8 @@ struct children children_by_name(const struct view *view, const struct tree *tre
 keyed_vec samples_by_thread(const struct view *view);
 /* By name, then by all else: an order that does not depend on ids. */
 int compare_frames(const struct view *view, u32 a, u32 b);
+/* The same for sorting an array of ids. */
+int compare_frame_ids(const void *left, const void *right, void *view);
 
 static inline const char *frame_name(const struct view *view, u32 frame)
 {
