@@ -14,6 +14,8 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parent
 TESTDATA = TESTS.parent.parent / "testdata"
 COLDFLAME = os.environ.get("COLDFLAME", str(TESTS.parent / "coldflame"))
+# Set by scripts/test for the slow builds, in which a few long tests do less.
+SANITIZED = bool(os.environ.get("SANITIZED"))
 SHOP = ["-s", TESTDATA / "symbols"]
 
 

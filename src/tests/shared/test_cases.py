@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from support import COLDFLAME, TESTS
+from support import COLDFLAME, SANITIZED, TESTS
 
 # Faults that are still there. They are not run, and count as skipped.
 KNOWN_TO_FAIL = []
@@ -27,7 +27,7 @@ class SharedCase(unittest.TestCase):
             self.skipTest("needs ../shared")
         if any(fnmatch.fnmatch(self.name, pattern) for pattern in KNOWN_TO_FAIL):
             self.skipTest("known to fail")
-        if os.environ.get("SANITIZED") and "ulimit -d" in (CASES / self.name).read_text():
+        if SANITIZED and "ulimit -d" in (CASES / self.name).read_text():
             self.skipTest("a sanitizer cannot start within this case's limit on memory")
         env = {**os.environ, "COLDFLAME": COLDFLAME, "CASES_LIB": str(CASES / "lib.sh"), "PYTHON": sys.executable}
         done = subprocess.run(["bash", CASES / self.name], cwd=TESTS.parent.parent, env=env, timeout=300, text=True,

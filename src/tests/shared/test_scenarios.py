@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from shared_captures import SCENARIOS, Shared, capture, symbols
-from support import leaves, read, share
+from support import SANITIZED, leaves, read, share
 
 
 class Scenarios(Shared):
@@ -91,6 +91,8 @@ class Scenarios(Shared):
         slow_log = "slowlogPushCurrentCommand", "slowlogPushEntryIfNeeded"
         self.assertIn(first_cause(before, after), slow_log)
         self.assertEqual(self.status, 3)
+        if SANITIZED:
+            return  # The rest counts the verdicts of 200 more such runs.
         self.assertGreaterEqual(sum(first_cause([old], [new]) in slow_log for old in before for new in after), 24)
         equal = before + control
         # Each split stands for its mirror image too.
