@@ -10,6 +10,7 @@
 #include "base/spool.h"
 
 #define BUFFER_BYTES (256 * KIB)
+#define INPUT_STEP (16 * KIB)
 #define XZ_MEMORY_LIMIT (768 * MIB)
 #define XZ_THREADS_MEMORY (256 * MIB)
 #define FIRST_XZ_WITH_THREADS 50040002
@@ -135,6 +136,29 @@ static enum step step_of(bool ended, bool fine)
 	return fine ? STEP_MORE : STEP_ERROR;
 }
 
+/*
+ * zstd reports no output from a call that fails. So a call either writes or reads, and what is
+ * saved of a corrupt stream does not depend on the size of the buffers.
+ */
+static enum step run_zstd(ZSTD_DCtx *zstd, struct transfer *transfer)
+{
+	ZSTD_inBuffer in = {transfer->in, 0, 0};
+	ZSTD_outBuffer out = {transfer->out, transfer->out_left, 0};
+	size_t hint = ZSTD_decompressStream(zstd, &out, &in);
+
+	if (!out.pos && hint && !ZSTD_isError(hint)) {
+		in.size = transfer->in_left;
+		out.size = 0;
+		hint = ZSTD_decompressStream(zstd, &out, &in);
+	}
+	transfer->in_left -= in.pos;
+	transfer->out_left -= out.pos;
+	if (ZSTD_getErrorCode(hint) == ZSTD_error_frameParameter_windowTooLarge ||
+	    ZSTD_getErrorCode(hint) == ZSTD_error_memory_allocation)
+		return STEP_NO_MEMORY;
+	return step_of(hint == 0, !ZSTD_isError(hint));
+}
+
 static enum step run_library(struct decoder *decoder, struct transfer *transfer)
 {
 	int status;
@@ -157,16 +181,7 @@ static enum step run_library(struct decoder *decoder, struct transfer *transfer)
 		           BZ2_bzDecompress(&decoder->library.bzip2));
 		return step_of(status == BZ_STREAM_END, status == BZ_OK);
 	}
-	ZSTD_inBuffer in = {transfer->in, transfer->in_left, 0};
-	ZSTD_outBuffer out = {transfer->out, transfer->out_left, 0};
-	size_t hint = ZSTD_decompressStream(decoder->library.zstd, &out, &in);
-
-	transfer->in_left -= in.pos;
-	transfer->out_left -= out.pos;
-	if (ZSTD_getErrorCode(hint) == ZSTD_error_frameParameter_windowTooLarge ||
-	    ZSTD_getErrorCode(hint) == ZSTD_error_memory_allocation)
-		return STEP_NO_MEMORY;
-	return step_of(hint == 0, !ZSTD_isError(hint));
+	return run_zstd(decoder->library.zstd, transfer);
 }
 
 struct bytes decoder_input(const struct decoder *decoder)
@@ -190,8 +205,7 @@ size_t decoder_read_stream(struct decoder *decoder, u8 *buffer, size_t capacity)
 
 	while (filled < capacity && decoder->last == STEP_MORE) {
 		struct bytes input = decoder->input;
-		/* Small steps, since zstd reports no output from a call that fails. */
-		size_t offered = MIN(input.size, 16 * KIB), room = capacity - filled;
+		size_t offered = MIN(input.size, INPUT_STEP), room = capacity - filled;
 		struct transfer transfer = {input.data, buffer + filled, offered, room};
 
 		decoder->last = run_library(decoder, &transfer);
