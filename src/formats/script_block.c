@@ -202,6 +202,8 @@ void script_block_scan(struct script_block *block, struct bytes text, u64 number
 		                             .offset = (u32)(text.size - sample->text.size),
 		                             .has_call_chain = sample->has_call_chain};
 
+		keyed.is_flat = header->comm.size && header->comm.data > text.data &&
+		                header->comm.data[-1] == ' ';
 		add_stack(&scan, &keyed);
 		vec_push(&block->samples, keyed);
 	}

@@ -13,6 +13,7 @@ struct keyed_sample {
 	u32 first_frame, frame_count;
 	u16 content; /* HAS_ADDRESSES and HAS_LINES, if its frames have them */
 	bool has_call_chain;
+	bool is_flat; /* perf has padded its comm, as it does only where it prints no chains */
 };
 
 /* All zeros is an empty block. */

@@ -173,7 +173,7 @@ static bool place_sample(struct script_reader *reader, const struct script_block
 	if (sample->has_call_chain)
 		event->call_graph = CALL_GRAPH_UNKNOWN;
 	/* In the header of a sample whose call chain is empty, an address is that of the data. */
-	if (sample->has_call_chain || event->call_graph == CALL_GRAPH_NONE) {
+	if (sample->has_call_chain || sample->is_flat || event->call_graph == CALL_GRAPH_NONE) {
 		profile->source.content |= sample->content;
 		if (sample->frame_count)
 			stack = keyed_stacks_add(&reader->stacks,

@@ -392,8 +392,8 @@ static bool start_feed(struct input *input, bool is_pipe, struct error *error)
 	input->kind = kind_of(head->bytes);
 	if (!ends_with_head(input->feed))
 		return true;
-	/* The limit on temporary space holds for a pipe of any size. */
-	if (is_pipe)
+	/* The limit on temporary space holds for a piped capture of any size. */
+	if (is_pipe && input->kind == KIND_CAPTURE)
 		return input_unpack(input, error);
 	if (!input_finish_feed(input, error))
 		return false;

@@ -67,6 +67,12 @@ class ScriptFields(Case):
             for has_chain in False, True:
                 self.assertEqual(self.read(script(USUAL, has_chain, trailer=branch * 2)), expected(USUAL, has_chain), branch)
 
+    def test_flat_samples_keep_their_function_after_samples_with_chains(self):
+        chained = "app 7  1.000001:  5 cpu-clock: \n\t  1010 leaf (/app)\n\t  2010 main (/app)\n\n"
+        flat = f"{'app':>16} 7  1.000002:  3 cpu-clock:  {'3010':>16} other (/app)\n"
+        for text in chained + flat, flat + chained:
+            self.assertEqual(self.fold("-", stdin=text.encode()), {"app;main;leaf": 5, "app;other": 3})
+
     def test_an_empty_call_chain_is_a_sample_too(self):
         for fields in set(), {"comm"}, USUAL:
             text, empty = script(fields, True), header(fields, "shop", True) + "\n\n"
