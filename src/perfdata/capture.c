@@ -115,7 +115,7 @@ static bool promises_feature(const struct capture *capture, unsigned feature)
 static void read_features(struct capture *capture, struct bytes ending)
 {
 	struct cursor table = cursor_over(ending, capture->swap);
-	u64 table_offset = capture->data_offset + capture->data_size;
+	u64 table_offset = capture->data_offset + capture->data_size, end = 0;
 	unsigned lost = 0, total = 0;
 
 	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
@@ -125,13 +125,17 @@ static void read_features(struct capture *capture, struct bytes ending)
 
 		total++;
 		if (table.overrun || section.offset < table_offset ||
-		    !bytes_hold(ending, section.offset - table_offset, section.size))
+		    !bytes_hold(ending, section.offset - table_offset, section.size)) {
 			lost++;
-		else
-			feature_read(
-				capture, feature,
-				bytes_slice(ending, section.offset - table_offset, section.size));
+			continue;
+		}
+		feature_read(capture, feature,
+		             bytes_slice(ending, section.offset - table_offset, section.size));
+		end = MAX(end, section.offset - table_offset + section.size);
 	}
+	if (kind_of(bytes_from(ending, end)) == KIND_CAPTURE)
+		notes_add(&capture->damage,
+		          "a second capture follows it in the same file, and is not read");
 	if (lost)
 		notes_add(&capture->damage,
 		          "%u of the %u feature sections after the samples are missing", lost,

@@ -130,6 +130,21 @@ class Feeds(ReaderCase):
         self.assertTrue(self.stacks(wrapped[:len(wrapped) * 3 // 4], status=(0, 3)))
         self.assertIn("compressed file", self.stderr)
 
+    def test_a_corrupt_frame_costs_the_same_with_any_number_of_threads(self):
+        data = bytes(renamed_midway()[0])
+        frames = [zstd(data[start:start + 3 * MIB + 1]) for start in range(0, len(data), 3 * MIB + 1)]
+        for place in range(1, 6):
+            at_byte = len(frames[2]) * place // 6
+            damaged = frames[2][:at_byte] + b"\xff" * 3000 + frames[2][at_byte + 3000:]
+            self.write("c.data", b"".join([*frames[:2], damaged, *frames[3:]]))
+            self.assertEqual(self.outcome("c.data", "-j4"), self.outcome("c.data", "-j1"))
+            self.assertIn("corrupt", self.stderr)
+
+    def test_a_second_capture_in_the_file_is_reported(self):
+        capture, truth = renamed_midway(3)
+        self.assertEqual(self.same_in_every_way(bytes(capture) + bytes(self.capture)), truth)
+        self.assertIn("a second capture follows", self.stderr)
+
     def test_a_pipe_may_describe_an_event_late(self):
         capture, truth = Capture().event().event("late", 4, 2).process(), collections.Counter()
         add_samples(capture, 5, collections.Counter())
