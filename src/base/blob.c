@@ -103,6 +103,12 @@ void blob_release(struct blob *blob)
 	*blob = (struct blob){0};
 }
 
+void blob_prefer_huge_pages(const struct blob *blob)
+{
+	if (blob->mapped)
+		madvise((void *)blob->bytes.data, blob->bytes.size, MADV_HUGEPAGE);
+}
+
 void blob_touch(struct bytes part)
 {
 	for (size_t at = 0; at < part.size; at += MAPPED_BY_ONE_FAULT)

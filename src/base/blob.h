@@ -30,6 +30,8 @@ bool blob_open(const char *path, struct blob *blob, struct error *error);
 bool blob_open_briefly(const char *path, struct blob *blob, struct error *error);
 void blob_release(struct blob *blob);
 
+/* For a file that is read from end to end. What is not cached yet then comes in huge pages. */
+void blob_prefer_huge_pages(const struct blob *blob);
 /* Faults the pages in, so that prefetching works. MADV_POPULATE_READ is three times slower. */
 void blob_touch(struct bytes part);
 /* Takes consumed pages of a mapped blob out of the resident set. They stay readable. */

@@ -104,8 +104,10 @@ static bool load_descriptor(struct opening *opening, int fd, struct blob *blob)
 	add_file(opening->input, fd, &status, NULL);
 	if (S_ISREG(status.st_mode) && status.st_size && lseek(fd, 0, SEEK_CUR) == 0) {
 		opening->input->modified = status.st_mtim;
-		if (blob_map(fd, (u64)status.st_size, blob, opening->error))
+		if (blob_map(fd, (u64)status.st_size, blob, opening->error)) {
+			blob_prefer_huge_pages(blob);
 			return true;
+		}
 	}
 	bool ok = read_stream(opening, fd, blob);
 
