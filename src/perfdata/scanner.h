@@ -4,6 +4,7 @@
 #include "perfdata/record.h"
 
 #define SCANNER_RECENT_ENDINGS 1024
+#define LARGE_RECORDS_AHEAD ((size_t)8)
 #define SMALL_RECORD (3 * KIB / 2)
 
 struct scan_damage {
@@ -53,11 +54,15 @@ static inline void scanner_note_ending(struct scanner *scanner, u64 word)
 /* Each header is found only through the one before, so the hardware cannot fetch it early. */
 static ALWAYS_INLINE void scanner_fetch_ahead(struct bytes rest, size_t last_size)
 {
-	if (rest.size < 8 * (size_t)UINT16_MAX)
+	if (rest.size < 2 * LARGE_RECORDS_AHEAD * (size_t)UINT16_MAX)
 		return;
-	/* Samples with a copy of the stack are about one size, and only their ends are read. */
-	if (last_size > SMALL_RECORD)
-		prefetch_once(rest.data + 3 * last_size - CACHE_LINE, 6 * CACHE_LINE);
-	else
+	if (last_size <= SMALL_RECORD) {
 		prefetch_once(rest.data + 2 * SMALL_RECORD, 6 * CACHE_LINE);
+		return;
+	}
+	/* Samples with a copy of the stack are about one size, and only their ends are read. */
+	const u8 *end = rest.data + LARGE_RECORDS_AHEAD * last_size - CACHE_LINE;
+
+	for (size_t line = 0; line < 6; line++)
+		prefetch(end + line * CACHE_LINE);
 }
