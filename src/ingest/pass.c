@@ -281,9 +281,8 @@ static void take_sample(struct pass *pass, const struct record *record)
 	const struct event *event = record->event;
 	struct sample sample;
 
-	if (event->sample_type &
-	            (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP | SAMPLE_MEMORY_ACCESS) ||
-	    event->defers_chains)
+	if (event->sample_type & (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP) ||
+	    event->defers_chains || pass->plan->events.items[event->index].reads_fields)
 		sample_parse(record, pass->capture->swap, &sample);
 	else
 		sample_parse_identity(record, pass->capture->swap, &sample);

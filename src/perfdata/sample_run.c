@@ -5,7 +5,8 @@
 #define LONGEST_RUN_BYTES (128 * KIB)
 
 /* What such samples mean depends on the samples before them, or differs within a thread. */
-#define FIELDS_THAT_SET_APART (SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP | SAMPLE_MEMORY_ACCESS)
+#define FIELDS_THAT_SET_APART                                                                      \
+	(SAMPLE_READ | SAMPLE_RAW | SAMPLE_CGROUP | SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)
 #define LEADING_FIELDS                                                                             \
 	(SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR | SAMPLE_ID |      \
 	 SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD)
@@ -53,14 +54,26 @@ static ALWAYS_INLINE u64 difference(const u8 *a, const u8 *b, size_t offset)
 	return load_u64(a + offset, false) ^ load_u64(b + offset, false);
 }
 
-static bool fits_event(const u8 *start, struct record_header header, const struct event *event,
-                       bool swap)
+/* perf records a data source with every DWARF stack, and for a clock it is always the same. */
+static u64 data_source_of(const struct record *record, bool swap)
+{
+	struct sample sample;
+
+	if (!(record->event->sample_type & SAMPLE_DATA_SRC))
+		return 0;
+	sample_parse(record, swap, &sample);
+	return sample.data_source;
+}
+
+static bool fits_run(const u8 *start, struct record_header header, const struct event *event,
+                     u64 data_source, bool swap)
 {
 	struct record record = record_at(start, header);
-	struct sample ignored;
+	struct sample sample;
 
 	record.event = event;
-	return sample_parse(&record, swap, &ignored) == SAMPLE_FITS;
+	return sample_parse(&record, swap, &sample) == SAMPLE_FITS &&
+	       (!(event->sample_type & SAMPLE_DATA_SRC) || sample.data_source == data_source);
 }
 
 static ALWAYS_INLINE struct run_tail gather(struct scanner *scanner, struct bytes rest,
@@ -70,6 +83,7 @@ static ALWAYS_INLINE struct run_tail gather(struct scanner *scanner, struct byte
 	const struct offsets at = offsets_of(event->sample_type);
 	const u8 *first = record_start(sample);
 	bool only_chain = (event->sample_type & ~(u64)LEADING_FIELDS) == SAMPLE_CALLCHAIN;
+	u64 data_source = data_source_of(sample, swap);
 	struct run_tail found = {.last_time = sample->time};
 
 	while (found.bytes < reach && rest.size - found.bytes >= RECORD_HEADER_BYTES) {
@@ -87,7 +101,7 @@ static ALWAYS_INLINE struct run_tail gather(struct scanner *scanner, struct byte
 		bool fits = only_chain ? size % sizeof(u64) == 0 &&
 		                                 load_u64(next + at.rest, swap) ==
 		                                         (size - at.rest) / sizeof(u64) - 1
-		                       : fits_event(next, header, event, swap);
+		                       : fits_run(next, header, event, data_source, swap);
 
 		if (!fits || time < found.last_time || time >= FIRST_FAKE_TIME ||
 		    !header_is_possible(header_at(next + size, swap)) ||

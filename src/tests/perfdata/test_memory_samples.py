@@ -26,6 +26,14 @@ class MemorySamples(Case):
                                  {"app;walk;level=L2": 90, "app;walk;level=remote RAM": 300, "app;walk;level=L3": 70,
                                   "app;walk;level=unknown": 9})
 
+    def test_neighbours_that_differ_only_in_their_level_stay_apart(self):
+        capture = Capture().event("cpu/mem-loads/P", 4, 1, USUAL | DATA_SRC).process()
+        for level in [NUMBERED_L2] * 3 + [L3 | NO_NUMBER] * 4 + [NUMBERED_L2] * 2:
+            capture.sample(at(0), tail=capture.words([LOAD | HIT | level]))
+        self.write("perf-7.map", perf_map("walk"))
+        self.assertEqual(self.fold(self.write("perf.data", capture), "--field", "level"),
+                         {"app;walk;level=L2": 5, "app;walk;level=L3": 4})
+
     def test_loads_and_stores_together(self):
         for path in self.record():
             self.assertEqual(self.fold(path, "-e", "mem-*", "--weight", "instruction_latency", "--field", "operation"),
