@@ -1,9 +1,10 @@
 #include "ingest/job_queue.h"
 
 #define BATCH_JOBS 2048
-/* Enough to keep the workers busy while the reader scans a round. It stays resident meanwhile. */
-#define BYTES_IN_FLIGHT (12 * MIB)
-#define FEWEST_BATCHES 24
+/* Enough to keep the workers busy while the reader runs a task. It stays resident meanwhile. */
+#define IN_FLIGHT_PER_WORKER (3 * MIB)
+#define MOST_IN_FLIGHT (12 * MIB)
+#define FEWEST_BATCHES 12
 #define BATCHES_PER_WORKER 3
 #define RECENTLY_HELD 128
 
@@ -84,6 +85,7 @@ struct job_queue *job_queue_create(const struct capture *capture, struct resolve
 	struct job_queue *queue = NEW(struct job_queue);
 	size_t workers = pool_size(resources->pool);
 	size_t batches = MAX(FEWEST_BATCHES, BATCHES_PER_WORKER * workers);
+	size_t in_flight = MIN(IN_FLIGHT_PER_WORKER * MAX(workers, 2), MOST_IN_FLIGHT);
 
 	*queue = (struct job_queue){.capture = capture,
 	                            .reader = reader,
@@ -91,7 +93,7 @@ struct job_queue *job_queue_create(const struct capture *capture, struct resolve
 	                            .options = options,
 	                            .profile = profile,
 	                            .batch_count = workers > 1 ? batches : 1,
-	                            .batch_bytes = BYTES_IN_FLIGHT / batches,
+	                            .batch_bytes = in_flight / batches,
 	                            .lock = PTHREAD_MUTEX_INITIALIZER,
 	                            .is_busy = NEW_ARRAY(bool, workers),
 	                            .last_counters = NEW_ARRAY(u32, workers),
