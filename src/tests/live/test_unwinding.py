@@ -25,7 +25,9 @@ class Unwinding(Live):
         for linker in "bfd", "lld", "mold":
             for kind in "-pie", "-fno-pie -no-pie":
                 with self.subTest((linker, kind)):
-                    self.assertGreater(share(self.check_maze(f"-fuse-ld={linker} {kind}"), "main;via_plt;labs@plt$"), 0)
+                    # The stub is one jump, and some runs have no sample on it.
+                    runs = (self.check_maze(f"-fuse-ld={linker} {kind}") for _ in range(4))
+                    self.assertTrue(any(share(own, "main;via_plt;labs@plt$") > 0 for own in runs))
 
     def test_static(self):
         self.check_maze("-static")
