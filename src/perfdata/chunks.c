@@ -1,5 +1,8 @@
 #include "perfdata/chunks.h"
 
+/* The task that reuses a window gives its pages back, but more than these may never be reused. */
+#define MOST_RESIDENT_SPARES 2
+
 static struct chunk *new_chunk(struct chunks *chunks)
 {
 	vec_push(&chunks->all, NEW(struct chunk));
@@ -59,6 +62,10 @@ void chunks_reclaim(struct chunks *chunks, u64 finished)
 
 		chunks->oldest_retired = chunk->next_retired;
 		if (chunk->blob) {
+			if (chunks->spare_windows.count >= MOST_RESIDENT_SPARES) {
+				blob_give_back(chunk->blob, chunk->bytes);
+				chunk->bytes.size = 0;
+			}
 			vec_push(&chunks->spare_windows, chunk);
 			chunks->windows_in_use--;
 		} else {
