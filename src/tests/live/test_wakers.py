@@ -6,18 +6,39 @@ import subprocess
 from recording import PROGRAMS, Live
 from support import share
 
+SLEEPS = 15  # of the main thread: five rounds of two answers and a timer
+
+
+def has_every_event(script):
+    """Whether each time that the main thread left the CPU it came back, and each sleep had its wake-up."""
+    main = re.search(r"prev_comm=handoffs prev_pid=(\d+) \S+ prev_state=[ZX]", script)
+    if not main:
+        return False
+    letters = {rf"prev_pid={main[1]} \S+ prev_state=R": "P", rf"prev_pid={main[1]} \S+ prev_state=[SD]": "S",
+               rf" pid={main[1]} ": "W", rf"next_pid={main[1]} ": "R"}
+    events = "".join(letter for line in script.splitlines() for pattern, letter in letters.items() if re.search(pattern, line))
+    # The capture may begin within a wait, and a thread may be woken before it has left the CPU.
+    return bool(re.fullmatch(r"W?R?(PR|SWR|W)*", events)) and events.count("SWR") >= SLEEPS
+
 
 class Handoffs(Live):
     def setUp(self):
         super().setUp()
         self.shell(f"gcc -O1 -pthread -fno-omit-frame-pointer {PROGRAMS}/handoffs.c -o handoffs")
 
-    def test_each_waker_gets_its_time(self):
+    def record_every_event(self):
+        """Returns what the program printed. Some kernels drop an event now and then, and write no lost record for it."""
         record = "perf record -q --no-bpf-event -a -g -e sched:sched_switch -e sched:sched_waking -o perf.data --".split()
         if subprocess.run([*record, "true"], env=self.env, capture_output=True).returncode:
             self.skipTest("perf cannot record the scheduler here")
-        printed = self.shell(f"{' '.join(record)} ./handoffs waits")
-        measured = {name: int(time) for name, time in map(str.split, printed.splitlines())}
+        for _ in range(10):
+            printed = self.shell(f"{' '.join(record)} ./handoffs waits")
+            if has_every_event(self.shell("perf script -G -F trace")):
+                return printed
+        self.skipTest("by perf script, this kernel dropped scheduler events from ten captures in a row")
+
+    def test_each_waker_gets_its_time(self):
+        measured = {name: int(time) for name, time in map(str.split, self.record_every_event().splitlines())}
         stacks = self.fold("--wakers", "--comms", "handoffs", "perf.data")
 
         def time_of(pattern):
