@@ -175,6 +175,7 @@ libcoldflame_a_SOURCES = \
 	ingest/disassembly.c ingest/disassembly.h \
 	ingest/false_returns.c ingest/false_returns.h \
 	ingest/fingerprint_cache.h \
+	ingest/frame_pruning.c ingest/frame_pruning.h \
 	ingest/held_sample.h \
 	ingest/ingestion.c ingest/ingestion.h \
 	ingest/interrupts.c ingest/interrupts.h \
@@ -467,6 +468,7 @@ portable_scripts = \
 	tests/formats/test_script_fields.py \
 	tests/formats/test_text.py \
 	tests/graph/test_picture.py \
+	tests/ingest/test_frame_pruning.py \
 	tests/ingest/test_guests.py \
 	tests/ingest/test_pack.py \
 	tests/ingest/test_waits.py \

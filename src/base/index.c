@@ -63,6 +63,13 @@ void index_grow_and_insert(struct index *index, struct index_slot slot)
 	index->count++;
 }
 
+void index_clear(struct index *index)
+{
+	if (index->slots)
+		memset(index->slots, 0, ((size_t)index->mask + 1) * sizeof(*index->slots));
+	index->count = 0;
+}
+
 void index_release(struct index *index)
 {
 	free(index->slots);

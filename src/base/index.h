@@ -1,6 +1,6 @@
 /*
  * The one hash table: it maps hashes to ids, and the caller keeps the keys in an array under
- * those ids. All zeros is an empty index. Nothing is ever removed.
+ * those ids. All zeros is an empty index. No single id is ever removed.
  *
  *	struct probe probe = index_probe(&index, hash);
  *	for (u32 id; index_next(&index, &probe, &id);)
@@ -121,6 +121,8 @@ static inline void index_add(struct index *index, u64 hash, size_t id)
 	index_insert(index, &probe, id);
 }
 
+/* Empties it, and keeps its room. */
+void index_clear(struct index *index);
 void index_release(struct index *index);
 
 /* Numbers distinct integer keys in order of arrival. */

@@ -19,6 +19,7 @@ struct job_batch {
 	const struct module *kernel_image;
 	u64 records_delivered; /* when it was handed over */
 	profile_sample_vec samples;
+	size_t frames_learnt;
 };
 
 struct job_queue {
@@ -30,6 +31,7 @@ struct job_queue {
 	struct counted_stacks counted;
 	struct job_batch *batches; /* a ring */
 	size_t batch_count, batch_bytes, current;
+	u64 frames_learnt;
 	pthread_mutex_t lock; /* for the next two */
 	bool *is_busy;        /* by counter */
 	u32 *last_counters;   /* by thread */
@@ -70,8 +72,11 @@ static void run_batch(struct task *task, unsigned thread)
 	if (!*counter)
 		*counter = stack_counter_create(queue->capture, &queue->preloader, queue->options,
 		                                queue->profile);
+	size_t frames_known = (*counter)->known.rows.count;
+
 	stack_counter_count(*counter, batch->jobs.items, batch->jobs.count, batch->kernel_image,
 	                    &batch->samples);
+	batch->frames_learnt = (*counter)->known.rows.count - frames_known;
 	give_back_counter(queue, number);
 	vec_each(sample, &batch->samples)
 		sample->worker = number;
@@ -113,6 +118,8 @@ static void collect(struct job_queue *queue, struct job_batch *batch)
 	pool_wait(queue->pool, &batch->task);
 	if (batch->samples.count)
 		sample_list_add(&counted->samples, batch->samples.items, batch->samples.count);
+	queue->frames_learnt += batch->frames_learnt;
+	batch->frames_learnt = 0;
 	vec_each(space, &batch->spaces)
 		space_drop(*space);
 	memset(batch->recently_held, 0, sizeof(batch->recently_held));
@@ -166,10 +173,21 @@ const u8 *job_queue_keep(struct job_queue *queue, struct bytes record)
 	return (const u8 *)arena_string(&queue->batches[queue->current].copies, record);
 }
 
-void job_queue_finish(struct job_queue *queue, struct counted_stacks *counted)
+const struct counted_stacks *job_queue_drain(struct job_queue *queue)
 {
 	for (size_t i = 0; i < queue->batch_count; i++)
 		job_queue_flush(queue);
+	return &queue->counted;
+}
+
+u64 job_queue_frames_learnt(const struct job_queue *queue)
+{
+	return queue->frames_learnt;
+}
+
+void job_queue_finish(struct job_queue *queue, struct counted_stacks *counted)
+{
+	job_queue_drain(queue);
 	preloader_finish(&queue->preloader);
 	for (size_t i = 0; i < queue->batch_count; i++) {
 		vec_free(&queue->batches[i].jobs);

@@ -27,3 +27,7 @@ void job_queue_add(struct job_queue *queue, const struct sample_job *job,
 const u8 *job_queue_keep(struct job_queue *queue, struct bytes record);
 /* Call it now and then while no samples come, so that input is still given back. */
 void job_queue_flush(struct job_queue *queue);
+/* Waits for the workers. What they have counted is the caller's until the next job. */
+const struct counted_stacks *job_queue_drain(struct job_queue *queue);
+/* How many known frames the workers have added, in the batches that have come back. */
+u64 job_queue_frames_learnt(const struct job_queue *queue);

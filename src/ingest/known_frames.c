@@ -66,7 +66,7 @@ void known_frames_learn(struct known_frames *known, struct locator *locator,
 				frame, caller,
 				locator_code_hash(locator, walked->context, walk->addresses[at],
 			                          walk->flags[at]),
-				first_place + level};
+				first_place + level, walked->life};
 		}
 		caller = frame;
 	}
@@ -110,6 +110,22 @@ void known_frames_settle(struct known_frames *known, const u32 *locations)
 		}
 	}
 	known->pending.count = 0;
+}
+
+void known_frames_keep(struct known_frames *known, const struct numbering *lives,
+                       const struct numbering *frames)
+{
+	size_t kept = 0;
+
+	index_clear(&known->index);
+	vec_each(row, &known->rows) {
+		if (numbering_find(lives, row->life) == NO_ID &&
+		    numbering_find(frames, row->frame) == NO_ID)
+			continue;
+		index_add(&known->index, row->frame, kept);
+		known->rows.items[kept++] = *row;
+	}
+	known->rows.count = kept;
 }
 
 void known_frames_release(struct known_frames *known)

@@ -15,6 +15,7 @@ struct known_frame {
 	u64 frame, caller;
 	u32 code;     /* a hash of what was mapped at its address */
 	u32 location; /* among the locator's addresses */
+	u32 life;     /* of its thread */
 };
 
 /* All zeros is an empty one. */
@@ -43,6 +44,9 @@ void known_frames_learn(struct known_frames *known, struct locator *locator,
 void known_frames_settle(struct known_frames *known, const u32 *locations);
 /* Null if this worker has not seen its caller. */
 const struct known_frame *known_frames_find(const struct known_frames *known, u64 frame);
+/* Drops every frame that is neither of one of the lives nor among `frames`. */
+void known_frames_keep(struct known_frames *known, const struct numbering *lives,
+                       const struct numbering *frames);
 void known_frames_release(struct known_frames *known);
 
 /* The outcome does not depend on the order in which sightings are added. */

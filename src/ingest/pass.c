@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "ingest/frame_pruning.h"
+
 #define RECORDS_BETWEEN_FLUSHES 16384
 /* A thread that stays in the kernel is sampled again and again before its user chain comes. */
 #define MOST_DEFERRED 65536
@@ -399,6 +401,7 @@ void pass_run(struct pass *pass, struct profile *profile, struct module_table *m
 		bytes += record.body.size + record.run_tail.bytes;
 		if (count % RECORDS_BETWEEN_FLUSHES == 0 || bytes > 2 * MIB) {
 			job_queue_flush(pass->queue);
+			prune_known_frames(pass, resources->pool);
 			bytes = 0;
 		}
 	}

@@ -29,6 +29,7 @@ struct pass {
 	struct waits waits;
 	bool joins;
 	bool owes_callers; /* no job has yet told the callers in the current record */
+	u64 frames_before_pruning;
 	struct task_ids task_ids;
 	struct parallelism parallelism;
 	u64 lost_records, lost_samples;

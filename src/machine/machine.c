@@ -23,12 +23,12 @@ static void leave_process(struct thread *thread)
 	}
 }
 
-static void join_process(struct thread *thread, struct process *process)
+static void join_process(struct machine *machine, struct thread *thread, struct process *process)
 {
 	process->threads++;
 	leave_process(thread);
 	thread->process = process;
-	thread->life++;
+	thread->life = ++machine->last_life;
 }
 
 void machine_release(struct machine *machine)
@@ -70,7 +70,7 @@ static struct process *process_of(struct machine *machine, u32 pid)
 	struct thread *leader = slot_of(machine, pid);
 
 	if (!leader->process || leader->process->pid != pid)
-		join_process(leader, new_process(pid));
+		join_process(machine, leader, new_process(pid));
 	return leader->process;
 }
 
@@ -83,7 +83,7 @@ struct thread *machine_thread(struct machine *machine, u32 pid, u32 tid)
 	struct process *process = process_of(machine, pid == NO_ID ? tid : pid);
 
 	thread = slot_of(machine, tid);
-	join_process(thread, process);
+	join_process(machine, thread, process);
 	return thread;
 }
 
@@ -170,7 +170,7 @@ static void apply_comm(struct machine *machine, const struct comm_record *comm, 
 		thread->process->name = thread->name;
 	/* The old mappings stay: samples inside execve still hold addresses of the old program. */
 	if (is_exec) {
-		thread->life++;
+		thread->life = ++machine->last_life;
 		thread->exit_number = 0;
 		thread->process->jitdump_path = NULL;
 	}
@@ -192,7 +192,7 @@ static void apply_fork(struct machine *machine, const struct task_record *task, 
 	}
 	struct thread *child = slot_of(machine, task->tid);
 
-	join_process(child, process);
+	join_process(machine, child, process);
 	child->name = parent.name;
 	child->exit_number = 0;
 }
@@ -202,7 +202,7 @@ static void apply_exit(struct machine *machine, const struct task_record *task)
 	struct thread *thread = slot_of(machine, task->tid);
 	size_t place = machine->exits % EXITS_REMEMBERED;
 
-	thread->life++;
+	thread->life = ++machine->last_life;
 	thread->exit_number = ++machine->exits;
 	if (machine->capture->ends_with_totals)
 		return;

@@ -17,7 +17,7 @@ struct thread {
 	u32 tid;
 	u32 name; /* an id in the machine's `names`, or NO_ID */
 	struct process *process;
-	u32 life;        /* from 1; it changes with each fork, exec and exit under this id */
+	u32 life;        /* from 1; each fork, exec and exit gives a new one, that no other has */
 	u64 exit_number; /* 0 while it lives */
 };
 
@@ -36,6 +36,7 @@ struct machine {
 	id_vec cgroup_names; /* by their number in `cgroups` */
 	id_vec recent_exits;
 	u64 exits, last_serial;
+	u32 last_life;
 	u64 malformed_records;
 };
 
