@@ -16,7 +16,8 @@ WAY_DOWN = ";c" * (DEPTH + 1)
 
 class Pruning(Synthetic):
     def stacks(self, *options):
-        return super().stacks("-s", self.write("start", cw.elf(("_start", bytes(FUNCTION_BYTES)), debug_frame=OUTERMOST)), *options)
+        program = cw.elf(("_start", bytes(FUNCTION_BYTES)), debug_frame=OUTERMOST)
+        return super().stacks("-s", self.write("start", program), *options)
 
     def start_process(self):
         self.capture.process().mmap(7, START, 0x1000, "/bin/start", 0x1000)
