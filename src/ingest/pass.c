@@ -65,8 +65,9 @@ static void submit_held(struct pass *pass, struct held_sample *held)
 	struct sample identity;
 
 	held->job.record = job_queue_keep(pass->queue, text_bytes(&held->record));
-	struct record record = record_at(held->job.record, held->header);
+	struct record record;
 
+	record_set(&record, held->job.record, held->header);
 	record.event = held->job.event;
 	sample_parse_identity(&record, pass->capture->swap, &identity);
 	submit(pass, held->job, &identity);

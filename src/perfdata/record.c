@@ -99,7 +99,7 @@ enum framing record_frame(const struct capture *capture, struct bytes rest, stru
 
 	if (!header_is_possible(header))
 		return FRAMING_BAD;
-	*record = record_at(rest.data, header);
+	record_set(record, rest.data, header);
 	if (record_size(record) > rest.size)
 		return FRAMING_CUT;
 	if (record->type == RECORD_SAMPLE)

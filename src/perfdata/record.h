@@ -63,14 +63,17 @@ static inline bool header_is_possible(struct record_header header)
 	return header.type - 1 < UINT16_MAX && header.size >= RECORD_HEADER_BYTES;
 }
 
-/* For a header whose size has been checked. */
-static inline struct record record_at(const u8 *start, struct record_header header)
+/*
+ * For a header whose size has been checked. It fills the record in place, because copying one that
+ * was just built stalls on store forwarding.
+ */
+static inline void record_set(struct record *record, const u8 *start, struct record_header header)
 {
-	return (struct record){
-		.type = header.type,
-		.misc = header.misc,
-		.body = {start + RECORD_HEADER_BYTES, (size_t)header.size - RECORD_HEADER_BYTES},
-	};
+	memset(record, 0, sizeof(*record));
+	record->type = header.type;
+	record->misc = header.misc;
+	record->body.data = start + RECORD_HEADER_BYTES;
+	record->body.size = (size_t)header.size - RECORD_HEADER_BYTES;
 }
 
 /* The record that `rest` starts with. False if no whole one is there. */
@@ -80,12 +83,7 @@ static inline bool record_read(struct bytes rest, bool swap, struct record *reco
 		return false;
 	struct record_header header = header_at(rest.data, swap);
 
-	/* In place: copying a record that was just built stalls on store forwarding. */
-	memset(record, 0, sizeof(*record));
-	record->type = header.type;
-	record->misc = header.misc;
-	record->body.data = rest.data + RECORD_HEADER_BYTES;
-	record->body.size = (size_t)header.size - RECORD_HEADER_BYTES;
+	record_set(record, rest.data, header);
 	return header.size >= RECORD_HEADER_BYTES && header.size <= rest.size;
 }
 

@@ -68,9 +68,10 @@ static u64 data_source_of(const struct record *record, bool swap)
 static bool fits_run(const u8 *start, struct record_header header, const struct event *event,
                      u64 data_source, bool swap)
 {
-	struct record record = record_at(start, header);
+	struct record record;
 	struct sample sample;
 
+	record_set(&record, start, header);
 	record.event = event;
 	return sample_parse(&record, swap, &sample) == SAMPLE_FITS &&
 	       (!(event->sample_type & SAMPLE_DATA_SRC) || sample.data_source == data_source);

@@ -66,7 +66,7 @@ void segment_add_scanned(struct segment *segment, struct scanner *scanner, struc
 static inline void listed_record_read(const struct listed_record *listed,
                                       const struct capture *capture, struct record *record)
 {
-	*record = record_at(listed->start, listed->header);
+	record_set(record, listed->start, listed->header);
 	record->event = &capture->events.items[listed->event];
 	record->time = listed->time;
 }
