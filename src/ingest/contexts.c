@@ -3,6 +3,7 @@
 void context_finder_release(struct context_finder *finder)
 {
 	vec_free(&finder->strings);
+	vec_free(&finder->with_waits);
 	vec_free(&finder->values);
 }
 
@@ -109,10 +110,18 @@ u32 find_context(struct context_finder *finder, const struct record *record,
 	return profile_context(finder->profile, context);
 }
 
-u32 context_with_wait(struct profile *profile, u32 id, enum wait_reason reason)
+u32 context_with_wait(struct context_finder *finder, u32 id, enum wait_reason reason)
 {
-	struct context context = profile->contexts.rows.items[id];
+	size_t place = (size_t)id * WAIT_REASON_COUNT + reason;
 
-	context.wait = reason;
-	return profile_context(profile, context);
+	vec_extend_to(&finder->with_waits, place + 1);
+	u32 *known = &finder->with_waits.items[place];
+
+	if (!*known) {
+		struct context context = finder->profile->contexts.rows.items[id];
+
+		context.wait = reason;
+		*known = 1 + profile_context(finder->profile, context);
+	}
+	return *known - 1;
 }

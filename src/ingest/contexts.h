@@ -9,7 +9,8 @@ struct context_finder {
 	struct profile *profile;
 	const struct plan *plan;
 	struct machine *machine;
-	id_vec strings; /* from the machine's names to the profile's strings, plus one */
+	id_vec strings;    /* from the machine's names to the profile's strings, plus one */
+	id_vec with_waits; /* by context and reason: the answers of context_with_wait(), plus one */
 	u64_vec values;
 	u32 parallelism; /* that contexts get */
 };
@@ -25,4 +26,4 @@ u32 find_context(struct context_finder *finder, const struct record *record,
 /* One that has only the sample's event and thread, whatever the query leaves out. */
 u32 context_of_thread(struct context_finder *finder, struct thread *thread,
                       const struct sample *sample, const struct event *event);
-u32 context_with_wait(struct profile *profile, u32 context, enum wait_reason reason);
+u32 context_with_wait(struct context_finder *finder, u32 context, enum wait_reason reason);

@@ -123,7 +123,7 @@ static void end_wait(struct pass *pass, u32 tid, u64 time)
 	pass->waits.ended++;
 	if (job->context != NO_ID) {
 		job->weight = time - MIN(wait->since, time);
-		job->context = context_with_wait(pass->profile, job->context, wait->reason);
+		job->context = context_with_wait(&pass->contexts, job->context, wait->reason);
 		/* A thread can be woken as it is preempted, and then was runnable all along. */
 		if (wait->wakeup.sample.record.count && wait->reason != WAIT_PREEMPTED) {
 			u64 blocked = wait->wakeup.time - MIN(wait->since, wait->wakeup.time);

@@ -37,7 +37,7 @@ char task_state_letter(const struct field_list *fields, u64 state)
 	char letter = 'R';
 
 	/* Before Linux 4.14 an idle kernel thread was D and N together. */
-	for (unsigned bit = 0; bit < TASK_STATE_BITS; bit++)
+	for (unsigned bit = 0; bit < TASK_STATE_BITS && state >> bit; bit++)
 		if (state >> bit & 1 && fields->state_letters[bit] &&
 		    (letter == 'R' || fields->state_letters[bit] == 'N'))
 			letter = fields->state_letters[bit];
