@@ -155,7 +155,7 @@ static void meet_file(struct finder *finder, const char *path)
 		          true);
 	else if (kind_is_compressed(kind) || (kind == KIND_EMPTY && blob.bytes.size))
 		pass_over(finder, path,
-		          "compressed twice, or damaged; name it as an input to try it", true);
+		          "compressed many times, or damaged; name it as an input to try it", true);
 	else if (kind == KIND_TEXT || kind == KIND_PPROF)
 		pass_over(finder, path,
 		          "text or pprof, which is converted only if named as an input", false);

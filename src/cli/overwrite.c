@@ -3,16 +3,12 @@
 #include <unistd.h>
 
 #include "base/folder.h"
-#include "base/limits.h"
 #include "base/lines.h"
 #include "base/new_file.h"
 #include "cli/format_choice.h"
 #include "input/input.h"
 #include "input/streams.h"
 #include "input/unwrap.h"
-
-/* Compressed bytes that are sure to hold the head of what is inside: a whole block of bzip2. */
-#define LAYER_BYTES MIB
 
 static void protect_stream(void *context, const char *path)
 {
@@ -72,22 +68,14 @@ static bool lists_symbols(struct bytes head)
 /* What lies under all layers of compression. KIND_UNKNOWN if they cannot be taken off. */
 static enum kind innermost_kind(struct bytes contents)
 {
-	SCOPED(memory) u8 *layer = NULL;
-	enum kind kind = kind_of(contents);
+	u8 room[KIND_HEAD_BYTES];
+	struct bytes head = plain_head(contents, room);
+	enum kind kind = kind_of(head);
 
-	for (unsigned layers = 0; kind_is_compressed(kind); layers++) {
-		size_t size =
-			kind_is_compressed(wrapped_kind(contents)) ? LAYER_BYTES : KIND_HEAD_BYTES;
-		u8 *inner = alloc_resize(NULL, size, 1);
-
-		contents = wrapped_start(contents, inner, size);
-		free(layer);
-		layer = inner;
-		kind = kind_of(contents);
-		if (kind == KIND_EMPTY || layers == LIMIT_ARCHIVE_NESTING)
-			return KIND_UNKNOWN;
-	}
-	if ((kind == KIND_KALLSYMS || kind == KIND_PERF_MAP) && !lists_symbols(contents))
+	if (kind_is_compressed(kind) ||
+	    (kind == KIND_EMPTY && kind_is_compressed(kind_of(contents))))
+		return KIND_UNKNOWN;
+	if ((kind == KIND_KALLSYMS || kind == KIND_PERF_MAP) && !lists_symbols(head))
 		return KIND_TEXT;
 	return kind;
 }

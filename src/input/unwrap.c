@@ -9,6 +9,8 @@
 #include "base/limits.h"
 #include "base/spool.h"
 
+/* Compressed bytes that are sure to hold the head of what is inside: a whole block of bzip2. */
+#define LAYER_BYTES MIB
 #define BUFFER_BYTES (256 * KIB)
 #define INPUT_STEP (16 * KIB)
 #define XZ_MEMORY_LIMIT (768 * MIB)
@@ -265,7 +267,7 @@ const char *wrapping_problem(enum wrapping_state state)
 	return problems[state];
 }
 
-struct bytes wrapped_start(struct bytes wrapped, u8 *room, size_t size)
+static struct bytes wrapped_start(struct bytes wrapped, u8 *room, size_t size)
 {
 	SCOPED(decoder) struct decoder decoder;
 
@@ -275,15 +277,30 @@ struct bytes wrapped_start(struct bytes wrapped, u8 *room, size_t size)
 
 struct bytes plain_head(struct bytes file, u8 *room)
 {
-	return kind_is_compressed(kind_of(file)) ? wrapped_start(file, room, KIND_HEAD_BYTES)
-	                                         : file;
+	SCOPED(memory) u8 *layer = NULL;
+
+	if (!kind_is_compressed(kind_of(file)))
+		return file;
+	for (unsigned layers = 1;; layers++) {
+		struct bytes head = wrapped_start(file, room, KIND_HEAD_BYTES);
+
+		if (!kind_is_compressed(kind_of(head)) || layers == LIMIT_ARCHIVE_NESTING)
+			return head;
+		u8 *inner = alloc_resize(NULL, LAYER_BYTES, 1);
+
+		file = wrapped_start(file, inner, LAYER_BYTES);
+		free(layer);
+		layer = inner;
+	}
 }
 
 enum kind wrapped_kind(struct bytes wrapped)
 {
 	u8 room[KIND_HEAD_BYTES];
+	enum kind kind = kind_of(wrapped);
 
-	return kind_of(plain_head(wrapped, room));
+	return kind_is_compressed(kind) ? kind_of(wrapped_start(wrapped, room, sizeof(room)))
+	                                : kind;
 }
 
 bool check_unwrapped_size(u64 wrapped_size, u64 plain_size, struct error *error)

@@ -37,11 +37,10 @@ enum wrapping_state decoder_state(const struct decoder *decoder);
 /* How many of the decoded bytes belong to streams that ended well, checksum and all. */
 u64 decoder_verified_size(const struct decoder *decoder);
 
-/* The first bytes of what lies inside. */
-struct bytes wrapped_start(struct bytes wrapped, u8 *room, size_t size);
-/* The start of a file, compressed or not. `room` has KIND_HEAD_BYTES bytes. */
+/* The start of a file under its layers of compression, if any, and as far as the limit on those
+ * allows. `room` has KIND_HEAD_BYTES bytes. */
 struct bytes plain_head(struct bytes file, u8 *room);
-/* The kind of what lies inside, at the cost of decoding only its start. */
+/* The kind of what lies under one layer, at the cost of decoding only its start. */
 enum kind wrapped_kind(struct bytes wrapped);
 
 /* Fails past the limit on expansion. */

@@ -1,4 +1,6 @@
 """diff of several runs, its causes, and the cost per request. The truths are by construction."""
+import gzip
+import lzma
 import os
 import pty
 import random
@@ -6,7 +8,7 @@ import subprocess
 
 import capture_writer as cw
 import simulated_runs as simulated
-from support import COLDFLAME, SHOP, TESTDATA
+from support import COLDFLAME, SHOP, TESTDATA, read
 from svg_boxes import Graphs, folded
 
 BASE = {"m;a": 4000, "m;p": 500, "m;p;b": 3000, "m;p;c": 2000, "m;d": 1000, "m;e": 1001, "m;q;copy": 1500, "m;r;copy": 1500}
@@ -112,6 +114,12 @@ class Runs(Graphs):
         self.refuses("go together", "diff", "--before", "b", "a", status=2)
         self.refuses("twice", "diff", "--before=a", "--before=a/0.folded", "--after=a")
         self.refuses("a/1.folded", "diff", "a/0.folded", "a", "-o", "a/1.folded", status=(1, 2))
+
+    def test_a_run_that_is_compressed_twice(self):
+        expected = self.json("diff", self.folder("b", [3950, 4050]), self.folder("a", [6000, 6100]))
+        self.write("a/1.xz.gz", gzip.compress(lzma.compress(read("a/1.folded"))))
+        os.remove("a/1.folded")
+        self.assertEqual(self.json("diff", "b", "a"), expected)
 
     def test_the_out_dir_of_a_batch(self):
         inputs = [TESTDATA / "fp.data", TESTDATA / "zstd.data.xz"]

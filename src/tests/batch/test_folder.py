@@ -1,4 +1,6 @@
 """A batch's output folder: the inputs that its manifest accounts for, and the files that it spares."""
+import bz2
+import gzip
 import os
 from pathlib import Path
 from unittest import mock
@@ -20,6 +22,15 @@ class Folder(BatchCase):
         self.assertEqual(list(self.statuses()), ["in/a.data", "in/threads"])
         self.assertEqual(parse_folded(read("sum.folded").decode()).total(), 2)
         self.assertIn("./in/a.data", [file["path"] for file in self.manifest()["passed_over"]])
+
+    def test_a_capture_is_found_under_several_layers_of_compression(self):
+        data = bytes(small_capture())
+        for name, compress in zip("abcd", [bz2.compress, gzip.compress] * 2):
+            self.write(f"in/{name}", data := compress(data))
+        self.batch("in", "--merge=sum.folded", "--weight=samples")
+        self.assertEqual(list(self.statuses()), ["in/a", "in/b", "in/c"])
+        self.assertEqual(parse_folded(read("sum.folded").decode()).total(), 3)
+        self.assertRegex(self.stderr, "in/d: compressed many times")
 
     def test_a_merge_warns_of_inputs_that_are_links_to_others(self):
         os.symlink(*self.add_stacks(["a"]), "latest")
