@@ -129,6 +129,7 @@ libcoldflame_a_SOURCES = \
 	objfile/split_dwarf.c objfile/split_dwarf.h \
 	objfile/split_file.c objfile/split_file.h \
 	objfile/symtab.c objfile/symtab.h \
+	objfile/unit_reader.c objfile/unit_reader.h \
 	objfile/unwind_ranges.c objfile/unwind_ranges.h \
 	symbols/binding.c symbols/binding.h \
 	symbols/cache.c symbols/cache.h \

@@ -16,6 +16,29 @@ static u64 offset_to_name(const struct code_address *address, const struct inges
 	        (address->flags & (FRAME_IS_CALLER | FRAME_UNWOUND)) == FRAME_IS_CALLER);
 }
 
+void module_sources_prepare(const struct location_index *index, const struct visited_module *module,
+                            const struct ingest_options *options, struct pool *pool)
+{
+	const struct binding *binding = module->binding;
+
+	if (pool_size(pool) == 1 || !debug_info_is_large(&binding->chosen->debug->elf))
+		return;
+	SCOPED(vec) u64_vec addresses = {0};
+	SCOPED(symbolizer) struct symbolizer symbolizer;
+
+	for (u32 place = 0; place < module->count; place++) {
+		const struct code_address *address = address_at(index, module, place);
+		u64 in_file;
+
+		if (address->is_in_tree &&
+		    candidate_address(binding->chosen, binding->module,
+		                      offset_to_name(address, options), &in_file))
+			vec_push(&addresses, in_file);
+	}
+	symbolizer_start(&symbolizer, binding, symbolizer_options_for(options));
+	debug_info_read_units(symbolizer.debug_info, &addresses, pool);
+}
+
 void module_sources_find(struct module_sources *sources, const struct location_index *index,
                          const struct visited_module *module, const struct ingest_options *options)
 {

@@ -3,7 +3,7 @@
 
 #include "ingest/location_index.h"
 
-/* What a module's debug information says of its addresses, which one thread must find out. */
+/* What a module's debug information says of its addresses, which one thread collects. */
 struct module_sources {
 	source_frame_vec frames;
 	id_vec starts; /* of the frames of each address; there is one more for the end */
@@ -30,6 +30,9 @@ struct named_part {
 	id_vec location_of_address; /* NO_ID for one that is in no stack */
 };
 
+/* Has the pool do most of the work of module_sources_find(), where that is much. Not for a task. */
+void module_sources_prepare(const struct location_index *index, const struct visited_module *module,
+                            const struct ingest_options *options, struct pool *pool);
 void module_sources_find(struct module_sources *sources, const struct location_index *index,
                          const struct visited_module *module, const struct ingest_options *options);
 void module_sources_release(struct module_sources *sources);

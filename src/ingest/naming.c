@@ -141,6 +141,8 @@ u32 *name_addresses(const struct location_index *index, const u32 *mappings,
 	plan_parts(&naming, false);
 	naming.plain_count = naming.parts.count;
 	plan_parts(&naming, true);
+	vec_each(module, &naming.with_sources)
+		module_sources_prepare(index, &index->modules.items[*module], options, pool);
 	pool_for_each(pool, naming.with_sources.count + naming.plain_count,
 	              find_sources_or_fill_plain_part, &naming);
 	pool_for_each(pool, naming.parts.count - naming.plain_count, fill_part_with_sources,

@@ -1,26 +1,29 @@
 #include "objfile/debug_info.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
+#include <stdatomic.h>
 
-#include "objfile/dwarf_file.h"
+#include "objfile/unit_reader.h"
+
+#define MOST_READERS 16
+#define LARGE_SECTION SHRUNK_FOR_FUZZING(4 * MIB)
 
 struct root {
-	Dwarf_Die die;
-	bool is_listed; /* in .debug_aranges */
+	struct unit_reader *reader; /* null until one has looked into the unit */
+	Dwarf_Die die;              /* in the handle of that, or else of the first */
+	bool is_listed;             /* in .debug_aranges */
 	bool is_examined;
 	struct skeleton *skeleton; /* null unless it was examined and is split */
 };
 
 struct debug_info {
 	struct debug_source source;
-	struct dwarf_file file, supplement;
+	struct unit_reader readers[MOST_READERS]; /* the first is opened at once */
 	VEC(struct root) roots;
 	/* What .debug_aranges lists, and what the other units say, which is slow to find out. */
 	struct range_table listed_ranges, root_ranges;
 	_Atomic bool has_root_ranges;
 
-	struct function_index functions;
 	struct error damage;
 };
 
@@ -37,13 +40,13 @@ static bool read_roots(struct debug_info *info)
 	u8 type;
 	int status;
 
-	while ((status = dwarf_get_units(info->file.dwarf, unit, &unit, NULL, &type, &root,
+	while ((status = dwarf_get_units(info->readers->file.dwarf, unit, &unit, NULL, &type, &root,
 	                                 NULL)) == 0) {
 		if (type < DW_UT_compile || type > DW_UT_split_type)
 			return false;
 		/* libdw takes a GNU skeleton that has children for a split unit. */
 		if (type == DW_UT_compile || type == DW_UT_skeleton || type == DW_UT_split_compile)
-			vec_push(&info->roots, (struct root){root});
+			vec_push(&info->roots, (struct root){.die = root});
 	}
 	return status > 0;
 }
@@ -54,7 +57,7 @@ static void read_listed_ranges(struct debug_info *info)
 	Dwarf_Aranges *list;
 	size_t count;
 
-	if (dwarf_getaranges(info->file.dwarf, &list, &count))
+	if (dwarf_getaranges(info->readers->file.dwarf, &list, &count))
 		return;
 	vec_each(root, &info->roots)
 		numbering_add(&offsets, dwarf_dieoffset(&root->die));
@@ -100,34 +103,18 @@ bool debug_info_is_known_to_lack(const struct debug_info *info, u64 address)
 	       range_table_find(&info->root_ranges, address) == NO_ID;
 }
 
-static bool has_supplement_link(Dwarf *dwarf)
-{
-	const char *path;
-	const void *id;
-
-	return dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id) != 0;
-}
-
-/* Left to itself, libdw would open whatever lies at the recorded path, unchecked. */
-static bool attach_supplement(struct debug_info *info, const struct elf_file *supplement,
-                              enum dwarf_use use)
-{
-	if (!supplement)
-		return FAIL(&info->damage, "the file that dwz moved part of it to is missing");
-	/* A copy, since it may come from a pack that is closed before the debug file is. */
-	if (!dwarf_file_open_copy(supplement, use, &info->supplement, &info->damage))
-		return false;
-	if (has_supplement_link(info->supplement.dwarf))
-		return FAIL(&info->damage, "the file that dwz moved part of it to is corrupt");
-	dwarf_setalt(info->file.dwarf, info->supplement.dwarf);
-	return true;
-}
-
 bool debug_info_is_slow_to_create(const struct elf_file *elf)
 {
 	const struct section *units = elf_section(elf, ".debug_info");
 
 	return !units || units->size > (units->flags & SHF_COMPRESSED ? 64 * KIB : 8 * MIB);
+}
+
+bool debug_info_is_large(const struct elf_file *elf)
+{
+	const struct section *units = elf_section(elf, ".debug_info");
+
+	return units && units->size >= LARGE_SECTION;
 }
 
 struct debug_info *debug_info_create(const struct debug_source *source)
@@ -136,10 +123,7 @@ struct debug_info *debug_info_create(const struct debug_source *source)
 	enum dwarf_use use = source->with_lines ? DWARF_FOR_LINES : DWARF_FOR_INLINES;
 
 	info->source = *source;
-	if (!dwarf_file_open(source->elf, use, &info->file, &info->damage))
-		return info;
-	if (has_supplement_link(info->file.dwarf) &&
-	    !attach_supplement(info, source->supplement, use))
+	if (!unit_reader_open(info->readers, source->elf, source->supplement, use, &info->damage))
 		return info;
 	if (!read_roots(info))
 		note_damage(info, "the list of units is corrupt");
@@ -151,21 +135,23 @@ void debug_info_destroy(struct debug_info *info)
 {
 	if (!info)
 		return;
-	function_index_release(&info->functions);
 	vec_each(root, &info->roots)
 		free(root->skeleton);
 	vec_free(&info->roots);
 	range_table_release(&info->listed_ranges);
 	range_table_release(&info->root_ranges);
-	dwarf_file_release(&info->file);
-	dwarf_file_release(&info->supplement);
+	for (size_t i = MOST_READERS; i--;)
+		unit_reader_release(&info->readers[i]);
 	free(info);
 }
 
 const char *debug_info_damage(const struct debug_info *info)
 {
-	return info->damage.message[0] ? info->damage.message
-	                               : function_index_damage(&info->functions);
+	enum index_damage damage = NO_INDEX_DAMAGE;
+
+	for (size_t i = 0; i < MOST_READERS; i++)
+		damage = MAX(damage, function_index_damage(&info->readers[i].functions));
+	return info->damage.message[0] ? info->damage.message : index_damage_text(damage);
 }
 
 static void set_own_line(struct source_frame *frame, Dwarf_Die *root, u64 address)
@@ -203,23 +189,112 @@ const struct skeleton *debug_info_skeleton(struct debug_info *info, u64 address)
 	return root ? root->skeleton : NULL;
 }
 
+/* It changes nothing but the root's reader and `split`. */
+static void look_into(struct root *root, bool with_lines, struct split_dwarf *split, u64 address,
+                      source_frame_vec *frames)
+{
+	struct unit_query query = {root->die, root->skeleton, with_lines ? &root->die : NULL,
+	                           address};
+
+	/* With -fsplit-dwarf-inlining, a skeleton has the inlined calls too. */
+	if (!root->skeleton || !split || !split_dwarf_lookup(split, query, frames)) {
+		query.skeleton = NULL;
+		function_index_lookup(&root->reader->functions, query, frames);
+	}
+	if (with_lines)
+		set_own_line(&vec_last(frames), &root->die, address);
+}
+
+static void start_frames(source_frame_vec *frames)
+{
+	frames->count = 0;
+	vec_push(frames, (struct source_frame){0});
+}
+
 void debug_info_lookup(struct debug_info *info, struct split_dwarf *split, u64 address,
                        source_frame_vec *frames)
 {
 	struct root *root = examined_root_at(info, address);
 
-	frames->count = 0;
-	vec_push(frames, (struct source_frame){0});
+	start_frames(frames);
 	if (!root)
 		return;
-	struct unit_query query = {root->die, root->skeleton,
-	                           info->source.with_lines ? &root->die : NULL, address};
+	if (!root->reader)
+		root->reader = info->readers;
+	look_into(root, info->source.with_lines, split, address, frames);
+}
 
-	/* With -fsplit-dwarf-inlining, a skeleton has the inlined calls too. */
-	if (!root->skeleton || !split || !split_dwarf_lookup(split, query, frames)) {
-		query.skeleton = NULL;
-		function_index_lookup(&info->functions, query, frames);
+/* The addresses in units that no reader has looked into. */
+struct unread_units {
+	struct debug_info *info;
+	keyed_vec addresses; /* by the number of their root */
+	id_vec starts;       /* of each root's addresses; there is one more for the end */
+	atomic_size_t next;  /* each reader starts with the unit of its own number */
+};
+
+static void read_next_units(void *context, size_t number)
+{
+	struct unread_units *unread = context;
+	struct debug_info *info = unread->info;
+	struct unit_reader *reader = &info->readers[number];
+	SCOPED(vec) source_frame_vec frames = {0};
+
+	for (size_t unit = number; unit + 1 < unread->starts.count;
+	     unit = atomic_fetch_add(&unread->next, 1)) {
+		const struct keyed *entry = &unread->addresses.items[unread->starts.items[unit]],
+				   *end = unread->addresses.items + unread->starts.items[unit + 1];
+		struct root *root = &info->roots.items[entry->key];
+		Dwarf_Die die;
+
+		if (!dwarf_offdie(reader->file.dwarf, dwarf_dieoffset(&root->die), &die))
+			continue;
+		root->reader = reader;
+		root->die = die;
+		for (; entry < end; entry++) {
+			start_frames(&frames);
+			look_into(root, info->source.with_lines, NULL, entry->value, &frames);
+		}
 	}
-	if (info->source.with_lines)
-		set_own_line(&vec_last(frames), &root->die, address);
+}
+
+/* Returns how many are open, of the number that is wanted. */
+static size_t open_readers(struct debug_info *info, size_t wanted)
+{
+	for (size_t i = 1; i < wanted; i++) {
+		struct unit_reader *reader = &info->readers[i];
+
+		if (!reader->file.dwarf && !unit_reader_open_again(reader, info->readers)) {
+			unit_reader_release(reader);
+			*reader = (struct unit_reader){0};
+			return i;
+		}
+	}
+	return wanted;
+}
+
+void debug_info_read_units(struct debug_info *info, const u64_vec *addresses, struct pool *pool)
+{
+	struct unread_units unread = {info};
+
+	vec_each(address, addresses) {
+		const struct root *root = examined_root_at(info, *address);
+
+		/* The files of split units are opened and read by one thread. */
+		if (root && !root->reader && !root->skeleton)
+			vec_push(&unread.addresses,
+			         (struct keyed){(u64)(root - info->roots.items), *address});
+	}
+	keyed_sort(unread.addresses.items, unread.addresses.count);
+	for (size_t i = 0; i < unread.addresses.count; i++)
+		if (!i || unread.addresses.items[i].key != unread.addresses.items[i - 1].key)
+			vec_push(&unread.starts, (u32)i);
+	size_t readers =
+		open_readers(info, MIN(unread.starts.count, MIN(pool_size(pool), MOST_READERS)));
+
+	vec_push(&unread.starts, (u32)unread.addresses.count);
+	unread.next = readers;
+	if (readers > 1)
+		pool_for_each(pool, readers, read_next_units, &unread);
+	vec_free(&unread.addresses);
+	vec_free(&unread.starts);
 }

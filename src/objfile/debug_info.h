@@ -1,6 +1,7 @@
 /* Inlined calls and source lines by address. Only the units that are asked about get read. */
 #pragma once
 
+#include "base/pool.h"
 #include "objfile/split_dwarf.h"
 
 struct debug_source {
@@ -22,6 +23,8 @@ void debug_info_destroy(struct debug_info *info);
  */
 void debug_info_lookup(struct debug_info *info, struct split_dwarf *split, u64 address,
                        source_frame_vec *frames);
+/* Makes lookups of these addresses quick, by reading their units on the pool's threads. */
+void debug_info_read_units(struct debug_info *info, const u64_vec *addresses, struct pool *pool);
 /* Null unless the address is in a unit whose DWARF is split. */
 const struct skeleton *debug_info_skeleton(struct debug_info *info, u64 address);
 /* Null unless something could not be read. */
@@ -30,3 +33,5 @@ const char *debug_info_damage(const struct debug_info *info);
 bool debug_info_is_known_to_lack(const struct debug_info *info, u64 address);
 /* Whether debug_info_create() would take more than about a millisecond. */
 bool debug_info_is_slow_to_create(const struct elf_file *elf);
+/* Whether debug_info_read_units() is likely to pay for the handles that it opens. */
+bool debug_info_is_large(const struct elf_file *elf);

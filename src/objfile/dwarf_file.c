@@ -176,6 +176,7 @@ static bool open_inflated_copy(const struct elf_file *elf, enum dwarf_use use,
 		const struct section *section = &elf->sections.items[i];
 		u64 size = size_in_copy(elf, section, use);
 
+		file->has_zdebug |= starts_with(section->name, ".zdebug");
 		if (size && !(section->flags & SHF_COMPRESSED))
 			memcpy(image + offset, section->bytes.data, size);
 		else if (size && !unpack(read_packed(elf, section), image + offset))
@@ -208,6 +209,19 @@ bool dwarf_file_open(const struct elf_file *elf, enum dwarf_use use, struct dwar
 			return dwarf_file_open_copy(elf, use, file, error);
 	*file = (struct dwarf_file){.handle = elf_handle(elf->bytes)};
 	return begin(file, error);
+}
+
+bool dwarf_file_open_again(const struct dwarf_file *first, struct dwarf_file *file)
+{
+	struct bytes bytes = {0};
+	struct error ignored;
+
+	*file = (struct dwarf_file){0};
+	bytes.data = (const u8 *)elf_rawfile(first->handle, &bytes.size);
+	if (!bytes.data || first->has_zdebug)
+		return false;
+	file->handle = elf_handle(bytes);
+	return begin(file, &ignored);
 }
 
 /* An ELF file that has nothing but the names of its sections. */

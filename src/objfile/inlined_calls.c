@@ -225,14 +225,23 @@ void function_index_lookup(struct function_index *index, struct unit_query query
 	add_inlined_frames(index, function, &query, frames);
 }
 
-const char *function_index_damage(const struct function_index *index)
+enum index_damage function_index_damage(const struct function_index *index)
 {
 	if (index->has_corrupt_calls)
-		return "the inlined calls of a function are corrupt";
+		return CORRUPT_CALLS;
 	vec_each(unit, &index->units)
 		if ((*unit)->damaged)
-			return "a unit is corrupt";
-	return NULL;
+			return CORRUPT_UNIT;
+	return NO_INDEX_DAMAGE;
+}
+
+const char *index_damage_text(enum index_damage damage)
+{
+	static const char *const texts[] = {[CORRUPT_UNIT] = "a unit is corrupt",
+	                                    [CORRUPT_CALLS] =
+	                                            "the inlined calls of a function are corrupt"};
+
+	return texts[damage];
 }
 
 void function_index_release(struct function_index *index)

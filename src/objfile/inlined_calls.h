@@ -24,6 +24,9 @@ struct function_index {
 	bool has_corrupt_calls;
 };
 
+/* Of several, the last is reported. */
+enum index_damage { NO_INDEX_DAMAGE, CORRUPT_UNIT, CORRUPT_CALLS };
+
 struct unit_query {
 	Dwarf_Die root;
 	const struct skeleton *skeleton; /* null unless the unit is split */
@@ -34,6 +37,7 @@ struct unit_query {
 /* Names the one frame in `frames` and adds those inlined at the address, if a function has it. */
 void function_index_lookup(struct function_index *index, struct unit_query query,
                            source_frame_vec *frames);
-/* Null unless something could not be read. */
-const char *function_index_damage(const struct function_index *index);
+enum index_damage function_index_damage(const struct function_index *index);
+/* Null for NO_INDEX_DAMAGE. */
+const char *index_damage_text(enum index_damage damage);
 void function_index_release(struct function_index *index);

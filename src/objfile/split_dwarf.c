@@ -151,7 +151,7 @@ bool split_dwarf_lookup(struct split_dwarf *split, struct unit_query query,
 
 void split_dwarf_report(const struct split_dwarf *split, const char *binary, struct notes *warnings)
 {
-	const char *damage = function_index_damage(&split->functions);
+	const char *damage = index_damage_text(function_index_damage(&split->functions));
 
 	if (split->missing_count)
 		notes_add_with(warnings, ADVICE_GIVE_SPLIT_DWARF,

@@ -41,6 +41,30 @@ class Inlining(Live):
             self.shell(f"rm -rf .debug; cp original words && {change}")
             self.assertEqual(self.fold(), plain, change)
 
+    def test_a_large_file_is_read_by_several_threads(self):
+        units = range(6)
+        self.write("spin.h", "static inline void spin(void) { for (volatile int i = 0; i < 2e7; i++); }\n")
+        for n in units:
+            self.write(f"unit{n}.c", f'#include "spin.h"\nstatic inline void step{n}(void) {{ spin(); }}\n'
+                                     f"void work{n}(void) {{ step{n}(); }}\n")
+        self.write("main.c", "int main(void) {" + "".join(f"void work{n}(void); work{n}();" for n in units) + "}")
+        # A unit with a variable whose value is 5 MB that do not compress.
+        self.write("noise", os.urandom(5000000))
+        self.write("large.s", """.section .debug_abbrev; abbreviations: .byte 1,0x11,1,0,0, 2,0x34,0,0x1c,4,0,0, 0
+            .section .debug_info; .long end-start; start: .short 4; .long abbreviations; .byte 8, 1, 2
+            .long 5000000; .incbin "noise"; .byte 0; end: .section .note.GNU-stack
+            """)
+        self.shell("gcc -O2 -g main.c unit?.c large.s -o original && cp original words")
+        self.record("./words", "", "cpu-clock:u -F 9999")
+        for change in ("true", "objcopy --compress-debug-sections=zlib words", "objcopy --compress-debug-sections=zlib-gnu words",
+                       "cp words twin && dwz -m common words twin"):
+            self.shell(f"rm -rf .debug; cp original words && {change}")
+            stacks = self.fold("--by", "line", "-j4")
+            for n in units:
+                self.assertIn(f"words;work{n} unit{n}.c:3;step{n} unit{n}.c:2;spin spin.h:1", stacks, change)
+            self.assertNotIn("bad debug information", self.stderr)
+            self.assertEqual(stacks, self.fold("--by", "line", "-j1"), change)
+
     def test_dwarf_4_lto_and_split(self):
         for flags in "-gdwarf-4 -flto", "-gsplit-dwarf":
             with self.subTest(flags):
