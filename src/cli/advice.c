@@ -18,6 +18,7 @@ static const struct {
 		{"",
                  "; record with -g -e sched:sched_switch and --switch-events or -a, or with -g -e "
                  "context-switches/period=1/ --switch-events, or with --off-cpu" SEE_RECORDING},
+	[ADVICE_RECORD_WAIT_ENDS] = {"", "; record with --switch-events as well" SEE_RECORDING},
 	[ADVICE_RECORD_WAKERS] = {"", "; record with -g -e sched:sched_switch -e "
                                       "sched:sched_waking and -a or --switch-events" SEE_RECORDING},
 	[ADVICE_RECORD_LATENCY] =

@@ -107,7 +107,7 @@ static bool check_waits(const struct selection *selection, struct error *error)
 	/* Within one process, a thread is seen to run again only when another of its threads
 	 * makes way. */
 	return waits->unpaired <= waits->ended / 10 ||
-	       FAIL_WITH(error, ADVICE_RECORD_WAITS,
+	       FAIL_WITH(error, ADVICE_RECORD_WAIT_ENDS,
 	                 "has the starts of waits but not their ends, so their lengths cannot be "
 	                 "known");
 }

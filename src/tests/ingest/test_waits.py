@@ -25,7 +25,8 @@ class Waits(Named):
         self.assertEqual(self.fold("--off-cpu", "c.data", "--time", "90ns,160ns").total(), 20)
 
     def test_counts_are_never_passed_off_as_time(self):
-        self.refuses("--switch-events", "fold", "--off-cpu", self.switches((0, 7, 1, 0, 1), (9, 7, 1, 0, 1)))
+        self.switches((0, 7, 1, 0, 1), (9, 7, 1, 0, 1))
+        self.refuses("not their ends.*; record with --switch-events as well", "fold", "--off-cpu", "c.data")
         self.refuses("record with", "fold", "--off-cpu", TESTDATA / "fp.data")
         self.refuses("-e cpu-clock", "fold", "--wall", "c.data")
 
