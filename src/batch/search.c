@@ -153,9 +153,11 @@ static void meet_file(struct finder *finder, const char *path)
 	else if (kind == KIND_ARCHIVE)
 		pass_over(finder, path, "an archive; if it holds a capture, name it as an input",
 		          true);
-	else if (kind_is_compressed(kind) || (kind == KIND_EMPTY && blob.bytes.size))
+	else if (kind_is_compressed(kind))
+		pass_over(finder, path, "compressed too many times over", true);
+	else if (kind == KIND_EMPTY && blob.bytes.size)
 		pass_over(finder, path,
-		          "compressed many times, or damaged; name it as an input to try it", true);
+		          "compressed, and empty or damaged; name it as an input to try it", true);
 	else if (kind == KIND_TEXT || kind == KIND_PPROF)
 		pass_over(finder, path,
 		          "text or pprof, which is converted only if named as an input", false);

@@ -102,7 +102,7 @@ static struct source_access access_to_sources(const struct open_capture *capture
 	                         &capture->ingestion.capture, binding);
 }
 
-bool disassemble_function(const struct open_capture *capture, const struct profile *profile,
+bool disassemble_function(const struct open_capture *capture, struct profile *profile,
                           const struct location *location, const char *name,
                           struct source_files *sources, struct instruction_list *list,
                           struct error *error)
@@ -135,6 +135,7 @@ bool disassemble_function(const struct open_capture *capture, const struct profi
 	     address += instruction.size)
 		vec_push(&list->rows, describe(&symbolizer, &instruction, list));
 	symbolizer_release(&symbolizer);
+	symbolizer_report_damage(binding, &profile->source.warnings);
 	disassembler_destroy(disassembler);
 	if (sources) {
 		sources->access = access_to_sources(capture, binding);

@@ -7,9 +7,10 @@
 
 /*
  * Of the function at a location of the input's profile. `name` is for errors. `sources` has its
- * folders set, or is null if no source text is wanted.
+ * folders set, or is null if no source text is wanted. Damage to the files is added to the
+ * profile's warnings.
  */
-bool disassemble_function(const struct open_capture *capture, const struct profile *profile,
+bool disassemble_function(const struct open_capture *capture, struct profile *profile,
                           const struct location *location, const char *name,
                           struct source_files *sources, struct instruction_list *list,
                           struct error *error);

@@ -33,6 +33,17 @@ static void note_damage(struct debug_info *info, const char *what)
 		error_set(&info->damage, "%s", what);
 }
 
+/* libdw takes a unit that claims more than its section has for the last one. */
+static bool last_unit_fits(Dwarf *dwarf)
+{
+	Dwarf_Off end = 0, next;
+	Dwarf_Die last_byte;
+
+	while (dwarf_nextcu(dwarf, end, &next, NULL, NULL, NULL, NULL) == 0)
+		end = next;
+	return !end || dwarf_offdie(dwarf, end - 1, &last_byte);
+}
+
 static bool read_roots(struct debug_info *info)
 {
 	Dwarf_CU *unit = NULL;
@@ -48,7 +59,7 @@ static bool read_roots(struct debug_info *info)
 		if (type == DW_UT_compile || type == DW_UT_skeleton || type == DW_UT_split_compile)
 			vec_push(&info->roots, (struct root){.die = root});
 	}
-	return status > 0;
+	return status > 0 && last_unit_fits(info->readers->file.dwarf);
 }
 
 static void read_listed_ranges(struct debug_info *info)
@@ -148,17 +159,29 @@ void debug_info_destroy(struct debug_info *info)
 const char *debug_info_damage(const struct debug_info *info)
 {
 	enum index_damage damage = NO_INDEX_DAMAGE;
+	bool has_corrupt_lines = false;
 
-	for (size_t i = 0; i < MOST_READERS; i++)
+	if (info->damage.message[0])
+		return info->damage.message;
+	for (size_t i = 0; i < MOST_READERS; i++) {
 		damage = MAX(damage, function_index_damage(&info->readers[i].functions));
-	return info->damage.message[0] ? info->damage.message : index_damage_text(damage);
+		has_corrupt_lines |= info->readers[i].has_corrupt_lines;
+	}
+	if (damage == NO_INDEX_DAMAGE && has_corrupt_lines)
+		return "a table of lines is corrupt or missing";
+	return index_damage_text(damage);
 }
 
-static void set_own_line(struct source_frame *frame, Dwarf_Die *root, u64 address)
+static void set_own_line(struct source_frame *frame, struct root *root, u64 address)
 {
-	Dwarf_Line *row = dwarf_getsrc_die(root, address);
+	Dwarf_Line *row = dwarf_getsrc_die(&root->die, address);
+	Dwarf_Lines *table;
+	size_t count;
 	int line;
 
+	if (!row && dwarf_hasattr(&root->die, DW_AT_stmt_list) &&
+	    dwarf_getsrclines(&root->die, &table, &count))
+		root->reader->has_corrupt_lines = true;
 	if (row && dwarf_lineno(row, &line) == 0 && line > 0) {
 		frame->file = dwarf_linesrc(row, NULL, NULL);
 		frame->line = (u32)line;
@@ -202,7 +225,7 @@ static void look_into(struct root *root, bool with_lines, struct split_dwarf *sp
 		function_index_lookup(&root->reader->functions, query, frames);
 	}
 	if (with_lines)
-		set_own_line(&vec_last(frames), &root->die, address);
+		set_own_line(&vec_last(frames), root, address);
 }
 
 static void start_frames(source_frame_vec *frames)

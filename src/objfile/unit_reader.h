@@ -7,6 +7,7 @@
 struct unit_reader {
 	struct dwarf_file file, supplement;
 	struct function_index functions;
+	bool has_corrupt_lines;
 };
 
 /*

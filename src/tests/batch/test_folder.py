@@ -30,7 +30,7 @@ class Folder(BatchCase):
         self.batch("in", "--merge=sum.folded", "--weight=samples")
         self.assertEqual(list(self.statuses()), ["in/a", "in/b", "in/c"])
         self.assertEqual(parse_folded(read("sum.folded").decode()).total(), 3)
-        self.assertRegex(self.stderr, "in/d: compressed many times")
+        self.assertRegex(self.stderr, "in/d: compressed too many times")
 
     def test_a_merge_warns_of_inputs_that_are_links_to_others(self):
         os.symlink(*self.add_stacks(["a"]), "latest")

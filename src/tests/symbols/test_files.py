@@ -3,7 +3,7 @@ import os
 import re
 
 from capture_writer import Capture
-from support import TESTDATA, share
+from support import TESTDATA, read, share
 from synthetic_stacks import FilesCase
 
 
@@ -96,6 +96,23 @@ class Files(FilesCase):
         self.assertEqual(self.fold("fp.data", "-s", "bad"), self.fold("fp.data", "-s", "shop", "--no-inline"))
         self.fold("fp.data", "-s", "bad")
         self.assertIn("bad debug information", self.stderr)
+
+    def test_a_unit_that_claims_more_than_its_section_has(self):
+        self.shell("objcopy --dump-section .debug_info=units shop")
+        self.write("units", (0x7ffffff0).to_bytes(4, "little") + read("units")[4:])
+        self.shell("objcopy --update-section .debug_info=units shop bad")
+        self.fold("fp.data", "-s", "bad")
+        self.assertIn("the list of units is corrupt", self.stderr)
+
+    def test_a_bad_table_of_lines_is_reported_where_lines_are_shown(self):
+        self.write("zeros", bytes(900))
+        self.shell("objcopy --update-section .debug_line=zeros shop bad && objcopy -R .debug_line shop without")
+        for binary in "bad", "without":
+            self.assertEqual(self.fold("fp.data", "-s", "shop"), self.fold("fp.data", "-s", binary))
+            self.assertNotIn("bad debug information", self.stderr)
+            for command in ["fold", "--by", "line"], ["annotate", "sort_rows"]:
+                self.coldflame(*command, "fp.data", "-s", binary)
+                self.assertEqual(self.stderr.count("a table of lines is corrupt or missing"), 1, command)
 
     def test_corrupt_files_cost_only_their_names(self):
         self.shell("head -c 5000 shop >cut; tar cz shop-nofp | head -c 900 >cut.tgz")
