@@ -13,12 +13,20 @@
 #define LAYER_BYTES MIB
 #define BUFFER_BYTES (256 * KIB)
 #define INPUT_STEP (16 * KIB)
+#define BZIP2_BUFFER_BYTES (16 * KIB)
 #define XZ_MEMORY_LIMIT (768 * MIB)
 #define XZ_THREADS_MEMORY (256 * MIB)
 #define FIRST_XZ_WITH_THREADS 50040002
 #define GZIP_WINDOW_BITS (15 + 16)
 
 enum step { STEP_MORE, STEP_END, STEP_ERROR, STEP_NO_MEMORY };
+
+struct bzip2_decoder {
+	bz_stream stream;
+	enum step step; /* of the call that filled the buffer */
+	size_t filled, taken;
+	u8 buffer[BZIP2_BUFFER_BYTES];
+};
 
 struct decoder {
 	enum kind kind;
@@ -29,7 +37,7 @@ struct decoder {
 	union {
 		z_stream gzip;
 		lzma_stream xz;
-		bz_stream bzip2;
+		struct bzip2_decoder bzip2;
 		ZSTD_DCtx *zstd;
 	} library;
 };
@@ -71,7 +79,7 @@ static void start_library(struct decoder *decoder)
 	else if (decoder->kind == KIND_XZ)
 		ok = start_xz(&decoder->library.xz, decoder->threads);
 	else if (decoder->kind == KIND_BZIP2)
-		ok = BZ2_bzDecompressInit(&decoder->library.bzip2, 0, 0) == BZ_OK;
+		ok = BZ2_bzDecompressInit(&decoder->library.bzip2.stream, 0, 0) == BZ_OK;
 	else
 		ok = start_zstd(&decoder->library.zstd);
 	if (!ok)
@@ -91,7 +99,7 @@ static void decoder_release(struct decoder *decoder)
 	else if (decoder->kind == KIND_XZ)
 		lzma_end(&decoder->library.xz);
 	else if (decoder->kind == KIND_BZIP2)
-		BZ2_bzDecompressEnd(&decoder->library.bzip2);
+		BZ2_bzDecompressEnd(&decoder->library.bzip2.stream);
 	else
 		ZSTD_freeDCtx(decoder->library.zstd);
 }
@@ -161,6 +169,31 @@ static enum step run_zstd(ZSTD_DCtx *zstd, struct transfer *transfer)
 	return step_of(hint == 0, !ZSTD_isError(hint));
 }
 
+/*
+ * libbz2 too may report no output from a call that fails. It decodes into a buffer of its own, so
+ * that the calls are the same whatever the caller asks for.
+ */
+static enum step run_bzip2(struct bzip2_decoder *bzip2, struct transfer *transfer)
+{
+	if (bzip2->taken == bzip2->filled) {
+		struct transfer own = {transfer->in, bzip2->buffer, transfer->in_left,
+		                       sizeof(bzip2->buffer)};
+		int status;
+
+		RUN_STREAM(&bzip2->stream, &own, BZ2_bzDecompress(&bzip2->stream));
+		transfer->in_left = own.in_left;
+		bzip2->step = step_of(status == BZ_STREAM_END, status == BZ_OK);
+		bzip2->filled = sizeof(bzip2->buffer) - own.out_left;
+		bzip2->taken = 0;
+	}
+	size_t size = MIN(bzip2->filled - bzip2->taken, transfer->out_left);
+
+	memcpy(transfer->out, bzip2->buffer + bzip2->taken, size);
+	bzip2->taken += size;
+	transfer->out_left -= size;
+	return bzip2->taken < bzip2->filled ? STEP_MORE : bzip2->step;
+}
+
 static enum step run_library(struct decoder *decoder, struct transfer *transfer)
 {
 	int status;
@@ -178,11 +211,8 @@ static enum step run_library(struct decoder *decoder, struct transfer *transfer)
 		return step_of(status == LZMA_STREAM_END,
 		               status == LZMA_OK || status == LZMA_BUF_ERROR);
 	}
-	if (decoder->kind == KIND_BZIP2) {
-		RUN_STREAM(&decoder->library.bzip2, transfer,
-		           BZ2_bzDecompress(&decoder->library.bzip2));
-		return step_of(status == BZ_STREAM_END, status == BZ_OK);
-	}
+	if (decoder->kind == KIND_BZIP2)
+		return run_bzip2(&decoder->library.bzip2, transfer);
 	return run_zstd(decoder->library.zstd, transfer);
 }
 

@@ -1,4 +1,5 @@
 """Captures that are larger than a window or the head of a feed, and so are read in parts."""
+import bz2
 import collections
 import gzip
 import lzma
@@ -138,6 +139,20 @@ class Feeds(ReaderCase):
             damaged = frames[2][:at_byte] + b"\xff" * 3000 + frames[2][at_byte + 3000:]
             self.write("c.data", b"".join([*frames[:2], damaged, *frames[3:]]))
             self.assertEqual(self.outcome("c.data", "-j4"), self.outcome("c.data", "-j1"))
+            self.assertIn("corrupt", self.stderr)
+
+    def test_so_does_a_bzip2_block_that_ends_within_a_run(self):
+        """Four equal bytes must be followed by a count. With another first row, a block may end before that."""
+        capture = Capture().event().process()
+        for _ in range(3000):
+            capture.sample(at(1, 0))
+        data = bytes(capture)
+        *good, last = map(bz2.compress, (data[:5000], data[5000:10000], data[10000:]))
+        for row in range(0, 150000, 7500):
+            # The row has 24 bits, after a bit that is 0.
+            header = (row << 7 | last[17] & 127).to_bytes(4, "big")
+            self.write("c.data", b"".join([*good, last[:14], header, last[18:]]))
+            self.assertEqual(self.outcome("c.data", "-j4"), self.outcome("c.data", "-j1"), row)
             self.assertIn("corrupt", self.stderr)
 
     def test_a_second_capture_in_the_file_is_reported(self):
